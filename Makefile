@@ -1,0 +1,26 @@
+.PHONY: demo test lint test-nix test-vm bench soak setup
+
+demo: setup
+	@scripts/run python -m tests.demo
+
+test: setup
+	scripts/run pytest
+	scripts/run --root pytest tests/privileged
+
+lint: setup
+	scripts/lint
+
+test-nix: setup
+	tests/nix/run $(NIXPKGS)
+
+test-vm: setup
+	tests/vm/run
+
+bench: setup
+	tests/bench/run
+
+soak: setup
+	tests/soak/run
+
+setup:
+	@scripts/setup

@@ -1,0 +1,36 @@
+# Sourced by the other scripts: where things live, and how to change user.
+checkout=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+
+# Root is always "System" to the broker, so root runs tests as nobody, who must be
+# able to read the environment. That rules out root's home.
+if [ "$(id -u)" = 0 ]; then
+  cache=/var/cache/k230-notifications
+  as_root=()
+  as_user=(setpriv --reuid=nobody --regid=nogroup --clear-groups)
+else
+  cache=${XDG_CACHE_HOME:-$HOME/.cache}/k230-notifications
+  as_root=(sudo)
+  as_user=()
+fi
+workspace=$cache/$(printf %s "$checkout" | sha256sum | cut -c1-12)
+venv=$workspace/venv
+
+# The tree that runs: the checkout, or a copy where nobody cannot read the checkout.
+tree=$checkout
+"${as_user[@]}" test -r "$checkout/pyproject.toml" || tree=$workspace/tree
+
+export K230_CACHE=$cache
+export PATH=$venv/bin:$cache/bin:/usr/bin:/usr/sbin:$PATH
+
+install_packages() {
+  local wanted missing=()
+  wanted=$(sed 's/#.*//' "$@")
+  for package in $wanted; do
+    dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
+      missing+=("$package")
+  done
+  [ ${#missing[@]} = 0 ] && return
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes \
+    --no-install-recommends -o DPkg::Lock::Timeout=600 "${missing[@]}"
+}

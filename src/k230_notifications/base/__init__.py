@@ -1,0 +1,1 @@
+"""What all five programs share, so that their flags, errors, files and logs are alike."""

@@ -1,0 +1,51 @@
+"""State files that survive a crash or a power cut."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import cbor2
+
+from .program import Failure
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Afterwards, or after a crash, the file is wholly old or wholly new. Mode 0600."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.new")
+    with open(draft, "wb", opener=open_private) as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+    folder = os.open(path.parent, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+def open_private(path: str | Path, flags: int) -> int:
+    return os.open(path, flags | os.O_NOFOLLOW, 0o600)
+
+
+def save_state(path: Path, version: int, state: dict[str, Any]) -> None:
+    write_atomically(path, cbor2.dumps({"version": version, **state}))
+
+
+def load_state(path: Path, version: int) -> dict[str, Any] | None:
+    """What `save_state` wrote, or None if it never did. Refuses any other version."""
+    damaged = Failure(f"{path} is damaged; restore it, or move it away to start afresh")
+    try:
+        state = cbor2.loads(path.read_bytes())
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise Failure(f"cannot read {path}: {error.strerror}") from error
+    except cbor2.CBORDecodeError as error:
+        raise damaged from error
+    if not isinstance(state, dict) or "version" not in state:
+        raise damaged
+    if (found := state.pop("version")) != version:
+        raise Failure(f"{path} has format {found}, and this release reads {version}; upgrade")
+    return state

@@ -1,0 +1,102 @@
+"""The frame of a command-line program: subcommands, one-line failures, exit codes."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+
+from .. import __version__
+from ..wire.errors import BrokerError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from typing import Any, NoReturn, TypeAlias
+
+    Run: TypeAlias = Callable[[argparse.Namespace], int | None]
+    Declare: TypeAlias = Callable[[argparse.ArgumentParser], Run]
+
+
+class Failure(Exception):
+    """Ends the program. The message is one line: what is wrong, and what to do."""
+
+
+class _Formatter(argparse.HelpFormatter):
+    def __init__(self, prog: str) -> None:
+        # Left to find the width, argparse imports shutil and three compression libraries.
+        super().__init__(prog, max_help_position=28, width=80)
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, prog: str, **options: Any) -> None:
+        super().__init__(prog, formatter_class=_Formatter, allow_abbrev=False, **options)
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}; see `{self.prog} --help`\n")
+
+
+class Program:
+    """A program made of subcommands.
+
+    A subcommand is a function that adds its arguments to a parser and returns what to run.
+    It imports what it needs when it runs, so that no command pays for another.
+    """
+
+    def __init__(self, name: str, description: str) -> None:
+        self.name = name
+        self.description = description
+        self._commands: dict[str, tuple[str, Declare]] = {}
+
+    def command(self, name: str, summary: str) -> Callable[[Declare], Declare]:
+        def register(declare: Declare) -> Declare:
+            self._commands[name] = summary, declare
+            return declare
+
+        return register
+
+    def parser(self) -> argparse.ArgumentParser:
+        """The parser of every subcommand, for help, man pages and completions."""
+        parser = _Parser(self.name, description=self.description)
+        parser.add_argument("--version", action="version", version=f"{self.name} {__version__}")
+        commands = parser.add_subparsers(required=True, metavar="COMMAND", title="commands")
+        for name, (summary, declare) in self._commands.items():
+            command = commands.add_parser(name, help=summary, description=summary)
+            command.set_defaults(run=declare(command))
+        return parser
+
+    def main(self, argv: Sequence[str] | None = None) -> int:
+        arguments = self._parse(sys.argv[1:] if argv is None else argv)
+        try:
+            status: int = arguments.run(arguments) or 0
+            sys.stdout.flush()
+        except (Failure, BrokerError) as failure:
+            print(f"{self.name}: {failure}", file=sys.stderr)
+            return 1
+        except ModuleNotFoundError as missing:
+            advice = "install the project with its `all` extra"
+            print(f"{self.name}: {missing.name} is missing; {advice}", file=sys.stderr)
+            return 1
+        except KeyboardInterrupt:
+            return 130
+        except BrokenPipeError:
+            # The reader has seen enough. Python would complain when it flushes at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
+        return status
+
+    def _parse(self, argv: Sequence[str]) -> argparse.Namespace:
+        if not argv or argv[0] not in self._commands:
+            return self.parser().parse_args(argv)
+        summary, declare = self._commands[argv[0]]
+        parser = _Parser(f"{self.name} {argv[0]}", description=summary)
+        parser.set_defaults(run=declare(parser))
+        return parser.parse_args(argv[1:])
+
+
+def add_socket_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--socket", metavar="PATH", help="the broker's socket")
+
+
+def add_config_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--config", metavar="FILE", help="the TOML configuration")

@@ -1,0 +1,66 @@
+"""A timer that is right across suspend and clock changes, which asyncio's are not."""
+
+import asyncio
+import contextlib
+import ctypes
+import errno
+import os
+import time
+from collections.abc import Callable
+
+CLOCK_REALTIME_ALARM = 8
+_ABSOLUTE, _CANCEL_ON_SET = 1, 2
+_NEVER = 2.0**33  # the year 2242; a disarmed timer would not hear of clock changes
+
+# os.timerfd_create needs Python 3.13.
+_libc = ctypes.CDLL(None, use_errno=True)
+_Itimerspec = ctypes.c_long * 4
+
+
+def boot_time() -> float:
+    """Seconds since boot. Counts time asleep and ignores clock changes."""
+    return time.clock_gettime(time.CLOCK_BOOTTIME)
+
+
+class WallTimer:
+    """Calls `ring` at a Unix time, and also whenever the clock is set or the device resumes.
+
+    So `ring` must look at the time itself, and `set` the timer again. With the clock
+    CLOCK_REALTIME_ALARM it also wakes a suspended device, given CAP_WAKE_ALARM and an RTC
+    that can; without those, OSError.
+    """
+
+    def __init__(self, ring: Callable[[], None], clock: int = time.CLOCK_REALTIME) -> None:
+        self._ring = ring
+        self._loop = asyncio.get_running_loop()
+        self._descriptor = _checked(_libc.timerfd_create(clock, os.O_NONBLOCK | os.O_CLOEXEC))
+        self._loop.add_reader(self._descriptor, self._expired)
+        self.set(None)
+
+    def set(self, when: float | None) -> None:
+        seconds, fraction = divmod(_NEVER if when is None else min(max(when, 1), _NEVER), 1)
+        deadline = _Itimerspec(0, 0, int(seconds), int(fraction * 1e9))
+        try:
+            _checked(
+                _libc.timerfd_settime(self._descriptor, _ABSOLUTE | _CANCEL_ON_SET, deadline, None)
+            )
+        except OSError as error:
+            if error.errno != errno.ECANCELED:
+                raise
+            self._loop.call_soon(self._ring)  # the clock changed a moment ago
+
+    def close(self) -> None:
+        self._loop.remove_reader(self._descriptor)
+        os.close(self._descriptor)
+
+    def _expired(self) -> None:
+        with contextlib.suppress(OSError):  # ECANCELED is how a clock change arrives
+            os.read(self._descriptor, 8)
+        self._ring()
+
+
+def _checked(result: int) -> int:
+    if result < 0:
+        code = ctypes.get_errno()
+        raise OSError(code, os.strerror(code))
+    return result

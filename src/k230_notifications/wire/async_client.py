@@ -1,0 +1,38 @@
+"""The same protocol for asyncio programs."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import aclosing, closing
+from typing import Any
+
+from .address import socket_path
+from .client import PATIENCE_SECONDS, away, check_listener, reply_in
+from .framing import encode_request
+
+LONGEST_LINE_BYTES = 2 * 1024 * 1024  # a full state, with every text at its limit
+
+
+class AsyncClient:
+    """Each call makes one connection, and raises `Refused` or `BrokerAway` on failure."""
+
+    def __init__(self, path: str | None = None) -> None:
+        self.path = socket_path(path)
+
+    async def request(self, operation: str, **fields: object) -> dict[str, Any]:
+        async with aclosing(self.stream(operation, **fields)) as replies:
+            return await anext(replies)
+
+    async def stream(self, operation: str, **fields: object) -> AsyncGenerator[dict[str, Any]]:
+        """Each line of `watch` or `listen`, until the broker goes away."""
+        request = encode_request(operation, fields)
+        try:
+            reader, writer = await asyncio.open_unix_connection(self.path, limit=LONGEST_LINE_BYTES)
+            with closing(writer):
+                check_listener(writer.get_extra_info("socket"))
+                writer.write(request)
+                line = await asyncio.wait_for(reader.readline(), PATIENCE_SECONDS)
+                while True:
+                    yield reply_in(line)
+                    line = await reader.readline()
+        except OSError as error:
+            raise away(self.path, error) from error

@@ -1,0 +1,127 @@
+"""A blocking client for programs that notify."""
+
+from __future__ import annotations
+
+import os
+import socket
+import struct
+
+from .address import socket_path
+from .errors import BrokerAway
+from .framing import decode_reply, encode_request
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+    from typing import Any, Literal, TypeAlias
+
+    Priority: TypeAlias = Literal["ordinary", "important", "critical"]
+    Reply: TypeAlias = dict[str, Any]
+
+PATIENCE_SECONDS = 10.0  # several turns of the broker's queue, at two seconds each
+
+
+def peer_of(connection: socket.socket) -> tuple[int, int]:
+    """The pid and uid at the other end, as the kernel recorded them."""
+    credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+    pid, uid, _ = struct.unpack("iII", credentials)
+    return pid, uid
+
+
+def check_listener(connection: socket.socket) -> None:
+    """Keep private text from a socket that another user put in the broker's place."""
+    _, uid = peer_of(connection)
+    if os.geteuid() not in (uid, 0):
+        raise PermissionError(f"it belongs to uid {uid}")
+
+
+def away(path: str, error: OSError) -> BrokerAway:
+    advice = "start it with `k230-notifications serve`, or give its --socket"
+    if isinstance(error, PermissionError):
+        advice = "run this as the broker's user"
+    elif isinstance(error, TimeoutError):
+        advice = "it may be frozen, so restart it"
+    return BrokerAway(f"no answer from the broker at {path} ({error.strerror or error}); {advice}")
+
+
+def reply_in(line: bytes) -> Reply:
+    if not line.endswith(b"\n"):
+        raise ConnectionResetError("it closed the connection")
+    return decode_reply(line)
+
+
+class Client:
+    """Each call makes one connection, and raises `Refused` or `BrokerAway` on failure."""
+
+    def __init__(self, path: str | None = None) -> None:
+        self.path = socket_path(path)
+
+    def emit(
+        self,
+        summary: str,
+        body: str = "",
+        *,
+        tag: str | None = None,
+        priority: Priority | None = None,
+        private: bool | None = None,
+        ongoing: bool | None = None,
+        target: int | None = None,
+        category: str | None = None,
+        group: str | None = None,
+        ttl: float | None = None,
+        progress: int | None = None,
+        image: str | None = None,
+        actions: Sequence[str] | None = None,
+        tap: bool | None = None,
+        key: str | None = None,
+        on_behalf_of: str | None = None,
+    ) -> int:
+        """Send a notification and return its id. docs/protocol.md describes each field."""
+        fields = {name: value for name, value in locals().items() if name != "self"}
+        return int(self.request("emit", **fields)["id"])
+
+    def history(self, *, full: bool = False) -> Reply:
+        return self.request("history", full=full)
+
+    def dismiss(self, event_id: int) -> None:
+        self.request("dismiss", id=event_id)
+
+    def dismiss_all(self) -> int:
+        """Returns how many ongoing events remain."""
+        return int(self.request("dismiss-all")["remaining"])
+
+    def action(self, event_id: int) -> None:
+        self.request("action", id=event_id)
+
+    def invoke(self, event_id: int, index: int) -> None:
+        self.request("invoke", id=event_id, index=index)
+
+    def withdraw(self, event_id: int | None = None, *, tag: str | None = None) -> None:
+        self.request("withdraw", id=event_id, tag=tag)
+
+    def watch(self, *, events: bool = True) -> Iterator[Reply]:
+        """The broker's state, at once and after each change."""
+        return self._replies("watch", {"events": events})
+
+    def listen(self) -> Iterator[Reply]:
+        """What happens to this sender's events, from the moment this call returns."""
+        notices = self._replies("listen", {})
+        next(notices)
+        return notices
+
+    def request(self, operation: str, **fields: object) -> Reply:
+        return next(self._replies(operation, fields))
+
+    def _replies(self, operation: str, fields: dict[str, object]) -> Iterator[Reply]:
+        request = encode_request(operation, fields)
+        try:
+            with socket.socket(socket.AF_UNIX) as connection, connection.makefile("rb") as lines:
+                connection.settimeout(PATIENCE_SECONDS)
+                connection.connect(self.path)
+                check_listener(connection)
+                connection.sendall(request)
+                while True:
+                    yield reply_in(lines.readline())
+                    connection.settimeout(None)
+        except OSError as error:
+            raise away(self.path, error) from error

@@ -1,0 +1,42 @@
+"""One JSON object to a line."""
+
+from __future__ import annotations
+
+import json
+
+from .errors import Refused
+from .limits import REQUEST_BYTES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+
+
+def encode(message: Mapping[str, object]) -> bytes:
+    return (to_json(message) + "\n").encode()
+
+
+def encode_request(operation: str, fields: Mapping[str, object]) -> bytes:
+    """A request line. Fields that are None are left out."""
+    given = {name: value for name, value in fields.items() if value is not None}
+    try:
+        line = encode({"operation": operation, **given})
+    except UnicodeEncodeError:
+        raise Refused("invalid-request", "the text is not UTF-8; convert it first") from None
+    if len(line) > REQUEST_BYTES:
+        excess = len(line) - REQUEST_BYTES
+        raise Refused(
+            "invalid-request", f"a request holds {REQUEST_BYTES} bytes; shorten it by {excess}"
+        )
+    return line
+
+
+def decode_reply(line: bytes) -> dict[str, Any]:
+    """The broker's reply, or Refused if it is a failure."""
+    reply: dict[str, Any] = json.loads(line)
+    if reply.get("state") == "failed":
+        raise Refused(reply["error"], reply.get("detail"))
+    return reply

@@ -1,0 +1,28 @@
+"""The protocol's limits. Sizes are in bytes of UTF-8."""
+
+SCHEMA = 1
+
+# The board's shell rejects a whole reply that passes one of these.
+REQUEST_BYTES = 4096
+HISTORY_REPLY_BYTES = 128 * 1024
+EVENTS = 64
+LINE_BYTES = 160
+BODY_BYTES = 512
+LABEL_BYTES = 40
+LARGEST_ID = 2**53 - 1
+
+CLIENTS = 8  # served at once; the rest wait in the listen backlog
+CONNECTION_SECONDS = 2.0  # so that a stalled client gives up its place
+STREAMS = 16  # of `watch`, and again of `listen`; each can hold one unsent line
+
+PREVIEW_SECONDS = 5.0
+HISTORY_SECONDS = 3600.0
+LONGEST_TTL_SECONDS = 30 * 86400
+
+BUTTONS = 8  # more would not fit a card
+REMEMBERED_KEYS = 256  # per source; a sender need only repeat what was in flight
+
+# Pictures live in the runtime folder, which is memory.
+PICTURE_BYTES = 4 * 1024 * 1024
+PICTURE_SIDE_PIXELS = 2048
+ALL_PICTURES_BYTES = 16 * 1024 * 1024

@@ -1,0 +1,69 @@
+"""Making any sender's text fit the protocol."""
+
+import re
+from unicodedata import category
+
+from .framing import to_json
+
+ELLIPSIS = "…"
+_ELLIPSIS_BYTES = len(ELLIPSIS.encode())
+_JOINER = "\u200d"
+
+_LINE_BREAK = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
+_CONTROL = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f]")
+_SPACING = re.compile("[\t\n]+")
+
+
+def clean(text: str) -> str:
+    """Text with no control characters but newline and tab."""
+    if text.isprintable():
+        return text
+    return _CONTROL.sub("\ufffd", _LINE_BREAK.sub("\n", text))
+
+
+def one_line(text: str) -> str:
+    return text if text.isprintable() else _SPACING.sub(" ", clean(text))
+
+
+def cut(text: str, limit: int) -> str:
+    """At most `limit` bytes, cut between the characters a reader sees, with an ellipsis."""
+    encoded = text[: limit + 1].encode()
+    if len(encoded) <= limit:
+        return text
+    fits = end = len(encoded[: limit - _ELLIPSIS_BYTES].decode(errors="ignore"))
+    while end and _joins_previous(text, end):
+        end -= 1
+    # One character can outgrow the limit by piling up marks; some of it beats none.
+    return text[: end or fits] + ELLIPSIS
+
+
+def cut_as_json(text: str, limit: int) -> str:
+    """Like `cut`, where the limit is on the text once JSON has escaped it."""
+    allowed = limit
+    while True:
+        shortened = cut(text, allowed)
+        excess = len(to_json(shortened).encode()) - len('""') - limit
+        if excess <= 0:
+            return shortened
+        allowed = max(_ELLIPSIS_BYTES, len(shortened.encode()) - (excess + 1) // 2)
+
+
+def _joins_previous(text: str, index: int) -> bool:
+    """The common rules of Unicode's grapheme clusters (UAX #29)."""
+    character, previous = text[index], text[index - 1]
+    if _is_flag_half(character):
+        start = index
+        while start and _is_flag_half(text[start - 1]):
+            start -= 1
+        return (index - start) % 2 == 1
+    return (
+        category(character).startswith("M")
+        or _JOINER in (character, previous)
+        or "\U0001f3fb" <= character <= "\U0001f3ff"  # skin tones
+        or "\U000e0020" <= character <= "\U000e007f"  # tags of regional flags
+        or "\u1160" <= character <= "\u11ff"  # Hangul vowels and finals
+    )
+
+
+def _is_flag_half(character: str) -> bool:
+    return "\U0001f1e6" <= character <= "\U0001f1ff"

@@ -1,0 +1,75 @@
+"""The real broker, and senders that it can recognise."""
+
+import json
+import os
+import shutil
+import sys
+
+from k230_notifications.wire.client import Client
+from k230_notifications.wire.errors import BrokerAway
+
+from .session import wait_for
+
+# The key that pins the running script, so that a test can be the trusted sender.
+THIS_PROCESS = f"{os.path.realpath(sys.executable)} {os.path.abspath(sys.argv[0])}"
+
+
+def pin(name, icon=None):
+    return {"id": name.lower(), "name": name, "icon": icon}
+
+
+class Broker(Client):
+    """`pins` is the trust file's content; without it the broker uses its default pins."""
+
+    def __init__(self, lab, *, pins=None, config=None, dbus=False):
+        super().__init__(lab.socket)
+        self.lab = lab
+        self.command = ["k230-notifications", "serve"]
+        if pins is not None:
+            self.command += ["--trusted", lab.write("trusted.json", json.dumps(pins))]
+        if config is not None:
+            self.command += ["--config", lab.write("broker.toml", config)]
+        if dbus:
+            self.command.append("--dbus")
+        self.start()
+
+    def start(self):
+        self.process = self.lab.spawn(*self.command, log="broker")
+        wait_for(self._answers, "the broker")
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def restart(self):
+        self.kill()
+        self.start()
+
+    def events(self):
+        return self.history(full=True)["events"]
+
+    def summaries(self):
+        return [event["summary"] for event in self.events()]
+
+    def _answers(self):
+        assert self.process.poll() is None, self.lab.log("broker")
+        try:
+            return self.history()
+        except BrokerAway:
+            return False
+
+
+class PinnedSender:
+    """A native executable of its own, to pin by path: a copy of socat."""
+
+    def __init__(self, lab, name="mailer"):
+        self.lab = lab
+        self.path = shutil.copy(shutil.which("socat"), str(lab.root / name))
+
+    def request(self, operation, **fields):
+        line = json.dumps({"operation": operation, **fields}) + "\n"
+        address = f"UNIX-CONNECT:{self.lab.socket}"
+        return json.loads(self.lab.run(self.path, "-t30", "-", address, input=line).stdout)
+
+    def emit(self, summary, body="", **fields):
+        return self.request("emit", summary=summary, body=body, **fields)["id"]
