@@ -15,11 +15,16 @@ CLIENTS = 8  # served at once; the rest wait in the listen backlog
 CONNECTION_SECONDS = 2.0  # so that a stalled client gives up its place
 STREAMS = 16  # of `watch`, and again of `listen`; each can hold one unsent line
 
+# D-Bus sets no limit of its own, and its senders cannot be told to shorten their text.
+APP_SUMMARY_BYTES = 1024
+APP_BODY_BYTES = 8192
+
 PREVIEW_SECONDS = 5.0
 HISTORY_SECONDS = 3600.0
 LONGEST_TTL_SECONDS = 30 * 86400
 
 BUTTONS = 8  # more would not fit a card
+MUTED_SOURCES = 64  # the list is in every state
 REMEMBERED_KEYS = 256  # per source; a sender need only repeat what was in flight
 
 # Pictures live in the runtime folder, which is memory.

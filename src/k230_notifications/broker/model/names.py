@@ -1,0 +1,42 @@
+"""The names that unverified apps claim."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from ...wire.limits import LINE_BYTES
+from ...wire.text import cut, one_line
+from .events import SYSTEM, UNKNOWN, Source, Trust
+
+APP_PREFIX = "app:"
+UNVERIFIED_MARK = " (unverified)"
+PRIVATE_SOURCE = "Notification"
+NAMELESS = "Unknown app"
+
+# These could turn the mark around, or hide it among the name's own letters.
+_DIRECTION_CONTROLS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+_ICON_NAME = re.compile(r"[^/\\\s]+")
+
+
+def reserved_names(pinned: Iterable[Source]) -> frozenset[str]:
+    sources = (SYSTEM, UNKNOWN, *pinned)
+    names = [PRIVATE_SOURCE, *(name for source in sources for name in (source.name, source.id))]
+    return frozenset(map(_skeleton, names))
+
+
+def claimed_source(claim: str, icon: str | None, reserved: frozenset[str]) -> Source:
+    name = cut(claim, LINE_BYTES - len(UNVERIFIED_MARK))
+    name = _DIRECTION_CONTROLS.sub("", one_line(name)).strip()
+    if not name or _skeleton(name) in reserved:
+        name, icon = NAMELESS, None
+    return Source(APP_PREFIX + name.casefold(), name, icon, Trust.UNVERIFIED)
+
+
+def is_icon_name(text: str) -> bool:
+    fits = len(text) <= LINE_BYTES and text.isprintable() and len(text.encode()) <= LINE_BYTES
+    return fits and _ICON_NAME.fullmatch(text) is not None
+
+
+def _skeleton(name: str) -> str:
+    """The same for names that differ only in case, width, accents, spacing or punctuation."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold())) or name
