@@ -1,0 +1,31 @@
+"""Who each D-Bus caller is, and which notifications are its own."""
+
+from typing import NamedTuple
+
+from ..identity import Process
+from ..model.events import Connection, Event, Sender, Source
+from ..model.names import NAMELESS
+from ..programs import is_bus_tool
+
+
+class Caller(NamedTuple):
+    connection: Connection
+    process: Process
+
+    def as_sender(self, source: Source) -> Sender:
+        """An app's events belong to its program and its name together, whatever the connection."""
+        program = self.process.program
+        return Sender(source, program, source.id if source.verified else f"{source.id} {program}")
+
+    def may_close(self, source: Source, event: Event, *, sender_connected: bool) -> bool:
+        """`CloseNotification` names no app, so there is only the program to go by."""
+        sender = event.sender
+        if event.message.connection == self.connection:
+            return True
+        if source.verified or sender.source.verified:
+            return source.id == sender.owner
+        if self.process.program and self.process.program == sender.program:
+            return not sender_connected
+        # notify-send cannot close, so scripts use another tool for that.
+        unnamed = sender.source.name == NAMELESS or is_bus_tool(sender.source.name)
+        return unnamed and is_bus_tool(sender.program) and is_bus_tool(self.process.program)

@@ -1,0 +1,106 @@
+"""Who is at the other end: what the kernel says of a process, and the pin that it matches."""
+
+import contextlib
+import os
+import re
+import select
+from pathlib import Path
+from typing import NamedTuple
+
+from ..wire.errors import Refused
+from .model.events import SYSTEM, UNKNOWN, Source
+from .pins import UNIT_PREFIX, Pins
+from .programs import is_interpreter, plain_name
+
+# Python's options that take no value and run no other code.
+_PLAIN_PYTHON_OPTION = re.compile(r"-[BEIOPSbqsu]+")
+_LONGEST_PROGRAM = 1024  # characters; a process chooses its own arguments
+
+
+class Process(NamedTuple):
+    """A field is None if it does not apply or could not be read."""
+
+    uid: int
+    executable: str | None = None
+    script: str | None = None
+    unit: str | None = None
+
+    @property
+    def program(self) -> str:
+        if not self.executable:
+            return ""
+        runs_script = self.script and is_interpreter(self.executable)
+        return f"{self.executable} {self.script}" if runs_script else self.executable
+
+    @property
+    def keys(self) -> list[str]:
+        """The pins that would match it, the most particular first."""
+        keys = [self.script and f"{self.executable} {self.script}", self.executable]
+        return [key for key in (*keys, self.unit and UNIT_PREFIX + self.unit) if key]
+
+
+def check_user(uid: int) -> None:
+    if uid not in (0, os.getuid()):
+        raise Refused("wrong-user")
+
+
+def identify(process: Process, pins: Pins) -> tuple[Source, str]:
+    """The process's source, and why."""
+    if process.uid == 0:
+        return SYSTEM, "it runs as root"
+    for key in process.keys:
+        if key in pins:
+            return pins[key], f"it matches the pin {key}"
+    if not process.executable:
+        return UNKNOWN, "it has exited, or hides its /proc entry, and no pin matches its unit"
+    unit = f" or {UNIT_PREFIX}{process.unit}" if process.unit else ""
+    return UNKNOWN, f"no pin matches {process.program}{unit}"
+
+
+def open_pidfd(pid: int) -> int | None:
+    try:
+        return os.pidfd_open(pid)
+    except OSError:
+        return None
+
+
+def examine(pid: int, uid: int, pidfd: int | None) -> Process:
+    """If the pidfd's process is still alive afterwards, the pid was its own throughout."""
+    if pidfd is None:
+        return Process(uid)
+    executable = script = unit = None
+    with contextlib.suppress(OSError):
+        unit = system_unit(Path(f"/proc/{pid}/cgroup").read_text(errors="replace"))
+        # An upgrade replaces the file under a running program.
+        executable = _as_text(os.readlink(f"/proc/{pid}/exe").removesuffix(" (deleted)"))
+        script = _script(pid, executable)
+    return Process(uid) if _has_exited(pidfd) else Process(uid, executable, script, unit)
+
+
+def system_unit(cgroups: str) -> str | None:
+    """Only root can make the outermost unit; what lies within it may be anyone's work."""
+    path = re.search(r"^(?:0:|\d+:name=systemd):/(.*)", cgroups, re.MULTILINE)
+    names = path[1].split("/") if path else []
+    unit = next((name for name in names if not name.endswith(".slice")), "")
+    return unit if unit.endswith((".service", ".scope")) else None
+
+
+def _script(pid: int, executable: str) -> str | None:
+    with open(f"/proc/{pid}/cmdline", "rb") as file:
+        arguments = os.fsdecode(file.read(_LONGEST_PROGRAM)).split("\0")[1:-1]
+    if plain_name(executable).startswith("python"):
+        while arguments and _PLAIN_PYTHON_OPTION.fullmatch(arguments[0]):
+            del arguments[0]
+    if not arguments or arguments[0][:1] in ("", "-"):
+        return None
+    return _as_text(os.path.realpath(os.path.join(f"/proc/{pid}/cwd", arguments[0])))
+
+
+def _as_text(path: str) -> str:
+    return os.fsencode(path[:_LONGEST_PROGRAM]).decode(errors="backslashreplace")
+
+
+def _has_exited(pidfd: int) -> bool:
+    poll = select.poll()
+    poll.register(pidfd, select.POLLIN)
+    return bool(poll.poll(0))

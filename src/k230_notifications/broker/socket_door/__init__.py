@@ -1,0 +1,1 @@
+"""The broker's own protocol, on a private Unix socket."""

@@ -1,0 +1,86 @@
+"""Taking the socket's place: a private folder, the lock, and a stale socket."""
+
+import contextlib
+import fcntl
+import os
+import socket
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+from ...base.files import open_private
+from ...base.program import Failure
+
+BACKLOG = 1024  # the board's shell connects once, without blocking, and does not retry
+_LONGEST_PATH_BYTES = 107
+
+
+@contextlib.contextmanager
+def listen_at(path: Path) -> Iterator[socket.socket]:
+    if len(os.fsencode(path)) > _LONGEST_PATH_BYTES:
+        raise Failure(f"{path} is too long for a socket; keep it to {_LONGEST_PATH_BYTES} bytes")
+    with contextlib.ExitStack() as stack:
+        try:
+            _make_private_folder(path)
+            stack.callback(os.close, _lock(path))
+            _remove_if_stale(path)
+            listener = stack.enter_context(socket.socket(socket.AF_UNIX))
+            os.fchmod(listener.fileno(), 0o600)  # on Linux, the mode that bind gives the file
+            listener.bind(str(path))
+        except OSError as error:
+            raise Failure(
+                f"cannot listen at {path}: {error.strerror}; choose another --socket"
+            ) from error
+        stack.callback(_remove_if_same, path, path.lstat())
+        listener.listen(BACKLOG)
+        listener.setblocking(False)
+        yield listener
+
+
+def _make_private_folder(path: Path) -> None:
+    folder = path.parent
+    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder.mkdir(mode=0o700, exist_ok=True)
+    status = folder.lstat()
+    if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.getuid():
+        raise Failure(
+            f"{folder} is a symlink or another user's; give the socket a folder of its own"
+        )
+    if stat.S_IMODE(status.st_mode) != 0o700:
+        if any(not entry.name.startswith(path.name) for entry in folder.iterdir()):
+            raise Failure(f"{folder} is not private; chmod it to 700, or give the socket its own")
+        folder.chmod(0o700)
+
+
+def _lock(path: Path) -> int:
+    descriptor = open_private(f"{path}.lock", os.O_RDWR | os.O_CREAT)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        os.close(descriptor)
+        raise Failure(
+            f"a broker already runs at {path}; stop it, or use another --socket"
+        ) from None
+    return descriptor
+
+
+def _remove_if_stale(path: Path) -> None:
+    if not os.path.lexists(path):
+        return
+    status = path.lstat()
+    if not stat.S_ISSOCK(status.st_mode) or status.st_uid != os.getuid():
+        raise Failure(f"{path} is not a broker's socket; move it, or use another --socket")
+    with socket.socket(socket.AF_UNIX) as probe:
+        probe.setblocking(False)
+        try:
+            probe.connect(str(path))
+        except ConnectionRefusedError:
+            path.unlink()
+            return
+    raise Failure(f"another program listens at {path}; stop it, or use another --socket")
+
+
+def _remove_if_same(path: Path, bound: os.stat_result) -> None:
+    with contextlib.suppress(FileNotFoundError):
+        if os.path.samestat(path.lstat(), bound):
+            path.unlink()

@@ -1,0 +1,98 @@
+"""Connections: eight at a time, two seconds each, one line in and one line out."""
+
+import asyncio
+import contextlib
+import logging
+import socket
+
+from ...base.loop import spawn
+from ...wire.errors import Refused
+from ...wire.framing import encode
+from ...wire.limits import CLIENTS, CONNECTION_SECONDS, REQUEST_BYTES
+from ..identity import check_user
+from .operations import Operations
+from .peer import Peer
+from .requests import invalid
+
+_OUT_OF_DESCRIPTORS_SECONDS = 1.0
+_READ_BYTES = 64 * 1024
+_DISCARDED_READS = 256  # a client that sends still more is cut off
+
+log = logging.getLogger(__name__)
+
+
+async def serve(listener: socket.socket, operations: Operations) -> None:
+    loop = asyncio.get_running_loop()
+    places = asyncio.Semaphore(CLIENTS)
+    while True:
+        await places.acquire()
+        try:
+            connection, _ = await loop.sock_accept(listener)
+        except OSError as error:
+            log.error("cannot accept a client: %s", error.strerror)
+            await asyncio.sleep(_OUT_OF_DESCRIPTORS_SECONDS)
+            places.release()
+        else:
+            spawn(_attend(Peer(connection), operations, places))
+
+
+async def _attend(peer: Peer, operations: Operations, places: asyncio.Semaphore) -> None:
+    loop = asyncio.get_running_loop()
+    deadline = loop.time() + CONNECTION_SECONDS
+    try:
+        line = None
+        try:
+            line = await _read_line(peer.connection, deadline)
+            check_user(peer.uid)
+            reply = await operations.answer(line, peer)
+        except Refused as refusal:
+            reply = refusal.reply()
+        if reply is not None:
+            await _write(
+                peer.connection, reply if isinstance(reply, bytes) else encode(reply), deadline
+            )
+        if line is None:
+            await _discard_input(peer.connection, deadline)
+    except OSError:
+        pass  # the client has gone, or has used up its time
+    finally:
+        peer.close()
+        places.release()
+
+
+async def _read_line(connection: socket.socket, deadline: float) -> bytes:
+    received = b""
+    while b"\n" not in received[:REQUEST_BYTES]:
+        if len(received) >= REQUEST_BYTES:
+            raise invalid(f"a request holds at most {REQUEST_BYTES} bytes")
+        try:
+            part = await _receive(connection, deadline)
+        except TimeoutError:
+            raise Refused("request-timeout") from None
+        if not part:
+            return received
+        received += part
+    return received[: received.index(b"\n") + 1]
+
+
+async def _receive(connection: socket.socket, deadline: float) -> bytes:
+    # The request is usually here already, and a timer costs more than the read.
+    with contextlib.suppress(BlockingIOError):
+        return connection.recv(_READ_BYTES)
+    async with asyncio.timeout_at(deadline):
+        return await asyncio.get_running_loop().sock_recv(connection, _READ_BYTES)
+
+
+async def _write(connection: socket.socket, line: bytes, deadline: float) -> None:
+    if rest := line[connection.send(line) :]:
+        async with asyncio.timeout_at(deadline):
+            await asyncio.get_running_loop().sock_sendall(connection, rest)
+
+
+async def _discard_input(connection: socket.socket, deadline: float) -> None:
+    """Closing with input unread would reset the connection, and the refusal with it."""
+    connection.shutdown(socket.SHUT_WR)
+    async with asyncio.timeout_at(deadline):
+        for _ in range(_DISCARDED_READS):
+            if not await asyncio.get_running_loop().sock_recv(connection, _READ_BYTES):
+                break

@@ -1,0 +1,131 @@
+"""Sway, at arm's length: threads wait for it, so that the broker never does."""
+
+import asyncio
+import contextlib
+import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+from ..base.loop import spawn
+from ..base.wall_timer import boot_time
+from .model.events import Message, Target
+from .model.windows import Windows
+from .sway_ipc import Conversation, find_sway
+
+T = TypeVar("T")
+
+FOCUS_SECONDS = 1.5  # leaves time to answer within a connection's two
+RETRY_SECONDS = 1.0  # between attempts to reach an absent Sway, which only requests prompt
+
+
+class Sway:
+    def __init__(self, changed: Callable[[], None]) -> None:
+        self.windows = Windows()
+        self._changed = changed
+        self._loop = asyncio.get_running_loop()
+        self._following = self._looking = self._look_again = False
+        self._turn = threading.Lock()  # a frozen Sway must not collect threads
+
+    def target(self, container: int) -> Target:
+        instance = find_sway()
+        return Target(container, instance.run if instance else None)
+
+    def keep_up(self) -> None:
+        """Follow Sway's windows from now on, if it is there."""
+        if not self._following and boot_time() > self.windows.taken + RETRY_SECONDS:
+            self._following = True
+            spawn(self._follow())
+
+    def check(self, message: Message) -> None:
+        """Learn soon whether this message's window is there."""
+        if not self._following:
+            self._following = True
+            spawn(self._follow())
+        elif message.target and self.windows.container_for(message) is None:
+            self._look()
+
+    async def look_now(self) -> Windows | None:
+        """None if Sway does not answer."""
+        return await self._ask(Conversation.windows)
+
+    async def focus(self, message: Message) -> bool:
+        deadline = boot_time() + FOCUS_SECONDS
+
+        def check_then_focus(sway: Conversation) -> bool:
+            container = sway.windows().container_for(message)
+            # A Sway that thaws later must not act on a tap that was reported as failed.
+            return container is not None and boot_time() < deadline and sway.focus(container)
+
+        focused = await self._ask(check_then_focus)
+        self.check(message)
+        return bool(focused)
+
+    async def _ask(self, question: Callable[[Conversation], T]) -> T | None:
+        def in_turn() -> T | None:
+            if not self._turn.acquire(timeout=FOCUS_SECONDS):
+                return None
+            try:
+                return _converse(question)
+            finally:
+                self._turn.release()
+
+        with contextlib.suppress(TimeoutError):
+            return await asyncio.wait_for(_in_thread(in_turn), FOCUS_SECONDS)
+        return None
+
+    async def _follow(self) -> None:
+        def subscribe(sway: Conversation) -> None:
+            # Sway sends a tick on subscription, after which no window can be missed.
+            for event in ("tick", "window::new", "window::close"):
+                sway.on(event, lambda *_: self._loop.call_soon_threadsafe(self._look))
+            sway.main()
+
+        await _in_thread(lambda: _converse(subscribe))
+        self._following = False
+        self._learn(Windows(taken=boot_time()))
+
+    def _look(self) -> None:
+        self._look_again = True
+        if not self._looking:
+            self._looking = True
+            spawn(self._look_until_current())
+
+    async def _look_until_current(self) -> None:
+        while self._look_again:
+            self._look_again = False
+            windows = await _in_thread(lambda: _converse(Conversation.windows))
+            if windows and self._following:
+                self._learn(windows)
+        self._looking = False
+
+    def _learn(self, windows: Windows) -> None:
+        self.windows = windows
+        self._changed()
+
+
+def _converse(question: Callable[[Conversation], T]) -> T | None:
+    if instance := find_sway():
+        with contextlib.suppress(OSError), contextlib.closing(Conversation(instance)) as sway:
+            return question(sway)
+    return None
+
+
+def _in_thread(work: Callable[[], T | None]) -> asyncio.Future[T | None]:
+    """Unlike asyncio's own threads, this one cannot keep the broker from stopping."""
+    loop = asyncio.get_running_loop()
+    outcome: asyncio.Future[T | None] = loop.create_future()
+
+    def finish(result: T | None) -> None:
+        if not outcome.cancelled():
+            outcome.set_result(result)
+
+    def run() -> None:
+        result = None
+        try:
+            result = work()
+        finally:
+            with contextlib.suppress(RuntimeError):  # the loop has closed
+                loop.call_soon_threadsafe(finish, result)
+
+    threading.Thread(target=run, daemon=True).start()
+    return outcome

@@ -1,0 +1,110 @@
+"""`doctor`: what is wrong with this installation, and how to mend it."""
+
+import os
+import re
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from .. import __version__
+from ..wire.address import runtime_folder
+from ..wire.client import Client
+from ..wire.errors import BrokerError
+
+BUS_NAME = "org.freedesktop.Notifications"
+
+
+class Finding(NamedTuple):
+    part: str
+    fact: str
+    remedy: str | None = None
+
+
+def examine(broker: Client) -> Iterator[Finding]:
+    try:
+        report = broker.request("inspect")
+    except BrokerError as error:
+        fact, _, remedy = str(error).rpartition("; ")
+        yield Finding("socket", fact or remedy, remedy)
+    else:
+        yield _socket(Path(broker.path), report)
+        yield from _pins(report["pins"])
+        yield _sway(report["sway"])
+        yield _bus(report["bus"])
+    yield from _activation_files()
+
+
+def _socket(path: Path, report: dict[str, Any]) -> Finding:
+    for each, mode in ((path.parent, 0o700), (path, 0o600)):
+        if stat.S_IMODE(each.lstat().st_mode) != mode:
+            return Finding("socket", f"{each} is not private", f"run `chmod {mode:o} {each}`")
+    if report["version"] != __version__:
+        fact = f"the broker is version {report['version']}, and this command {__version__}"
+        return Finding("socket", fact, "restart the broker")
+    if not report["journal"]:
+        fact = "the journal cannot be written, so a crash would lose history"
+        return Finding("socket", fact, f"free some space in {path.parent}")
+    return Finding("socket", f"the broker (pid {report['pid']}) answers at {path}")
+
+
+def _pins(pins: list[dict[str, Any]]) -> Iterator[Finding]:
+    if not pins:
+        yield Finding("pins", "there are none, so only root is trusted")
+    for pin in pins:
+        fact = f"{pin['source_id']} is {pin['key']}"
+        if pin["problem"]:
+            why, _, remedy = pin["problem"].rpartition("; ")
+            yield Finding("pins", f"{fact}, but {why}", f"{remedy}, then send the broker SIGHUP")
+        else:
+            yield Finding("pins", fact)
+
+
+def _sway(sway: dict[str, Any] | None) -> Finding:
+    if sway:
+        return Finding("sway", f"it answers, with {sway['containers']} containers")
+    remedy = "start Sway, or give the broker its SWAYSOCK or its XDG_RUNTIME_DIR"
+    return Finding("sway", "it does not answer the broker, so a tap cannot focus a window", remedy)
+
+
+def _bus(bus: dict[str, Any] | None) -> Finding:
+    if bus is None:
+        return Finding("bus", "the broker does not serve apps", "start it with `serve --dbus`")
+    if bus["owned"]:
+        return Finding("bus", f"the broker owns {BUS_NAME} on {bus['address']}")
+    if bus["rival"]:
+        remedy = "stop that program and keep it from starting; the broker then takes over"
+        return Finding("bus", f"{bus['rival']} owns {BUS_NAME}", remedy)
+    remedy = "start the session bus, or give the broker its DBUS_SESSION_BUS_ADDRESS"
+    return Finding("bus", f"there is none at {bus['address']}", remedy)
+
+
+def _activation_files() -> Iterator[Finding]:
+    """The bus uses the first folder that has a file for the name; within one, any of them."""
+    for folder in _service_folders():
+        claims = {path: path.read_text(errors="replace") for path in _readable_services(folder)}
+        claims = {p: text for p, text in claims.items() if _claims_the_name(text)}
+        rivals = [path for path, text in claims.items() if "k230-notifications" not in text]
+        for path in rivals:
+            remedy = "remove that file or its package"
+            yield Finding("activation", f"{path} can start another notification server", remedy)
+        if claims and not rivals:
+            yield Finding("activation", f"{next(iter(claims))} starts the broker on demand")
+        if claims:
+            return
+    yield Finding("activation", "no file starts another notification server")
+
+
+def _claims_the_name(text: str) -> bool:
+    return re.search(rf"^Name\s*=\s*{re.escape(BUS_NAME)}\s*$", text, re.MULTILINE) is not None
+
+
+def _readable_services(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("*.service") if os.access(path, os.R_OK))
+
+
+def _service_folders() -> list[Path]:
+    home = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
+    shared = (os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(":")
+    folders = [f"{each}/dbus-1/services" for each in (runtime_folder(), home, *shared)]
+    return [Path(folder) for folder in folders if os.path.isdir(folder)]

@@ -1,0 +1,102 @@
+"""Commands that run the broker and check how it is set up."""
+
+from __future__ import annotations
+
+import os
+
+from ..base.program import Failure, add_config_option, add_socket_option
+from ..wire.address import socket_path
+from .frame import program, with_broker
+from .output import print_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+
+    from ..base.program import Run
+    from ..wire.client import Client
+
+
+@program.command("serve", "run the broker")
+def serve(parser: ArgumentParser) -> Run:
+    add_socket_option(parser)
+    _add_file_options(parser)
+    parser.add_argument("--dbus", action="store_true", help="own org.freedesktop.Notifications too")
+
+    def run(arguments: Namespace) -> None:
+        from ..broker.lean import forgo_unused_libraries
+
+        forgo_unused_libraries()
+
+        from pathlib import Path
+
+        from ..base.service import start_logging
+        from ..broker import daemon
+
+        start_logging(program.name)
+        path = Path(os.path.abspath(socket_path(arguments.socket)))
+        daemon.run(daemon.Options(path, arguments.config, arguments.trusted, arguments.dbus))
+
+    return run
+
+
+@program.command("check-config", "check the configuration and the trust file")
+def check_config(parser: ArgumentParser) -> Run:
+    _add_file_options(parser)
+    parser.add_argument("--strict", action="store_true", help="also fail if a pin cannot match")
+
+    def run(arguments: Namespace) -> None:
+        from ..broker.config import load_config
+        from ..broker.pins import load_pins, why_unmatchable
+
+        config, pins = load_config(arguments.config), load_pins(arguments.trusted)
+        for key, source in pins.items():
+            problem = why_unmatchable(key)
+            if problem and arguments.strict:
+                raise Failure(f"the pin {key!r} cannot match: {problem}")
+            remark = f" cannot match: {problem}" if problem else ""
+            print_text(f"pin {source.id} ({source.name}): {key}{remark}")
+        hours = config.quiet_hours
+        print_text(
+            f"quiet hours: {f'{hours.start:%H:%M} to {hours.end:%H:%M}' if hours else 'none'}"
+        )
+        print_text(f"previews: {'shown' if config.show_previews else 'private'}")
+        print_text(f"rules: {len(config.rules)}")
+
+    return run
+
+
+@program.command("pin-key", "print the trust file's key for a program, as it really runs")
+def pin_key(parser: ArgumentParser) -> Run:
+    parser.add_argument("program", metavar="PROGRAM", help="a command or a path")
+
+    def run(arguments: Namespace) -> None:
+        from ..broker.pins import resolve_key, why_unmatchable
+        from ..broker.programs import find_on_path
+
+        key = resolve_key(os.path.abspath(find_on_path(arguments.program)))
+        if problem := why_unmatchable(key):
+            raise Failure(problem)
+        print(key)
+
+    return run
+
+
+@program.command("doctor", "check the socket, pins, Sway and D-Bus, and say how to mend each")
+def doctor(parser: ArgumentParser) -> Run:
+    def run(broker: Client, arguments: Namespace) -> int:
+        from .doctor import examine
+
+        findings = list(examine(broker))
+        for finding in findings:
+            print_text(f"{'FAIL' if finding.remedy else 'ok  '}  {finding.part}: {finding.fact}")
+            if finding.remedy:
+                print_text(f"      To mend it, {finding.remedy}.")
+        return int(any(finding.remedy for finding in findings))
+
+    return with_broker(parser, run)
+
+
+def _add_file_options(parser: ArgumentParser) -> None:
+    add_config_option(parser)
+    parser.add_argument("--trusted", metavar="FILE", help="the JSON map of pinned senders")

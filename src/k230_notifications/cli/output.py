@@ -1,0 +1,33 @@
+"""Printing what the broker said, so that no sender's text can control the terminal."""
+
+from __future__ import annotations
+
+import json
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import Namespace
+    from collections.abc import Callable
+
+    from ..wire.client import Reply
+
+
+def print_json(value: object) -> None:
+    # Escaped to ASCII, it suits any locale and holds no control character.
+    print(json.dumps(value), flush=True)
+
+
+def print_reply(reply: Reply, arguments: Namespace, describe: Callable[[Reply], str]) -> None:
+    """Words on a terminal; JSON for programs."""
+    if arguments.json or not sys.stdout.isatty():
+        print_json(reply)
+    else:
+        print_text(describe(reply))
+
+
+def print_text(text: str) -> None:
+    from .terminal import harmless
+
+    encoding = sys.stdout.encoding
+    print(harmless(text).encode(encoding, errors="replace").decode(encoding), flush=True)

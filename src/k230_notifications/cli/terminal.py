@@ -1,0 +1,89 @@
+"""The broker's replies in words and columns, for a person at a terminal."""
+
+from __future__ import annotations
+
+import os
+import time
+import unicodedata
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..wire.client import Reply
+
+_SOURCE_COLUMNS = 28
+_UNVERIFIED_MARK = " (unverified)"
+_AGE_UNITS = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
+# These would reorder the columns that follow.
+_DIRECTION_CONTROLS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+
+
+def harmless(text: str) -> str:
+    return "".join(
+        "\ufffd"
+        if c != "\n" and (unicodedata.category(c) == "Cc" or c in _DIRECTION_CONTROLS)
+        else c
+        for c in text
+    )
+
+
+def history_table(state: Reply, *, whole_text: bool = False) -> str:
+    if not state["events"]:
+        return "No notifications."
+    rows = [("ID", "AGE", "PRIORITY", "SOURCE", "TEXT")]
+    rows += [_row(event, whole_text) for event in state["events"]]
+    widths = [max(_width(row[column]) for row in rows) for column in range(4)]
+    indent = sum(widths) + 2 * len(widths)
+    room = max(20, (os.get_terminal_size().columns or 80) - indent)
+    lines = []
+    for *cells, text in rows:
+        padded = [
+            cell + " " * (width - _width(cell)) for cell, width in zip(cells, widths, strict=True)
+        ]
+        text = text.replace("\n", "\n" + " " * indent) if whole_text else _fit(text, room)
+        lines.append("  ".join([*padded, text]))
+    return "\n".join(lines)
+
+
+def dnd_sentence(dnd: Reply) -> str:
+    if not dnd["active"]:
+        return "Do Not Disturb is off."
+    until = time.strftime(" until %a %H:%M", time.localtime(dnd["until"])) if dnd["until"] else ""
+    return f"Do Not Disturb is on{until}{' (quiet hours)' if dnd['quiet_hours'] else ''}."
+
+
+def _row(event: Reply, whole_text: bool) -> tuple[str, str, str, str, str]:
+    mark = _UNVERIFIED_MARK if event["source"] != event["name"] else ""
+    parts = [event["summary"], event["body"], *(f"[{label}]" for label in event["actions"])]
+    if event["error"]:
+        parts.append(f"({event['error']})")
+    text = ("\n" if whole_text else " · ").join(filter(None, parts))
+    return (
+        str(event["id"]),
+        _age(time.clock_gettime(time.CLOCK_BOOTTIME) - event["since_boot"]),
+        "ongoing" if event["ongoing"] else event["priority"],
+        _fit(event["name"], _SOURCE_COLUMNS - len(mark)) + mark,
+        text.expandtabs(4) if whole_text else " ".join(text.split()),
+    )
+
+
+def _age(seconds: float) -> str:
+    return next(
+        (f"{seconds // size:.0f}{unit}" for unit, size in _AGE_UNITS if seconds >= size), "now"
+    )
+
+
+def _width(text: str) -> int:
+    return sum(
+        2 if unicodedata.east_asian_width(character) in "WF" else 1
+        for character in text
+        if unicodedata.category(character) not in ("Mn", "Me", "Cf")
+    )
+
+
+def _fit(text: str, columns: int) -> str:
+    if _width(text) <= columns:
+        return text
+    text = text[: 4 * columns]
+    while _width(text) >= columns:
+        text = text[:-1]
+    return text + "…"
