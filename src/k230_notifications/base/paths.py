@@ -1,17 +1,28 @@
-"""Where configuration and state live: systemd's directory variables first, then XDG's."""
+"""Where configuration and state live.
+
+A command typed in a shell must find the same folders as the unit that it talks to.
+"""
 
 import os
 from pathlib import Path
 
 PROJECT = "k230-notifications"
+SYSTEM_CONFIG = Path("/etc", PROJECT)
+SYSTEM_STATE = Path("/var/lib", PROJECT)
 
 
 def config_folder() -> Path:
-    return _folder("CONFIGURATION_DIRECTORY", "XDG_CONFIG_HOME", "~/.config")
+    """Our unit's, else the user's own, else the system's."""
+    own = _xdg_folder("XDG_CONFIG_HOME", "~/.config")
+    use_system = not os.path.isdir(own) and SYSTEM_CONFIG.is_dir()
+    return _unit_folder("CONFIGURATION_DIRECTORY") or (SYSTEM_CONFIG if use_system else own)
 
 
 def state_folder() -> Path:
-    return _folder("STATE_DIRECTORY", "XDG_STATE_HOME", "~/.local/state")
+    """Our unit's, else the system's if it was made for this user, else the user's own."""
+    use_system = SYSTEM_STATE.is_dir() and SYSTEM_STATE.stat().st_uid == os.getuid()
+    own = _xdg_folder("XDG_STATE_HOME", "~/.local/state")
+    return _unit_folder("STATE_DIRECTORY") or (SYSTEM_STATE if use_system else own)
 
 
 def config_file(given: str | None, name: str) -> Path | None:
@@ -22,7 +33,12 @@ def config_file(given: str | None, name: str) -> Path | None:
     return usual if os.path.lexists(usual) else None
 
 
-def _folder(systemd_variable: str, xdg_variable: str, default: str) -> Path:
-    if folders := os.environ.get(systemd_variable):
-        return Path(folders.split(":")[0])
-    return Path(os.environ.get(xdg_variable) or os.path.expanduser(default), PROJECT)
+def _unit_folder(variable: str) -> Path | None:
+    folders = [Path(folder) for folder in os.environ.get(variable, "").split(":") if folder]
+    # Where the system has our units, another unit's folder means that it runs our command.
+    ours = [folder for folder in folders if folder.name == PROJECT or not SYSTEM_STATE.is_dir()]
+    return ours[0] if ours else None
+
+
+def _xdg_folder(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or os.path.expanduser(default), PROJECT)
