@@ -1,0 +1,270 @@
+"""k230-push-agent."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import re
+import sys
+import time
+from pathlib import Path
+
+from ...base.paths import state_folder
+from ...base.program import Failure, Program, add_config_option, add_socket_option
+from .. import api
+from . import control
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, TypeAlias
+
+    from ...base.program import Run
+    from .vault import Vault
+
+    Report: TypeAlias = dict[str, Any]
+
+SETTLE_SECONDS = 30.0  # how long a command waits to report the outcome
+RETRY_SECONDS = 5.0  # an error that outlasts this is reported as the outcome
+POLL_SECONDS = 0.05
+STATUS = {"command": "status"}
+
+program = Program("k230-push-agent", "Receive encrypted push notifications, and plain ntfy topics.")
+main = program.main
+
+
+@program.command("enable", "enrol this device with a relay")
+def enable(parser: argparse.ArgumentParser) -> Run:
+    parser.add_argument("url", metavar="RELAY_URL", help="such as https://relay.example.org")
+    parser.add_argument(
+        "--token-file", metavar="FILE", help="the relay's token (default: standard input)"
+    )
+    parser.add_argument(
+        "--session",
+        metavar="ID",
+        action="append",
+        help="only this session; repeat for more (default: all that the relay allows)",
+    )
+    parser.add_argument("--profile", metavar="NAME", help="the relay's profile")
+    parser.add_argument(
+        "--distributor",
+        metavar="NAME",
+        default=os.environ.get("UNIFIEDPUSH_DISTRIBUTOR"),
+        help="use this UnifiedPush distributor (default: $UNIFIEDPUSH_DISTRIBUTOR, else ntfy)",
+    )
+    add_config_option(parser)
+    _add_report_options(parser)
+
+    def run(arguments: argparse.Namespace) -> int:
+        request = {
+            "command": "enable",
+            "url": _relay_url(arguments.url),
+            "sessions": _sessions(arguments.session),
+            "profile": arguments.profile and _identifier("--profile", arguments.profile),
+            "distributor": _distributor(arguments.distributor),
+            "token": _token(arguments.token_file),
+        }
+        return _command(request, arguments, lambda report: report["status"] != "Pending")
+
+    return run
+
+
+@program.command("status", "say whether push is Off, Pending, Active or in Error, and why")
+def status(parser: argparse.ArgumentParser) -> Run:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    return lambda arguments: _show(_status(), arguments.json)
+
+
+@program.command("retry", "reconnect now, read the feed, and send revocations still owed")
+def retry(parser: argparse.ArgumentParser) -> Run:
+    _add_report_options(parser)
+
+    def run(arguments: argparse.Namespace) -> int:
+        def is_settled(report: Report) -> bool:
+            return report["status"] in ("Off", "Active") and _revocations_tried(report)
+
+        return _command({"command": "retry"}, arguments, is_settled, RETRY_SECONDS)
+
+    return run
+
+
+@program.command("disable", "turn push off, erase its keys and tell the relay")
+def disable(parser: argparse.ArgumentParser) -> Run:
+    parser.add_argument(
+        "--forget",
+        action="store_true",
+        help="also give up earlier revocations, and set aside a state file that cannot be read",
+    )
+    add_socket_option(parser)
+    _add_report_options(parser)
+    return lambda arguments: _command(
+        {"command": "disable", "forget": arguments.forget}, arguments, _revocations_tried
+    )
+
+
+@program.command("run", "run the agent; SIGHUP reloads its configuration")
+def run_agent(parser: argparse.ArgumentParser) -> Run:
+    add_config_option(parser)
+    add_socket_option(parser)
+
+    def run(arguments: argparse.Namespace) -> None:
+        from ...base.loop import run_until_stopped
+        from ...base.service import start_logging
+        from .agent import serve
+        from .config import load_config
+
+        config = load_config(arguments.config)
+        vault = _ask_or_lock(STATUS)
+        if isinstance(vault, dict):
+            raise Failure(f"an agent is already running for {state_folder()}")
+        start_logging(program.name)
+        run_until_stopped(serve(vault, config, arguments.config, arguments.socket))
+
+    return run
+
+
+@program.command("check-config", "check the configuration and exit")
+def check_config(parser: argparse.ArgumentParser) -> Run:
+    add_config_option(parser)
+
+    def run(arguments: argparse.Namespace) -> None:
+        from .config import load_config
+
+        config = load_config(arguments.config)
+        shown = ", ".join(sorted(config.shown_kinds)) or "none"
+        topics = ", ".join(topic.name for topic in config.topics) or "none"
+        print(f"ok; kinds shown: {shown}; topics: {topics}")
+
+    return run
+
+
+def _add_report_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--no-wait", action="store_true", help="do not wait for the outcome")
+    parser.add_argument("--json", action="store_true", help="print the status as JSON")
+
+
+def _command(
+    request: dict[str, Any],
+    arguments: argparse.Namespace,
+    is_settled: Callable[[Report], bool],
+    seconds: float = SETTLE_SECONDS,
+) -> int:
+    report = _ask_or_lock(request)
+    if not isinstance(report, dict):
+        import asyncio
+
+        from .offline import obey
+
+        options = vars(arguments)
+        report = asyncio.run(obey(request, report, options.get("config"), options.get("socket")))
+    deadline = time.monotonic() + (0 if arguments.no_wait else seconds)
+    while report["running"] and not is_settled(report) and time.monotonic() < deadline:
+        time.sleep(POLL_SECONDS)
+        report = _status()
+    return _show(report, arguments.json)
+
+
+def _ask_or_lock(request: dict[str, Any]) -> Report | Vault:
+    """The running agent's answer or, if there is none, its state to work on."""
+    folder = state_folder()
+    deadline = time.monotonic() + control.PATIENCE_SECONDS
+    while (report := control.ask(folder, request)) is None:
+        from .vault import Vault
+
+        vault = Vault(folder)
+        if vault.lock():
+            vault.load()
+            return vault
+        if time.monotonic() > deadline:
+            raise Failure(f"another k230-push-agent holds {folder} and does not answer; stop it")
+        time.sleep(POLL_SECONDS)
+    return report
+
+
+def _status() -> Report:
+    if report := control.ask(state_folder(), STATUS):
+        return report
+    from .status import describe
+    from .vault import Vault
+
+    vault = Vault(state_folder())
+    vault.load()
+    return describe(vault.state, fault=vault.fault)
+
+
+def _revocations_tried(report: Report) -> bool:
+    return all(each["problem"] for each in report["revocations"])
+
+
+def _show(report: Report, as_json: bool) -> int:
+    import json
+
+    print(json.dumps(report) if as_json else "\n".join(_lines(report)))
+    return int(report["status"] == "Error")
+
+
+def _lines(report: Report) -> list[str]:
+    lines = [": ".join(filter(None, [report["status"], report["reason"]]))]
+    if "relay" in report:
+        profile = f", profile {report['profile']}" if report["profile"] else ""
+        lines += [
+            f"relay: {report['relay']}{profile}",
+            f"sessions: {', '.join(report['sessions'] or ['all that the relay allows'])}",
+            f"transport: {report['distributor'] or 'built-in ntfy stream'}",
+            f"installation: {report['installation_id']}",
+        ]
+    for each in report["revocations"]:
+        why = f" ({each['problem']})" if each["problem"] else ""
+        lines.append(f"not yet revoked at {each['relay']}: {each['installation_id']}{why}")
+    lines += [f"topic {each['name']}: {each['problem'] or 'ok'}" for each in report["topics"]]
+    return lines
+
+
+def _relay_url(text: str) -> str:
+    from .addresses import base_url, check_fit_for_token
+
+    try:
+        url = base_url(text).removesuffix(api.BASE)
+        check_fit_for_token(url)
+    except ValueError as error:
+        raise Failure(f"RELAY_URL {error}") from error
+    return url
+
+
+def _sessions(given: list[str] | None) -> list[str] | None:
+    if given is None:
+        return None
+    if len(set(given)) > api.SESSION_IDS:
+        raise Failure(f"give at most {api.SESSION_IDS} sessions, or none to receive all")
+    return [_identifier("--session", each) for each in dict.fromkeys(given)]
+
+
+def _identifier(option: str, text: str) -> str:
+    if not api.IDENTIFIER.fullmatch(text):
+        raise Failure(f"{option} takes 1 to 200 ASCII letters, digits and _.:@-")
+    return text
+
+
+def _distributor(given: str | None) -> str | None:
+    name = (given or "").removeprefix("org.unifiedpush.Distributor.")
+    if given and not re.fullmatch(r"[A-Za-z_][\w.-]{0,200}", name, re.ASCII):
+        raise Failure("--distributor takes the end of a bus name, such as kde")
+    return name or None
+
+
+def _token(file: str | None) -> str:
+    from .addresses import TOKEN_CHARACTERS, token_in
+    from .config import read_token
+
+    if file and file != "-":
+        return read_token(Path(file))
+    if sys.stdin.isatty():
+        import getpass
+
+        text = getpass.getpass("Token: ")
+    else:
+        text = sys.stdin.buffer.read(2 * TOKEN_CHARACTERS).decode("utf-8-sig", errors="replace")
+    try:
+        return token_in(text)
+    except ValueError as error:
+        raise Failure(f"standard input {error}; or give --token-file") from error

@@ -1,0 +1,104 @@
+"""push.toml."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from ...base.paths import config_file
+from ...base.program import Failure
+from ...base.settings import Table, read_text, read_toml
+from ...wire.limits import LINE_BYTES
+from .addresses import base_url, check_fit_for_token, token_in
+
+SHOWABLE_KINDS = ("message", "turn_done", "turn_error", "input")
+SILENCE_SECONDS = 100.0  # two of ntfy's keepalives, 45 s apart, have then gone missing
+OUTAGE_SECONDS = 15 * 60.0
+
+
+@dataclass(frozen=True)
+class Address:
+    url: str
+    token_file: Path | None = None
+
+    def token(self) -> str | None:
+        """Read at each use, so that a replaced token needs no restart."""
+        return read_token(self.token_file) if self.token_file else None
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    address: Address
+
+
+@dataclass(frozen=True)
+class Config:
+    push_service: Address | None
+    on_tap: list[str]
+    silence: float
+    outage: float
+    shown_kinds: frozenset[str]
+    topics: list[Topic]
+
+
+def load_config(given: str | None) -> Config:
+    path = config_file(given, "push.toml")
+    secrets = Path(os.environ.get("CREDENTIALS_DIRECTORY") or (path.parent if path else "."))
+    with read_toml(path) as table:
+        service = table.optional("push_service", str)
+        token_file = table.optional("push_service_token_file", str)
+        if token_file and service is None:
+            # Otherwise the relay could name any host, and be sent the token.
+            raise table.error("push_service_token_file needs push_service, to say whose it is")
+        config = Config(
+            push_service=None
+            if service is None
+            else _address(table, "push_service", "push_service_token_file", secrets),
+            on_tap=table.strings("on_tap"),
+            silence=table.duration("silence") or SILENCE_SECONDS,
+            outage=table.duration("outage") or OUTAGE_SECONDS,
+            shown_kinds=_shown_kinds(table.table("show")),
+            topics=[_topic(each, secrets) for each in table.tables("topic")],
+        )
+        if len({topic.address.url for topic in config.topics}) < len(config.topics):
+            raise table.error("two topics have the same url; remove one")
+        return config
+
+
+def read_token(path: Path) -> str:
+    try:
+        return token_in(read_text(path))
+    except ValueError as error:
+        raise Failure(f"{path} {error}") from error
+
+
+def _shown_kinds(table: Table) -> frozenset[str]:
+    with table:
+        wanted = frozenset(kind for kind in SHOWABLE_KINDS if table.get(kind, bool, True))
+        return wanted if table.get("all", bool, True) else frozenset()
+
+
+def _topic(table: Table, secrets: Path) -> Topic:
+    with table:
+        address = _address(table, "url", "token_file", secrets)
+        topic = urlsplit(address.url).path.rpartition("/")[2]
+        if not re.fullmatch(r"[-_A-Za-z0-9]{1,64}", topic):
+            raise table.error("url must end in one topic, as in https://ntfy.example.org/alerts")
+        name = table.get("name", str, topic).strip()
+        if not 0 < len(name.encode()) <= LINE_BYTES:
+            raise table.error(f"name must hold 1 to {LINE_BYTES} bytes")
+        return Topic(name, address)
+
+
+def _address(table: Table, url_key: str, token_key: str, secrets: Path) -> Address:
+    token_file = table.optional(token_key, str)
+    try:
+        url = base_url(table.require(url_key, str))
+        if not token_file:
+            return Address(url)
+        check_fit_for_token(url)
+    except ValueError as error:
+        raise table.error(f"{url_key} {error}") from error
+    return Address(url, secrets / os.path.expanduser(token_file))

@@ -1,0 +1,66 @@
+"""Telling relays of disabled installations, for as long as that takes."""
+
+import asyncio
+import contextlib
+import logging
+from typing import NoReturn
+
+import aiohttp
+
+from ...base.program import Failure
+from .backoff import Backoff, Trouble
+from .relay_client import Relay
+from .state import Revocation
+from .vault import Vault
+
+log = logging.getLogger(__name__)
+
+
+class Revoker:
+    def __init__(self, session: aiohttp.ClientSession, vault: Vault) -> None:
+        self.problems: dict[str, str] = {}  # by installation id
+        self._session = session
+        self._vault = vault
+        self._backoff = Backoff()
+        self._woken = asyncio.Event()
+
+    def hurry(self) -> None:
+        self.problems.clear()
+        self._backoff.hurry()
+        self._woken.set()
+
+    async def run(self) -> NoReturn:
+        while True:
+            self._woken.clear()
+            if await self.try_all():
+                await self._backoff.wait()
+            else:
+                await self._woken.wait()
+
+    async def try_all(self) -> bool:
+        """Whether some failed in a way that time may cure."""
+        return any(await asyncio.gather(*map(self._try, self._vault.state.revocations)))
+
+    async def _try(self, revocation: Revocation) -> bool:
+        installation_id = revocation.installation_id
+        if revocation.distributor:
+            from .unifiedpush import unregister
+
+            with contextlib.suppress(Trouble):  # with the keys gone, it can deliver nothing
+                await unregister(revocation.distributor, revocation.transport_token)
+        try:
+            if revocation.reached_relay:
+                await Relay(self._session, revocation.account).revoke(installation_id)
+        except Trouble as trouble:
+            reason = str(trouble)
+            if trouble.needs_owner:
+                reason = "the relay refuses; its operator can revoke it, then `disable --forget`"
+            if self.problems.get(installation_id) != reason:
+                log.warning("a revocation is still owed: %s", reason)
+            self.problems[installation_id] = reason
+            return not trouble.needs_owner
+        state = self._vault.state
+        state.revocations = [each for each in state.revocations if each is not revocation]
+        with contextlib.suppress(Failure):  # revoking twice is harmless
+            self._vault.save()
+        return False

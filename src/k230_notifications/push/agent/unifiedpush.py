@@ -1,0 +1,196 @@
+"""A UnifiedPush connector, version 2 of its D-Bus interface."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator
+from typing import Any, NoReturn
+
+from dbus_fast import Message, MessageFlag, MessageType, NameFlag, RequestNameReply, Variant
+from dbus_fast.aio import MessageBus
+from dbus_fast.errors import AuthError, DBusError, InvalidAddressError
+
+from .. import api
+from .backoff import LOCAL_SECONDS, Backoff, Trouble, wait_until_set
+from .transport import Receiver
+
+SERVICE = "org.k230.PushAgent"
+PREFIX = "org.unifiedpush.Distributor."
+CONNECTOR = "org.unifiedpush.Connector2"
+BUS = "org.freedesktop.DBus"
+PATIENCE_SECONDS = 25.0  # D-Bus's usual time for a reply
+ENDPOINT_SECONDS = 120.0  # the distributor has to ask its server
+
+_REFUSALS = {
+    "NETWORK": "it cannot reach its server",
+    "ACTION_REQUIRED": "it needs your attention",
+    "VAPID_REQUIRED": "it does not accept the relay's VAPID key",
+}
+
+
+class Connector:
+    """Stays registered with one distributor, through restarts of it and of the bus."""
+
+    def __init__(self, distributor: str, token: str, vapid_key: str, receiver: Receiver) -> None:
+        self._distributor = distributor
+        self._token = token
+        self._vapid_key = vapid_key
+        self._receiver = receiver
+        self._backoff = Backoff()
+        self._has_endpoint = asyncio.Event()
+        self._lapsed = asyncio.Event()
+
+    def reconnect(self) -> None:
+        self._backoff.hurry()
+        self._lapsed.set()
+
+    async def run(self) -> NoReturn:
+        backoff = Backoff(longest=LOCAL_SECONDS)
+        while True:
+            try:
+                async with _session_bus() as bus:
+                    await self._serve(bus)
+            except Trouble as trouble:
+                self._receiver.disconnected(str(trouble))
+            await backoff.wait()
+
+    async def _serve(self, bus: MessageBus) -> NoReturn:
+        bus.add_message_handler(self._handle)
+        if await bus.request_name(SERVICE, NameFlag.DO_NOT_QUEUE) == RequestNameReply.EXISTS:
+            raise Trouble(f"another program owns {SERVICE} on the session bus")
+        rule = f"sender='{BUS}',member='NameOwnerChanged',arg0='{PREFIX}{self._distributor}'"
+        await _call(bus, _to_bus("AddMatch", "s", rule))
+        async with asyncio.TaskGroup() as tasks:
+            registering = tasks.create_task(self._stay_registered(bus))
+            with contextlib.suppress(OSError, EOFError):
+                await bus.wait_for_disconnect()  # type: ignore[no-untyped-call]
+            registering.cancel()
+        raise Trouble("the session bus went away")
+
+    async def _stay_registered(self, bus: MessageBus) -> NoReturn:
+        while True:
+            self._lapsed.clear()
+            try:
+                await self._register(bus)
+                await self._lapsed.wait()
+            except Trouble as trouble:
+                self._receiver.disconnected(str(trouble))
+            await self._backoff.wait()
+
+    async def _register(self, bus: MessageBus) -> None:
+        self._has_endpoint.clear()
+        request = _to_distributor(
+            self._distributor,
+            "Register",
+            service=SERVICE,
+            token=self._token,
+            description="Push notifications",
+            vapid=self._vapid_key,
+        )
+        answer = _fields(await _call(bus, request))
+        if answer.get("success") != "REGISTRATION_SUCCEEDED":
+            reason = _REFUSALS.get(str(answer.get("reason")), "it has an internal error")
+            raise Trouble(f"the distributor {self._distributor} refused to register: {reason}")
+        await wait_until_set(self._has_endpoint, ENDPOINT_SECONDS)
+        if not self._has_endpoint.is_set():
+            raise Trouble(f"the distributor {self._distributor} gave no endpoint")
+
+    def _handle(self, message: Message) -> Message | None:
+        if message.sender == BUS and message.member == "NameOwnerChanged":
+            self._owner_changed(new_owner=message.body[2])
+        if message.message_type != MessageType.METHOD_CALL or message.interface != CONNECTOR:
+            return None
+        fields = _fields(message)
+        # Only the distributor was told the token.
+        if fields.get("token") != self._token:
+            return Message.new_error(message, f"{BUS}.Error.InvalidArgs", "unknown token")
+        match message.member, fields:
+            case "Message", {"message": bytes() | bytearray() as content}:
+                self._receiver.received(bytes(content))
+                echo = {"id": message.body[0]["id"]} if "id" in fields else {}
+                return Message.new_method_return(message, "a{sv}", [echo])
+            case "NewEndpoint", {"endpoint": str(url)} if 0 < len(url) <= api.ENDPOINT_CHARACTERS:
+                self._has_endpoint.set()
+                self._receiver.connected(url)
+            case "Unregistered", _:
+                self._receiver.disconnected(f"the distributor {self._distributor} dropped us")
+                self._lapsed.set()
+            case _:
+                return Message.new_error(message, f"{BUS}.Error.InvalidArgs", "not understood")
+        return Message.new_method_return(message)
+
+    def _owner_changed(self, new_owner: str) -> None:
+        if not new_owner:
+            self._receiver.disconnected(_absent(self._distributor))
+        self.reconnect()
+
+
+async def check_installed(distributor: str) -> None:
+    async with _session_bus() as bus:
+        running = await _call(bus, _to_bus("ListNames"))
+        startable = await _call(bus, _to_bus("ListActivatableNames"))
+    names = {*running.body[0], *startable.body[0]}
+    found = sorted(name.removeprefix(PREFIX) for name in names if name.startswith(PREFIX))
+    if distributor not in found:
+        raise Trouble(f"{_absent(distributor)}, which has {', '.join(found) or 'none'}")
+
+
+async def unregister(distributor: str, token: str) -> None:
+    async with _session_bus() as bus:
+        request = _to_distributor(distributor, "Unregister", token=token)
+        request.flags = MessageFlag.NO_REPLY_EXPECTED
+        await bus.send(request)
+        await _call(bus, _to_bus("GetId"))  # the bus has then passed it on
+
+
+@contextlib.asynccontextmanager
+async def _session_bus() -> AsyncIterator[MessageBus]:
+    try:
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            bus = await MessageBus().connect()
+        try:
+            yield bus
+        finally:
+            bus.disconnect()
+    except (OSError, EOFError, AuthError, DBusError, InvalidAddressError) as error:
+        raise Trouble(f"cannot use the session bus ({error})") from error
+
+
+async def _call(bus: MessageBus, request: Message) -> Message:
+    name = str(request.destination).removeprefix(PREFIX)
+    try:
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            reply = await bus.call(request)
+    except (OSError, EOFError):
+        reply = None
+    if reply is None:
+        raise Trouble(f"{name} did not answer on the session bus")
+    if reply.error_name == f"{BUS}.Error.ServiceUnknown":
+        raise Trouble(_absent(name))
+    if reply.error_name:
+        raise Trouble(f"{name} answered {request.member} with {reply.error_name}")
+    return reply
+
+
+def _absent(distributor: str) -> str:
+    return f"the distributor {distributor} is not on the session bus"
+
+
+def _to_bus(member: str, signature: str = "", *body: str) -> Message:
+    return Message(BUS, "/org/freedesktop/DBus", BUS, member, signature=signature, body=[*body])
+
+
+def _to_distributor(distributor: str, member: str, **fields: str) -> Message:
+    return Message(
+        PREFIX + distributor,
+        "/org/unifiedpush/Distributor",
+        "org.unifiedpush.Distributor2",
+        member,
+        signature="a{sv}",
+        body=[{name: Variant("s", value) for name, value in fields.items()}],
+    )
+
+
+def _fields(message: Message) -> dict[str, Any]:
+    if message.signature != "a{sv}":
+        return {}
+    return {name: variant.value for name, variant in message.body[0].items()}
