@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import sys
 
 from k230_notifications.wire.client import Client
@@ -44,6 +45,12 @@ class Broker(Client):
     def restart(self):
         self.kill()
         self.start()
+
+    def reload(self):
+        """Send SIGHUP, and wait until it has been acted on."""
+        lines = self.lab.log("broker").count("\n")
+        self.process.send_signal(signal.SIGHUP)
+        wait_for(lambda: self.lab.log("broker").count("\n") > lines, "the reload")
 
     def events(self):
         return self.history(full=True)["events"]

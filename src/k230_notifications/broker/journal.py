@@ -49,6 +49,11 @@ class Journal:
                 return
         self._start_afresh()
 
+    def close(self) -> None:
+        if self._live is not None:
+            os.close(self._live)
+            self._live = None
+
     def _load(self) -> History:
         found = [values for path in self._paths if (values := _read(path))]
         if any(values[0]["version"] > records.VERSION for values in found):
@@ -63,9 +68,7 @@ class Journal:
         return records.replay(start, changes) if start["boot"] == self._boot_id else History()
 
     def _start_afresh(self) -> None:
-        if self._live is not None:
-            os.close(self._live)
-            self._live = None
+        self.close()
         try:
             self._switch_files()
         except OSError as error:

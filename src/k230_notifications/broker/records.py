@@ -65,13 +65,10 @@ def replay(start: dict[str, Any], records: Iterable[list[Any]]) -> History:
 
 
 def _pack(event: Event) -> list[Any]:
-    """Each value is the list of its fields. CBOR encodes plain lists much the fastest."""
+    """Each value is the list of its fields."""
     sender, message = event.sender, event.message
     source = [*sender.source[:-1], sender.source.trust.value]
-    plain = message._replace(
-        priority=message.priority.value,  # type: ignore[arg-type]
-    )
-    return [event.id, [source, *sender[1:]], list(plain), *event[3:]]
+    return [event.id, [source, *sender[1:]], list(message), *event[3:]]
 
 
 def _unpack(packed: list[Any]) -> Event:

@@ -1,0 +1,104 @@
+import pytest
+
+from k230_notifications.broker.model.events import Message, Priority
+from k230_notifications.broker.model.names import claimed_source, reserved_names
+from k230_notifications.broker.model.policy import grant
+from k230_notifications.broker.model.rules import Config, Effects, Rule
+from tests.broker.model.world import MAIL, ROOT, STRANGER, World, app
+
+EVERYTHING = Message("text", priority=Priority.CRITICAL, private=False, ongoing=True)
+
+
+@pytest.mark.parametrize(
+    ("sender", "priority", "authority"),
+    [
+        (ROOT, Priority.CRITICAL, True),
+        (MAIL, Priority.CRITICAL, True),
+        (app("Chat"), Priority.IMPORTANT, False),
+        (STRANGER, Priority.ORDINARY, False),
+    ],
+)
+def test_who_may_do_what(sender, priority, authority):
+    granted = grant(sender, EVERYTHING, Config())
+    assert granted.message.priority is priority
+    assert {granted.message.ongoing, granted.breakthrough, not granted.message.private} == {
+        authority
+    }
+
+
+def test_only_a_critical_event_can_be_ongoing():
+    assert not grant(ROOT, Message("text", ongoing=True), Config()).message.ongoing
+
+
+@pytest.mark.parametrize("sender", [MAIL, app("Chat"), STRANGER])
+def test_showing_previews_respects_a_sender_that_asks_for_privacy(sender):
+    config = Config(show_previews=True)
+    assert not grant(sender, Message("text"), config).message.private
+    assert grant(sender, Message("text", private=True), config).message.private
+
+
+def test_a_later_rule_overrides_an_earlier_one_effect_by_effect():
+    rules = (
+        Rule(Effects(mute=True, show_previews=True), category="im"),
+        Rule(Effects(mute=False), app="CHAT"),
+    )
+    granted = grant(app("Chat"), Message("text", category="im.received"), Config(rules=rules))
+    assert (granted.muted, granted.message.private) == (False, False)
+    assert not grant(MAIL, Message("text", category="image"), Config(rules=rules)).muted
+
+
+def test_a_claimed_category_does_not_pass_do_not_disturb():
+    config = Config(rules=(Rule(Effects(breakthrough=True), category="call"),))
+    call = Message("ring", category="call")
+    assert [grant(who, call, config).breakthrough for who in (MAIL, app("X"), STRANGER)] == [
+        True,
+        False,
+        False,
+    ]
+
+
+def test_a_rule_for_a_source_is_not_earned_by_claiming_its_name():
+    config = Config(rules=(Rule(Effects(breakthrough=True), source="mail"),))
+    assert not grant(app("mail"), Message("text"), config).breakthrough
+
+
+def test_no_rule_makes_an_app_critical():
+    config = Config(rules=(Rule(Effects(priority=Priority.CRITICAL), app="chat"),))
+    granted = grant(app("Chat"), EVERYTHING, config)
+    assert (granted.message.priority, granted.breakthrough) == (Priority.IMPORTANT, False)
+
+
+def test_muting_a_source_does_not_hide_its_ongoing_event():
+    world = World()
+    world.model.controls = world.model.controls._replace(muted={"system": "System"})
+    world.send(ROOT, priority=Priority.CRITICAL)
+    assert world.preview() is None
+    alarm = world.send(ROOT, priority=Priority.CRITICAL, ongoing=True)
+    assert world.preview()["id"] == alarm
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "System",
+        " system ",
+        "ＳＹＳＴＥＭ",
+        "S y s t e m.",
+        "Sy\u200bstem",
+        "Sýstem",
+        "MAIL",
+        "Notification",
+        "",
+    ],
+)
+def test_an_app_cannot_take_a_reserved_name(claim):
+    source = claimed_source(claim, "icon", reserved_names([MAIL.source]))
+    assert (source.name, source.icon) == ("Unknown app", None)
+
+
+@pytest.mark.parametrize("claim", ["x" * 500, "Bank\u202e", "Bank\n" * 99])
+def test_no_name_can_push_out_or_reverse_the_unverified_mark(claim):
+    world = World()
+    world.send(app(claim))
+    label = world.state()["events"][0]["source"]
+    assert label.endswith(" (unverified)") and label.isprintable() and len(label.encode()) <= 160
