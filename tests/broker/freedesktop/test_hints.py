@@ -1,0 +1,157 @@
+"""What real apps put in `Notify`, sound or not."""
+
+import os
+from pathlib import Path
+
+import gi
+import pytest
+
+from tests.lab import wait_for
+from tests.lab.shell import ask
+
+gi.require_version("GdkPixbuf", "2.0")
+from gi.repository import GdkPixbuf  # noqa: E402
+
+ROWS = [bytes(range(9)), bytes(range(100, 109))]
+PADDED = ROWS[0] + b"\xff" * 3 + ROWS[1]
+
+
+def pixels(data, width=3, height=2, stride=12, alpha=False, depth=8, channels=3):
+    return "(iiibiiay)", (width, height, stride, alpha, depth, channels, data)
+
+
+def decoded_rows(path):
+    picture = GdkPixbuf.Pixbuf.new_from_file(path)
+    data, stride = picture.get_pixels(), picture.get_rowstride()
+    row = picture.get_width() * picture.get_n_channels()
+    return [data[n * stride :][:row] for n in range(picture.get_height())]
+
+
+def test_urgency_may_be_any_integer(broker, app):
+    for signature in "yiunqxt":
+        app.notify(signature, urgency=(signature, 2))
+    assert [event["priority"] for event in broker.events()] == ["important"] * 7
+
+
+def test_a_bad_hint_loses_only_itself(broker, app):
+    names = ["urgency", "category", "desktop-entry", "value", "image-data", "image-path"]
+    names += ["icon_data", "transient", "resident", "x-dunst-stack-tag", "x-kde-origin-name"]
+    values = [("s", ""), ("y", 255), ("i", -1), ("d", 0.5), ("as", []), ("ay", b"\xff")]
+    values += [("v", ("s", "nested")), ("(ii)", (1, 2)), ("a{sv}", {}), ("s", "\x1b/../" * 9999)]
+    for name in names:
+        for value in values:
+            event_id = app.notify("Kept", "whole", hints={name: value})
+            [event] = ask(broker.path, "history")["events"]
+            assert (event["summary"], event["body"][:5]) == ("Kept", "whole"), (name, value)
+            assert event["priority"] == "ordinary"
+            app.close(event_id)
+
+
+def test_the_default_action_is_the_card_and_not_a_button(broker, app):
+    app.notify("Message", actions=["default", "", "app.bar", "Bar", "half a pair"])
+    [event] = broker.events()
+    assert (event["actions"], event["action_available"]) == (["Bar"], True)
+
+
+def test_an_app_with_no_name_is_labelled_by_its_desktop_entry(broker, app):
+    app.notify("Now playing", app="", desktop_entry=("s", "com.spotify.Client"))
+    [event] = broker.events()
+    assert (event["name"], event["icon"]) == ("com.spotify.Client", "com.spotify.Client")
+    assert event["verified"] is False
+
+
+@pytest.mark.parametrize("data", [PADDED, PADDED + b"\xff" * 3], ids=["21 bytes", "24 bytes"])
+@pytest.mark.parametrize("name", ["image-data", "icon_data"])
+def test_raw_pixels_keep_their_stride_and_channels(broker, app, name, data):
+    app.notify("Cover", hints={name: pixels(data)})
+    assert decoded_rows(broker.events()[0]["image"]) == ROWS
+
+
+def test_unsound_pixels_are_dropped_and_the_text_kept(broker, app):
+    unsound = [
+        pixels(PADDED[:20]),
+        pixels(PADDED, depth=16),
+        pixels(PADDED, alpha=True),
+        pixels(PADDED, stride=-12),
+        pixels(PADDED, width=2**31 - 1, height=2**31 - 1, stride=2**31 - 1),
+        pixels(bytes(3 * 2049), width=2049, height=1, stride=3 * 2049),
+    ]
+    for hint in unsound:
+        app.notify("Text", image_data=hint)
+    assert [(e["summary"], e["image"]) for e in broker.events()] == [("Text", None)] * len(unsound)
+
+
+def test_pictures_by_name_path_and_uri_outlive_their_files(lab, broker, app):
+    picture = lab.write("a café.png", b"not decoded here")
+    app.notify("name", icon="mail-unread", image_path=("s", "folder"))
+    app.notify("path", icon=str(picture), image_path=("s", str(picture)))
+    app.notify("uri", icon=picture.as_uri(), image_path=("s", picture.as_uri()))
+    picture.unlink()
+    by_uri, by_path, by_name = broker.events()
+    assert (by_name["icon"], by_name["image"]) == ("mail-unread", "folder")
+    for event in (by_uri, by_path):
+        assert event["icon"] is None
+        assert Path(event["image"]).read_bytes() == b"not decoded here"
+        assert Path(event["icon_file"]).read_bytes() == b"not decoded here"
+
+
+def test_a_pipe_or_a_web_address_is_not_opened(lab, broker, app):
+    os.mkfifo(lab.root / "pipe")
+    app.notify("pipe", icon=str(lab.root / "pipe"), image_path=("s", str(lab.root / "pipe")))
+    app.notify("web", image_path=("s", "https://example.invalid/a.png"))
+    assert [(e["image"], e["icon_file"]) for e in broker.events()] == [(None, None)] * 2
+
+
+@pytest.mark.parametrize(
+    ("body", "shown"),
+    [
+        ("I <3 trains", "I <3 trains"),
+        ("Salt & pepper", "Salt & pepper"),
+        ("<b>Gate</b><br>B12", "Gate\nB12"),
+        ("&amp;quot;hi&amp;quot;", "&quot;hi&quot;"),
+        ("&lt;b&gt;typed&lt;/b&gt;", "<b>typed</b>"),
+        ('<a href="https://example.org">link</a> <img src="x" alt="a cat"/>', "link a cat"),
+        ("Ana <ana@example.org> wrote vector<int>", "Ana <ana@example.org> wrote vector<int>"),
+        ("&#27;[2J &#xd800;", "\ufffd[2J &#xd800;"),
+    ],
+)
+def test_a_body_becomes_readable_text_and_a_summary_is_never_markup(broker, app, body, shown):
+    app.notify("x < 3 <b>&amp;", body)
+    [event] = broker.events()
+    assert (event["summary"], event["body"]) == ("x < 3 <b>&amp;", shown)
+
+
+def test_a_huge_text_is_cut_and_the_shell_can_still_read_history(broker, app):
+    app.notify("界" * 100_000, "👩‍🔬" * 100_000, app="\n" * 999 + "é" * 999)
+    [event] = broker.events()
+    assert event["summary"].endswith("界…") and event["body"].endswith("👩‍🔬…")
+    assert ask(broker.path, "history")["count"] == 1
+
+
+def test_a_web_notification_ends_with_its_origin(broker, app):
+    app.notify("Ana", "Lunch?", x_kde_origin_name=("s", "chat.example.org"))
+    assert broker.events()[0]["body"] == "Lunch?\nchat.example.org"
+
+
+@pytest.mark.parametrize("hint", ["x-dunst-stack-tag", "x-canonical-private-synchronous"])
+def test_a_stack_tag_keeps_one_card(broker, app, hint):
+    ids = {app.notify(f"Volume {n}", hints={hint: ("s", "volume")}) for n in range(5)}
+    assert len(ids) == 1 and broker.summaries() == ["Volume 4"]
+
+
+def test_progress_alerts_once(broker, app):
+    event_id = app.notify("Copying", value=("i", 0))
+    broker.request("hide")
+    for percent in (10, 50, 250):
+        app.notify("Copying", replaces=event_id, value=("i", percent))
+    state = broker.history(full=True)
+    assert (state["events"][0]["progress"], state["preview"]) == (100, None)
+
+
+def test_with_no_action_a_tap_focuses_by_desktop_entry(sway, broker, app):
+    window = sway.open_window("org.example.Chat")
+    sway.command("workspace 2")
+    event_id = app.notify("Ana", desktop_entry=("s", "org.example.Chat"))
+    wait_for(lambda: broker.events()[0]["action_available"], "the window to be found")
+    broker.action(event_id)
+    assert sway.focused() == window

@@ -1,0 +1,136 @@
+import fcntl
+import json
+import os
+import pty
+import shutil
+import struct
+import subprocess
+import sys
+import termios
+import unicodedata
+
+import pytest
+
+from k230_notifications import __version__
+from tests.lab import Broker, pin
+
+
+def on_terminal(lab, *words):
+    """What the command shows on a terminal of 80 columns."""
+    screen, terminal = pty.openpty()
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
+    assert lab.spawn("k230-notifications", *words, stdout=terminal).wait(30) == 0
+    shown = os.read(screen, 65536).decode()
+    os.close(screen)
+    os.close(terminal)
+    return shown.replace("\r\n", "\n")
+
+
+def test_emit_history_and_dismiss(broker, cli):
+    first = json.loads(cli("emit", "Hello", "world").stdout)["id"]
+    cli("emit", "--body", "text", "--summary", "Flags")
+    reply = json.loads(cli("history").stdout)
+    assert reply == broker.history() | {"preview": reply["preview"]}
+    assert [(e["summary"], e["body"]) for e in reply["events"]] == [
+        ("Flags", "text"),
+        ("Hello", "world"),
+    ]
+    cli("dismiss", first)
+    assert broker.summaries() == ["Flags"]
+    assert json.loads(cli("dismiss-all").stdout) == {"state": "dismissed", "remaining": 0}
+
+
+def test_each_flag_reaches_its_field(lab):
+    script = lab.write("sender.py", "from k230_notifications.cli import main\nmain()")
+    broker = Broker(lab, pins={f"{sys.executable} {script}": pin("Backup")})
+    flags = "--priority critical --ongoing --public --tag t --group G --ttl 10m --progress 5"
+    flags += " --image folder --action Stop --action Pause --category transfer --tap"
+    lab.run(sys.executable, script, "emit", "Copying", *flags.split())
+    state = broker.history(full=True)
+    expected = {"ongoing": True, "group": "G", "progress": 5, "image": "folder"}
+    expected |= {"actions": ["Stop", "Pause"], "category": "transfer", "action_available": True}
+    assert expected.items() <= state["events"][0].items()
+    assert state["preview"]["summary"] == "Copying"
+    lab.run(sys.executable, script, "withdraw", "--tag", "t")
+    assert broker.events() == []
+
+
+def test_a_terminal_gets_a_table_that_no_sender_can_control(lab, broker):
+    broker.emit("你好世界 " * 30)
+    broker.emit("\x1b]0;title\x07\x9b2J\u202eevil", "two\nlines\r\x08")
+    shown = on_terminal(lab, "history")
+    heading, hostile, wide = shown.splitlines()
+    assert heading.split() == ["ID", "AGE", "PRIORITY", "SOURCE", "TEXT"]
+    assert "evil · two lines" in hostile
+    assert sum(1 + (unicodedata.east_asian_width(c) == "W") for c in wide) <= 80
+    for text in (
+        shown,
+        on_terminal(lab, "history", "--full"),
+        on_terminal(lab, "history", "--json"),
+    ):
+        assert all(character.isprintable() or character == "\n" for character in text)
+
+
+def test_watch_prints_each_state(lab, broker):
+    watcher = lab.spawn("k230-notifications", "watch", stdout=subprocess.PIPE)
+    assert json.loads(watcher.stdout.readline())["count"] == 0
+    broker.emit("News")
+    assert json.loads(watcher.stdout.readline())["events"][0]["summary"] == "News"
+
+
+def test_invoke_presses_a_button(broker, cli):
+    notices = broker.listen()
+    cli("invoke", broker.emit("Ask", actions=["No", "Yes"]), "--index", 1)
+    assert next(notices)["index"] == 1
+
+
+def test_action_focuses_the_window(sway, broker, cli):
+    first = sway.open_window("first")
+    sway.open_window("second")
+    cli("action", broker.emit("Look", target=first))
+    assert sway.focused() == first
+
+
+def test_whoami_says_who_and_why(lab, broker):
+    shown = on_terminal(lab, "whoami")
+    assert shown.startswith("Unknown source (unknown): no pin matches ")
+    assert "k230-notifications" in shown
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [
+        (["emit"], "give a summary"),
+        (["emit", "three", "bare", "words"], "put quotes around each"),
+        (["emit", "x" * 5000], "shorten it by"),
+        (["emit", "\udcff"], "not UTF-8"),
+        (["emit", "x", "--ttl", "soon"], "10m"),
+        (["emit", "x", "--priority", "high"], "'important'"),
+        (["dismiss", "99"], "`k230-notifications history` lists them"),
+        (["dismiss", "first"], "--help"),
+        (["withdraw", "1"], "whoami"),
+        (["dnd", "for"], "dnd for 1h"),
+        (["dnd", "for", "10"], "needs a unit"),
+        (["history", "--socket", "/nonexistent/events.sock"], "k230-notifications serve"),
+        ([], "--help"),
+    ],
+)
+def test_a_failure_is_one_line_that_says_what_to_do(broker, cli, words, advice):
+    result = cli(*words, check=False)
+    assert result.returncode != 0 and result.stdout == ""
+    assert result.stderr.count("\n") == 1
+    assert advice.strip("'") in result.stderr
+    assert broker.events() == []
+
+
+def test_version(cli):
+    assert cli("--version").stdout == f"k230-notifications {__version__}\n"
+
+
+def test_a_call_imports_nothing_slow(lab, broker):
+    # Without `site`, whose hooks import what they like.
+    command = [sys.executable, "-S", "-Ximporttime", shutil.which("k230-notifications")]
+    log = lab.run(*command, "emit", "x", env={"PYTHONPATH": os.pathsep.join(sys.path)}).stderr
+    imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "k230_notifications.wire.client" in imported
+    assert not imported & {"asyncio", "dataclasses", "typing", "pathlib", "logging", "cbor2"}
