@@ -93,7 +93,7 @@ def test_only_active_at_that_generation_confirms(status, generation):
         {"events": [], "next_cursor": 5, "has_more": True},
         {"events": None},
         {"events": [EVENT, EVENT]},
-        {"events": [EVENT | {"session_id": "$(reboot)"}]},
+        {"events": [EVENT | {"session_id": "$(true)"}]},
         {"events": [EVENT | {"expires_at": float("nan")}]},
         {"events": [EVENT | {"title": ["x"]}]},
     ],

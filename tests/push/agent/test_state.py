@@ -109,8 +109,7 @@ def test_the_window_holds_the_last_256_events():
     enrolment = active()
     for number in range(257):
         enrolment.remember(f"tag{number}", receipt(f"e{number}"))
-    assert enrolment.is_news(news(enrolment, event_id="e0"), NOW)
-    assert not enrolment.is_news(news(enrolment, event_id="e1"), NOW)
+    assert list(enrolment.receipts) == [f"tag{number}" for number in range(1, 257)]
 
 
 def test_a_new_endpoint_ends_all_authority_and_the_same_one_changes_nothing():

@@ -35,6 +35,7 @@ class Page:
     events: list[Event]
     next_cursor: int
     has_more: bool
+    missed: int  # events that expired unread
 
 
 def capabilities_in(answer: dict[str, Any], relay_url: str, scope: str) -> Capabilities:
@@ -92,7 +93,9 @@ def page_in(answer: dict[str, Any], enrolment: Enrolment, generation: int, after
         events.append(_event(fields, after=cursor))
         cursor = events[-1].cursor
     # A page that promises more without moving on would be read for ever.
-    return Page(events, _number(answer, "next_cursor", max(cursor, after + has_more)), has_more)
+    next_cursor = _number(answer, "next_cursor", least=max(cursor, after + has_more))
+    missed = _number(answer, "missed", least=0) if "missed" in answer else 0
+    return Page(events, next_cursor, has_more, missed)
 
 
 def _event(fields: object, after: int) -> Event:

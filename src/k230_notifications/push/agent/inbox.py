@@ -41,6 +41,8 @@ class Inbox:
         enrolment, nonce = self._enrolment, self._enrolment.nonce
         for _ in range(MOST_PAGES):
             page = await self._relay.page(enrolment, enrolment.cursor)
+            if page.missed and self._config.shown_kinds and enrolment.is_active_with(nonce):
+                await self._show_missed(page.missed)
             for count, event in enumerate(page.events, 1):
                 if not enrolment.is_active_with(nonce):
                     return
@@ -55,6 +57,15 @@ class Inbox:
             if not page.has_more:
                 return
         raise Trouble(f"the relay's feed has not ended after {MOST_PAGES} pages")
+
+    async def _show_missed(self, count: int) -> None:
+        await self._cards.show(
+            f"{count} notification{'s' * (count > 1)} expired unread",
+            "This device was out of reach for longer than the relay kept them.",
+            key=f"missed {self._enrolment.installation_id} {self._enrolment.cursor}",
+            category=PUSH_CATEGORY + "missed",
+            private=True,
+        )
 
     async def _take(self, event: Event) -> None:
         enrolment = self._enrolment

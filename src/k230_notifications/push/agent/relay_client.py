@@ -22,11 +22,19 @@ ENABLE_AGAIN = "run `k230-push-agent disable`, then `enable`"
 
 # The refusals that waiting will not cure.
 _FOR_THE_OWNER = {
-    401: f"the relay does not accept the token; with a new one, {ENABLE_AGAIN}",
+    401: "the relay does not accept the token; ask its operator for a new one",
     403: "the relay does not allow this user those sessions; ask its operator",
-    404: "the relay knows no such path, profile or installation; check its URL",
-    422: "the relay refuses the request or the push endpoint; if the push service is private, "
-    "its operator must give --allow-endpoint",
+    404: "there is no relay at that URL, or it does not know this installation",
+    422: "the relay refuses the request",
+}
+# More exact, where the relay gives a code.
+_MEANINGS = {
+    "no-route": "there is no relay at that URL",
+    "not-found": f"the relay does not know this installation; {ENABLE_AGAIN}",
+    "unsafe-endpoint": "the relay sends only to public HTTPS; see its --allow-endpoint",
+    "unresolved": "the relay cannot resolve the push service's name",
+    "paused": "the relay's operator has paused push",
+    "full": "the relay has no room for another device; ask its operator",
 }
 
 
@@ -101,6 +109,7 @@ class Relay:
             generation=generation,
             after=after,
             limit=limit,
+            acknowledge=1,  # the relay need not send hints for what came before
         )
 
     async def _call(
@@ -152,16 +161,15 @@ async def _json_in(response: aiohttp.ClientResponse) -> dict[str, Any] | None:
 def _refusal(response: aiohttp.ClientResponse, answer: dict[str, Any]) -> Trouble:
     """In our own words, so that nothing from the network reaches the log."""
     status = response.status
-    if status == 409 and answer.get("error") == api.REVOKED:
+    if status == 409 and answer.get("status") == api.REVOKED:
         return Revoked("the relay revoked this installation")
     if status == 409:
         return Superseded(f"the relay holds another registration; if this lasts, {ENABLE_AGAIN}")
-    if status in _FOR_THE_OWNER:
-        return Trouble(_FOR_THE_OWNER[status], needs_owner=True)
     if 300 <= status < 400:
         return Trouble(f"the relay redirects ({status}); give its final URL", needs_owner=True)
-    meaning = {429: ": it is full, or asked too often", 503: ": it is busy, or push is off"}
     return Trouble(
-        f"the relay answered {status}{meaning.get(status, '')}",
+        _MEANINGS.get(str(answer.get("error")))
+        or _FOR_THE_OWNER.get(status, f"the relay answered {status}"),
         retry_after=web.retry_after(response),
+        needs_owner=status in _FOR_THE_OWNER,
     )

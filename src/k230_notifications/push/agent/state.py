@@ -155,7 +155,6 @@ class Enrolment:
             and self.is_active_with(hint.registration_nonce)
             and hint.generation == self.generation
             and hint.expires_at > now
-            and not any(each.event_id == hint.event_id for each in self.receipts.values())
         )
 
     def remember(self, tag: str, receipt: Receipt) -> None:

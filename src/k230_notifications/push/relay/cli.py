@@ -1,0 +1,182 @@
+"""k230-push-relay's command line. What each command does is in `commands`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...base.paths import state_folder
+from ...base.program import Program
+from .. import hint
+from . import arguments, limits
+from .model import DEFAULT_PROFILE, DEFAULT_SESSION
+
+if TYPE_CHECKING:
+    from argparse import _SubParsersAction
+
+    from ...base.program import Run
+
+program = Program("k230-push-relay", "Send encrypted push notifications to enrolled devices.")
+main = program.main
+
+
+@program.command("serve", "run the relay")
+def _serve(parser: ArgumentParser) -> Run:
+    _calls("serve", parser)
+    parser.add_argument(
+        "--listen",
+        type=arguments.listen_address,
+        default="127.0.0.1:8230",
+        metavar="HOST:PORT",
+        help="where to serve plain HTTP (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--push-service",
+        type=arguments.base_url,
+        metavar="URL",
+        help="the ntfy server that devices are told to use",
+    )
+    parser.add_argument(
+        "--allow-endpoint",
+        type=arguments.origin,
+        action="append",
+        default=[],
+        metavar="ORIGIN",
+        help="also send to this origin, though it is not public HTTPS; may be repeated",
+    )
+    parser.add_argument(
+        "--contact",
+        type=arguments.contact,
+        metavar="URL",
+        help="a mailto: or https: address at which push services can reach you",
+    )
+    parser.add_argument(
+        "--lifetime",
+        type=arguments.lifetime,
+        default=f"{limits.EVENT_SECONDS // limits.DAY_SECONDS}d",
+        metavar="DURATION",
+        help="how long an event waits for its devices (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--rate",
+        type=arguments.count,
+        default=limits.REQUESTS_PER_SECOND,
+        metavar="N",
+        help="requests a second for each user (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--devices",
+        type=arguments.count,
+        default=limits.DEVICES_PER_USER,
+        metavar="N",
+        help="devices for each user (default: %(default)s)",
+    )
+    return _run
+
+
+@program.command("publish", "raise an event, and print its id")
+def _publish(parser: ArgumentParser) -> Run:
+    _calls("publish", parser)
+    add = parser.add_argument
+    add("title", nargs="?", default="", metavar="TITLE", help="one line")
+    add("body", nargs="?", default="", metavar="BODY", help="more text; - reads standard input")
+    add("--kind", choices=hint.EVENT_KINDS, help=f"(default: {hint.MESSAGE})")
+    add("--session", metavar="ID", help=f"decides who receives it (default: {DEFAULT_SESSION})")
+    add("--ttl", type=arguments.lifetime, metavar="DURATION", help="in place of --lifetime")
+    add("--key", help="a second event with this key in the session is not raised")
+    add("--turn", metavar="ID", help="the end of a turn cancels its inputs")
+    add("--request", metavar="ID", help="input_resolved cancels the input of its request")
+    _add_profile(parser)
+    return _run
+
+
+@program.command("user", "add, list, change and revoke users")
+def _user(parser: ArgumentParser) -> Run:
+    actions = parser.add_subparsers(required=True, metavar="ACTION", title="actions")
+    _add_grant(_about_user(actions, "add", "add a user, and print their token"))
+    _add_json(_action(actions, "user", "list", "list users and what they may do"))
+    _add_grant(_about_user(actions, "set", "replace what a user may do in a profile"))
+    _about_user(actions, "token", "replace a user's token, and print the new one")
+    _about_user(actions, "revoke", "remove a user, and revoke their devices")
+    return _run
+
+
+@program.command("device", "list and revoke devices")
+def _device(parser: ArgumentParser) -> Run:
+    actions = parser.add_subparsers(required=True, metavar="ACTION", title="actions")
+    _add_json(_action(actions, "device", "list", "list pending and active devices"))
+    revoke = _action(actions, "device", "revoke", "revoke a device for good")
+    revoke.add_argument("installation_id", type=arguments.name, metavar="ID", help="as listed")
+    _add_profile(revoke)
+    return _run
+
+
+@program.command("pause", "stop delivering; events are still taken, and wait")
+def _pause(parser: ArgumentParser) -> Run:
+    _calls("pause", parser)
+    return _run
+
+
+@program.command("resume", "deliver again")
+def _resume(parser: ArgumentParser) -> Run:
+    _calls("resume", parser)
+    return _run
+
+
+def _run(options: Namespace) -> None:
+    from . import commands  # not for --help: it needs the `push` extra
+
+    options.data = options.data or state_folder() / "relay"
+    getattr(commands, options.function)(options)
+
+
+def _calls(function: str, parser: ArgumentParser) -> None:
+    parser.set_defaults(function=function)
+    parser.add_argument("--data", type=Path, metavar="DIR", help="the relay's data folder")
+
+
+def _action(
+    actions: _SubParsersAction[ArgumentParser], noun: str, verb: str, summary: str
+) -> ArgumentParser:
+    parser = actions.add_parser(verb, help=summary, description=summary)
+    _calls(f"{noun}_{verb}", parser)
+    return parser
+
+
+def _about_user(
+    actions: _SubParsersAction[ArgumentParser], verb: str, summary: str
+) -> ArgumentParser:
+    parser = _action(actions, "user", verb, summary)
+    parser.add_argument("name", type=arguments.name, metavar="NAME", help="the user's name")
+    return parser
+
+
+def _add_grant(parser: ArgumentParser) -> None:
+    sessions = parser.add_mutually_exclusive_group(required=True)
+    sessions.add_argument("--all", action="store_true", help="every session, now and in future")
+    sessions.add_argument(
+        "--session",
+        type=arguments.name,
+        nargs="+",
+        action="extend",
+        metavar="ID",
+        help="only these sessions",
+    )
+    sessions.add_argument("--none", action="store_true", help="no session")
+    parser.add_argument("--only", choices=("read", "publish"), help="(default: both)")
+    _add_profile(parser)
+
+
+def _add_profile(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--profile",
+        type=arguments.name,
+        default=DEFAULT_PROFILE,
+        metavar="NAME",
+        help="a separate set of grants, devices and events (default: %(default)s)",
+    )
+
+
+def _add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")

@@ -1,0 +1,158 @@
+"""One Web Push request (RFC 8030), signed with VAPID (RFC 8292)."""
+
+import asyncio
+import contextlib
+import enum
+import functools
+import socket
+import time
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+
+import aiohttp
+import py_vapid.jwt
+from aiohttp.abc import AbstractResolver, ResolveResult
+from yarl import URL
+
+from ... import __version__
+from .. import webpush
+from . import limits
+from .endpoints import Origin, Policy
+from .errors import Refusal
+
+HOUR_SECONDS = 3600
+VAPID_HOURS = 12  # services refuse more than 24 by their own clock
+LONGEST_RETRY_AFTER_SECONDS = HOUR_SECONDS
+
+
+class Verdict(enum.Enum):
+    ACCEPTED = enum.auto()
+    GONE = enum.auto()  # the subscription is over
+    REJECTED = enum.auto()  # this message will never be taken
+    ENDPOINT_FAILING = enum.auto()
+    HOST_UNREACHABLE = enum.auto()
+    HOST_OVERLOADED = enum.auto()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: Verdict
+    reason: str  # for the log
+    retry_after: float = 0
+
+
+def judge(status: int, retry_after: str | None) -> Outcome:
+    if 200 <= status < 300:
+        verdict = Verdict.ACCEPTED
+    elif status in (404, 410):
+        verdict = Verdict.GONE
+    elif status == 429 or (status == 503 and retry_after):
+        verdict = Verdict.HOST_OVERLOADED
+    elif 400 <= status < 500 and status != 408:
+        verdict = Verdict.REJECTED
+    else:  # among them ntfy's 507, for a topic whose device has yet to reconnect
+        verdict = Verdict.ENDPOINT_FAILING
+    return Outcome(verdict, f"status {status}", _seconds(retry_after or ""))
+
+
+class Sender:
+    def __init__(self, policy: Policy, vapid_key: bytes, contact: str | None) -> None:
+        self._policy = policy
+        self._key = webpush.load_private_key(vapid_key)
+        self.public_key = webpush.to_base64url(webpush.public_key(vapid_key))
+        self._claims = {"sub": contact} if contact else {}
+        self._authorization = functools.lru_cache(limits.SENDS)(self._sign)
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(
+                resolver=_CheckingResolver(policy), use_dns_cache=False, limit=0
+            ),
+            timeout=aiohttp.ClientTimeout(total=None, connect=limits.SEND_SECONDS),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            headers={"User-Agent": f"k230-push-relay/{__version__}"},
+            auto_decompress=False,
+            max_line_size=limits.REPLY_HEADER_BYTES,
+            max_field_size=limits.REPLY_HEADER_BYTES,
+        )
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    async def send(self, endpoint: str, message: bytes, ttl: int) -> Outcome:
+        try:
+            origin = await self.check(endpoint)
+        except Refusal as refusal:
+            return Outcome(Verdict.REJECTED, str(refusal))
+        except OSError:
+            return Outcome(Verdict.HOST_UNREACHABLE, "its name does not resolve")
+        try:
+            # Connecting times out first, which tells a dead host from a stuck endpoint.
+            async with asyncio.timeout(2 * limits.SEND_SECONDS):
+                return await self._post(origin, endpoint, message, ttl)
+        except Refusal as refusal:
+            return Outcome(Verdict.REJECTED, str(refusal))
+        except aiohttp.ClientSSLError:
+            return Outcome(Verdict.HOST_UNREACHABLE, "its TLS or its certificate is not valid")
+        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):
+            return Outcome(Verdict.HOST_UNREACHABLE, "no connection")
+        except (aiohttp.ClientError, OSError):
+            return Outcome(Verdict.ENDPOINT_FAILING, "no valid reply in time")
+
+    async def check(self, endpoint: str) -> Origin:
+        """Refusal if the policy forbids it now; OSError if its name does not resolve."""
+        origin = self._policy.origin(endpoint)
+        async with asyncio.timeout(limits.SEND_SECONDS):
+            await self._policy.addresses(origin.host, origin.port)
+        return origin
+
+    async def _post(self, origin: Origin, endpoint: str, message: bytes, ttl: int) -> Outcome:
+        headers = {
+            "Authorization": self._authorization(origin, int(time.time()) // HOUR_SECONDS),
+            "Content-Encoding": "aes128gcm",
+            "Content-Type": "application/octet-stream",
+            "TTL": str(ttl),
+            "Urgency": "normal",
+        }
+        url = URL(str(origin) + URL(endpoint, encoded=True).raw_path_qs, encoded=True)
+        post = self._session.post(url, data=message, headers=headers, allow_redirects=False)
+        async with post as reply:
+            return judge(reply.status, reply.headers.get("Retry-After"))
+
+    def _sign(self, origin: Origin, hour: int) -> str:
+        # The library's own header refuses an IPv6 audience, and insists on a contact.
+        claims = {"aud": str(origin), "exp": (hour + VAPID_HOURS) * HOUR_SECONDS, **self._claims}
+        return f"vapid t={py_vapid.jwt.sign(claims, self._key)},k={self.public_key}"
+
+
+class _CheckingResolver(AbstractResolver):
+    """A name can change its answer after a check, so connections use only checked answers."""
+
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+
+    async def resolve(
+        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_UNSPEC
+    ) -> list[ResolveResult]:
+        return [
+            ResolveResult(
+                hostname=host,
+                host=str(address),
+                port=port,
+                family=socket.AF_INET if address.version == 4 else socket.AF_INET6,
+                proto=socket.IPPROTO_TCP,
+                flags=socket.AI_NUMERICHOST | socket.AI_NUMERICSERV,
+            )
+            for address in await self._policy.addresses(host, port)
+        ]
+
+    async def close(self) -> None:
+        pass
+
+
+def _seconds(retry_after: str) -> float:
+    seconds = 0.0
+    with contextlib.suppress(ValueError, OverflowError):
+        if retry_after.isdigit():
+            seconds = float(retry_after)
+        else:
+            seconds = parsedate_to_datetime(retry_after).timestamp() - time.time()
+    return min(max(seconds, 0), LONGEST_RETRY_AFTER_SECONDS)

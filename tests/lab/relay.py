@@ -1,0 +1,86 @@
+"""The real relay, on loopback."""
+
+import http.client
+import json
+from contextlib import closing
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
+
+from k230_notifications.push import api
+
+from .ntfy import free_port
+from .session import wait_for
+
+
+class Reply(NamedTuple):
+    status: int
+    json: Any
+    headers: http.client.HTTPMessage
+
+
+class Relay:
+    """It may send to `push_service` and the origins in `allow`. `token` may do everything."""
+
+    def __init__(self, lab, push_service=None, *, allow=(), options=(), name="relay"):
+        self.lab = lab
+        self.name = name
+        self.data = lab.root / name
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.options = ["--listen", f"127.0.0.1:{self.port}", *options]
+        if push_service:
+            self.options += ["--push-service", push_service, "--allow-endpoint", push_service]
+        for origin in allow:
+            self.options += ["--allow-endpoint", origin]
+        self.token = self.add_user("owner", "--all")
+        self.start()
+
+    def start(self):
+        self.process = self.lab.spawn(
+            "k230-push-relay", "serve", "--data", self.data, *self.options, log=self.name
+        )
+        wait_for(self._answers, "the relay", timeout=60)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def restart(self):
+        self.kill()
+        self.start()
+
+    def command(self, *words):
+        return self.lab.run("k230-push-relay", *words, "--data", self.data).stdout.strip()
+
+    def add_user(self, name, *flags):
+        return self.command("user", "add", name, *flags)
+
+    def devices(self):
+        return json.loads(self.command("device", "list", "--json"))
+
+    def publish(self, title="", body="", **fields):
+        reply = self.request("POST", api.EVENTS, {"title": title, "body": body, **fields})
+        assert reply.status == 200, reply.json
+        return reply.json
+
+    def request(self, method, path, body=None, *, token=None, headers=None, **query):
+        """Bytes are sent as they are, and any other body as JSON. OSError if no reply comes."""
+        sent = {"Authorization": f"Bearer {token or self.token}"}
+        if body is not None and not isinstance(body, bytes):
+            body = json.dumps(body).encode()
+            sent["Content-Type"] = "application/json"
+        target = f"{path}?{urlencode(query)}" if query else path
+        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
+            try:
+                connection.request(method, target, body, sent | (headers or {}))
+                reply = connection.getresponse()
+                return Reply(reply.status, json.loads(reply.read()), reply.headers)
+            except http.client.HTTPException as error:
+                raise ConnectionError("the reply was cut short") from error
+
+    def _answers(self):
+        assert self.process.poll() is None, self.lab.log(self.name)
+        try:
+            return self.request("GET", api.CAPABILITIES)
+        except OSError:
+            return False
