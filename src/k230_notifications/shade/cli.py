@@ -1,0 +1,60 @@
+"""k230-shade"""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from functools import partial
+
+from ..base.program import Program, add_config_option, add_socket_option
+from . import control
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..base.program import Run
+
+program = Program("k230-shade", "Show notifications as a banner and a pull-down shade.")
+main = program.main
+
+
+@program.command("run", "show banners, and the shade when it is pulled down")
+def _run(parser: ArgumentParser) -> Run:
+    add_socket_option(parser)
+    add_config_option(parser)
+
+    def run(arguments: Namespace) -> None:
+        from ..base.service import start_logging
+        from .config import load_config
+
+        config = load_config(arguments.config)
+        start_logging(program.name)
+
+        from .app import App
+
+        App(config, arguments.socket).run()
+
+    return run
+
+
+def _order(word: str, parser: ArgumentParser) -> Run:
+    add_socket_option(parser)
+    return lambda arguments: control.send(word, arguments.socket)
+
+
+program.command("open", "open the shade")(partial(_order, "open"))
+program.command("close", "close the shade")(partial(_order, "close"))
+program.command("toggle", "open the shade, or close it if it is open")(partial(_order, "toggle"))
+
+
+@program.command("check-config", "check the configuration and the stylesheet")
+def _check_config(parser: ArgumentParser) -> Run:
+    add_config_option(parser)
+
+    def run(arguments: Namespace) -> None:
+        from .config import load_config
+
+        if stylesheet := load_config(arguments.config).stylesheet:
+            from .theme import parse_stylesheet
+
+            parse_stylesheet(stylesheet)
+
+    return run

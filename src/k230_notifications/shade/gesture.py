@@ -1,0 +1,48 @@
+"""One finger, or one pointer button, from landing to lifting."""
+
+from collections import deque
+from typing import Literal
+
+SLOP = 18  # a resting thumb wanders about 1.4 mm
+FLICK_SPEED = 700  # pixels a second
+HOLD_SECONDS = 0.5
+SPEED_WINDOW_SECONDS = 0.1
+
+
+class Gesture:
+    def __init__(self, x: float, y: float, seconds: float) -> None:
+        self.x, self.y = x, y  # where it landed
+        self.dx = self.dy = 0.0
+        self.axis: Literal["x", "y"] | None = None  # decided once, on leaving the slop
+        self._trail = deque([(seconds, 0.0, 0.0)])
+
+    def move(self, x: float, y: float, seconds: float) -> None:
+        self.dx, self.dy = x - self.x, y - self.y
+        if self.axis is None and max(abs(self.dx), abs(self.dy)) > SLOP:
+            self.axis = "x" if abs(self.dx) > abs(self.dy) else "y"
+        self._trail.append((seconds, self.dx, self.dy))
+        # One older point stays, because a slow device may report no other.
+        while len(self._trail) > 2 and seconds - self._trail[1][0] > SPEED_WINDOW_SECONDS:
+            self._trail.popleft()
+
+    def lift(self, seconds: float) -> None:
+        """A finger that rested before it lifted has no speed."""
+        if seconds - self._trail[-1][0] > SPEED_WINDOW_SECONDS:
+            self._trail = deque([(seconds, self.dx, self.dy)])
+
+    @property
+    def distance(self) -> float:
+        return self.dx if self.axis == "x" else self.dy
+
+    @property
+    def speed(self) -> float:
+        """Along its axis, in pixels a second."""
+        (began, x0, y0), (ended, x1, y1) = self._trail[0], self._trail[-1]
+        moved = x1 - x0 if self.axis == "x" else y1 - y0
+        return moved / (ended - began) if ended > began else 0.0
+
+    def carries(self, distance: float) -> bool:
+        """Whether it was flicked onward, or went this far and was not flicked back."""
+        if abs(self.speed) > FLICK_SPEED:
+            return self.speed * self.distance > 0 and abs(self.distance) > 2 * SLOP
+        return abs(self.distance) >= distance
