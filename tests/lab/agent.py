@@ -3,7 +3,8 @@
 import json
 import signal
 
-from k230_notifications.push.agent import control
+from k230_notifications.base import control
+from k230_notifications.push.agent import CONTROL_SOCKET
 from k230_notifications.push.agent.vault import Vault
 
 from .session import wait_for
@@ -54,12 +55,12 @@ class Agent:
         return json.loads(result.stdout)
 
     def retry(self):
-        control.ask(self.folder, {"command": "retry"})
+        control.ask(self.folder / CONTROL_SOCKET, {"command": "retry"})
 
     def status(self):
         """What `status --json` prints, without the cost of a process."""
         assert self.process.poll() is None, self.log()
-        return control.ask(self.folder, {"command": "status"})
+        return control.ask(self.folder / CONTROL_SOCKET, {"command": "status"})
 
     def wait_until(self, status, reason="", **fields):
         def matching():

@@ -1,5 +1,6 @@
 """State files that survive a crash or a power cut."""
 
+import fcntl
 import os
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,21 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 def open_private(path: str | Path, flags: int) -> int:
     return os.open(path, flags | os.O_NOFOLLOW, 0o600)
+
+
+def lock(path: Path, *, wait: bool = False) -> int | None:
+    """A descriptor that holds the lock until it is closed, or None if another process has it."""
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        descriptor = open_private(path, os.O_RDWR | os.O_CREAT)
+    except OSError as error:
+        raise Failure(f"cannot write in {path.parent}: {error.strerror}") from error
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+    except BlockingIOError:
+        os.close(descriptor)
+        return None
+    return descriptor
 
 
 def save_state(path: Path, version: int, state: dict[str, Any]) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import ctypes
 import errno
+import functools
 import os
 import time
 from collections.abc import Callable
@@ -20,6 +21,12 @@ _Itimerspec = ctypes.c_long * 4
 def boot_time() -> float:
     """Seconds since boot. Counts time asleep and ignores clock changes."""
     return time.clock_gettime(time.CLOCK_BOOTTIME)
+
+
+@functools.cache
+def boot_id() -> str:
+    with open("/proc/sys/kernel/random/boot_id") as file:
+        return file.read().strip()
 
 
 class WallTimer:

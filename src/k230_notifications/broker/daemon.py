@@ -12,6 +12,7 @@ from ..base.loop import run_until_stopped, spawn
 from ..base.paths import state_folder
 from ..base.program import Failure
 from ..base.service import signal_ready
+from ..base.wall_timer import boot_id
 from .config import load_config
 from .hub import Hub
 from .journal import Journal
@@ -69,8 +70,7 @@ async def _serve(options: Options, listener: socket.socket, config: Config, pins
 
 
 def _restore(socket_path: Path) -> Hub:
-    boot_id = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
-    journal = Journal(Path(f"{socket_path}.journal"), boot_id)
+    journal = Journal(Path(f"{socket_path}.journal"), boot_id())
     pictures = Pictures(Path(f"{socket_path}.pictures"), journal.history)
     return Hub(journal, pictures, state_folder() / "controls.cbor")
 

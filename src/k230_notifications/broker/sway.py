@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from typing import TypeVar
 
-from ..base.loop import spawn
+from ..base.loop import in_thread, spawn
 from ..base.wall_timer import boot_time
 from .model.events import Message, Target
 from .model.windows import Windows
@@ -70,7 +70,7 @@ class Sway:
                 self._turn.release()
 
         with contextlib.suppress(TimeoutError):
-            return await asyncio.wait_for(_in_thread(in_turn), FOCUS_SECONDS)
+            return await asyncio.wait_for(in_thread(in_turn), FOCUS_SECONDS)
         return None
 
     async def _follow(self) -> None:
@@ -80,7 +80,7 @@ class Sway:
                 sway.on(event, lambda *_: self._loop.call_soon_threadsafe(self._look))
             sway.main()
 
-        await _in_thread(lambda: _converse(subscribe))
+        await in_thread(lambda: _converse(subscribe))
         self._following = False
         self._learn(Windows(taken=boot_time()))
 
@@ -93,7 +93,7 @@ class Sway:
     async def _look_until_current(self) -> None:
         while self._look_again:
             self._look_again = False
-            windows = await _in_thread(lambda: _converse(Conversation.windows))
+            windows = await in_thread(lambda: _converse(Conversation.windows))
             if windows and self._following:
                 self._learn(windows)
         self._looking = False
@@ -108,24 +108,3 @@ def _converse(question: Callable[[Conversation], T]) -> T | None:
         with contextlib.suppress(OSError), contextlib.closing(Conversation(instance)) as sway:
             return question(sway)
     return None
-
-
-def _in_thread(work: Callable[[], T | None]) -> asyncio.Future[T | None]:
-    """Unlike asyncio's own threads, this one cannot keep the broker from stopping."""
-    loop = asyncio.get_running_loop()
-    outcome: asyncio.Future[T | None] = loop.create_future()
-
-    def finish(result: T | None) -> None:
-        if not outcome.cancelled():
-            outcome.set_result(result)
-
-    def run() -> None:
-        result = None
-        try:
-            result = work()
-        finally:
-            with contextlib.suppress(RuntimeError):  # the loop has closed
-                loop.call_soon_threadsafe(finish, result)
-
-    threading.Thread(target=run, daemon=True).start()
-    return outcome

@@ -27,7 +27,6 @@ def print_reply(reply: Reply, arguments: Namespace, describe: Callable[[Reply], 
 
 
 def print_text(text: str) -> None:
-    from .terminal import harmless
+    from ..base import terminal  # JSON, which programs ask for, needs no Unicode tables
 
-    encoding = sys.stdout.encoding
-    print(harmless(text).encode(encoding, errors="replace").decode(encoding), flush=True)
+    terminal.print_text(text)

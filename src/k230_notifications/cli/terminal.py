@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import time
-import unicodedata
+
+from ..base.terminal import columns, width
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,17 +14,6 @@ if TYPE_CHECKING:
 _SOURCE_COLUMNS = 28
 _UNVERIFIED_MARK = " (unverified)"
 _AGE_UNITS = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
-# These would reorder the columns that follow.
-_DIRECTION_CONTROLS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
-
-
-def harmless(text: str) -> str:
-    return "".join(
-        "\ufffd"
-        if c != "\n" and (unicodedata.category(c) == "Cc" or c in _DIRECTION_CONTROLS)
-        else c
-        for c in text
-    )
 
 
 def history_table(state: Reply, *, whole_text: bool = False) -> str:
@@ -31,17 +21,13 @@ def history_table(state: Reply, *, whole_text: bool = False) -> str:
         return "No notifications."
     rows = [("ID", "AGE", "PRIORITY", "SOURCE", "TEXT")]
     rows += [_row(event, whole_text) for event in state["events"]]
-    widths = [max(_width(row[column]) for row in rows) for column in range(4)]
-    indent = sum(widths) + 2 * len(widths)
+    starts = columns([[*row[:-1], ""] for row in rows])
+    indent = width(starts[0])
     room = max(20, (os.get_terminal_size().columns or 80) - indent)
-    lines = []
-    for *cells, text in rows:
-        padded = [
-            cell + " " * (width - _width(cell)) for cell, width in zip(cells, widths, strict=True)
-        ]
-        text = text.replace("\n", "\n" + " " * indent) if whole_text else _fit(text, room)
-        lines.append("  ".join([*padded, text]))
-    return "\n".join(lines)
+    return "\n".join(
+        start + (text.replace("\n", "\n" + " " * indent) if whole_text else _fit(text, room))
+        for start, (*_, text) in zip(starts, rows, strict=True)
+    )
 
 
 def dnd_sentence(dnd: Reply) -> str:
@@ -72,18 +58,10 @@ def _age(seconds: float) -> str:
     )
 
 
-def _width(text: str) -> int:
-    return sum(
-        2 if unicodedata.east_asian_width(character) in "WF" else 1
-        for character in text
-        if unicodedata.category(character) not in ("Mn", "Me", "Cf")
-    )
-
-
-def _fit(text: str, columns: int) -> str:
-    if _width(text) <= columns:
+def _fit(text: str, room: int) -> str:
+    if width(text) <= room:
         return text
-    text = text[: 4 * columns]
-    while _width(text) >= columns:
+    text = text[: 4 * room]
+    while width(text) >= room:
         text = text[:-1]
     return text + "…"

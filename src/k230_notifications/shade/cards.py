@@ -1,5 +1,6 @@
 """The look of a notification, on the banner and in the shade."""
 
+from ..base.language import _
 from ..wire.text import cut, one_line
 from . import words
 from .geometry import GUTTER, TARGET, Box
@@ -8,7 +9,6 @@ from .intents import Intent, Verb
 from .pictures import Pictures
 from .sketch import Sketch, Target
 from .theme import Style, Text
-from .words import _
 
 SPACING = 12  # between cards
 PADDING = 24
@@ -142,7 +142,7 @@ class _Face:
         lines: list[list[tuple[Text, float, str, Intent]]] = []
         for label, intent in buttons:
             text = style.text(label, span - 56).shrink()
-            width = max(TARGET, text.width + 56)
+            width: float = max(TARGET, text.width + 56)
             if not lines or sum(each[1] for each in lines[-1]) + width > span:
                 lines.append([])
             lines[-1].append((text, width, label, intent))

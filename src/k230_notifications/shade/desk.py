@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from ..base.language import _, ngettext
 from ..wire.errors import BrokerError, Refused
 from . import words
 from .activation import activation_token
@@ -11,7 +12,6 @@ from .inbox import Event, Inbox
 from .intents import Intent, Verb
 from .link import Link
 from .timer import Timer
-from .words import _, ngettext
 
 TOAST_SECONDS = 6.0
 

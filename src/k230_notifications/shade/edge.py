@@ -2,11 +2,11 @@
 
 from typing import Protocol
 
+from ..base.language import _
 from .fingers import Fingers, Touchable
 from .gesture import Gesture
 from .outputs import Output
 from .surface import Surface
-from .words import _
 
 FINGER_HEIGHT = 26  # 2 mm: a finger that slides in over the bezel is first seen within this
 POINTER_HEIGHT = 4  # a pointer stops at the edge, and windows keep their top row of controls

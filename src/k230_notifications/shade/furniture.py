@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from ..base.language import _, ngettext
 from . import words
 from .geometry import GUTTER, TARGET, Box
 from .inbox import Fold, Heading, Muted
 from .intents import Intent, Verb
 from .sketch import Sketch, Target
 from .theme import Style
-from .words import _, ngettext
 
 MARGIN = GUTTER + 14
 HEADER_HEIGHT = 156

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from ..base.language import _
 from . import words
 from .intents import Intent
 
@@ -82,7 +83,7 @@ class Inbox:
             groups.setdefault(key, []).append(event)
         rows = [row for group in groups.items() for row in self._group(*group, since_boot)]
         if muted := self.state and self.state["muted"]:
-            rows.append(Heading("muted", words._("Muted"), len(muted)))
+            rows.append(Heading("muted", _("Muted"), len(muted)))
             rows += [Muted(f"muted {m['source_id']}", m["source_id"], m["name"]) for m in muted]
         return rows
 

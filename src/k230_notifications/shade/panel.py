@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from ..base.language import _
 from . import furniture
 from .cards import Cards
 from .desk import Desk
@@ -19,7 +20,6 @@ from .stand_ins import StandIns
 from .surface import Surface
 from .theme import Style
 from .timer import Timer
-from .words import _
 
 DESKTOP_WIDTH = 720
 SIDEBAR_WIDTH = 440

@@ -1,25 +1,9 @@
-"""Translation, and the phrases that are put together from data."""
+"""The phrases that are put together from data."""
 
-import gettext
-import os
 import time
 from typing import Any
 
-DOMAIN = "k230-shade"
-
-
-def _catalogue() -> gettext.NullTranslations:
-    home = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
-    shared = os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share"
-    for folder in (home, *shared.split(":")):
-        if gettext.find(DOMAIN, f"{folder}/locale"):
-            return gettext.translation(DOMAIN, f"{folder}/locale")
-    return gettext.NullTranslations()
-
-
-_translations = _catalogue()
-_ = _translations.gettext
-ngettext = _translations.ngettext
+from ..base.language import _, ngettext
 
 
 def age(seconds: float) -> str:

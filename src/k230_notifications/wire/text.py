@@ -48,6 +48,11 @@ def cut_as_json(text: str, limit: int) -> str:
         allowed = max(_ELLIPSIS_BYTES, len(shortened.encode()) - (excess + 1) // 2)
 
 
+def as_field(text: str, limit: int) -> str:
+    """Any string as a request's field of at most `limit` bytes, even half a surrogate pair."""
+    return cut_as_json(clean(text[: limit + 1].encode(errors="replace").decode()), limit)
+
+
 def _joins_previous(text: str, index: int) -> bool:
     """The common rules of Unicode's grapheme clusters (UAX #29)."""
     character, previous = text[index], text[index - 1]

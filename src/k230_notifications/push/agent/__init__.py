@@ -4,3 +4,5 @@
 encrypted hints to `subscription`, which enrols with the relay and has `inbox` read its feed.
 The rules of consent are in `state`, which does no I/O.
 """
+
+CONTROL_SOCKET = "push.sock"

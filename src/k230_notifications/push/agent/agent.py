@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import json
 import logging
 import signal
 from collections.abc import Coroutine
@@ -10,14 +9,14 @@ from typing import Any
 
 import aiohttp
 
+from ...base import control
+from ...base.network import NetworkWatch
 from ...base.program import Failure
 from ...base.service import signal_ready
-from ...wire.framing import encode
-from . import consent, control, status, web
+from . import CONTROL_SOCKET, consent, status, web
 from .cards import Cards
 from .config import SHOWABLE_KINDS, Config, load_config
 from .health import BROKER, RELAY, STATE, TRANSPORT, Health
-from .network import NetworkWatch
 from .ntfy import Stream
 from .revoker import Revoker
 from .subscription import Subscription
@@ -61,8 +60,7 @@ class Agent:
         self._start_links()
         self._tasks.create_task(self._revoker.run())
         self._tasks.create_task(self._health.announce(self._cards))
-        listener = control.bind(self._vault.path.parent)
-        server = await asyncio.start_unix_server(self._answer, sock=listener)
+        server = await control.serve(self._vault.path.with_name(CONTROL_SOCKET), self._answer)
         with contextlib.closing(server), contextlib.closing(NetworkWatch(self._hurry)):
             signal_ready()
             await self._cards.listen(self._tapped, lambda why: self._health.report(BROKER, why))
@@ -80,18 +78,12 @@ class Agent:
             self._start_links()
         log.info("reloaded the configuration")
 
-    async def _answer(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        with contextlib.closing(writer), contextlib.suppress(ValueError, OSError):
-            request = json.loads(await reader.readline())
-            try:
-                await self._obey(request)
-                writer.write(encode(self._status()))
-            except Failure as failure:
-                writer.write(encode({"failure": str(failure)}))
+    async def _answer(self, request: dict[str, Any]) -> dict[str, Any]:
+        if request["command"] != "status":
+            await self._obey(request)
+        return self._status()
 
     async def _obey(self, request: dict[str, Any]) -> None:
-        if request["command"] == "status":
-            return
         async with self._changing:
             if request["command"] == "enable":
                 await consent.enable(request, self._session, self._vault, self._config)

@@ -1,11 +1,11 @@
 """Failing, and waiting before the next try."""
 
 import asyncio
-import contextlib
 import random
 
+from ...base.loop import wait_until_set
+from ...base.network import is_offline
 from .addresses import is_loopback
-from .network import is_offline
 
 FIRST_SECONDS = 0.25
 LONGEST_SECONDS = 300.0
@@ -49,9 +49,3 @@ class Backoff:
     async def wait(self, at_least: float = 0) -> None:
         await wait_until_set(self._hurried, max(at_least, self.next_wait()))
         self._hurried.clear()
-
-
-async def wait_until_set(event: asyncio.Event, seconds: float | None) -> None:
-    with contextlib.suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            await event.wait()

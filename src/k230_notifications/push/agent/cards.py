@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 from ...wire.async_client import AsyncClient
 from ...wire.errors import BrokerAway, Refused
-from ...wire.text import cut_as_json
+from ...wire.text import as_field
 from .backoff import LOCAL_SECONDS, Backoff
 
 log = logging.getLogger(__name__)
@@ -25,7 +25,10 @@ class Cards:
 
     async def show(self, summary: str, body: str = "", **fields: object) -> None:
         await self._insist(
-            "emit", summary=_fit(summary, SUMMARY_BYTES), body=_fit(body, BODY_BYTES), **fields
+            "emit",
+            summary=as_field(summary, SUMMARY_BYTES),
+            body=as_field(body, BODY_BYTES),
+            **fields,
         )
 
     async def withdraw(self, tag: str) -> None:
@@ -71,8 +74,3 @@ class Cards:
                         log.warning("the broker refused %s: %s", operation, refusal.code)
                     return {}
             await backoff.wait()
-
-
-def _fit(text: str, limit: int) -> str:
-    # JSON can carry half a surrogate pair, and UTF-8 cannot.
-    return cut_as_json(text.encode(errors="replace").decode(), limit)

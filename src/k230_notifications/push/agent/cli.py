@@ -9,10 +9,11 @@ import sys
 import time
 from pathlib import Path
 
+from ...base import control
 from ...base.paths import state_folder
 from ...base.program import Failure, Program, add_config_option, add_socket_option
 from .. import api
-from . import control
+from . import CONTROL_SOCKET
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -168,7 +169,7 @@ def _ask_or_lock(request: dict[str, Any]) -> Report | Vault:
     """The running agent's answer or, if there is none, its state to work on."""
     folder = state_folder()
     deadline = time.monotonic() + control.PATIENCE_SECONDS
-    while (report := control.ask(folder, request)) is None:
+    while (report := control.ask(folder / CONTROL_SOCKET, request)) is None:
         from .vault import Vault
 
         vault = Vault(folder)
@@ -182,7 +183,7 @@ def _ask_or_lock(request: dict[str, Any]) -> Report | Vault:
 
 
 def _status() -> Report:
-    if report := control.ask(state_folder(), STATUS):
+    if report := control.ask(state_folder() / CONTROL_SOCKET, STATUS):
         return report
     from .status import describe
     from .vault import Vault

@@ -7,12 +7,13 @@ from typing import NoReturn
 
 import aiohttp
 
+from ...base.loop import wait_until_set
 from ...base.program import Failure
 from .. import webpush
 from ..hint import Hint
 from . import state
 from .answers import Capabilities
-from .backoff import Backoff, Trouble, wait_until_set
+from .backoff import Backoff, Trouble
 from .cards import Cards
 from .config import Address, Config
 from .health import RELAY, TRANSPORT, Health

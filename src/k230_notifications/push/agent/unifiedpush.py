@@ -9,8 +9,9 @@ from dbus_fast import Message, MessageFlag, MessageType, NameFlag, RequestNameRe
 from dbus_fast.aio import MessageBus
 from dbus_fast.errors import AuthError, DBusError, InvalidAddressError
 
+from ...base.loop import wait_until_set
 from .. import api
-from .backoff import LOCAL_SECONDS, Backoff, Trouble, wait_until_set
+from .backoff import LOCAL_SECONDS, Backoff, Trouble
 from .transport import Receiver
 
 SERVICE = "org.k230.PushAgent"

@@ -1,6 +1,5 @@
 """The agent's one state file: a versioned AES-GCM envelope."""
 
-import fcntl
 import hashlib
 import os
 import stat
@@ -12,7 +11,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
-from ...base.files import load_state, open_private, save_state, write_atomically
+from ...base.files import load_state, lock, save_state, write_atomically
 from ...base.program import Failure
 from .state import State
 
@@ -37,17 +36,7 @@ class Vault:
 
     def lock(self) -> bool:
         """Become the only writer until this process ends. False if another is."""
-        try:
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            descriptor = open_private(self.path.with_suffix(".lock"), os.O_RDWR | os.O_CREAT)
-        except OSError as error:
-            raise Failure(f"cannot write in {self.path.parent}: {error.strerror}") from error
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            os.close(descriptor)
-            return False
-        return True
+        return lock(self.path.with_suffix(".lock")) is not None
 
     def load(self) -> None:
         try:

@@ -12,6 +12,7 @@ from typing import Any
 from ...base.loop import run_until_stopped
 from ...base.program import Failure
 from ...base.service import start_logging
+from ...base.terminal import print_table
 from .. import api
 from . import events, folder, parsing, registrations, users
 from .endpoints import Origin
@@ -159,9 +160,7 @@ def _print(rows: list[dict[str, Any]], options: Namespace, otherwise: str) -> No
         print(json.dumps(rows, indent=2) if options.json else otherwise)
         return
     lines = [[name.upper() for name in rows[0]], *([*map(_cell, row.values())] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        print("  ".join(map(str.ljust, line, widths)).rstrip())
+    print_table(lines)
 
 
 def _cell(value: object) -> str:

@@ -82,7 +82,7 @@ async def _listen(runner: web.AppRunner, host: str, port: int) -> None:
     try:
         await web.TCPSite(runner, host, port).start()
     except OSError as error:
-        reason = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
         raise Failure(f"cannot listen on {host} port {port}: {reason}") from error
     for address in runner.addresses:
         log.info("listening on %s", Origin("http", *address[:2]))

@@ -6,7 +6,7 @@ import socket
 from collections.abc import Callable
 from pathlib import Path
 
-from ...base.wall_timer import WallTimer
+from .wall_timer import WallTimer
 
 # RTMGRP_IPV4_IFADDR, _IPV4_ROUTE, _IPV6_IFADDR and _IPV6_ROUTE, from rtnetlink(7).
 _ADDRESSES_AND_ROUTES = 0x10 | 0x40 | 0x100 | 0x400

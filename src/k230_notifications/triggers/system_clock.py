@@ -1,0 +1,46 @@
+"""The real clock: reading it, and hearing when it is due or has changed."""
+
+import asyncio
+import contextlib
+import ctypes
+import os
+import time
+from collections.abc import Callable
+
+from ..base.wall_timer import CLOCK_REALTIME_ALARM, WallTimer, boot_id, boot_time
+from .clock import Moment
+
+_ZONE_FOLDER, _ZONE_FILE = b"/etc", b"localtime"
+_WRITTEN_MOVED_OR_CREATED = 0x08 | 0x80 | 0x100  # from inotify(7)
+
+
+def now() -> Moment:
+    return Moment(time.time(), boot_time(), boot_id())
+
+
+def wake_alarm(ring: Callable[[], None]) -> WallTimer | None:
+    """None unless the RTC can wake the device, and we have CAP_WAKE_ALARM."""
+    with contextlib.suppress(OSError):
+        time.clock_getres(CLOCK_REALTIME_ALARM)  # the timer itself is granted with no such RTC
+        return WallTimer(ring, CLOCK_REALTIME_ALARM)
+    return None
+
+
+def watch_clock(changed: Callable[[], None]) -> None:
+    """Calls back when the clock is set, the device resumes or the zone changes."""
+
+    def jumped() -> None:
+        timer.set(None)
+        changed()
+
+    def touched() -> None:
+        if _ZONE_FILE in os.read(descriptor, 65536):
+            time.tzset()
+            changed()
+
+    timer = WallTimer(jumped)
+    libc = ctypes.CDLL(None, use_errno=True)
+    descriptor = libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
+    if libc.inotify_add_watch(descriptor, _ZONE_FOLDER, _WRITTEN_MOVED_OR_CREATED) < 0:
+        raise OSError(ctypes.get_errno(), "cannot watch /etc/localtime")
+    asyncio.get_running_loop().add_reader(descriptor, touched)

@@ -1,0 +1,64 @@
+"""The real trigger manager, driven through its commands."""
+
+import json
+
+from k230_notifications.base import control
+from k230_notifications.triggers import CONTROL_SOCKET
+
+from .session import wait_for
+
+PROGRAM = "k230-triggers"
+# Unless a test asks for them, so that the state of this machine cannot raise an alert.
+SENSORS = [
+    *("battery-low", "battery-critical", "temperature", "disk-space", "memory", "storage"),
+    "failed-unit",
+]
+
+
+class Triggers:
+    """`prefix` is a command to run the manager under."""
+
+    def __init__(self, lab, config="", *, sensors=(), start=True, prefix=(), env=None):
+        self.lab = lab
+        self.prefix = prefix
+        self.env = env
+        self.folder = lab.root / ".local/state/k230-notifications"
+        quiet = [f"\n[type.{name}]\nenabled = false\n" for name in SENSORS if name not in sensors]
+        lab.write(".config/k230-notifications/triggers.toml", config + "".join(quiet))
+        if start:
+            self.start()
+
+    def plugin(self, name, source):
+        self.lab.write(f".config/k230-notifications/triggers/{name}.py", source)
+
+    def start(self):
+        self.process = self.lab.spawn(*self.prefix, PROGRAM, "run", log="triggers", env=self.env)
+        wait_for(self.status, "the trigger manager")
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def restart(self):
+        self.kill()
+        self.start()
+
+    def run(self, *arguments, **options):
+        return self.lab.run(PROGRAM, *arguments, **{"env": self.env} | options)
+
+    def remind(self, *arguments):
+        return json.loads(self.run("remind", "--json", *arguments).stdout)
+
+    def status(self):
+        """What `list --json` prints, without the cost of a process."""
+        assert self.process.poll() is None, self.log()
+        return control.ask(self.folder / CONTROL_SOCKET, {"command": "review"})
+
+    def row(self, type_id):
+        return next(row for row in self.status()["types"] if row["id"] == type_id)
+
+    def result(self, type_id):
+        return wait_for(lambda: self.row(type_id)["last_result"], f"a check of {type_id}")
+
+    def log(self):
+        return self.lab.log("triggers")
