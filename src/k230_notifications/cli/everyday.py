@@ -76,7 +76,8 @@ def history(parser: ArgumentParser) -> Run:
         else:
             from .terminal import history_table
 
-            print_text(history_table(broker.history(full=True), whole_text=arguments.full))
+            state, width = broker.history(full=True), os.get_terminal_size().columns or 80
+            print_text(history_table(state, width, whole_text=arguments.full))
 
     return with_broker(parser, run)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 
 from ..base.terminal import columns, width
@@ -16,14 +15,14 @@ _UNVERIFIED_MARK = " (unverified)"
 _AGE_UNITS = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
 
 
-def history_table(state: Reply, *, whole_text: bool = False) -> str:
+def history_table(state: Reply, screen_width: int, *, whole_text: bool = False) -> str:
     if not state["events"]:
         return "No notifications."
     rows = [("ID", "AGE", "PRIORITY", "SOURCE", "TEXT")]
     rows += [_row(event, whole_text) for event in state["events"]]
     starts = columns([[*row[:-1], ""] for row in rows])
     indent = width(starts[0])
-    room = max(20, (os.get_terminal_size().columns or 80) - indent)
+    room = max(20, screen_width - indent)
     return "\n".join(
         start + (text.replace("\n", "\n" + " " * indent) if whole_text else _fit(text, room))
         for start, (*_, text) in zip(starts, rows, strict=True)
