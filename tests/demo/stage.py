@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from k230_notifications.cli.terminal import history_table
-from tests.lab import Broker, Bus, PinnedSender, Sway, pin, wait_for
+from tests.lab import Broker, Bus, PinnedSender, Sway, pin
 from tests.lab.sway import HEADLESS
 
 
@@ -36,5 +36,5 @@ class Stage:
         print(self.lab.run(*words, **options).stdout, end="", flush=True)
 
     def await_card(self, summary):
-        wait_for(lambda: summary in self.broker.summaries(), summary, timeout=60)
+        self.broker.await_event(summary)
         print(history_table(self.broker.history(full=True), 100), flush=True)

@@ -58,6 +58,12 @@ class Broker(Client):
     def summaries(self):
         return [event["summary"] for event in self.events()]
 
+    def await_event(self, summary, timeout=30):
+        def found():
+            return next((event for event in self.events() if event["summary"] == summary), None)
+
+        return wait_for(found, f"the event {summary!r}", timeout)
+
     def _answers(self):
         assert self.process.poll() is None, self.lab.log("broker")
         try:

@@ -38,15 +38,11 @@ def check(name, script, more=""):
     return f'[check.{name}]\ncommand = {command}\nthrottle = "12h"\nsummary = "{name}"\n{more}\n'
 
 
-def event(broker, summary):
-    return wait_for(lambda: [e for e in broker.events() if e["summary"] == summary], summary)[0]
-
-
 def test_a_check_fires_on_exit_0_with_its_output_and_once_in_its_throttle(lab, broker):
     count = lab.root / "count"
     config = check("backup", f"echo >>{count}; echo 9 days; echo old") + check("quiet", "exit 1")
     triggers = Triggers(lab, config)
-    card = event(broker, "backup")
+    card = broker.await_event("backup")
     assert (card["source"], card["verified"], card["body"]) == ("Device", True, "9 days\nold")
     assert (triggers.result("backup"), triggers.result("quiet")) == ("fired", "quiet")
     triggers.restart()
@@ -57,14 +53,14 @@ def test_a_check_fires_on_exit_0_with_its_output_and_once_in_its_throttle(lab, b
 
 def test_a_ttl_expires_with_no_manager_to_prompt_it(lab, broker):
     triggers = Triggers(lab, check("brief", "true", 'ttl = "3s"'))
-    event(broker, "brief")
+    broker.await_event("brief")
     triggers.kill()
     wait_for(lambda: broker.events() == [], "the expiry")
 
 
 def test_any_output_becomes_a_body(lab, broker):
     Triggers(lab, check("noisy", r"printf '\377\033[2J'; yes '\"' | head -c 3000000"))
-    body = event(broker, "noisy")["body"]
+    body = broker.await_event("noisy")["body"]
     assert body.startswith("\ufffd\ufffd[2J") and body.endswith("…")
 
 
@@ -80,7 +76,7 @@ def test_what_hangs_raises_or_is_broken_is_named_and_harms_no_other(lab, broker)
     triggers.plugin("vague", plugin("vague", members="ttl = 60"))
     triggers.plugin("works", plugin("works"))
     triggers.start()
-    event(broker, "From works")
+    broker.await_event("From works")
     assert triggers.result("hangs") == "failed: no answer in 1 s"
     assert triggers.result("exits") == "failed: SystemExit: 3"
     assert "killed" in triggers.result("slow")
@@ -106,7 +102,7 @@ def test_an_installed_package_adds_a_type_by_entry_point(lab, broker):
     entry = "[k230_notifications.triggers]\nrain = weather:Plugin\n"
     lab.write("site/weather-1.dist-info/entry_points.txt", entry)
     Triggers(lab, env={"PYTHONPATH": str(lab.root / "site")})
-    assert event(broker, "From rain")["source"] == "Device"
+    assert broker.await_event("From rain")["source"] == "Device"
 
 
 def test_each_kind_of_image_reaches_the_broker(lab, broker):
@@ -115,10 +111,10 @@ def test_each_kind_of_image_reaches_the_broker(lab, broker):
     for name, image in {"icon": "'alarm'", "file": file, "bytes": "b'in memory'"}.items():
         triggers.plugin(name, plugin(name, members=f"image = {image}; group = 'Pictures'"))
     triggers.start()
-    assert event(broker, "From icon")["image"] == "alarm"
-    assert Path(event(broker, "From file")["image"]).read_bytes() == b"on disk"
-    assert Path(event(broker, "From bytes")["image"]).read_bytes() == b"in memory"
-    assert event(broker, "From bytes")["group"] == "Pictures"
+    assert broker.await_event("From icon")["image"] == "alarm"
+    assert Path(broker.await_event("From file")["image"]).read_bytes() == b"on disk"
+    assert Path(broker.await_event("From bytes")["image"]).read_bytes() == b"in memory"
+    assert broker.await_event("From bytes")["group"] == "Pictures"
 
 
 def test_what_fires_while_the_broker_is_away_arrives_once(lab):
@@ -128,13 +124,13 @@ def test_what_fires_while_the_broker_is_away_arrives_once(lab):
     undelivered = (triggers.folder / "triggers.cbor").read_bytes()
     triggers.start()
     broker = Broker(lab)
-    broker.dismiss(event(broker, "early")["id"])
+    broker.dismiss(broker.await_event("early")["id"])
     # As if it had been killed between the broker's reply and its own write.
     triggers.kill()
     (triggers.folder / "triggers.cbor").write_bytes(undelivered)
     triggers.start()
     triggers.remind("--in", "1s", "Later")
-    event(broker, "Later")
+    broker.await_event("Later")
     assert broker.summaries() == ["Later"]
 
 
@@ -146,7 +142,7 @@ def test_toggles_hold_with_or_without_a_manager(lab, broker):
     triggers.start()
     assert (triggers.row("backup")["state"], broker.events()) == ("disabled", [])
     triggers.run("enable", "backup")
-    event(broker, "backup")
+    broker.await_event("backup")
     assert "no type 'bakup'" in triggers.run("enable", "bakup", check=False).stderr
 
 
@@ -155,7 +151,7 @@ def test_an_ongoing_card_goes_with_its_type(lab, broker, how):
     triggers = Triggers(lab, start=False)
     triggers.plugin("stuck", plugin("stuck", members="channel = Channel('critical', ongoing=True)"))
     triggers.start()
-    assert event(broker, "From stuck")["ongoing"]
+    assert broker.await_event("From stuck")["ongoing"]
     if how == "disable":
         triggers.run("disable", "stuck")
     else:
@@ -181,11 +177,11 @@ def test_a_reminder_passes_do_not_disturb_and_snoozes(lab, broker):
     next(states)
     triggers.remind("--in", "1s", "Take", "the", "tea", "out")
     preview = next(state["preview"] for state in states if state["preview"])
-    card = event(broker, "Take the tea out")
+    card = broker.await_event("Take the tea out")
     assert (preview["id"], preview["summary"]) == (card["id"], "New notification")
     assert card["actions"] == ["Snooze"]
     broker.invoke(card["id"], 0)
-    assert event(broker, "Take the tea out")["id"] != card["id"]
+    assert broker.await_event("Take the tea out")["id"] != card["id"]
     assert "tea" not in triggers.log()
 
 
@@ -198,7 +194,7 @@ def test_reminders_are_added_listed_and_cancelled_with_no_manager(lab, broker):
     listed = triggers.run("remind", "--list").stdout
     assert "every weekday  Stand \ufffd[31mup" in listed and "Cancelled" not in listed
     triggers.start()
-    event(broker, "Kept")
+    broker.await_event("Kept")
     assert [each["repeats"] for each in triggers.remind("--list")] == ["every weekday"]
     assert "Cancelled" not in broker.summaries()
 
@@ -252,16 +248,16 @@ def test_it_speaks_portuguese_with_plurals(lab, broker):
     for number in range(9):
         triggers.remind("--in", "0.01s", number)
     triggers.start()
-    event(broker, "9 lembretes")
+    broker.await_event("9 lembretes")
     triggers.remind("--in", "1s", "Chá")
-    assert event(broker, "Chá")["actions"] == ["Adiar"]
+    assert broker.await_event("Chá")["actions"] == ["Adiar"]
 
 
 def test_a_state_that_cannot_be_written_stops_no_alert(lab, broker):
     triggers = Triggers(lab, check("backup", "true"), start=False)
     (triggers.folder / ".triggers.cbor.new").mkdir(parents=True)
     triggers.start()
-    event(broker, "backup")
+    broker.await_event("backup")
     assert "going on from memory" in triggers.log()
     refused = triggers.run("remind", "--in", "1h", "Tea", check=False)
     assert refused.returncode == 1 and "cannot write" in refused.stderr
@@ -285,7 +281,7 @@ def test_version_1_state_opens_whole(lab, broker):
     assert reminders == {"Stand up": "mon,thu", "Chá": "once", "Passport": "once"}
     triggers.start()
     assert triggers.row("memory")["state"] == "enabled"
-    assert event(broker, "backup")["body"] == "undelivered"
+    assert broker.await_event("backup")["body"] == "undelivered"
 
 
 def test_the_manuals_configuration_is_valid(lab):
@@ -303,4 +299,4 @@ def test_the_manuals_deadline_plugin(lab, broker, days, body):
     triggers.plugin("deadline", blocks("docs/triggers.md", "python")[0])
     triggers.start()
     assert triggers.result("deadline") == ("fired" if body else "quiet")
-    assert not body or event(broker, "The deadline is near")["body"] == body
+    assert not body or broker.await_event("The deadline is near")["body"] == body

@@ -1,6 +1,6 @@
 """Colours, type and boxes, from the stylesheets."""
 
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -43,9 +43,8 @@ class Style:
         self._context.set_path(path)
         self._context.set_parent(parent and parent._context)
         self._children: dict[str, Style] = {}
-        self.colour: tuple[float, ...] = tuple(self._value("color"))
-        self.opaque: bool = self._value("background-color").alpha == 1
-        # GTK's `font` shorthand returns a family name that it has already freed.
+        self.colour: tuple[float, ...] = tuple(self._context.get_color(Gtk.StateFlags.NORMAL))
+        # Asked for `font` or `color` as a property, PyGObject returns memory that is already freed.
         self._font = Pango.FontDescription()
         self._font.set_family(",".join(self._value("font-family")))
         self._font.set_weight(self._value("font-weight"))
@@ -56,6 +55,12 @@ class Style:
         if selector not in self._children:
             self._children[selector] = Style(selector, self)
         return self._children[selector]
+
+    @cached_property
+    def opaque(self) -> bool:
+        corner = cairo.ImageSurface(cairo.FORMAT_A8, 1, 1)
+        self.fill(cairo.Context(corner), Box(0, 0, 100, 100))
+        return bool(corner.get_data()[0] == 0xFF)
 
     def fill(self, canvas: Any, box: Box) -> None:
         Gtk.render_background(self._context, canvas, *box)

@@ -1,0 +1,11 @@
+# services.handheld-notifications: everything that runs on the device.
+{
+  imports = [
+    ./broker.nix
+    ./push.nix
+    ./session.nix
+    ./shade.nix
+    ./triggers.nix
+    ./trusted.nix
+  ];
+}

@@ -1,0 +1,32 @@
+"""Turns the module's `trusted` option, as JSON on standard input, into the broker's trust file."""
+
+import json
+import subprocess
+import sys
+
+OPTION = "services.handheld-notifications.trusted"
+
+
+def key_of(pin_id: str, pin: dict[str, str]) -> str:
+    if unit := pin.get("unit"):
+        return f"unit:{unit}"
+    field = "executable" if pin.get("executable") else "script"
+    command = ["k230-notifications", "pin-key", pin[field]]
+    found = subprocess.run(command, capture_output=True, text=True)
+    if found.returncode != 0:
+        sys.exit(f"{OPTION}.{pin_id}.{field}: {found.stderr.strip()}")
+    return found.stdout.rstrip("\n")
+
+
+def main() -> None:
+    pins: dict[str, dict[str, str]] = {}
+    for pin_id, pin in json.load(sys.stdin).items():
+        key = key_of(pin_id, pin)
+        if key in pins:
+            sys.exit(f"{OPTION}.{pin_id} and {OPTION}.{pins[key]['id']} both pin {key}; remove one")
+        pins[key] = {"id": pin_id, "name": pin["name"], "icon": pin.get("icon")}
+    json.dump(pins, sys.stdout, indent=2)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,128 @@
+# Pins: the senders that the broker shows under their own name and icon.
+{
+  config,
+  lib,
+  pkgs,
+  utils,
+  ...
+}@arguments:
+let
+  inherit (lib) mkOption types;
+  cfg = config.services.handheld-notifications;
+  parts = import ./parts.nix arguments;
+
+  # A package stands for its main program. Any other value must be in the store, where the build
+  # can look behind its wrappers.
+  program = types.nullOr (
+    types.coercedTo (types.addCheck types.package lib.isDerivation) (
+      package: if package ? meta.mainProgram then lib.getExe package else "${package}"
+    ) types.pathInStore
+  );
+
+  pinOptions = id: {
+    name = mkOption {
+      type = types.nonEmptyStr;
+      default = id;
+      description = "The name on this sender's cards.";
+    };
+    icon = mkOption {
+      type = types.nullOr types.nonEmptyStr;
+      default = null;
+      description = "An icon's name in the theme.";
+    };
+    executable = mkOption {
+      type = program;
+      default = null;
+      description = "A native program, wrapped or not: its package, or its path in the store.";
+    };
+    script = mkOption {
+      type = program;
+      default = null;
+      description = "A script that itself connects to the broker or the bus, given likewise.";
+    };
+    unit = mkOption {
+      type = types.nullOr (types.strMatching ".+\\.service");
+      default = null;
+      description = "A system unit. Every process in it is trusted.";
+    };
+  };
+
+  trustFile =
+    pkgs.runCommandLocal "trusted.json"
+      {
+        __structuredAttrs = true;
+        pins = builtins.toJSON cfg.trusted;
+        nativeBuildInputs = [
+          pkgs.pkgsBuildBuild.python3
+          (parts.runnable "broker" cfg.package)
+        ];
+      }
+      ''
+        python3 ${./make_pins.py} <<<"$pins" >$out
+        k230-notifications check-config --trusted $out --strict || {
+          echo "Change services.handheld-notifications.trusted." >&2
+          exit 1
+        }
+      '';
+
+  assertionsFor =
+    id: pin:
+    let
+      option = "services.handheld-notifications.trusted.${id}";
+      ways = lib.count (way: way != null) [
+        pin.executable
+        pin.script
+        pin.unit
+      ];
+      holdsEveryApp =
+        lib.hasPrefix "user@" pin.unit
+        || lib.elem pin.unit [
+          cfg.session.compositorUnit
+          cfg.session.busUnit
+        ];
+      name = lib.removeSuffix ".service" pin.unit;
+      template = lib.head (lib.splitString "@" name) + "@";
+      service = config.systemd.services.${name} or config.systemd.services.${template} or null;
+      user = service.serviceConfig.User or null;
+    in
+    [
+      {
+        assertion = ways == 1;
+        message = "${option} needs exactly one of executable, script and unit.";
+      }
+    ]
+    ++ lib.optionals (pin.unit != null) [
+      {
+        assertion = !holdsEveryApp;
+        message = ''
+          ${option}.unit is ${pin.unit}. The session's apps run inside that unit, so all of them
+          would be trusted. Give the program a unit of its own, or set ${option}.executable.
+        '';
+      }
+      {
+        assertion = holdsEveryApp || service != null;
+        message = "${option}.unit is ${pin.unit}, which is not in systemd.services.";
+      }
+      {
+        assertion = holdsEveryApp || service == null || user == cfg.user;
+        message = ''
+          ${option}.unit can never match: root is always "System", and other users are refused.
+          Set systemd.services.${name}.serviceConfig.User = "${cfg.user}".
+        '';
+      }
+    ];
+in
+{
+  options.services.handheld-notifications.trusted = mkOption {
+    type = types.attrsOf (types.submodule ({ name, ... }: { options = pinOptions name; }));
+    default = { };
+    example = lib.literalExpression ''{ music = { name = "Music"; executable = pkgs.mpv; }; }'';
+    description = "Trusted senders, by id. A pin that could never match fails the build.";
+  };
+
+  config = lib.mkIf cfg.enable {
+    assertions = lib.concatLists (lib.mapAttrsToList assertionsFor cfg.trusted);
+    environment.etc."k230-notifications/trusted.json".source = trustFile;
+    systemd.services.k230-notifications.reloadTriggers = [ trustFile ];
+  };
+}

@@ -1,0 +1,49 @@
+# The libraries, and the programs that the tests start.
+{
+  lib,
+  pkgs,
+  mkShell,
+  python3,
+}:
+let
+  inherit ((import ./. pkgs).broker) library;
+  desktop = pkgs.callPackage ./desktop.nix { };
+
+  python = python3.withPackages (
+    available:
+    library.dependencies
+    ++ lib.concatLists (lib.attrValues library.optional-dependencies)
+    ++ (with available; [
+      hypothesis
+      jeepney
+      mypy
+      pytest
+      pytest-timeout
+      python-xlib
+      pywebpush
+      types-psutil
+    ])
+  );
+in
+mkShell {
+  inherit (desktop) nativeBuildInputs buildInputs;
+
+  packages = with pkgs; [
+    python
+    (callPackage ./sway.nix { })
+    curl
+    dbus
+    foot
+    gettext
+    grim
+    libnotify
+    ntfy-sh
+    ruff
+    socat
+    umockdev
+    wtype
+    wvkbd
+  ];
+
+  shellHook = "export PYTHONPATH=$PWD/src";
+}

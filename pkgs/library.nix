@@ -1,0 +1,63 @@
+# The wheel, without its programs. Dependencies and version are read from the project's own files.
+{
+  lib,
+  buildPythonPackage,
+  hatchling,
+  python,
+}:
+let
+  inherit (lib.importTOML ../pyproject.toml) project;
+
+  substitutes = {
+    PyGObject = python.pkgs.pygobject3;
+    # It needs Xlib only to find i3 under X11, and the broker never lets it import that.
+    i3ipc = python.pkgs.i3ipc.overridePythonAttrs {
+      dependencies = [ ];
+      pythonRemoveDeps = [ "python-xlib" ];
+      pythonImportsCheck = [ ];
+      doCheck = false;
+    };
+  };
+  packagesFor = map (
+    requirement:
+    let
+      name = lib.head (lib.match "([A-Za-z0-9-]+).*" requirement);
+    in
+    substitutes.${name} or python.pkgs.${name}
+  );
+in
+buildPythonPackage {
+  pname = project.name;
+  version = lib.head (
+    lib.match ".*__version__ = \"([^\"]+)\".*" (lib.readFile ../src/k230_notifications/__init__.py)
+  );
+  pyproject = true;
+  __structuredAttrs = true;
+
+  src = lib.fileset.toSource {
+    root = ../.;
+    fileset = lib.fileset.unions [
+      ../LICENSE
+      ../README.md
+      ../pyproject.toml
+      ../share
+      ../src
+    ];
+  };
+
+  build-system = [ hatchling ];
+  dependencies = packagesFor project.dependencies;
+  optional-dependencies = lib.mapAttrs (_: packagesFor) (
+    removeAttrs project.optional-dependencies [ "all" ]
+  );
+
+  postInstall = "rm -r $out/bin";
+
+  passthru.entryPoints = project.scripts;
+
+  meta = {
+    inherit (project) description;
+    license = lib.licenses.mit;
+    platforms = lib.platforms.linux;
+  };
+}

@@ -1,0 +1,5 @@
+{ sway-unwrapped }:
+sway-unwrapped.override {
+  enableXWayland = false;
+  trayEnabled = false;
+}

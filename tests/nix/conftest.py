@@ -1,0 +1,64 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+from urllib.parse import quote
+
+import pytest
+
+from tests.lab.docs import CHECKOUT
+
+FOLDER = Path(os.environ["K230_CACHE"], "nix")
+
+
+class Nix:
+    """Evaluates into a store of its own, and builds nothing."""
+
+    def use(self, nixpkgs):
+        """With its hash known, Nix need not read the whole tree again for each evaluation."""
+        fetched = self.run("flake", "prefetch", "--json", f"path:{nixpkgs}")
+        assert fetched.returncode == 0, fetched.stderr
+        self._nixpkgs = f"path:{nixpkgs}?narHash={quote(json.loads(fetched.stdout)['hash'], '')}"
+
+    def run(self, *arguments):
+        options = ["--extra-experimental-features", "nix-command flakes", "--offline"]
+        options += ["--store", FOLDER / "store", "--option", "build-users-group", ""]
+        options += ["--option", "allow-import-from-derivation", "false"]
+        environment = os.environ | {"XDG_CACHE_HOME": str(FOLDER / "cache")}
+        command = [FOLDER / "nix", *options, *arguments]
+        return subprocess.run(command, capture_output=True, text=True, env=environment)
+
+    def value(self, attribute, function="x: x"):
+        options = ["--no-write-lock-file", "--override-input", "nixpkgs", self._nixpkgs]
+        output = f"git+file://{CHECKOUT}#.{attribute}"
+        result = self.run("eval", "--json", output, *options, "--apply", function)
+        assert result.returncode == 0, result.stderr
+        assert "evaluation warning" not in result.stderr
+        return json.loads(result.stdout)
+
+    def derivation(self, path):
+        return json.loads(self.run("derivation", "show", f"{path}^*").stdout)[path]
+
+    def graph(self, path):
+        """The name of everything that building this derivation needs."""
+        paths = self.run("path-info", "--recursive", "--derivation", path).stdout.split()
+        assert path in paths
+        return {Path(each).name.partition("-")[2].removesuffix(".drv") for each in paths}
+
+    def system(self, modules, function):
+        """A function of the example system's `config`, with these modules added."""
+        extended = f"(system.extendModules {{ modules = [ {modules} ]; }}).config"
+        return self.value("nixosConfigurations.k230", f"system: ({function}) {extended}")
+
+
+@pytest.fixture(scope="session")
+def parser():
+    return Nix()
+
+
+@pytest.fixture(scope="session")
+def nix(parser):
+    if not (nixpkgs := os.environ["K230_NIXPKGS"]):
+        pytest.skip("only parsed, not evaluated: give `make test-nix` a NIXPKGS=DIR")
+    parser.use(nixpkgs)
+    return parser

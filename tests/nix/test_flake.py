@@ -1,0 +1,87 @@
+"""Every output instantiates, and no build graph holds what it must not."""
+
+import json
+import re
+import subprocess
+
+import pytest
+
+from tests.lab.docs import CHECKOUT, blocks
+
+WORKSTATIONS = ["x86_64-linux", "aarch64-linux"]
+DERIVATIONS = "builtins.mapAttrs (_: each: each.drvPath)"
+
+
+def named(pattern, graph):
+    return sorted(name for name in graph if re.match(pattern, name))
+
+
+def disallowed(nix, path):
+    attributes = json.loads(nix.derivation(path)["env"]["__json"])
+    return attributes["outputChecks"]["out"]["disallowedRequisites"]
+
+
+def parses(parser, text):
+    """Only a syntax error counts: a fragment's variables are bound elsewhere."""
+    result = parser.run("eval", "--expr", f"scope: with scope; (\n{text}\n)")
+    return result.returncode == 0 or pytest.fail(result.stderr)
+
+
+@pytest.fixture(scope="module")
+def packages(nix):
+    return nix.value("packages.x86_64-linux", DERIVATIONS)
+
+
+def test_every_file_parses(parser):
+    files = subprocess.check_output(["git", "ls-files", "*.nix"], cwd=CHECKOUT, text=True).split()
+    assert "flake.nix" in files
+    for file in files:
+        assert parses(parser, (CHECKOUT / file).read_text()), file
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/nixos.md", "docs/relay.md"])
+def test_the_manuals_examples_parse(parser, page):
+    assert all(parses(parser, example) for example in blocks(page, "nix"))
+
+
+@pytest.mark.parametrize("system", [*WORKSTATIONS, "riscv64-linux"])
+def test_each_system_has_native_packages_and_the_boards(nix, system):
+    describe = "builtins.mapAttrs (_: p: builtins.seq p.drvPath p.stdenv.hostPlatform.system)"
+    for name, host in nix.value(f"packages.{system}", describe).items():
+        assert host == ("riscv64-linux" if name.startswith("handheld-") else system), name
+
+
+@pytest.mark.parametrize("system", WORKSTATIONS)
+def test_checks_shells_and_the_formatter_instantiate(nix, system):
+    checks = nix.value(f"checks.{system}", DERIVATIONS)
+    assert {"broker", "unit-tests", "module", "vm"} <= checks.keys()
+    assert nix.value(f"devShells.{system}", DERIVATIONS)["default"].endswith(".drv")
+    assert nix.value(f"formatter.{system}.drvPath").endswith(".drv")
+    if system == "x86_64-linux":
+        assert named("k230-notifications-riscv64", nix.graph(checks["vm-riscv64"]))
+
+
+def test_the_overlay_has_each_package(nix, packages):
+    names = nix.value("overlays.default", "overlay: builtins.attrNames (overlay { } { })")
+    assert sorted(names) == sorted(name for name in packages if name.startswith("handheld-"))
+
+
+def test_the_broker_needs_nothing_of_the_other_parts(nix, packages):
+    path = packages["handheld-notifications"]
+    assert named(r"gtk\+?\d|sway|.*-(aiohttp|cryptography|python-xlib)-", nix.graph(path)) == []
+    # A build needs libX11 for the tools that test dbus-fast, so only the build can rule it out.
+    assert any("-libx11-" in each for each in disallowed(nix, path))
+
+
+@pytest.mark.parametrize("part", ["", "-shade", "-triggers", "-push", "-all"])
+def test_no_package_is_built_from_or_may_keep_xwayland(nix, packages, part):
+    path = packages[f"handheld-notifications{part}"]
+    assert named("xwayland", nix.graph(path)) == []
+    assert any("-xwayland-" in each for each in disallowed(nix, path))
+
+
+def test_the_example_system_has_sway_without_xwayland(nix):
+    graph = nix.graph(nix.value("nixosConfigurations.k230.config.system.build.toplevel.drvPath"))
+    for wanted in ("sway-unwrapped", "k230-notifications", "k230-shade", "k230-triggers"):
+        assert named(f"{wanted}.*riscv64", graph)
+    assert named("xwayland", graph) == []

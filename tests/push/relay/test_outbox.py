@@ -1,0 +1,104 @@
+"""Delivery, against a push service that checks VAPID and fails on request."""
+
+import pytest
+
+from tests.lab import wait_for
+from tests.lab.push_service import SILENCE, PushService, check_vapid
+from tests.lab.relay import Relay
+from tests.lab.subscriber import Subscriber
+
+
+def tries(device, count):
+    """Its attempts after the challenge, once there are that many."""
+    return wait_for(lambda: len(got := device.attempts()[1:]) >= count and got, "attempts", 60)
+
+
+@pytest.mark.parametrize("status", [404, 410])
+def test_a_subscription_that_is_gone_is_revoked(relay, service, device, status):
+    service.answer(device.mailbox, status)
+    relay.publish("Hello")
+    wait_for(lambda: device.feed().json.get("status") == "revoked", "the revocation")
+
+
+@pytest.mark.parametrize("status", [408, 500, 507])
+def test_a_passing_failure_is_retried_without_revoking(relay, service, device, status):
+    service.answer(device.mailbox, status, 201)
+    device.wait_for_hint(relay.publish("Hello"))
+    assert [push.status for push in tries(device, 2)] == [status, 201]
+
+
+def test_retries_go_on_past_five_and_end_at_expiry(relay, service, device):
+    service.answer(device.mailbox, *[507] * 8, 201)
+    event = relay.publish("Hello")
+    # Each read of the feed tells the relay that the device is online, and ends its wait.
+    wait_for(lambda: device.feed() and event["event_id"] in device.hinted(), "the ninth try")
+
+    service.answer(device.mailbox, 507)
+    brief = relay.publish("Brief", ttl=2)
+    wait_for(lambda: device.feed().json["missed"], "the expiry")
+    service.answer(device.mailbox, 201)
+    device.wait_for_hint(relay.publish("Next"))
+    assert brief["event_id"] not in device.hinted()
+
+
+def test_429_holds_back_the_whole_host(relay, service, device):
+    neighbour = Subscriber(relay, service).enrol(session_ids=["b"])
+    service.answer(device.mailbox, 429, 201, Retry_After="2")
+    relay.publish("First", session_id="a")
+    [refused, *_] = tries(device, 1)
+    wait_for(lambda: "429" in relay.lab.log("relay"), "the relay to notice")
+    neighbour.wait_for_hint(relay.publish("Second", session_id="b"))
+    assert tries(neighbour, 1)[0].at >= refused.at + 2
+
+
+def test_a_refused_hint_is_dropped_and_the_next_goes(relay, service, device):
+    service.answer(device.mailbox, 400, 201)
+    relay.publish("Refused")
+    device.wait_for_hint(second := relay.publish("Taken"))
+    assert device.hinted() == [second["event_id"]]
+    assert device.titles() == ["Refused", "Taken"]
+
+
+def test_a_redirect_is_not_followed(relay, service, device):
+    service.answer(device.mailbox, 307, Location=service.endpoint("elsewhere"))
+    relay.publish("Hello")
+    tries(device, 2)
+    assert service.attempts("elsewhere") == []
+
+
+def test_a_dead_host_and_a_stuck_endpoint_delay_no_other(lab, service):
+    with PushService() as other:
+        relay = Relay(lab, service.url, allow=[other.url])
+        elsewhere = Subscriber(relay, other).enrol()
+        check_vapid(elsewhere.attempts()[0].headers["Authorization"], other.url)
+    stuck, healthy = (Subscriber(relay, service).enrol() for _ in range(2))
+    service.answer(stuck.mailbox, SILENCE)
+    for number in range(20):
+        healthy.wait_for_hint(relay.publish(str(number)))
+    assert len(tries(stuck, 1)) < 20
+
+
+def test_the_outbox_survives_a_kill(relay, service, device):
+    service.answer(device.mailbox, SILENCE)
+    event = relay.publish("Hello")
+    tries(device, 1)
+    relay.kill()
+    offline = {"event_id": relay.command("publish", "With no server")}
+    service.answer(device.mailbox, 201)
+    relay.start()
+    device.wait_for_hint(offline)
+    assert device.hinted() == [event["event_id"], offline["event_id"]]
+
+
+@pytest.mark.parametrize("how", ["delete", "grant"])
+def test_nothing_is_sent_once_consent_or_policy_has_ended(relay, service, how):
+    guest = Subscriber(relay, service, token=relay.add_user("guest", "--all")).enrol()
+    witness = Subscriber(relay, service).enrol()
+    service.answer(guest.mailbox, 507)
+    relay.publish("Hello")
+    tries(guest, 1)
+    guest.delete() if how == "delete" else relay.command("user", "set", "guest", "--none")
+    service.answer(guest.mailbox, 201)
+    relay.restart()
+    witness.wait_for_hint(relay.publish("Later"))
+    assert guest.hints() == []

@@ -1,0 +1,245 @@
+"""Relay, real ntfy, agent and broker."""
+
+import json
+import os
+import time
+from pathlib import Path
+
+import pytest
+import pywebpush
+import requests
+
+from k230_notifications.push import api, webpush
+from k230_notifications.push.hint import Hint
+from tests.lab import wait_for
+from tests.lab.distributor import Distributor
+from tests.lab.docs import blocks
+from tests.lab.ntfy import Ntfy, free_port
+from tests.lab.proxy import answer, fields_in
+from tests.lab.relay import Relay
+
+FEED = "GET .*/events"
+
+
+def test_off_until_enabled_then_a_generic_banner_and_the_feeds_text(lab, chain):
+    agent, states = chain.agent, chain.broker.watch(events=False)
+    assert agent.run("status").stdout == "Off\n"
+    assert chain.to_relay.exchanges == chain.to_ntfy.exchanges == []
+    token = lab.write("token", f"\ufeff{chain.relay.token}\r\n")
+    assert agent.run("enable", chain.to_relay.url, "--token-file", token).stdout[:6] == "Active"
+    assert chain.to_relay.exchanges[0].target == api.CAPABILITIES
+
+    next(states)
+    card = chain.deliver("Lab results", "All clear")
+    assert (card["source"], card["body"], card["action_available"]) == ("Push", "All clear", False)
+    assert next(states)["preview"]["summary"] == "New notification"
+    endpoint = agent.stored().enrolment.endpoint
+    topic = endpoint.rpartition("/")[2].partition("?")[0]
+    on_the_way = json.dumps(chain.ntfy.messages(topic))
+    told = "".join([*lab.logs().values(), agent.run("status").stdout, on_the_way])
+    assert len(topic) == 14 and "Lab results" not in told and chain.relay.token not in told
+    assert topic not in lab.log("agent") + lab.log("relay")
+    assert "already enabled" in agent.run("enable", chain.relay.url, input="x", check=False).stderr
+
+
+def test_a_relay_that_cannot_serve_learns_nothing_of_the_device(chain):
+    for token, reason in (("wrong", "token"), (chain.relay.add_user("idle", "--none"), "operator")):
+        refused = chain.agent.run("enable", chain.to_relay.url, input=token, check=False)
+        assert refused.returncode == 1 and reason in refused.stderr
+    assert {each.target for each in chain.to_relay.exchanges} == {api.CAPABILITIES}
+    assert chain.agent.status()["status"] == "Off"
+
+
+def test_only_a_current_hint_counts_and_pywebpush_can_make_one(chain):
+    chain.activate()
+    chain.deliver("First")
+    stored = chain.agent.stored().enrolment
+    keys = {"p256dh": webpush.public_key(stored.private_key), "auth": stored.auth}
+    keys = {name: webpush.to_base64url(value) for name, value in keys.items()}
+    pusher = pywebpush.WebPusher({"endpoint": stored.endpoint, "keys": keys})
+
+    def send(**changes):
+        fields = {"generation": 1, "registration_nonce": stored.nonce, "expires_at": 2**33}
+        hint = Hint("made-up", "message", **fields | changes).encode()
+        direct = requests.Session()
+        direct.trust_env = False
+        pusher.requests_session = direct
+        assert pusher.send(hint, ttl=60, timeout=30).status_code == 200
+        return hint
+
+    reads = len(chain.to_relay.seen(FEED))
+    send(generation=2)
+    send(registration_nonce="x" * 32)
+    plain = send(expires_at=1)
+    for junk in (plain.replace(b":1}", b":9999999999}"), os.urandom(86), os.urandom(300)):
+        chain.ntfy.publish(stored.endpoint.rpartition("/")[2], junk)
+    time.sleep(0.5)
+    assert len(chain.to_relay.seen(FEED)) == reads
+    send()
+    wait_for(lambda: len(chain.to_relay.seen(FEED)) > reads, "a read of the feed")
+    assert chain.broker.summaries() == ["First"]
+
+
+def test_a_tap_is_revalidated_and_goes_only_to_the_owners_handler(lab, chain):
+    opened = lab.write("opened", "")
+    handler = ["sh", "-c", f'echo "$K230_PUSH_SESSION_ID $#" >>{opened}']
+    chain.agent.reload(f"on_tap = {json.dumps(handler)}")
+    chain.activate()
+    first, second = (chain.deliver(f"$({name})", session_id=name) for name in ("one", "two"))
+    chain.broker.action(first["id"])
+    wait_for(opened.read_text, "the handler")
+    chain.relay.command("user", "set", "owner", "--session", "one")
+    chain.broker.action(second["id"])
+    chain.broker.await_event("Could not open that notification")
+    assert opened.read_text() == "one 0\n"
+
+
+def test_an_answer_or_a_preference_takes_cards_back(chain):
+    chain.activate()
+    chain.deliver("Approve?", kind="input", request_id="1")
+    chain.deliver("Done", kind="turn_done")
+    chain.relay.publish(kind="input_resolved", request_id="1")
+    chain.agent.reload("[show]\nturn_done = false")
+    chain.relay.publish("Done again", kind="turn_done")
+    chain.deliver("Message")
+    wait_for(lambda: chain.broker.summaries() == ["Message"], "the withdrawals")
+    assert chain.agent.status()["status"] == "Active"
+
+
+def test_an_explicit_scope_is_kept_by_the_agent_too(chain):
+    def leak(exchange, whole):
+        return whole.replace(b'"session_id":"b"', b'"session_id":"z"')
+
+    chain.activate("--session", "a", "--session", "b")
+    chain.to_relay.rewrite = leak
+    chain.relay.publish("Not asked for", session_id="b")
+    chain.deliver("Asked for", session_id="a")
+    assert chain.broker.summaries() == ["Asked for"]
+
+
+def test_disable_is_local_first_and_a_failed_revocation_is_remembered(chain):
+    first = chain.activate()["installation_id"]
+    chain.deliver("Private")
+    chain.to_relay.is_down = True
+    assert "not yet revoked" in chain.agent.run("disable").stdout
+    assert chain.broker.events() == [] and chain.agent.stored().enrolment is None
+    chain.agent.restart()
+    chain.to_relay.is_down = False
+    assert chain.agent.run("retry").stdout == "Off\n"
+    wait_for(lambda: chain.relay.devices() == [], "the revocation")
+    again = chain.activate()
+    assert again["installation_id"] != first and again["revision"] == 1
+
+
+def test_what_the_relay_revoked_stays_revoked(chain):
+    chain.relay.command("device", "revoke", chain.activate()["installation_id"])
+    chain.agent.retry()
+    chain.agent.wait_until("Error", "revoked this installation")
+    chain.broker.await_event("Push is not working")
+    chain.agent.restart()
+    assert chain.agent.run("retry", check=False).returncode == 1
+    assert len(chain.to_relay.seen("PUT")) == 1
+
+
+def test_damaged_state_fails_closed_and_says_how_to_recover(chain):
+    chain.activate()
+    chain.agent.kill()
+    state = chain.agent.folder / "push.state"
+    state.write_bytes(state.read_bytes()[:-1] + b"?!")
+    requests_before = len(chain.to_relay.exchanges)
+    chain.agent.start()
+    chain.agent.wait_until("Error", "disable --forget")
+    assert len(chain.to_relay.exchanges) == requests_before
+    chain.agent.run("disable", "--forget")
+    chain.activate()
+    chain.deliver("Afresh")
+
+
+def test_a_redirect_is_not_followed_with_the_token(chain):
+    chain.to_relay.rewrite = lambda *_: answer(307, {}, f"Location: {chain.to_ntfy.url}/x")
+    refused = chain.agent.run("enable", chain.to_relay.url, input=chain.relay.token, check=False)
+    assert "redirects" in refused.stderr and chain.to_ntfy.exchanges == []
+
+
+def test_an_answer_with_the_wrong_revision_is_not_accepted(chain):
+    def lie(exchange, whole):
+        if exchange.method != "PUT":
+            return whole
+        return answer(200, fields_in(whole) | {"registration_revision": 999})
+
+    chain.to_relay.rewrite = lie
+    chain.enable()
+    chain.agent.wait_until("Error", "breaks the API")
+    assert chain.to_relay.seen("POST") == []
+
+
+@pytest.mark.parametrize("offset", ["-20000d", "+1d", "+3000d"])
+def test_a_wrong_clock_changes_nothing(lab, chain, offset):
+    [library] = Path("/usr/lib").glob("*/faketime/libfaketime.so.1")
+    chain.agent.kill()
+    chain.agent.env = {"LD_PRELOAD": str(library), "FAKETIME": offset, "DONT_FAKE_MONOTONIC": "1"}
+    chain.agent.start()
+    assert chain.activate()["revision"] == 1
+    chain.deliver("On time", ttl=600)
+
+
+def test_a_protected_ntfy_that_wants_a_subscriber_first(lab, chain):
+    ntfy = Ntfy(lab, protected=True, visitor_subscriber_rate_limiting=True)
+    token = lab.write("ntfy-token", ntfy.protect())
+    relay = Relay(lab, ntfy.url, name="second-relay")
+    chain.agent.enable(relay.url, relay.token)
+    chain.agent.wait_until("Error", "needs a token")
+    chain.agent.reload(f'push_service = "{ntfy.url}"\npush_service_token_file = "{token}"')
+    chain.agent.wait_until("Active")
+    ntfy.restart()
+    relay.publish("After a restart")
+    chain.broker.await_event("After a restart")
+
+
+def test_a_distributor_carries_the_hints_and_may_change_the_endpoint(lab, bus, chain):
+    with Distributor(bus) as distributor:
+        relay = Relay(lab, allow=[distributor.url], name="second-relay")
+        chain.agent.enable(relay.url, relay.token, "--distributor", "lab")
+        chain.agent.wait_until("Active", generation=1)
+        assert len(distributor.called("Register")[0]["vapid"]) == 87
+        distributor.leave()
+        chain.agent.wait_until("Error", "not on the session bus")
+        distributor.path = "/second"
+        distributor.join()
+        chain.agent.wait_until("Active", generation=2)
+        relay.publish("Over D-Bus")
+        chain.broker.await_event("Over D-Bus")
+        chain.agent.run("disable")
+        wait_for(lambda: distributor.called("Unregister"), "the distributor to be told")
+    assert chain.to_ntfy.exchanges == []
+
+
+def test_a_plain_topic_arrives_unverified_and_once_across_a_kill(lab, chain):
+    url = f"{chain.to_ntfy.url}/alerts"
+    chain.agent.reload(f'[[topic]]\nurl = "{url}"\n[[topic]]\nurl = "{url}2"\nname = "System"')
+    wait_for(lambda: len(chain.agent.stored().bookmarks) == 2, "the subscriptions")
+    lab.run("curl", "-d", "hi", f"{chain.ntfy.url}/alerts")
+    card = chain.broker.await_event("hi")
+    assert (card["source"], card["verified"]) == ("alerts (unverified)", False)
+    chain.broker.dismiss_all()
+    chain.agent.kill()
+    chain.ntfy.publish("alerts2", "Reboot now", Priority="5", Click="https://example.invalid")
+    chain.agent.start()
+    card = chain.broker.await_event("Reboot now")
+    assert (card["source"], card["action_available"]) == ("Unknown app (unverified)", False)
+    chain.ntfy.publish("alerts", "last")
+    chain.broker.await_event("last")
+    assert chain.broker.summaries() == ["Reboot now", "last"]
+
+
+def test_the_manuals_configuration_is_valid(lab):
+    for example in blocks("docs/push.md", "toml"):
+        path = lab.write("push.toml", example)
+        assert lab.run("k230-push-agent", "check-config", "--config", path).stdout[:2] == "ok"
+
+
+def test_the_operators_page_leads_to_a_first_notification(lab, chain):
+    script = blocks("docs/relay.md", "sh")[0].replace("2586", str(free_port()))
+    script = script.replace("8230", str(free_port()))
+    lab.spawn("bash", "-ec", f"{script}\nwait", cwd=lab.root)
+    assert chain.broker.await_event("Backup finished")["source"] == "Push"

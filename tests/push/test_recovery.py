@@ -1,0 +1,131 @@
+"""Lost replies, kills and outages, with real processes."""
+
+import random
+import threading
+import time
+from collections import Counter
+
+import pytest
+
+from tests.lab import wait_for
+
+STEPS = {"registration": "PUT", "confirmation": "POST .*/confirm", "feed": "GET .*/events"}
+
+
+def recovered(chain):
+    status = chain.agent.wait_until("Active")
+    chain.deliver("Recovered")
+    [device] = chain.relay.devices()
+    assert (device["status"], device["generation"]) == ("active", status["generation"])
+    # aiohttp sends a PUT again if the connection drops. The fence refuses such a copy.
+    puts = list({each.body: each.json() for each in chain.to_relay.seen("PUT")}.values())
+    assert [put["registration_revision"] for put in puts] == list(range(1, len(puts) + 1))
+    assert len({put["registration_nonce"] for put in puts}) == len(puts)
+    assert len({(put["endpoint"], put["session_scope"]) for put in puts}) == 1
+    return status
+
+
+@pytest.mark.parametrize("step", ["registration", "confirmation"])
+def test_a_lost_reply_is_followed_by_a_fresh_attempt(chain, step):
+    chain.to_relay.lose_reply(STEPS[step])
+    chain.enable()
+    assert recovered(chain)["revision"] == 2
+
+
+@pytest.mark.parametrize("victim", ["agent", "relay"])
+@pytest.mark.parametrize("after_commit", [False, True], ids=["before", "after"])
+@pytest.mark.parametrize("step", STEPS)
+def test_a_kill_at_each_step_of_enrolment(chain, step, after_commit, victim):
+    hold = chain.to_relay.hold(STEPS[step], after_commit=after_commit)
+    chain.enable()
+    hold.reached()
+    assert step == "feed" or chain.agent.status()["status"] == "Pending"
+    getattr(chain, victim).kill()
+    hold.lose()
+    getattr(chain, victim).start()
+    recovered(chain)
+
+
+@pytest.mark.parametrize("victim", ["agent", "relay"])
+def test_a_kill_while_the_challenge_is_on_its_way(chain, victim):
+    hold = chain.to_ntfy.hold("POST")
+    chain.enable()
+    hold.reached()
+    chain.agent.wait_until("Pending", "challenge")
+    getattr(chain, victim).kill()
+    hold.release() if victim == "agent" else hold.lose()
+    getattr(chain, victim).start()
+    recovered(chain)
+
+
+def test_an_old_put_held_before_its_commit_cannot_undo_the_recovery(chain):
+    hold = chain.to_relay.hold("PUT")
+    chain.enable()
+    old = hold.reached()
+    chain.agent.restart()
+    active = chain.agent.wait_until("Active")
+    hold.release()
+    assert wait_for(lambda: old.status, "the old request") == 409
+    chain.agent.restart()
+    assert recovered(chain)["generation"] == active["generation"]
+
+
+def test_a_half_open_connection_is_noticed(chain):
+    chain.agent.reload('silence = "2s"')
+    chain.activate()
+    chain.to_ntfy.fall_silent()
+    chain.deliver("Through the silence")
+    assert "gone silent" in chain.agent.log()
+
+
+def test_a_long_outage_becomes_a_notification_and_then_goes(chain):
+    chain.agent.reload('outage = "1s"')
+    chain.activate()
+    chain.ntfy.kill()
+    assert "push service" in chain.broker.await_event("Push is not working")["body"]
+    chain.ntfy.start()
+    chain.deliver("Back")
+    wait_for(lambda: chain.broker.summaries() == ["Back"], "the warning to go")
+
+
+def test_it_catches_up_on_several_pages_and_waits_for_the_broker(chain):
+    chain.activate()
+    chain.agent.kill()
+    chain.broker.kill()
+    for number in range(250):
+        chain.relay.publish(str(number))
+    chain.agent.start()
+    chain.broker.start()
+    assert chain.broker.await_event("249")["id"] == 250
+
+
+def test_with_either_side_killed_at_random_each_of_1000_events_arrives_once(chain):
+    chain.activate()
+    dice, published = random.Random(230), threading.Event()
+
+    def publish():
+        for number in range(1000):
+            wait_for(lambda n=number: _accepted(chain.relay, n), "the relay", timeout=120)
+            time.sleep(0.01)
+        published.set()
+
+    threading.Thread(target=publish, daemon=True).start()
+    kills = Counter()
+    while not published.wait(dice.uniform(0.1, 0.8)):
+        kills[victim := dice.choice(["agent", "relay"])] += 1
+        getattr(chain, victim).restart()
+    chain.agent.retry()
+    # History holds only 64, but every arrival takes the next id: a loss or a repeat would show.
+    chain.broker.await_event("999", timeout=120)
+    events = chain.broker.events()
+    assert [(e["id"], e["summary"]) for e in events] == [
+        (n + 1, str(n)) for n in range(999, 935, -1)
+    ]
+    assert min(kills["agent"], kills["relay"]) >= 3
+
+
+def _accepted(relay, number):
+    try:
+        return relay.publish(str(number), key=f"key-{number}")
+    except OSError:
+        return False

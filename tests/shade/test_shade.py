@@ -1,0 +1,206 @@
+"""The open shade, used by pointer and keyboard, and read as a screen reader would."""
+
+import time
+
+from tests.lab import wait_for
+from tests.lab.pointer import RIGHT
+from tests.lab.shade import BLACK, CARD, look, png
+
+
+def summaries(person):
+    return [card.name.partition(": ")[2] for card in person.cards()]
+
+
+def shows(person, *wanted):
+    wait_for(lambda: summaries(person) == list(wanted), f"the cards {wanted}")
+
+
+def fill(broker, count):
+    for number in range(count):
+        broker.emit(f"Card {number}", group=f"Group {number}")
+
+
+def test_it_is_pulled_down_and_pushed_up(lab, broker, shade, person):
+    def pull():
+        person.pointer.swipe(284, 5, 0, 500)
+        return "All caught up" in person.names()
+
+    wait_for(pull, "the edge to be mapped, and the shade to open")
+    wait_for(lambda: look(lab).count(BLACK) > 0.8 * 568 * 1232, "true black")
+    person.pointer.swipe(284, 900, 0, -400)
+    person.wait_until_gone("All caught up")
+
+
+def test_escape_gives_the_keyboard_back(lab, sway, broker, shade, person):
+    typed = lab.write("typed", "")
+    sway.open_window("editor", "sh", "-c", f"stty -icanon; echo >{typed}.ready; cat >{typed}")
+    wait_for((lab.root / "typed.ready").exists, "the terminal")
+    shade.order("toggle")
+    person.find("All caught up")
+    person.press("a", "Escape")
+    person.wait_until_gone("All caught up")
+    wait_for(lambda: person.press("b") or typed.read_text(), "a key")
+    assert set(typed.read_text()) == {"b"}
+
+
+def test_a_card_has_all_its_parts_and_every_target_fits_a_thumb(lab, broker, shade, person):
+    lab.run("notify-send", "-a", "Chat", "<b>Not bold</b>", "&lt;i&gt;nor this")
+    body = "First line\nSecond line\nThird line"
+    broker.emit("Copying", body, progress=40, actions=["Stop", "Pause"], image="folder")
+    shade.order("open")
+    card = person.find("Copying")
+    assert (card.name, card.description) == ("Mail: Copying", body)
+    assert person.find("Chat (unverified): <b>Not bold</b>").description == "<i>nor this"
+    assert {"40%", "Stop", "Pause", "Expand"} <= set(person.names())
+    buttons = [item for item in person.reader.items() if item.role.endswith("button")]
+    assert len(buttons) == 7 and all(min(item.box[2:]) >= 99 for item in buttons)
+    person.tap("Expand")
+    person.find("Collapse")
+    assert person.find("Copying").box[3] > card.box[3]
+
+
+def test_a_button_that_fails_offers_a_retry(broker, shade, person):
+    broker.emit("Question", actions=["No", "Yes"])
+    shade.order("open")
+    person.tap("Yes")
+    person.find("The app is not running")
+    notices = broker.listen()
+    person.tap("Retry")
+    notice = next(notices)
+    assert notice["index"] == 1 and notice["activation_token"]
+    person.find("All caught up")
+
+
+def test_a_tap_on_a_card_focuses_its_window_and_closes_the_shade(sway, broker, shade, person):
+    window = sway.open_window("mail")
+    sway.open_window("other")
+    broker.emit("Look", target=window)
+    shade.order("open")
+    person.tap("Look")
+    person.wait_until_gone("Clear all")
+    assert sway.focused() == window
+
+
+def test_a_swipe_dismisses_and_can_be_undone(broker, shade, person):
+    for summary in ("Keep", "Drop"):
+        broker.emit(summary)
+    shade.order("open")
+    person.swipe("Keep")
+    shows(person, "Drop")
+    person.tap("Undo")
+    shows(person, "Drop", "Keep")
+    person.swipe("Drop", dx=60)
+    person.swipe("Drop", dx=-240)
+    shows(person, "Keep")
+    assert broker.summaries() == ["Drop", "Keep"]
+    shade.order("close")
+    wait_for(lambda: broker.summaries() == ["Keep"], "the dismissal")
+
+
+def test_an_ongoing_card_resists_a_swipe_and_clear_all(broker, shade, person):
+    broker.emit("Hot", priority="critical", ongoing=True)
+    broker.emit("Passing")
+    shade.order("open")
+    person.swipe("Hot")
+    person.find("This stays until it is resolved")
+    person.tap("Clear all")
+    shows(person, "Hot")
+    broker.emit("After")
+    wait_for(lambda: broker.summaries() == ["Hot", "After"], "the offer to undo to end")
+
+
+def test_a_long_press_mutes_a_source_and_the_shade_unmutes_it(broker, shade, person):
+    def muted():
+        return [each["name"] for each in broker.history(full=True)["muted"]]
+
+    broker.emit("Chatter")
+    shade.order("open")
+    person.pointer.down(*person.aim("Chatter"))
+    wait_for(lambda: muted() == ["Mail"], "the mute")
+    person.pointer.up()
+    person.tap("Undo")
+    wait_for(lambda: muted() == [], "the undo")
+    person.pointer.click(*person.aim("Chatter"), RIGHT)
+    person.tap("Unmute")
+    wait_for(lambda: muted() == [], "the unmute")
+
+
+def test_do_not_disturb_toggles_for_a_screen_reader_too(broker, shade, person):
+    shade.order("open")
+    person.tap("Do Not Disturb")
+    wait_for(lambda: person.find("Do Not Disturb").checked, "the switch")
+    assert broker.history(full=True)["dnd"]["active"]
+    person.reader.activate(person.find("Do Not Disturb"))
+    wait_for(lambda: not broker.history(full=True)["dnd"]["active"], "the switch")
+
+
+def test_a_talkative_source_is_folded(broker, shade, person):
+    for number in range(6):
+        broker.emit(str(number))
+    shade.order("open")
+    shows(person, "5", "4", "3")
+    person.tap("Show 3 more")
+    shows(person, "5", "4", "3", "2", "1", "0")
+
+
+def test_it_scrolls_by_drag_fling_and_wheel_and_builds_only_what_is_in_view(broker, shade, person):
+    def top():
+        person.aim(summaries(person)[1])
+        return int(summaries(person)[0].split()[1])
+
+    fill(broker, 64)
+    shade.order("open")
+    person.find("Card 63")
+    assert len(person.cards()) < 10
+    person.pointer.swipe(284, 900, 0, -500, speed=50)
+    person.wait_until_gone("Card 63")
+    dragged = top()
+    person.pointer.swipe(284, 900, 0, -500, speed=6000)
+    wait_for(lambda: (cards := summaries(person)) and int(cards[0][5:]) < dragged - 8, "coasting")
+    person.pointer.wheel(200)
+    person.find("Card 0")
+
+
+def test_an_arrival_moves_nothing_under_a_finger(lab, broker, shade, person):
+    broker.emit("Aimed at", actions=["Yes"])
+    notices = broker.listen()
+    shade.order("open")
+    x, y = person.aim("Aimed at")
+    person.pointer.down(x, y - 40)
+    person.pointer.drag(30, 0)
+    held = wait_for(lambda: (now := look(lab).rows(160, 600)) == look(lab).rows(160, 600) and now)
+    broker.emit("Newcomer", priority="important", actions=["Delete all"], group="Other")
+    time.sleep(0.5)
+    assert look(lab).rows(160, 600) == held
+    person.pointer.up()
+    shows(person, "Newcomer", "Aimed at")
+    person.tap("Yes")
+    assert next(notices)["id"] == 1
+
+
+def test_the_keyboard_does_it_all(broker, shade, person):
+    broker.emit("Question", actions=["Yes"])
+    broker.emit("Junk")
+    notices = broker.listen()
+    shade.order("open")
+    person.find("Junk")
+    person.press("Down", "Delete")
+    shows(person, "Question")
+    wait_for(lambda: person.find("Question").focused, "the focus")
+    person.press("Tab", "Return")
+    assert next(notices)["index"] == 0
+
+
+def test_a_picture_that_fails_spoils_only_its_own_card(lab, broker, shade, person):
+    green = (0, 200, 0)
+    good = png(64, 64, lambda _: bytes(green) * 64)
+    pictures = {"good": good, "corrupt": good[:20] + bytes(200), "text": b"hello"}
+    pictures["bomb"] = png(6000, 6000, lambda _: bytes(18000))
+    for name, content in pictures.items():
+        broker.emit(name, image=str(lab.write(f"{name}.png", content)), group=name)
+    shade.order("open")
+    wait_for(lambda: person.names().count("The picture cannot be shown") == 3, "the failures")
+    person.pointer.move(284, 600)
+    person.pointer.wheel(9)
+    wait_for(lambda: look(lab).count(green) > 5000, "the good picture")
+    assert look(lab).count(CARD) > 100_000

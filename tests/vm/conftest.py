@@ -1,0 +1,20 @@
+import pytest
+
+from .handheld import Handheld
+
+
+@pytest.fixture(scope="session")
+def booted():
+    with Handheld() as handheld:
+        handheld.install()
+        yield handheld
+
+
+@pytest.fixture
+def vm(booted):
+    """The one machine that all tests share, with no dismissible event in its history."""
+    booted.request("dismiss-all")
+    yield booted
+    # pytest shows this only for a test that failed.
+    units = ("--unit=k230-*", "--unit=shell*")
+    print(booted.run("journalctl", "--lines=60", "--output=short-monotonic", *units).stdout)

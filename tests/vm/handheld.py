@@ -1,0 +1,123 @@
+"""The test machine with the project installed and the board's session running."""
+
+import base64
+import functools
+import gzip
+import json
+import os
+from pathlib import Path
+
+from . import system
+from .machine import Machine
+from .touchscreen import Touchscreen
+
+BROKER = "k230-notifications"
+SESSION_UNITS = ("shell", "shell-session-bus", BROKER)
+
+
+class Handheld(Machine):
+    def install(self):
+        self.run("tar", "--extract", "--directory=/", input=system.archive())
+        self.run("python3", "-m", "compileall", "-q", system.LIBRARY, check=False)
+        self.run("systemd-sysusers")
+        self.systemctl("enable", *SESSION_UNITS)
+        self.systemctl("restart", "seatd")
+        self._await_session()
+
+    def reboot(self):
+        """Enabled units start again; Sway, the bus and the broker are up when this returns."""
+        super().reboot()
+        vars(self).pop("touch", None)
+        self._await_session()
+
+    @functools.cached_property
+    def touch(self):
+        return Touchscreen(self)
+
+    def run(self, *command, user="root", **options):
+        """Any user but root gets the session's environment."""
+        if user != "root":
+            environment = system.SESSION | {"HOME": f"/home/{user}", "LANG": "C.UTF-8"}
+            command = (
+                *("setpriv", f"--reuid={user}", f"--regid={user}", "--init-groups", "env"),
+                *(f"{name}={value}" for name, value in environment.items()),
+                *command,
+            )
+        return super().run(*command, **options)
+
+    def spawn(self, unit, *command, user="shell"):
+        """Start a command in the background, as a unit of that name."""
+        environment = [f"--setenv={name}={value}" for name, value in system.SESSION.items()]
+        options = (f"--unit={unit}", f"--uid={user}", "--collect", *environment)
+        self.run("systemd-run", *options, *command)
+
+    def systemctl(self, *arguments):
+        return self.run("systemctl", *arguments).stdout.strip()
+
+    def pid(self, unit):
+        return int(self.systemctl("show", "--property=MainPID", "--value", unit))
+
+    def log(self, unit):
+        return self.run("journalctl", "--output=cat", f"--unit={unit}").stdout
+
+    def configure(self, name, text):
+        self.write(f"{system.CONFIG}/{name}", text)
+
+    def override(self, unit, text):
+        """Add a drop-in to a unit. It counts from the unit's next start."""
+        self.write(f"/etc/systemd/system/{unit}.service.d/test.conf", text)
+        self.systemctl("daemon-reload")
+
+    def request(self, operation, *, user="shell", via=("socat",), **fields):
+        """One request to the broker. `via` is socat, a copy of it, or a command that ends in it."""
+        line = json.dumps({"operation": operation, **fields}) + "\n"
+        address = f"UNIX-CONNECT:{system.SOCKET}"
+        return json.loads(self.run(*via, "-t60", "-", address, user=user, input=line).stdout)
+
+    def events(self):
+        return self.request("history", full=True)["events"]
+
+    def event(self, summary, timeout=180):
+        """Wait for the event with this summary."""
+        return self.wait_for(
+            lambda: next((e for e in self.events() if e["summary"] == summary), None),
+            f"the event {summary!r}",
+            timeout,
+        )
+
+    def sway(self, *arguments):
+        return json.loads(self.run("swaymsg", "--raw", *arguments, user="shell").stdout)
+
+    def containers(self):
+        found = [self.sway("--type", "get_tree")]
+        for node in found:
+            found += node["nodes"] + node["floating_nodes"]
+        return found
+
+    def open_window(self, app_id):
+        """Open a terminal and return its container id."""
+        self.sway(f"exec foot --app-id {app_id} sleep infinity")
+        return self.wait_for(
+            lambda: next((c["id"] for c in self.containers() if c.get("app_id") == app_id), None),
+            f"the window {app_id}",
+        )
+
+    def focused(self):
+        return next((c["id"] for c in self.containers() if c["focused"]), None)
+
+    def screenshot(self, name):
+        """Save the screen in the output folder, and return the file's path."""
+        self.run("grim", "/tmp/screen.png", user="shell")
+        path = Path(os.environ["K230_OUTPUT"], name)
+        path.write_bytes(self.read("/tmp/screen.png"))
+        return path
+
+    def portable_pixmap(self):
+        packed = self.run("sh", "-c", "grim -t ppm - | gzip -1 | base64", user="shell").stdout
+        return gzip.decompress(base64.b64decode(packed))
+
+    def _await_session(self):
+        self.systemctl("start", *SESSION_UNITS)
+        self.wait_for(
+            lambda: self.run("swaymsg", "nop", user="shell", check=False).returncode == 0, "Sway"
+        )

@@ -1,0 +1,114 @@
+"""The files that turn the Debian image into the handheld: this checkout and its units."""
+
+import io
+import json
+import subprocess
+import sys
+import tarfile
+import tempfile
+import tomllib
+from pathlib import Path
+
+CHECKOUT = Path(__file__).parents[2]
+SHIPPED = tomllib.loads((CHECKOUT / "modules/units.toml").read_text())
+BOARD = tomllib.loads((CHECKOUT / "board/session.toml").read_text())
+
+LIBRARY = "/usr/local/lib/python3.13/dist-packages"
+CONFIG = "/etc/k230-notifications"
+UNITS = "/etc/systemd/system"
+BUS_NAME = "org.freedesktop.Notifications"
+SOCKET = "/run/shell-notifications/events.sock"
+SESSION = {
+    "XDG_RUNTIME_DIR": BOARD["session"]["runtimeDirectory"],
+    "SWAYSOCK": BOARD["session"]["swaySocket"],
+    "WAYLAND_DISPLAY": BOARD["session"]["waylandDisplay"],
+    "DBUS_SESSION_BUS_ADDRESS": BOARD["session"]["busAddress"],
+}
+# What the modules' default options add to each command.
+CHOSEN_ARGUMENTS = {
+    "k230-notifications": ["--dbus"],
+    "k230-push-relay": ["--listen", "127.0.0.1:8230"],
+}
+
+
+def archive():
+    """A tar archive to unpack at the guest's root."""
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w") as tar:
+        for path, content in (_project() | _settings()).items():
+            data = content if isinstance(content, bytes) else content.encode()
+            entry = tarfile.TarInfo(path.lstrip("/"))
+            entry.size = len(data)
+            entry.mode = 0o755 if "/bin/" in path else 0o644
+            tar.addfile(entry, io.BytesIO(data))
+    return packed.getvalue()
+
+
+def trust_file(extra=None):
+    """The pins of the shipped units, and any others."""
+    pins = {
+        f"unit:{name}.service": unit["pin"]
+        for name, unit in SHIPPED["units"].items()
+        if "pin" in unit
+    }
+    return json.dumps(pins | (extra or {}))
+
+
+def _project():
+    files = {}
+    with tempfile.TemporaryDirectory() as target:
+        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--target", target]
+        subprocess.run(
+            [*pip, "--no-deps", "--no-build-isolation", "--no-compile", CHECKOUT], check=True
+        )
+        for file in filter(Path.is_file, Path(target).rglob("*")):
+            path, content = file.relative_to(target), file.read_bytes()
+            if path.parts[0] == "bin":
+                content = b"#!/usr/bin/python3\n" + content.partition(b"\n")[2]
+            prefix = "/usr/local" if path.parts[0] in ("bin", "share") else LIBRARY
+            files[f"{prefix}/{path}"] = content
+    return files
+
+
+def units():
+    """The text of each unit, by name."""
+    texts = {}
+    for name, unit in SHIPPED["units"].items():
+        command = [name, *unit["arguments"], *CHOSEN_ARGUMENTS.get(name, [])]
+        texts[name] = _unit(unit, command, SHIPPED["common"], SESSION)
+    texts["k230-notifications"] += "ExecReload=kill -HUP $MAINPID\n"
+    texts["k230-shade"] += f"[Unit]\nAfter={BOARD['session']['compositorUnit']}\n"
+
+    # Sway takes WAYLAND_DISPLAY for a parent to nest in.
+    outside = {name: value for name, value in SESSION.items() if name != "WAYLAND_DISPLAY"}
+    for name, unit in BOARD["units"].items():
+        texts[name] = _unit(unit, [unit["program"], *unit["arguments"]], {}, outside)
+    texts["shell"] += "Environment=WLR_BACKENDS=headless,libinput\nSupplementaryGroups=video\n"
+    return texts
+
+
+def _unit(unit, command, common, environment):
+    lines = ["[Install]", "WantedBy=multi-user.target"]
+    lines += ["[Unit]", f"Description={unit['description']}", "StartLimitIntervalSec=0"]
+    lines += [f"After={other}" for other in unit.get("after", [])]
+    lines += ["[Service]", *(f"Environment={name}={value}" for name, value in environment.items())]
+    service = {"User": BOARD["user"], "ExecStart": " ".join(command)} | common | unit["service"]
+    for key, values in service.items():
+        for value in values if isinstance(values, list) else [values]:
+            lines.append(f"{key}={str(value).lower() if isinstance(value, bool) else value}")
+    return "\n".join(lines) + "\n"
+
+
+def _settings():
+    activation = (CHECKOUT / "modules/bus-activation.service").read_text()
+    return {
+        **{f"{UNITS}/{name}.service": text for name, text in units().items()},
+        f"{CONFIG}/trusted.json": trust_file(),
+        "/etc/sway/config": (CHECKOUT / "board/sway.conf").read_text(),
+        "/etc/locale.conf": "LANG=C.UTF-8\n",
+        "/etc/hosts": "127.0.0.1 localhost\n",
+        "/etc/sysusers.d/relay.conf": "u k230-push-relay\n",
+        # The machine has no virtual terminal for the seat to follow.
+        f"{UNITS}/seatd.service.d/no-vt.conf": "[Service]\nEnvironment=SEATD_VTBOUND=0\n",
+        "/usr/local/share/dbus-1/services/k230-notifications.service": activation,
+    }

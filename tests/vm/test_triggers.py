@@ -1,0 +1,72 @@
+"""The trigger manager under its shipped unit, with the real udev, systemd and a reboot."""
+
+import json
+
+import pytest
+
+from .machine import SPARE_DISK_SLOT
+
+UNIT = "k230-triggers"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def manager(booted):
+    booted.systemctl("enable", "--now", UNIT)
+    yield
+    assert "Traceback" not in booted.log(UNIT)
+    booted.systemctl("disable", "--now", UNIT)
+
+
+def command(vm, *words):
+    return json.loads(vm.run(UNIT, *words, "--json", user="shell").stdout)
+
+
+def rows(vm):
+    return {row["id"]: row for row in command(vm, "list")["types"]}
+
+
+def test_every_check_works_in_the_sandbox(vm):
+    def results():
+        found = [row["last_result"] for name, row in rows(vm).items() if name != "reminder"]
+        return all(found) and found
+
+    assert set(vm.wait_for(results, "the first checks")) <= {"quiet", "fired"}
+
+
+def test_a_real_udev_event(vm):
+    vm.run("sh", "-c", f"echo 1 >/sys/bus/pci/devices/0000:00:{SPARE_DISK_SLOT}/remove")
+    assert vm.event("Storage removed")["source"] == "Device"
+    vm.run("sh", "-c", "echo 1 >/sys/bus/pci/rescan")
+    assert vm.event("Storage connected")["body"] == "vdb, 64 MB"
+
+
+def test_a_failed_unit_and_a_full_disk_are_told_of_and_taken_back(vm):
+    vm.run("systemd-run", "--unit=doomed", "--wait", "false", check=False)
+    vm.run("sh", "-c", "fallocate -l $(($(df -B1 --output=avail / | tail -1) - 50000000)) /filler")
+    vm.systemctl("restart", UNIT)
+    vm.event("doomed.service failed")
+    assert vm.event("Storage almost full")["body"].startswith("/ has ")
+    vm.systemctl("reset-failed")
+    vm.run("rm", "/filler")
+    vm.systemctl("restart", UNIT)
+    vm.wait_for(lambda: vm.events() == [], "the cards to go")
+
+
+def test_a_reminder_follows_the_zone_and_the_clock(vm):
+    true_time = vm.run("date", "+%s").stdout.strip()
+    vm.run("date", "--utc", "--set", "03:00")
+    command(vm, "remind", "--at", "13:00", "Lunch")
+    vm.run("ln", "-sf", "/usr/share/zoneinfo/Asia/Tokyo", "/etc/localtime")
+    vm.wait_for(lambda: "T13:00:00+09:00" in rows(vm)["reminder"]["next_run"], "the new zone")
+    vm.run("date", "--set", "13:30")
+    assert vm.event("Lunch")["body"] == "Late: this was due at 13:00."
+    vm.run("date", "--set", f"@{true_time}")
+
+
+def test_a_reminder_survives_a_reboot(vm):
+    vm.systemctl("stop", UNIT)
+    command(vm, "remind", "--in", "5s", "Tea")
+    vm.reboot()
+    card = vm.event("Tea")
+    assert (card["source"], card["actions"]) == ("Device", ["Snooze"])
+    assert command(vm, "remind", "--list") == []
