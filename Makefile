@@ -17,10 +17,10 @@ test-vm: setup
 	tests/vm/run
 
 bench: setup
-	tests/bench/run
+	tests/bench/run $(PARTS)
 
 soak: setup
-	tests/soak/run
+	tests/soak/run $(or $(EVENTS),5000) $(SEED)
 
 setup:
 	@scripts/setup

@@ -13,9 +13,6 @@ settings.load_profile("seeded")
 def lab():
     with Lab() as lab:
         yield lab
-        # pytest shows this only for a test that failed.
-        for name, text in lab.logs().items():
-            print(f"--- {name}\n{text[-4000:]}")
 
 
 @pytest.fixture

@@ -20,11 +20,12 @@ def notify_call(
 
 
 class App:
-    def __init__(self, bus):
+    def __init__(self, bus, *, hears_signals=True):
         self.connection = open_dbus_connection(bus.address)
         self._signals = deque()
         self.connection.filter(MatchRule(type="signal", interface=NAME), queue=self._signals)
-        self.send(message_bus.AddMatch(MatchRule(type="signal", interface=NAME, sender=NAME)))
+        if hears_signals:
+            self.send(message_bus.AddMatch(MatchRule(type="signal", interface=NAME, sender=NAME)))
 
     def __enter__(self):
         return self

@@ -23,11 +23,11 @@ def wait_for(condition, what="a condition", timeout=30):
 class Lab:
     """Its environment inherits nothing that could reach the developer's own session."""
 
-    def __init__(self):
+    def __init__(self, runtime=None):
         # Short, because a socket's path holds only 107 bytes.
         self.root = Path(tempfile.mkdtemp(prefix="k230-", dir="/tmp"))
-        self.runtime = self.root / "run"
-        self.runtime.mkdir(mode=0o700)
+        self.runtime = runtime or self.root / "run"
+        self.runtime.mkdir(mode=0o700, exist_ok=True)
         self.socket = str(self.runtime / "shell-notifications/events.sock")
         self.env = {
             "PATH": os.environ["PATH"],
@@ -43,7 +43,11 @@ class Lab:
     def __enter__(self):
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, raised, *_):
+        # pytest shows this only for a test that failed.
+        if raised or "PYTEST_CURRENT_TEST" in os.environ:
+            for name, text in self.logs().items():
+                print(f"--- {name}\n{text[-4000:]}")
         for process in reversed(self._processes):
             if process.poll() is None:
                 with contextlib.suppress(ProcessLookupError):

@@ -23,6 +23,7 @@ class Nix:
     def run(self, *arguments):
         options = ["--extra-experimental-features", "nix-command flakes", "--offline"]
         options += ["--store", FOLDER / "store", "--option", "build-users-group", ""]
+        options += ["--option", "flake-registry", ""]
         options += ["--option", "allow-import-from-derivation", "false"]
         environment = os.environ | {"XDG_CACHE_HOME": str(FOLDER / "cache")}
         command = [FOLDER / "nix", *options, *arguments]

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.lab import THIS_PROCESS, Broker, pin
@@ -19,4 +21,6 @@ def shade(lab, broker, person):
     shade = Shade(lab)
     yield shade
     assert shade.process.poll() is None
-    assert "Traceback" not in lab.log("shade") and "CRITICAL" not in lab.log("shade")
+    # GTK itself complains when a screen reader asks about a window that has just gone.
+    complaints = re.findall("Traceback|CRITICAL(?!.*gtk_container_forall)", lab.log("shade"))
+    assert complaints == []

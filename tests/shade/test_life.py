@@ -51,6 +51,15 @@ def test_it_follows_the_output(lab, sway, broker, shade, person, change):
     has_banner(lab)
 
 
+def test_it_outlives_the_session_bus(lab, sway, bus, broker):
+    Shade(lab)
+    bus.kill()
+    bus.start()
+    bus.wait_for_server()
+    broker.emit("Hot", **ONGOING)
+    has_banner(lab)
+
+
 def test_a_dismissal_is_not_forgotten_when_it_is_stopped(lab, broker, person):
     shade = Shade(lab)
     broker.emit("Drop")

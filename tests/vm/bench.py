@@ -1,7 +1,8 @@
 """What the programs cost in the riscv64 machine. The processor is emulated."""
 
 import json
-import statistics
+
+from tests.bench.figures import spread
 
 from . import system
 from .handheld import BROKER, Handheld
@@ -51,11 +52,6 @@ def start_seconds(vm, unit):
 
 def private_mb(vm, unit):
     return int(vm.run("grep", "RssAnon", f"/proc/{vm.pid(unit)}/status").stdout.split()[1]) / 1024
-
-
-def spread(values, scale=1, digits=1):
-    middle, low, high = (scale * pick(values) for pick in (statistics.median, min, max))
-    return f"{middle:.{digits}f} ({low:.{digits}f} to {high:.{digits}f})"
 
 
 def main():

@@ -82,15 +82,7 @@ def test_a_pinned_program_is_known_inside_a_login(vm):
     # pam_systemd gives this capability to every process of a local login.
     login = in_unit("login", "--property=AmbientCapabilities=CAP_WAKE_ALARM")
     reply = vm.request("whoami", user="root", via=(*login["via"][:-1], NATIVE))
-    assert reply["source"] == "Native", (
-        reply["reason"]
-        + vm.run(
-            "sh",
-            "-c",
-            "grep Cap /proc/%d/status; systemd-run --quiet --pipe --uid=shell --property=AmbientCapabilities=CAP_WAKE_ALARM sh -c 'grep -E \"Cap|[UG]id\" /proc/$$$$/status; ls -l /proc/$$$$/exe'"
-            % vm.pid(BROKER),
-        ).stdout
-    )
+    assert reply["source"] == "Native"
 
 
 def test_another_user_is_refused(vm):

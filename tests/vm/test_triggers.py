@@ -7,6 +7,7 @@ import pytest
 from .machine import SPARE_DISK_SLOT
 
 UNIT = "k230-triggers"
+CAP_WAKE_ALARM = 35
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -31,6 +32,11 @@ def test_every_check_works_in_the_sandbox(vm):
         return all(found) and found
 
     assert set(vm.wait_for(results, "the first checks")) <= {"quiet", "fired"}
+
+
+def test_the_sandbox_leaves_it_the_right_to_set_a_wake_alarm(vm):
+    capabilities = vm.run("grep", "CapEff", f"/proc/{vm.pid(UNIT)}/status").stdout.split()[1]
+    assert int(capabilities, 16) == 1 << CAP_WAKE_ALARM
 
 
 def test_a_real_udev_event(vm):

@@ -24,7 +24,7 @@ from .previews import Preview, Previews
 from .surface import Surface
 from .theme import Style, install_stylesheets
 from .timer import Timer
-from .toolkit import Gdk, GLib, GtkLayerShell
+from .toolkit import Gdk, Gio, GLib, GtkLayerShell
 from .touches import Touches
 
 OPEN_DISTANCE = 120
@@ -38,6 +38,10 @@ class App:
         if not GtkLayerShell.is_supported():
             raise Failure("this compositor has no layer shell; use one that does, such as Sway")
         install_stylesheets(config.stylesheet)
+        with contextlib.suppress(GLib.Error):
+            # GTK shares this connection, which by default ends the program when the bus goes.
+            self._bus = Gio.bus_get_sync(Gio.BusType.SESSION)
+            self._bus.set_exit_on_close(False)
         self._config = config
         self._banner_style, self._shade_style = Style("banner"), Style("shade")
         self._orders = control.listen(socket)

@@ -1,0 +1,115 @@
+"""Ours beside mako, dunst, swaync and fnott: one Sway, one bus, one sender, each in turn."""
+
+import shutil
+import statistics
+import time
+from collections import defaultdict
+
+from jeepney import Message
+
+from tests.lab import Broker, Bus, Lab, wait_for
+from tests.lab.app import NAME, App, notify_call
+from tests.lab.shade import Shade
+
+from .compositor import Compositor
+from .figures import idle_wakeups, ratio, report, spread, timed
+from .probes import cpu_seconds, private_mb
+
+ROUNDS = 3
+PEERS = ("mako", "dunst", "swaync", "fnott")
+COLUMNS = {
+    "reply": ("Notify reply, ms", 1000, 2),
+    "pixels": ("To pixels, ms", 1000, 1),
+    "cpu": ("CPU each, ms", 1000, 1),
+    "burst": ("Burst of 500, s", 1, 2),
+    "idle": ("Idle, MB", 1, 1),
+    "after": ("After, MB", 1, 1),
+    "wakeups": ("Wake-ups in 5 s", 1, 0),
+}
+
+
+class Sender(App):
+    """Encodes before the clock starts and decodes after it stops."""
+
+    def prepare(self, number):
+        call = notify_call(f"Message {number}", "The tram leaves at ten past, from the square.")
+        return call.serialise(serial=next(self.connection.outgoing_serial))
+
+    def exchange(self, request):
+        self.connection.sock.sendall(request)
+        while (reply := self.connection.sock.recv(4096))[1] == 4:
+            pass  # a signal
+        return reply
+
+
+def start(lab, name):
+    if name == "ours":
+        broker = Broker(lab, pins={}, config="show_previews = true", dbus=True)
+        return [broker.process, Shade(lab).process]
+    return [lab.spawn(name)]
+
+
+def measure(lab, sway, bus, name):
+    processes = start(lab, name)
+    pids, found = [process.pid for process in processes], {}
+    bus.wait_for_server()
+    with Sender(bus, hears_signals=False) as sender:
+        time.sleep(3)
+        found["idle"] = sum(map(private_mb, pids))
+        found["wakeups"] = idle_wakeups(*pids, seconds=5)
+        found["pixels"] = statistics.median([to_pixels(sway, sender, n) for n in range(21)][1:])
+
+        sway.settle()
+        requests, replies = [sender.prepare(n) for n in range(64)], []
+        cpu = sum(map(cpu_seconds, pids))
+        for request in requests:
+            replies.append(timed(lambda request=request: sender.exchange(request)))
+            time.sleep(max(0, 0.03 - replies[-1]))
+        time.sleep(0.3)
+        found["cpu"] = (sum(map(cpu_seconds, pids)) - cpu) / 64
+        found["reply"] = statistics.median(replies)
+
+        requests, answers = [sender.prepare(n) for n in range(500)], []
+        found["burst"] = timed(lambda: answers.extend(map(sender.exchange, requests)))
+        assert len({Message.from_buffer(answer).body[0] for answer in answers}) == 500
+        time.sleep(1)
+        found["after"] = sum(map(private_mb, pids))
+    for process in processes:
+        process.kill()
+        process.wait()
+    shutil.rmtree(lab.runtime / "shell-notifications", ignore_errors=True)
+    wait_for(lambda: not bus.has_owner(NAME), "the name to be free")
+    return found
+
+
+def to_pixels(sway, sender, number):
+    request, replies = sender.prepare(number), []
+    sway.settle()
+    seconds = sway.time_to_pixels(lambda: replies.append(sender.exchange(request)))
+    sender.close(Message.from_buffer(replies[0]).body[0])
+    return seconds
+
+
+def main(names=("ours", *PEERS)):
+    figures = {name: defaultdict(list) for name in names if name == "ours" or shutil.which(name)}
+    with Lab() as lab:
+        lab.env["NO_AT_BRIDGE"] = "1"
+        sway, bus = Compositor(lab), Bus(lab)
+        for _ in range(ROUNDS):
+            for name, samples in figures.items():
+                for column, value in measure(lab, sway, bus, name).items():
+                    samples[column].append(value)
+    rows = [["", *(heading for heading, _, _ in COLUMNS.values())]]
+    for name, samples in figures.items():
+        rows.append([name, *(spread(samples[c], *form) for c, (_, *form) in COLUMNS.items())])
+    for name in list(figures)[1:]:
+        ratios = [ratio(figures["ours"][c], figures[name][c]) for c in list(COLUMNS)[:-1]]
+        rows.append([f"ours / {name}", *ratios, ""])
+    title = (
+        f"Broker and shade, previews shown, beside the peers. Median and range of {ROUNDS} rounds."
+    )
+    report(f"{title}\nOurs draws one banner; the others draw a stack.", rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,42 @@
+"""The four programs of a device at rest, once each has done some work."""
+
+import time
+
+from tests.lab import Broker, Bus, Lab, Sway
+from tests.lab.agent import Agent
+from tests.lab.ntfy import Ntfy
+from tests.lab.relay import Relay
+from tests.lab.shade import Shade
+from tests.lab.triggers import SENSORS, Triggers
+
+from .figures import report
+from .probes import private_mb
+
+
+def main():
+    with Lab() as lab:
+        Sway(lab), Bus(lab)
+        broker, shade = Broker(lab, dbus=True), Shade(lab)
+        triggers, agent, relay = (
+            Triggers(lab, sensors=SENSORS),
+            Agent(lab),
+            Relay(lab, Ntfy(lab).url),
+        )
+        agent.enable(relay.url, relay.token)
+        agent.wait_until("Active")
+        relay.publish("Pushed")
+        triggers.remind("--in", "1s", "Reminded")
+        lab.run("notify-send", "Sent")
+        for summary in ("Pushed", "Reminded", "Sent"):
+            broker.await_event(summary)
+        for order in ("open", "close"):
+            shade.order(order)
+            time.sleep(3)
+        parts = {"broker": broker, "shade": shade, "triggers": triggers, "agent": agent}
+        memory = {name: private_mb(part.process.pid) for name, part in parts.items()}
+    memory["all four"] = sum(memory.values())
+    report("The idle stack, private MB.", [(name, f"{mb:.1f}") for name, mb in memory.items()])
+
+
+if __name__ == "__main__":
+    main()

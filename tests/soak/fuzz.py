@@ -1,0 +1,162 @@
+"""fuzz PARSER RUNS SEED: one of our parsers under atheris. A failing input goes to build/."""
+
+import contextlib
+import logging
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["k230_notifications"]):
+    from k230_notifications.base import files, times
+    from k230_notifications.base.program import Failure
+    from k230_notifications.broker import journal, png, records
+    from k230_notifications.broker.freedesktop import markup, notify
+    from k230_notifications.broker.model.controls import Controls
+    from k230_notifications.broker.model.core import Model
+    from k230_notifications.broker.model.events import SYSTEM, Now, Sender
+    from k230_notifications.broker.model.history import History
+    from k230_notifications.broker.model.names import claimed_source, is_icon_name
+    from k230_notifications.broker.model.rules import Config
+    from k230_notifications.broker.model.views import Views
+    from k230_notifications.broker.model.windows import Windows
+    from k230_notifications.broker.socket_door import requests
+    from k230_notifications.push.hint import Hint
+    from k230_notifications.push.relay import parsing
+    from k230_notifications.triggers.clock import Moment
+    from k230_notifications.triggers.when import parse_at
+    from k230_notifications.wire.errors import Refused
+
+import cbor2
+
+from tests.lab.docs import CHECKOUT
+from tests.lab.shell import checked_history
+
+NOW = Now(1798588800.0, 100.0, 100.0)
+SCRATCH = Path(os.environ["HOME"])
+HINTS = ["urgency", "category", "desktop-entry", "value", "image-data", "image-path", "transient"]
+HINTS += ["x-dunst-stack-tag", "x-kde-origin-name"]
+
+
+def survives_the_broker(source, message):
+    """Whatever parses must be journalled whole, and make a reply that the board's shell takes."""
+    model = Model(History(), Config(show_previews=True), Controls())
+    model.accept(Sender(source, "", "owner"), message, NOW)
+    checked_history(Views(model).history(Windows(), NOW))
+    Views(model).state(Windows(), NOW, with_events=True)
+    snapshot = cbor2.loads(cbor2.dumps(records.snapshot(model.history)))
+    assert records.replay(snapshot, []).events == model.history.events
+
+
+def fuzz_requests(data):
+    with contextlib.suppress(Refused):
+        survives_the_broker(SYSTEM, requests.parse_emit(requests.Request(data + b"\n")).message)
+
+
+def fuzz_hints(data):
+    source = atheris.FuzzedDataProvider(data)
+
+    def text():  # as D-Bus allows it
+        return (
+            source.ConsumeBytes(source.ConsumeIntInRange(0, 40))
+            .decode(errors="ignore")
+            .replace("\0", "")
+        )
+
+    def number():
+        return source.ConsumeIntInRange(-2, 12)
+
+    def pixels():
+        return (*(number() for _ in range(3)), source.ConsumeBool(), 8, number(), bytes(9 * 9 * 4))
+
+    makers = [
+        text,
+        number,
+        pixels,
+        source.ConsumeBool,
+        lambda: f"file:///{text()}",
+        lambda: [text()],
+    ]
+    hints = {source.PickValueInList(HINTS): source.PickValueInList(makers)() for _ in range(3)}
+    app, icon, images, message = notify.parse_notify(
+        text(), text(), text(), text(), [text() for _ in range(4)], hints, source.ConsumeInt(4)
+    )
+    for image in images:
+        assert isinstance(image, str) or b"".join(png.encode_png(image)).startswith(b"\x89PNG")
+    icon = icon if icon and is_icon_name(icon) else None
+    survives_the_broker(claimed_source(app, icon, frozenset()), message)
+
+
+def fuzz_markup(data):
+    text = data.decode(errors="ignore")
+    assert len(markup.readable(text).encode()) <= len(text.encode())
+    escaped = text.replace("&", "&amp;").replace("<", "&lt;")
+    assert markup.readable(escaped) == text.strip()
+
+
+def fuzz_journal(data):
+    (SCRATCH / "journal-0").write_bytes(data)
+    with contextlib.suppress(Failure):
+        files.load_state(SCRATCH / "journal-0", 1)
+    (SCRATCH / "journal-1").write_bytes(b"")
+    journal.Journal(SCRATCH / "journal", "boot").close()
+
+
+def fuzz_push(data):
+    with contextlib.suppress(ValueError):
+        hint = Hint.decode(data)
+        assert Hint.decode(hint.encode()) == hint
+    with contextlib.suppress(Failure):
+        draft = parsing.posted_draft(data, "", {})
+        assert len(draft.title.encode()) <= 256 and len(draft.body.encode()) <= 2048
+    with contextlib.suppress(Failure):
+        parsing.subscription(parsing.json_object(data))
+
+
+def fuzz_times(data):
+    text, now = data.decode(errors="ignore"), Moment(NOW.wall, NOW.boot, "boot")
+    at, _, every = text.partition("|")
+    with contextlib.suppress(ValueError):
+        assert times.parse_duration(text) > 0
+    try:
+        when = parse_at(at, every, now)
+    except ValueError:
+        return
+    assert when.due(now, now) > now.wall
+
+
+SEEDS = {
+    "requests": [
+        b'{"summary":"a\\n\\ud83d\\ude00","body":"b","tag":"t","priority":"critical","ongoing":true,'
+        b'"ttl":1.5,"progress":5,"image":"/a","actions":["x"],"target":3,"group":"g","private":false}'
+    ],
+    "hints": [bytes(range(256))],
+    "markup": [b'<b>a</b><br/>&amp;&#x41;&#66;<img src="x" alt="&lt;y"/><a href=z>'],
+    "journal": [path.read_bytes() for path in (CHECKOUT / "tests/broker/samples").iterdir()],
+    "push": [
+        Hint("e", "challenge", 1, "n" * 16, 5, "c" * 16).encode(),
+        b'{"title":"a","body":"b","kind":"input","ttl":5,"request_id":"r"}',
+        b'{"endpoint":"e","keys":{"p256dh":"AA","auth":"AA"},"registration_nonce":"n",'
+        b'"registration_revision":1,"event_kinds":["input"],"session_ids":["a"]}',
+    ],
+    "times": [b"1h 30 minutes", b"tomorrow at 7:30 pm", b"2027-01-31T09:00", b"7h|mon-fri, sun"],
+}
+
+
+def main(parser, runs, seed):
+    logging.disable()
+    journal.RESERVED_BYTES = 64  # wiping the real size would take most of each run
+    corpus = Path(tempfile.mkdtemp(dir=SCRATCH))
+    for number, content in enumerate(SEEDS[parser]):
+        (corpus / str(number)).write_bytes(content)
+    options = [f"-runs={runs}", f"-seed={seed}", "-timeout=30", "-verbosity=0", "-max_len=4095"]
+    options += ["-print_funcs=0", f"-artifact_prefix={os.environ['K230_OUTPUT']}/fuzz-{parser}-"]
+    print(f"Fuzzing {parser}", flush=True)
+    atheris.Setup([parser, *options, str(corpus)], globals()[f"fuzz_{parser}"])
+    atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
