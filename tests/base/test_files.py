@@ -36,7 +36,8 @@ def test_configuration_from_windows_means_the_same(tmp_path):
     [
         ('name = "é"'.encode("utf-16"), "not UTF-8"),
         ('name = "é"'.encode("latin-1"), "not UTF-8"),
-        ("name = “a”".encode(), "line 1"),
+        ("name = “a”".encode(), "left double quotation mark"),
+        ('name =\xa0"a"'.encode(), "no-break space"),
         (b'Name = "a"', "unknown key 'Name'"),
         (b"name = 3", "name must be text"),
         (b"#" * 2_000_000, "over 1 MiB"),

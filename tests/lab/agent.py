@@ -7,12 +7,12 @@ from k230_notifications.base import control
 from k230_notifications.push.agent import CONTROL_SOCKET
 from k230_notifications.push.agent.vault import Vault
 
-from .session import wait_for
+from .session import Daemon, wait_for
 
 PROGRAM = "k230-push-agent"
 
 
-class Agent:
+class Agent(Daemon):
     """`prefix` is a command to run the agent under."""
 
     def __init__(self, lab, config="", *, start=True, env=None, prefix=()):
@@ -36,14 +36,6 @@ class Agent:
     def start(self):
         self.process = self.lab.spawn(*self.prefix, PROGRAM, "run", log="agent", env=self.env)
         wait_for(self.status, "the agent")
-
-    def kill(self):
-        self.process.kill()
-        self.process.wait()
-
-    def restart(self):
-        self.kill()
-        self.start()
 
     def run(self, *arguments, **options):
         return self.lab.run(PROGRAM, *arguments, **options)

@@ -9,7 +9,7 @@ import sys
 from k230_notifications.wire.client import Client
 from k230_notifications.wire.errors import BrokerAway
 
-from .session import wait_for
+from .session import Daemon, wait_for
 
 # The key that pins the running script, so that a test can be the trusted sender.
 THIS_PROCESS = f"{os.path.realpath(sys.executable)} {os.path.abspath(sys.argv[0])}"
@@ -19,7 +19,7 @@ def pin(name, icon=None):
     return {"id": name.lower(), "name": name, "icon": icon}
 
 
-class Broker(Client):
+class Broker(Client, Daemon):
     """`pins` is the trust file's content; without it the broker uses its default pins."""
 
     def __init__(self, lab, *, pins=None, config=None, dbus=False):
@@ -37,14 +37,6 @@ class Broker(Client):
     def start(self):
         self.process = self.lab.spawn(*self.command, log="broker")
         wait_for(self._answers, "the broker")
-
-    def kill(self):
-        self.process.kill()
-        self.process.wait()
-
-    def restart(self):
-        self.kill()
-        self.start()
 
     def reload(self):
         """Send SIGHUP, and wait until it has been acted on."""

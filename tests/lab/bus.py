@@ -1,6 +1,6 @@
 """A real, private dbus-daemon."""
 
-from .session import wait_for
+from .session import Daemon, wait_for
 
 # Not the system's session.conf, which would start whatever notification server is installed.
 CONFIG = """<busconfig>
@@ -17,7 +17,7 @@ CONFIG = """<busconfig>
 """
 
 
-class Bus:
+class Bus(Daemon):
     def __init__(self, lab):
         self.lab = lab
         self.address = lab.env["DBUS_SESSION_BUS_ADDRESS"]
@@ -29,10 +29,6 @@ class Bus:
     def start(self):
         self.process = self.lab.spawn("dbus-daemon", "--nofork", f"--config-file={self.config}")
         wait_for(lambda: self.has_owner("org.freedesktop.DBus"), "the bus")
-
-    def kill(self):
-        self.process.kill()
-        self.process.wait()
 
     def has_owner(self, name):
         call = ["--dest=org.freedesktop.DBus", "/", "org.freedesktop.DBus.NameHasOwner"]

@@ -4,7 +4,7 @@ import json
 import socket
 import urllib.request
 
-from .session import wait_for
+from .session import Daemon, wait_for
 
 # Whatever proxy the developer has set, requests stay on this machine.
 direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -15,7 +15,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
-class Ntfy:
+class Ntfy(Daemon):
     """`options` are those of server.yml, with underscores for dashes."""
 
     def __init__(self, lab, *, protected=False, **options):
@@ -42,14 +42,6 @@ class Ntfy:
     def start(self):
         self.process = self.lab.spawn("ntfy", "serve", "--config", self.config)
         wait_for(self._answers, "ntfy")
-
-    def kill(self):
-        self.process.kill()
-        self.process.wait()
-
-    def restart(self):
-        self.kill()
-        self.start()
 
     def protect(self):
         """With `protected`: anyone may push to a device, and only the returned token reads."""

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from k230_notifications.push import api
 
 from .ntfy import free_port
-from .session import wait_for
+from .session import Daemon, wait_for
 
 
 class Reply(NamedTuple):
@@ -18,7 +18,7 @@ class Reply(NamedTuple):
     headers: http.client.HTTPMessage
 
 
-class Relay:
+class Relay(Daemon):
     """It may send to `push_service` and the origins in `allow`. `token` may do everything."""
 
     def __init__(self, lab, push_service=None, *, allow=(), options=(), name="relay"):
@@ -40,14 +40,6 @@ class Relay:
             "k230-push-relay", "serve", "--data", self.data, *self.options, log=self.name
         )
         wait_for(self._answers, "the relay", timeout=60)
-
-    def kill(self):
-        self.process.kill()
-        self.process.wait()
-
-    def restart(self):
-        self.kill()
-        self.start()
 
     def command(self, *words):
         return self.lab.run("k230-push-relay", *words, "--data", self.data).stdout.strip()

@@ -20,6 +20,18 @@ def wait_for(condition, what="a condition", timeout=30):
     return value
 
 
+class Daemon:
+    """A server in a lab. Its `start` sets `process`, and returns once it answers."""
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def restart(self):
+        self.kill()
+        self.start()
+
+
 class Lab:
     """Its environment inherits nothing that could reach the developer's own session."""
 

@@ -2,12 +2,12 @@
 
 import json
 
-from .session import wait_for
+from .session import Daemon, wait_for
 
 HEADLESS = {"WLR_BACKENDS": "headless", "WLR_RENDERER": "pixman", "WLR_LIBINPUT_NO_DEVICES": "1"}
 
 
-class Sway:
+class Sway(Daemon):
     """Processes that the lab starts afterwards find it through their environment."""
 
     def __init__(self, lab, *, size="568x1232", config="", backend=HEADLESS):
@@ -27,10 +27,6 @@ class Sway:
         )
         self.lab.env |= {"SWAYSOCK": str(socket), "WAYLAND_DISPLAY": "wayland-1"}
         wait_for(lambda: self.lab.run("swaymsg", "nop", check=False).returncode == 0, "Sway's IPC")
-
-    def kill(self):
-        self.process.kill()
-        self.process.wait()
 
     def command(self, text):
         self.lab.run("swaymsg", "--", text)

@@ -5,7 +5,7 @@ import json
 from k230_notifications.base import control
 from k230_notifications.triggers import CONTROL_SOCKET
 
-from .session import wait_for
+from .session import Daemon, wait_for
 
 PROGRAM = "k230-triggers"
 # Unless a test asks for them, so that the state of this machine cannot raise an alert.
@@ -15,7 +15,7 @@ SENSORS = [
 ]
 
 
-class Triggers:
+class Triggers(Daemon):
     """`prefix` is a command to run the manager under."""
 
     def __init__(self, lab, config="", *, sensors=(), start=True, prefix=(), env=None):
@@ -34,14 +34,6 @@ class Triggers:
     def start(self):
         self.process = self.lab.spawn(*self.prefix, PROGRAM, "run", log="triggers", env=self.env)
         wait_for(self.status, "the trigger manager")
-
-    def kill(self):
-        self.process.kill()
-        self.process.wait()
-
-    def restart(self):
-        self.kill()
-        self.start()
 
     def run(self, *arguments, **options):
         return self.lab.run(PROGRAM, *arguments, **{"env": self.env} | options)

@@ -53,8 +53,7 @@ def test_it_follows_the_output(lab, sway, broker, shade, person, change):
 
 def test_it_outlives_the_session_bus(lab, sway, bus, broker):
     Shade(lab)
-    bus.kill()
-    bus.start()
+    bus.restart()
     bus.wait_for_server()
     broker.emit("Hot", **ONGOING)
     has_banner(lab)

@@ -102,8 +102,7 @@ class Device:
 
     def _restart(self, name):
         if name != "shade":
-            getattr(self, name).kill()
-            getattr(self, name).start()
+            getattr(self, name).restart()
         if name in ("shade", "sway"):  # no Wayland client outlives its compositor
             self.shade.process.kill()
             self.shade.process.wait()

@@ -1,7 +1,9 @@
 """Reading configuration into typed values, with errors that name the file and the key."""
 
 import datetime
+import re
 import tomllib
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -39,10 +41,19 @@ def read_text(path: Path) -> str:
 
 def read_toml(path: Path | None) -> "Table":
     """The file's top table. With no file, an empty one, which gives the defaults."""
+    text = read_text(path) if path else ""
     try:
-        return Table(tomllib.loads(read_text(path)) if path else {}, str(path))
-    except tomllib.TOMLDecodeError as error:
-        raise Failure(f"{path} is not valid TOML: {error}") from error
+        return Table(tomllib.loads(text), str(path))
+    except (ValueError, RecursionError) as error:
+        raise Failure(f"{path} is not valid TOML: {syntax_problem(error, text)}") from error
+
+
+def syntax_problem(error: Exception, text: str) -> str:
+    """It names the character at fault, which may be invisible, or a curly quote."""
+    place = re.search(r"line (\d+),? column (\d+)", str(error))
+    found = place and text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+    name = unicodedata.name(found, ascii(found)).lower() if found else None
+    return f"{error}; found {name}" if name else str(error)
 
 
 class Table:

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..base.paths import config_file
 from ..base.program import Failure
-from ..base.settings import Table, read_text
+from ..base.settings import Table, read_text, syntax_problem
 from ..wire.limits import LINE_BYTES
 from ..wire.text import one_line
 from .model.events import UNKNOWN, Source, Trust
@@ -92,10 +92,11 @@ def _companion_pins() -> dict[str, Source]:
 
 
 def _read_pins(path: Path) -> dict[str, Source]:
+    text = read_text(path)
     try:
-        entries = json.loads(read_text(path), object_pairs_hook=_without_repeats)
+        entries = json.loads(text, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
-        raise Failure(f"{path} is not valid JSON: {error}") from error
+        raise Failure(f"{path} is not valid JSON: {syntax_problem(error, text)}") from error
     if not isinstance(entries, dict):
         raise Failure(f"{path} must hold one JSON object, with a key for each pin")
     pins: dict[str, Source] = {}

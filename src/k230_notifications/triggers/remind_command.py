@@ -65,8 +65,10 @@ def _when(arguments: Namespace, now: Moment) -> When:
         if len(arguments.text) > 1 and first_word.replace(".", "") in ("am", "pm", "tomorrow"):
             raise ValueError(f"put the time in quotes, as in --at '{arguments.at} {first_word}'")
         return parse_at(arguments.at, arguments.every, now)
-    if arguments.after is None or arguments.every:
-        raise ValueError("give --in 10m or --at 07:00; only --at can repeat")
+    if arguments.after is None:
+        raise ValueError("give --in 10m, --at 07:00, --list or --cancel N")
+    if arguments.every:
+        raise ValueError("only --at can repeat")
     if len(arguments.text) > 1 and _is_duration(first_word):
         raise ValueError(f"put the duration in quotes, as in --in '{arguments.after} {first_word}'")
     return When(seconds=parse_duration(arguments.after))

@@ -58,7 +58,6 @@ def test_a_rival_is_named_and_then_succeeded(lab, bus):
 
 def test_the_activation_file_starts_the_broker(lab, bus):
     shutil.copy(CHECKOUT / "share/dbus-1/services/k230-notifications.service", bus.services)
-    bus.kill()
-    bus.start()
+    bus.restart()
     lab.run("notify-send", "On demand")
     assert "On demand" in lab.run("k230-notifications", "history").stdout

@@ -1,5 +1,7 @@
 """Delivery, against a push service that checks VAPID and fails on request."""
 
+import ssl
+
 import pytest
 
 from tests.lab import wait_for
@@ -102,3 +104,19 @@ def test_nothing_is_sent_once_consent_or_policy_has_ended(relay, service, how):
     relay.restart()
     witness.wait_for_hint(relay.publish("Later"))
     assert guest.hints() == []
+
+
+def test_https_needs_a_certificate_for_that_name(lab):
+    certificate, key = lab.root / "certificate.pem", lab.root / "key.pem"
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -subj /CN=localhost"
+    name = ["-addext", "subjectAltName=DNS:localhost"]
+    lab.run("openssl", *request.split(), *name, "-keyout", key, "-out", certificate)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    lab.env["SSL_CERT_FILE"] = str(certificate)
+    with PushService(host="localhost", tls=tls) as named, PushService(tls=tls) as misnamed:
+        relay = Relay(lab, named.url, allow=[misnamed.url])
+        Subscriber(relay, named).enrol().wait_for_hint(relay.publish("Hello"))
+        Subscriber(relay, misnamed).put()
+        wait_for(lambda: "certificate is not valid" in lab.log("relay"), "the refusal")
+        assert misnamed.pushes == []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import json
 import os
 import re
 import sys
@@ -12,6 +13,7 @@ from pathlib import Path
 from ...base import control
 from ...base.paths import state_folder
 from ...base.program import Failure, Program, add_config_option, add_socket_option
+from ...base.terminal import print_text
 from .. import api
 from . import CONTROL_SOCKET
 
@@ -134,7 +136,7 @@ def check_config(parser: argparse.ArgumentParser) -> Run:
         config = load_config(arguments.config)
         shown = ", ".join(sorted(config.shown_kinds)) or "none"
         topics = ", ".join(topic.name for topic in config.topics) or "none"
-        print(f"ok; kinds shown: {shown}; topics: {topics}")
+        print_text(f"ok; kinds shown: {shown}; topics: {topics}")
 
     return run
 
@@ -198,9 +200,7 @@ def _revocations_tried(report: Report) -> bool:
 
 
 def _show(report: Report, as_json: bool) -> int:
-    import json
-
-    print(json.dumps(report) if as_json else "\n".join(_lines(report)))
+    print_text(json.dumps(report) if as_json else "\n".join(_lines(report)))
     return int(report["status"] == "Error")
 
 
