@@ -84,6 +84,15 @@ def test_a_sender_that_has_exited_is_unknown_but_not_lost(lab, broker, mailer):
     assert wait_for(broker.events)[0]["source"] == "Unknown source"
 
 
+def test_a_keyed_event_from_a_sender_that_has_died_is_left_to_its_retry(lab, broker, mailer):
+    broker.process.send_signal(signal.SIGSTOP)
+    line = json.dumps({"operation": "emit", "summary": "Once", "key": "k"}) + "\n"
+    lab.run(mailer.path, "-u", "-", f"UNIX-CONNECT:{lab.socket}", input=line)
+    broker.process.send_signal(signal.SIGCONT)
+    mailer.emit("Once", key="k")
+    assert [event["source"] for event in broker.events()] == ["Mail"]
+
+
 def test_a_pid_is_believed_only_while_its_pidfd_lives(lab):
     first, second = lab.spawn("sleep", "60"), lab.spawn("sleep", "60")
     pidfd = os.pidfd_open(first.pid)

@@ -23,6 +23,7 @@ def fill(broker, count):
 def test_it_is_pulled_down_and_pushed_up(lab, broker, shade, person):
     def pull():
         person.pointer.swipe(284, 5, 0, 500)
+        time.sleep(0.5)  # names appear once the shade is at rest
         return "All caught up" in person.names()
 
     wait_for(pull, "the edge to be mapped, and the shade to open")

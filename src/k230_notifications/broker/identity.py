@@ -68,13 +68,16 @@ def examine(pid: int, uid: int, pidfd: int | None) -> Process:
     """If the pidfd's process is still alive afterwards, the pid was its own throughout."""
     if pidfd is None:
         return Process(uid)
-    executable = script = unit = None
+    process = Process(uid)
     with contextlib.suppress(OSError):
         unit = system_unit(Path(f"/proc/{pid}/cgroup").read_text(errors="replace"))
-        # An upgrade replaces the file under a running program.
-        executable = _as_text(os.readlink(f"/proc/{pid}/exe").removesuffix(" (deleted)"))
+        process = Process(uid, unit=unit)
+        executable = _executable(pid)
         script = _script(pid, executable)
-    return Process(uid) if _has_exited(pidfd) else Process(uid, executable, script, unit)
+        # A dying process loses its link and arguments a moment before its pidfd says so.
+        if _executable(pid) == executable:
+            process = Process(uid, executable, script, unit)
+    return Process(uid) if _has_exited(pidfd) else process
 
 
 def system_unit(cgroups: str) -> str | None:
@@ -83,6 +86,11 @@ def system_unit(cgroups: str) -> str | None:
     names = path[1].split("/") if path else []
     unit = next((name for name in names if not name.endswith(".slice")), "")
     return unit if unit.endswith((".service", ".scope")) else None
+
+
+def _executable(pid: int) -> str:
+    # An upgrade replaces the file under a running program.
+    return _as_text(os.readlink(f"/proc/{pid}/exe").removesuffix(" (deleted)"))
 
 
 def _script(pid: int, executable: str) -> str | None:

@@ -60,6 +60,9 @@ class Operations:
     async def _emit(self, request: Request, peer: Peer) -> Reply:
         emit, sender = parse_emit(request), self._sender(peer)
         if not sender.source.verified:
+            if emit.key and not sender.program:
+                # Killed in mid-request, most likely. Its retry could not be told from a new event.
+                raise Refused("not-trusted", "a key needs a sender that can still be identified")
             emit = Emit(emit.message, None, None, None, None)
         if emit.key and (known := self._model.id_for_key(sender.owner, emit.key)):
             return {"state": "accepted", "id": known}
