@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from k230_notifications.broker.identity import Process, examine, system_unit
+from k230_notifications.broker.identity import Process, examine, open_pidfd, system_unit
 from tests.lab import Broker, PinnedSender, pin, wait_for
 
 WHOAMI = f"""#!{sys.executable}
@@ -95,7 +95,7 @@ def test_a_keyed_event_from_a_sender_that_has_died_is_left_to_its_retry(lab, bro
 
 def test_a_pid_is_believed_only_while_its_pidfd_lives(lab):
     first, second = lab.spawn("sleep", "60"), lab.spawn("sleep", "60")
-    pidfd = os.pidfd_open(first.pid)
+    pidfd = open_pidfd(first.pid)
     assert examine(first.pid, 1000, pidfd).executable
     first.kill()
     first.wait()

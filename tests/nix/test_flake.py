@@ -58,7 +58,7 @@ def test_checks_shells_and_the_formatter_instantiate(nix, system):
     assert nix.value(f"devShells.{system}", DERIVATIONS)["default"].endswith(".drv")
     assert nix.value(f"formatter.{system}.drvPath").endswith(".drv")
     if system == "x86_64-linux":
-        assert named("k230-notifications-riscv64", nix.graph(checks["vm-riscv64"]))
+        assert named("k230-notifications-.*riscv64", nix.graph(checks["vm-riscv64"]))
 
 
 def test_the_overlay_has_each_package(nix, packages):

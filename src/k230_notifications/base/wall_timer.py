@@ -2,20 +2,17 @@
 
 import asyncio
 import contextlib
-import ctypes
 import errno
 import functools
 import os
 import time
 from collections.abc import Callable
 
+from . import libc
+
 CLOCK_REALTIME_ALARM = 8
 _ABSOLUTE, _CANCEL_ON_SET = 1, 2
 _NEVER = 2.0**33  # the year 2242; a disarmed timer would not hear of clock changes
-
-# os.timerfd_create needs Python 3.13.
-_libc = ctypes.CDLL(None, use_errno=True)
-_Itimerspec = ctypes.c_long * 4
 
 
 def boot_time() -> float:
@@ -40,17 +37,14 @@ class WallTimer:
     def __init__(self, ring: Callable[[], None], clock: int = time.CLOCK_REALTIME) -> None:
         self._ring = ring
         self._loop = asyncio.get_running_loop()
-        self._descriptor = _checked(_libc.timerfd_create(clock, os.O_NONBLOCK | os.O_CLOEXEC))
+        self._descriptor = libc.timerfd_create(clock)
         self._loop.add_reader(self._descriptor, self._expired)
         self.set(None)
 
     def set(self, when: float | None) -> None:
-        seconds, fraction = divmod(_NEVER if when is None else min(max(when, 1), _NEVER), 1)
-        deadline = _Itimerspec(0, 0, int(seconds), int(fraction * 1e9))
+        when = _NEVER if when is None else min(max(when, 1), _NEVER)
         try:
-            _checked(
-                _libc.timerfd_settime(self._descriptor, _ABSOLUTE | _CANCEL_ON_SET, deadline, None)
-            )
+            libc.timerfd_settime(self._descriptor, _ABSOLUTE | _CANCEL_ON_SET, when)
         except OSError as error:
             if error.errno != errno.ECANCELED:
                 raise
@@ -64,10 +58,3 @@ class WallTimer:
         with contextlib.suppress(OSError):  # ECANCELED is how a clock change arrives
             os.read(self._descriptor, 8)
         self._ring()
-
-
-def _checked(result: int) -> int:
-    if result < 0:
-        code = ctypes.get_errno()
-        raise OSError(code, os.strerror(code))
-    return result

@@ -7,6 +7,7 @@ import select
 from pathlib import Path
 from typing import NamedTuple
 
+from ..base import libc
 from ..wire.errors import Refused
 from .model.events import SYSTEM, UNKNOWN, Source
 from .pins import UNIT_PREFIX, Pins
@@ -59,7 +60,7 @@ def identify(process: Process, pins: Pins) -> tuple[Source, str]:
 
 def open_pidfd(pid: int) -> int | None:
     try:
-        return os.pidfd_open(pid)
+        return libc.pidfd_open(pid)
     except OSError:
         return None
 

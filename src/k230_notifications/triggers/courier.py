@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
+from ..base import libc
 from ..base.loop import wait_until_set
 from ..wire.async_client import AsyncClient
 from ..wire.errors import BrokerAway, BrokerError, Refused
@@ -91,6 +92,6 @@ def _as_file(image: Any) -> Iterator[str | None]:
     if not isinstance(image, bytes):
         yield image
         return
-    with open(os.memfd_create("image"), "wb", buffering=0) as file:
+    with open(libc.memfd_create(b"image"), "wb", buffering=0) as file:
         file.write(image)
         yield f"/proc/{os.getpid()}/fd/{file.fileno()}"

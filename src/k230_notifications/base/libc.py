@@ -1,0 +1,37 @@
+"""System calls that `os` may lack. Each raises OSError.
+
+Timers need Python 3.13, and portable builds, such as conda's, leave out the other two.
+"""
+
+import ctypes
+import os
+
+_libc = ctypes.CDLL(None, use_errno=True)
+_Itimerspec = ctypes.c_long * 4
+_SYS_PIDFD_OPEN = 434  # on x86_64, aarch64 and riscv64 alike
+_MFD_CLOEXEC = 1
+
+
+def timerfd_create(clock: int) -> int:
+    return _checked(_libc.timerfd_create(clock, os.O_NONBLOCK | os.O_CLOEXEC))
+
+
+def timerfd_settime(descriptor: int, flags: int, when: float) -> None:
+    seconds, fraction = divmod(when, 1)
+    once = _Itimerspec(0, 0, int(seconds), int(fraction * 1e9))
+    _checked(_libc.timerfd_settime(descriptor, flags, once, None))
+
+
+def pidfd_open(pid: int) -> int:
+    return _checked(_libc.syscall(_SYS_PIDFD_OPEN, pid, 0))
+
+
+def memfd_create(name: bytes) -> int:
+    return _checked(_libc.memfd_create(name, _MFD_CLOEXEC))
+
+
+def _checked(result: int) -> int:
+    if result < 0:
+        code = ctypes.get_errno()
+        raise OSError(code, os.strerror(code))
+    return result
