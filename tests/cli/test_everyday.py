@@ -133,4 +133,5 @@ def test_a_call_imports_nothing_slow(lab, broker):
     log = lab.run(*command, "emit", "x", env={"PYTHONPATH": os.pathsep.join(sys.path)}).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "k230_notifications.wire.client" in imported
-    assert not imported & {"asyncio", "dataclasses", "typing", "pathlib", "logging", "cbor2"}
+    slow = {"asyncio", "cbor2", "dataclasses", "logging", "pathlib", "shutil", "typing"}
+    assert not imported & slow

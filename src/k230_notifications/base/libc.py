@@ -1,6 +1,6 @@
-"""System calls that `os` may lack. Each raises OSError.
+"""System calls that `os` lacks. Each raises OSError.
 
-Timers need Python 3.13, and portable builds, such as conda's, leave out the other two.
+It has timers only from Python 3.13, and portable builds, such as conda's, omit pidfds and memfds.
 """
 
 import ctypes
@@ -20,6 +20,12 @@ def timerfd_settime(descriptor: int, flags: int, when: float) -> None:
     seconds, fraction = divmod(when, 1)
     once = _Itimerspec(0, 0, int(seconds), int(fraction * 1e9))
     _checked(_libc.timerfd_settime(descriptor, flags, once, None))
+
+
+def inotify(path: bytes, mask: int) -> int:
+    descriptor = _checked(_libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC))
+    _checked(_libc.inotify_add_watch(descriptor, path, mask))
+    return descriptor
 
 
 def pidfd_open(pid: int) -> int:

@@ -22,15 +22,15 @@ class Failure(Exception):
     """Ends the program. The message is one line: what is wrong, and what to do."""
 
 
-class _Formatter(argparse.HelpFormatter):
-    def __init__(self, prog: str) -> None:
-        # Left to find the width, argparse imports shutil and three compression libraries.
-        super().__init__(prog, max_help_position=28, width=80)
-
-
 class _Parser(argparse.ArgumentParser):
     def __init__(self, prog: str, **options: Any) -> None:
-        super().__init__(prog, formatter_class=_Formatter, allow_abbrev=False, **options)
+        super().__init__(prog, allow_abbrev=False, **options)
+
+    def add_argument(self, *names: str, **options: Any) -> argparse.Action:
+        # A parser, unlike its groups, tries each argument on a help formatter. That imports
+        # shutil and, in Python 3.14, dataclasses, which nearly doubles the time of a call.
+        group = self._optionals if names[0].startswith("-") else self._positionals
+        return group.add_argument(*names, **options)
 
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message}; see `{self.prog} --help`\n")

@@ -149,7 +149,7 @@ class Manager:
 
     def _device_changed(self, monitor: pyudev.Monitor) -> None:
         with contextlib.suppress(OSError):  # an overflow, after which more events follow
-            while device := monitor.poll(timeout=0):
+            while (device := monitor.poll(timeout=0)) is not None:
                 for job in self._jobs.values():
                     job.hear(device, system_clock.now())
         self._woken.set()

@@ -2,11 +2,11 @@
 
 import asyncio
 import contextlib
-import ctypes
 import os
 import time
 from collections.abc import Callable
 
+from ..base import libc
 from ..base.wall_timer import CLOCK_REALTIME_ALARM, WallTimer, boot_id, boot_time
 from .clock import Moment
 
@@ -39,8 +39,5 @@ def watch_clock(changed: Callable[[], None]) -> None:
             changed()
 
     timer = WallTimer(jumped)
-    libc = ctypes.CDLL(None, use_errno=True)
-    descriptor = libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
-    if libc.inotify_add_watch(descriptor, _ZONE_FOLDER, _WRITTEN_MOVED_OR_CREATED) < 0:
-        raise OSError(ctypes.get_errno(), "cannot watch /etc/localtime")
+    descriptor = libc.inotify(_ZONE_FOLDER, _WRITTEN_MOVED_OR_CREATED)
     asyncio.get_running_loop().add_reader(descriptor, touched)
