@@ -28,6 +28,15 @@ def test_it_is_shown_updated_and_gone_by_itself(lab, broker, shade, person):
     assert broker.summaries() == ["Second"]
 
 
+def test_a_private_banner_keeps_nothing_of_the_one_before(lab, broker, shade):
+    broker.emit("Secret")
+    alone = drawn(lab).rgb
+    broker.emit("Public", private=False)
+    wait_for(lambda: drawn(lab).rgb != alone, "the public banner")
+    broker.emit("Secret")
+    wait_for(lambda: drawn(lab).rgb == alone, "the private banner")
+
+
 def test_private_banners_all_look_the_same(lab, broker, shade, person):
     screens = []
     for send in (

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import math
+import os
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -23,6 +24,8 @@ from .saved_controls import load_controls, save_controls
 from .sway import Sway
 
 MERGE_SECONDS = 0.02  # a frame of the panel; watchers could not show changes any faster
+FLOOD_SECONDS = 0.1  # nobody can read a flood, and drawing it would only make it last longer
+FLOOD_CHANGES = 10  # merged into one state
 
 log = logging.getLogger(__name__)
 
@@ -38,13 +41,15 @@ class Hub:
         self.pins: Pins = {}
         self.reserved_names: frozenset[str] = frozenset()
         self.on_close: list[Callable[[Event, Reason], None]] = []
+        self.on_configure: list[Callable[[], None]] = []
         self.on_change: list[Callable[[], None]] = []
         self.journal = journal
         self._controls_path = controls_path
         self._loop = asyncio.get_running_loop()
         self._timer = WallTimer(self._publish_soon)
         self._publishing = False
-        self._last_published = -math.inf
+        self._not_before = -math.inf
+        self._published_revision = 0
 
     def __enter__(self) -> Now:
         return self.now()
@@ -57,14 +62,17 @@ class Hub:
         if self.model.config.quiet_hours:
             time.tzset()  # the owner may have changed zone
         now = Now(time.time(), boot_time(), time.monotonic())
-        self.model.expire(now)
-        self._commit()
+        if self.model.history.next_expiry() <= now.boot:
+            self.model.expire(now)
+            self._commit()
         return now
 
     def configure(self, config: Config, pins: Pins) -> None:
         self.model.config = config
         self.pins = pins
         self.reserved_names = reserved_names(pins.values())
+        for configured in self.on_configure:
+            configured()
         with self as now:
             self.model.release_unpinned({source.id for source in pins.values()}, now)
         self._publish_soon()
@@ -115,16 +123,20 @@ class Hub:
         """At once after a lull; in a burst, once for many changes."""
         if not self._publishing:
             self._publishing = True
-            wait = self._last_published + MERGE_SECONDS - self._loop.time()
+            wait = self._not_before - self._loop.time()
             if wait > 0:
                 self._loop.call_later(wait, self._publish)
             else:
                 self._loop.call_soon(self._publish)
 
     def _publish(self) -> None:
+        os.sched_yield()  # on one core, the sender would get its reply only after the shade drew
         now = self.now()
         self._publishing = False
-        self._last_published = self._loop.time()
+        merged = self.model.history.revision - self._published_revision
+        self._published_revision += merged
+        pause = FLOOD_SECONDS if merged >= FLOOD_CHANGES else MERGE_SECONDS
+        self._not_before = self._loop.time() + pause
         for changed in self.on_change:
             changed()
         self._timer.set(now.wall + self.model.seconds_to_next_change(now))

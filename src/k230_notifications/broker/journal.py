@@ -43,11 +43,13 @@ class Journal:
         """Never raises: with nowhere to write, the broker goes on from memory."""
         frame = _frame(records.record(changes))
         if self._live is not None and self._size + len(frame) <= self._limit:
-            with contextlib.suppress(OSError):
+            try:
                 _write(self._live, frame, self._size)
                 self._size += len(frame)
-                return
-        self._start_afresh()
+            except OSError:
+                self._start_afresh()
+        else:
+            self._start_afresh()
 
     def close(self) -> None:
         if self._live is not None:

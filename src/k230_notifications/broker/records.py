@@ -37,10 +37,10 @@ def record(changes: Iterable[Change]) -> list[Any]:
     entries: list[Any] = []
     for change in changes:
         match change:
-            case Stored(event):
-                entries.append(["stored", _pack(event)])
-            case Closed(event):
-                entries.append(["closed", event.id])
+            case Stored():
+                entries.append(["stored", _pack(change.event)])
+            case Closed():
+                entries.append(["closed", change.event.id])
             case KeyUsed():
                 entries.append(["key", list(change)])
     return entries

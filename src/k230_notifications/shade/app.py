@@ -162,7 +162,7 @@ class App:
         if self._panel:
             self._panel.repaint()
         elif self._banner:
-            self._banner.redraw()
+            self._banner.repaint()
 
     def _move_in(self) -> None:
         """Make new surfaces if the output is not what it was, or the compositor closed one."""

@@ -11,7 +11,7 @@ from typing import Any, Protocol
 
 from . import words
 from .activation import activation_token
-from .cards import Cards
+from .cards import BACKDROP_FIELDS, Cards
 from .edge import Pullable
 from .fingers import Fingers, Touchable
 from .geometry import GUTTER, NOWHERE, Box
@@ -48,6 +48,9 @@ class Banner(Touchable):
         self._preview: Preview | None = None
         self._marker: str | None = None
         self._sketch: Sketch | None = None
+        # Most of a banner's cost, and the same for a run of them from one sender.
+        self._backdrop = Sketch(0)
+        self._backdrop_for: object = None
         self._touched = self._sideways = False
         self._when_focused: Callable[[str | None], None] | None = None
         self._unfocused = Timer(self._focused)
@@ -68,15 +71,11 @@ class Banner(Touchable):
         self._wanted = preview, marker
         if self._wanted != (self._preview, self._marker) and not self._touched:
             self._preview, self._marker = self._wanted
-            self.redraw()
+            self._lay_out()
 
-    def redraw(self) -> None:
-        preview, before = self._preview, self._box()
-        self._sketch = self._cards.banner(preview) if preview else None
-        self._accessible.set_name(words.spoken(preview) if preview else "")
-        self._accessible.set_description(preview["body"] if preview else "")
-        self.surface.take_input(box := self._box())
-        self.surface.damage(Box(0, 0, self._width, max(TOP, before.bottom, box.bottom)))
+    def repaint(self) -> None:
+        self._backdrop_for = None
+        self._lay_out()
 
     def landed(self, gesture: Gesture) -> None:
         self._touched = True
@@ -124,6 +123,19 @@ class Banner(Touchable):
         elif not self._slide.running:
             self._slide.settle(0, self._rest)
 
+    def _lay_out(self) -> None:
+        preview = self._preview
+        self._sketch = sketch = self._cards.banner_text(preview) if preview else None
+        if preview and sketch:
+            look = sketch.height, [preview[field] for field in BACKDROP_FIELDS]
+            if look != self._backdrop_for:
+                self._backdrop = self._cards.banner_backdrop(preview, sketch.height)
+                self._backdrop_for = look
+        self._accessible.set_name(words.spoken(preview) if preview else "")
+        self._accessible.set_description(preview["body"] if preview else "")
+        self.surface.take_input(self._box())
+        self.surface.damage()  # for less than all, GDK would copy the rest from the last frame
+
     def _rest(self) -> None:
         self._touched = False
         self._slide.jump(0)
@@ -148,8 +160,9 @@ class Banner(Touchable):
             if self._marker:
                 (self._style / self._marker).fill(canvas, Box(self._width / 2 - 70, 3, 140, 8))
         elif not slide:
+            self._backdrop.stamp(canvas, 0, TOP)
             self._sketch.draw(canvas, 0, TOP)
-        elif self._sideways:
-            self._sketch.stamp(canvas, slide, TOP, alpha=1 - abs(slide) / self._width)
         else:
-            self._sketch.stamp(canvas, 0, TOP + slide)
+            dx, dy = (slide, 0) if self._sideways else (0, slide)
+            for layer in (self._backdrop, self._sketch):
+                layer.stamp(canvas, dx, TOP + dy, alpha=1 - abs(dx) / self._width)

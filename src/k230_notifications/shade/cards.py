@@ -13,8 +13,10 @@ from .theme import Style, Text
 SPACING = 12  # between cards
 PADDING = 24
 ICON = 36
+HEADER = ICON + 10
 THUMBNAIL = 104
 LINE_BYTES = 200  # more than a line can show; shaping the rest would be wasted
+BACKDROP_FIELDS = ("priority", "name", "verified", "private", "icon", "icon_file")
 
 
 class Cards:
@@ -22,12 +24,21 @@ class Cards:
         self.style, self.width = style, width
         self.pictures, self.density = pictures, density
 
-    def banner(self, preview: Event) -> Sketch:
+    def banner_text(self, preview: Event) -> Sketch:
         face = _Face(self, preview)
-        face.header("", reserved=0)
+        face.y += HEADER
         face.text(summary_lines=1, body_lines=2, reserved=0)
         face.progress()
         return face.finish(PADDING)
+
+    def banner_backdrop(self, preview: Event, height: float) -> Sketch:
+        """All of a banner but its text. It depends only on the height and BACKDROP_FIELDS."""
+        face = _Face(self, preview)
+        face.header("", reserved=0)
+        face.y = height
+        sketch = face.finish(0)
+        face.background()
+        return sketch
 
     def card(self, row: Card) -> Sketch:
         event, face = row.event, _Face(self, row.event)
@@ -52,8 +63,7 @@ class Cards:
             buttons.insert(0, (_("Retry"), Intent(Verb.RETRY, event["id"])))
         face.buttons(buttons)
         sketch = face.finish(10 if buttons else PADDING)
-        whole = Box(GUTTER, 0, self.width - 2 * GUTTER, sketch.height)
-        tap = Intent(Verb.TAP, event["id"])
+        whole, tap = face.background(), Intent(Verb.TAP, event["id"])
         sketch.targets.insert(0, Target(whole, words.spoken(event), tap, event["body"]))
         sketch.height += SPACING
         return sketch
@@ -85,7 +95,7 @@ class _Face:
             x = self._in_header(mark, x + 11) + 17
         if when:
             self._in_header(when, x)
-        self.y += ICON + 10
+        self.y += HEADER
 
     def text(self, *, summary_lines: int, body_lines: int, reserved: float) -> bool:
         """Returns whether expanding would show more."""
@@ -158,11 +168,14 @@ class _Face:
             self.y += TARGET
 
     def finish(self, padding: float) -> Sketch:
-        sketch = self._sketch
-        sketch.height = max(TARGET, round(self.y + padding))
-        whole = Box(GUTTER, 0, sketch.width - 2 * GUTTER, sketch.height)
-        sketch.box(self._style, whole, beneath=True)
-        return sketch
+        self._sketch.height = max(TARGET, round(self.y + padding))
+        return self._sketch
+
+    def background(self) -> Box:
+        """Call after `finish`, which settles the height."""
+        whole = Box(GUTTER, 0, self._sketch.width - 2 * GUTTER, self._sketch.height)
+        self._sketch.box(self._style, whole, beneath=True)
+        return whole
 
     def _in_header(self, text: Text, x: float) -> float:
         self._sketch.text(text.shrink(), x, self.y + (ICON - text.height) // 2)

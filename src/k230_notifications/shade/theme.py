@@ -1,6 +1,6 @@
 """Colours, type and boxes, from the stylesheets."""
 
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +50,7 @@ class Style:
         self._font.set_weight(self._value("font-weight"))
         self._font.set_style(self._value("font-style"))
         self._font.set_absolute_size(self._value("font-size") * Pango.SCALE)
+        self._blank = lru_cache(8)(self._new_layout)  # copying one saves five calls into Pango
 
     def __truediv__(self, selector: str) -> "Style":
         if selector not in self._children:
@@ -68,6 +69,11 @@ class Style:
 
     def text(self, text: str, width: float, *, lines: int = 1, centred: bool = False) -> "Text":
         """Plain text, cut with an ellipsis after `lines` lines unless that is 0."""
+        layout = self._blank(width, lines, centred).copy()
+        layout.set_text(text, -1)
+        return Text(layout, self.colour)
+
+    def _new_layout(self, width: float, lines: int, centred: bool) -> Any:
         layout = Pango.Layout.new(_typesetter())
         layout.set_font_description(self._font)
         layout.set_width(max(1, int(width * Pango.SCALE)))
@@ -78,8 +84,7 @@ class Style:
             layout.set_height(-lines)
         if centred:
             layout.set_alignment(Pango.Alignment.CENTER)
-        layout.set_text(text, -1)
-        return Text(layout, self.colour)
+        return layout
 
     def _value(self, name: str) -> Any:
         return self._context.get_property(name, Gtk.StateFlags.NORMAL)

@@ -61,6 +61,16 @@ def test_a_pin_holds_on_the_bus_too(lab, bus):
     assert reply["preview"]["breakthrough"] is True
 
 
+def test_a_connected_app_loses_its_trust_with_its_pin(lab, bus):
+    broker = Broker(lab, pins={THIS_PROCESS: pin("Alarms")}, dbus=True)
+    with App(bus) as app:
+        app.notify("Before", app="Clock")
+        lab.write("trusted.json", "{}")
+        broker.reload()
+        app.notify("After", app="Clock")
+    assert [event["source"] for event in broker.events()] == ["Clock (unverified)", "Alarms"]
+
+
 def test_one_line_shows_previews_for_all(lab, bus):
     broker = Broker(lab, pins={}, config="show_previews = true", dbus=True)
     lab.run("notify-send", "-a", "Chat", "Lunch?")

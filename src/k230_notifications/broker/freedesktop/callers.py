@@ -3,19 +3,16 @@
 from typing import NamedTuple
 
 from ..identity import Process
-from ..model.events import Connection, Event, Sender, Source
+from ..model.events import Connection, Event, Source
 from ..model.names import NAMELESS
 from ..programs import is_bus_tool
+
+KNOWN_CALLERS = 64  # asking the bus again costs one round trip
 
 
 class Caller(NamedTuple):
     connection: Connection
     process: Process
-
-    def as_sender(self, source: Source) -> Sender:
-        """An app's events belong to its program and its name together, whatever the connection."""
-        program = self.process.program
-        return Sender(source, program, source.id if source.verified else f"{source.id} {program}")
 
     def may_close(self, source: Source, event: Event, *, sender_connected: bool) -> bool:
         """`CloseNotification` names no app, so there is only the program to go by."""

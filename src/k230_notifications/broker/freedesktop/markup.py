@@ -19,7 +19,8 @@ _ALT = re.compile(rf"\salt\s*=\s*({_VALUE})", re.IGNORECASE)
 
 
 def readable(body: str) -> str:
-    return _MARKUP.sub(_as_text, body).strip()
+    has_markup = "<" in body or "&" in body  # far quicker than the pattern
+    return (_MARKUP.sub(_as_text, body) if has_markup else body).strip()
 
 
 def _as_text(match: re.Match[str]) -> str:

@@ -1,20 +1,21 @@
 """What `Notify` and `CloseNotification` do to the model, and the signals that come back."""
 
 import contextlib
+import functools
 from collections.abc import Iterable
 
 from dbus_fast import DBusError, ErrorType
 from dbus_fast import Message as BusMessage
 
 from ..hub import Hub
-from ..identity import identify
+from ..identity import Process, identify
 from ..model.events import Event, Message, Reason, Sender
 from ..model.names import claimed_source
 from ..pictures import Unusable
 from ..programs import is_bus_tool
 from . import NAME, PATH
 from .bus import Bus
-from .callers import Caller
+from .callers import KNOWN_CALLERS, Caller
 from .notify import DEFAULT_ACTION, Notification, Picture
 
 _REASONS = {
@@ -30,25 +31,24 @@ class Notifications:
     def __init__(self, hub: Hub, bus: Bus) -> None:
         self._hub = hub
         self._bus = bus
+        self._sender = functools.lru_cache(KNOWN_CALLERS)(self._recognise)
+        hub.on_configure.append(self._sender.cache_clear)
         hub.on_close.append(self._closed)
 
     def notify(self, caller: Caller, notification: Notification, replaces_id: int) -> int:
         app, icon, images, message = notification
-        source, _ = identify(caller.process, self._hub.pins)
-        icon_file = None
+        files = [icon] if icon and icon.startswith("/") else []
+        sender = self._sender(caller.process, app, None if files else icon)
         with self._hub as now:
-            if not source.verified:
-                is_file = icon and icon.startswith("/")
-                source = claimed_source(app, None if is_file else icon, self._hub.reserved_names)
-                icon_file = self._keep([icon]) if icon and is_file else None
-            sender = caller.as_sender(source)
+            icon_file = self._keep(files) if files and not sender.source.verified else None
+            image = self._keep(images)
             earlier = self._earlier(sender, replaces_id)
             if earlier:
                 tag = message.tag or earlier.message.tag
             else:
                 tag = message.tag or (_alias(replaces_id) if replaces_id else None)
             message = message._replace(
-                tag=tag, image=self._keep(images), icon_file=icon_file, connection=caller.connection
+                tag=tag, image=image, icon_file=icon_file, connection=caller.connection
             )
             quietly = bool(earlier and earlier.id == replaces_id and _advances(earlier, message))
             return self._hub.model.accept(sender, message, now, replacing=earlier, quietly=quietly)
@@ -88,6 +88,14 @@ class Notifications:
         self._signal("ActionInvoked", "us", event.id, key)
         return True
 
+    def _recognise(self, process: Process, app: str, icon: str | None) -> Sender:
+        """An app's events belong to its program and its name together, whatever the connection."""
+        source, _ = identify(process, self._hub.pins)
+        if source.verified:
+            return Sender(source, process.program, source.id)
+        source = claimed_source(app, icon, self._hub.reserved_names)
+        return Sender(source, process.program, f"{source.id} {process.program}")
+
     def _earlier(self, sender: Sender, replaces_id: int) -> Event | None:
         if not replaces_id:
             return None
@@ -115,7 +123,7 @@ class Notifications:
             self._signal("NotificationClosed", "uu", event.id, _REASONS[reason])
 
     def _signal(self, member: str, signature: str, *body: object) -> None:
-        self._bus.outbox.send(BusMessage.new_signal(PATH, NAME, member, signature, list(body)))
+        self._bus.outbox.signal(BusMessage.new_signal(PATH, NAME, member, signature, list(body)))
 
 
 def _alias(replaces_id: int) -> str:

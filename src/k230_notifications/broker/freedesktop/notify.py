@@ -3,7 +3,7 @@
 import math
 import os
 import urllib.parse
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ...wire.limits import (
@@ -22,15 +22,9 @@ from .markup import readable
 
 DEFAULT_ACTION = "default"
 
-_STACK_TAGS = (
-    "x-dunst-stack-tag",
-    "x-canonical-private-synchronous",
-    "private-synchronous",
-    "synchronous",
-)
 # Best first. The spellings with an underscore are those of older specifications.
 _IMAGES = ("image-data", "image_data", "image-path", "image_path", "icon_data")
-_URGENCIES = {0: Priority.ORDINARY, 1: Priority.ORDINARY, 2: Priority.CRITICAL}
+_CRITICAL = 2  # of the three urgencies; low and normal are both ordinary
 _MARKUP_CHARACTERS = 4 * APP_BODY_BYTES  # leaves room for the tags around a body at its limit
 _KEY_CHARACTERS = 1024
 _PATH_CHARACTERS = 4096
@@ -54,31 +48,27 @@ def parse_notify(
     hints: Mapping[str, Any],
     expire_timeout: int,
 ) -> Notification:
-    entry = _name(hints.get("desktop-entry"))
-    app_id = entry and os.path.basename(entry).removesuffix(".desktop")
     body = readable(body[:_MARKUP_CHARACTERS]) + "…" * (len(body) > _MARKUP_CHARACTERS)
     if origin := _name(hints.get("x-kde-origin-name")):
         body = f"{body}\n{origin}".lstrip()
-    stack = next(filter(None, (_name(hints.get(name)) for name in _STACK_TAGS)), None)
-    labels = dict(zip(actions[::2], actions[1::2], strict=False))
-    progress = _integer(hints.get("value"))
+    # Only what was sent is looked at, as the app is waiting and most send few hints.
+    fields: dict[str, Any] = {}
+    for name in sorted(hints.keys() & _FIELDS):  # sorted, so that the same stack tag always wins
+        field, read = _FIELDS[name]
+        fields[field] = fields.get(field) or read(hints[name])
+    if actions:
+        labels = dict(zip(actions[::2], actions[1::2], strict=False))
+        fields |= {"buttons": _buttons(labels), "tap": DEFAULT_ACTION in labels}
+    if expire_timeout >= 0:
+        fields["ttl"] = expire_timeout / 1000 or math.inf
     message = Message(
-        summary=clean(cut(summary, APP_SUMMARY_BYTES)),
-        body=clean(cut(body, APP_BODY_BYTES)),
-        tag=stack and f"stack:{stack}",
-        category=_name(hints.get("category")),
-        priority=_URGENCIES.get(_integer(hints.get("urgency")) or 0, Priority.ORDINARY),
-        app_id=app_id or None,
-        ttl=None if expire_timeout < 0 else expire_timeout / 1000 or math.inf,
-        progress=None if progress is None or progress < 0 else min(progress, 100),
-        buttons=_buttons(labels),
-        tap=DEFAULT_ACTION in labels,
-        transient=_flag(hints.get("transient")),
-        resident=_flag(hints.get("resident")),
+        clean(cut(summary, APP_SUMMARY_BYTES)), clean(cut(body, APP_BODY_BYTES)), **fields
     )
     images = [image for name in _IMAGES if name in hints and (image := _picture(hints[name]))]
-    icon = _path_or_icon(app_icon) or (app_id if app_id and is_icon_name(app_id) else None)
-    return Notification(app_name.strip() or app_id or "", icon, images, message)
+    app_id = message.app_id
+    icon = app_icon and _path_or_icon(app_icon)
+    icon = icon or (app_id if app_id and is_icon_name(app_id) else None)
+    return Notification(app_name.strip()[:LINE_BYTES] or app_id or "", icon, images, message)
 
 
 def _buttons(labels: Mapping[str, str]) -> tuple[Button, ...]:
@@ -94,8 +84,21 @@ def _name(value: object) -> str | None:
     return one_line(cut(value, LINE_BYTES)).strip() or None if isinstance(value, str) else None
 
 
-def _integer(value: object) -> int | None:
-    return value if type(value) is int else None
+def _app_id(value: object) -> str | None:
+    return os.path.basename(_name(value) or "").removesuffix(".desktop") or None
+
+
+def _stack_tag(value: object) -> str | None:
+    name = _name(value)
+    return name and f"stack:{name}"
+
+
+def _priority(value: object) -> Priority:
+    return Priority.CRITICAL if type(value) is int and value == _CRITICAL else Priority.ORDINARY
+
+
+def _progress(value: object) -> int | None:
+    return min(value, 100) if type(value) is int and value >= 0 else None
 
 
 def _flag(value: object) -> bool:
@@ -128,3 +131,18 @@ def _path_or_icon(text: str) -> str | None:
             text = "/" + urllib.parse.unquote(text.removeprefix(prefix), errors="surrogateescape")
     is_path = text.startswith("/") and "\0" not in text
     return text if is_path or is_icon_name(text) else None
+
+
+# Each hint that sets a field of the message, and how to read it.
+_FIELDS: dict[str, tuple[str, Callable[[object], object]]] = {
+    "category": ("category", _name),
+    "desktop-entry": ("app_id", _app_id),
+    "resident": ("resident", _flag),
+    "transient": ("transient", _flag),
+    "urgency": ("priority", _priority),
+    "value": ("progress", _progress),
+    "x-dunst-stack-tag": ("tag", _stack_tag),
+    "x-canonical-private-synchronous": ("tag", _stack_tag),
+    "private-synchronous": ("tag", _stack_tag),
+    "synchronous": ("tag", _stack_tag),
+}

@@ -1,8 +1,10 @@
-"""Messages on their way to the bus."""
+"""Messages on their way to the bus.
+
+They bypass dbus-fast's writer, which is slower, and takes a full socket for a lost bus.
+"""
 
 import asyncio
 import os
-import select
 from collections import deque
 
 from dbus_fast import Message, MessageType
@@ -12,31 +14,43 @@ WAITING_MESSAGES = 4096  # for a bus that is frozen or away; past this the oldes
 
 
 class Outbox:
-    """Holds messages back while the socket is full, which dbus-fast would take for a lost bus."""
+    """Within `with`, signals are held back, to follow the reply that an app is waiting for."""
 
     def __init__(self) -> None:
         self._waiting: deque[Message] = deque(maxlen=WAITING_MESSAGES)
+        self._held: list[Message] | None = None
         self._loop = asyncio.get_running_loop()
-        self._room = select.poll()
         self._bus: MessageBus | None = None
         self._descriptor = -1
+
+    def __enter__(self) -> None:
+        self._held = []
+
+    def __exit__(self, *_: object) -> None:
+        held, self._held = self._held, None
+        for message in held or ():
+            self.send(message)
 
     def open(self, bus: MessageBus) -> None:
         self.close()
         # Our own descriptor, because the event loop allows one writer for each.
         self._bus, self._descriptor = bus, os.dup(bus._sock.fileno())  # type: ignore[union-attr]
-        self._room.register(self._descriptor, select.POLLOUT)
         self._flush()
 
     def close(self) -> None:
         """Signals wait for the next bus. Replies would mean nothing there."""
         if self._bus:
             self._loop.remove_writer(self._descriptor)
-            self._room.unregister(self._descriptor)
             os.close(self._descriptor)
             self._bus = None
         signals = [each for each in self._waiting if each.message_type is MessageType.SIGNAL]
         self._waiting = deque(signals, maxlen=WAITING_MESSAGES)
+
+    def signal(self, message: Message) -> None:
+        if self._held is None:
+            self.send(message)
+        else:
+            self._held.append(message)
 
     def send(self, message: Message) -> None:
         self._waiting.append(message)
@@ -44,13 +58,18 @@ class Outbox:
             self._flush()
 
     def _flush(self) -> None:
-        while self._waiting and self._bus and self._bus.connected:
-            if not self._room.poll(0):
+        while self._waiting and self._bus:
+            message = self._waiting[0]
+            message.serial = self._bus.next_serial()
+            try:
+                # Ours are a few kilobytes at most, which a Unix socket takes whole or not at all.
+                os.write(self._descriptor, message._marshall(False))
+            except BlockingIOError:
                 self._loop.add_writer(self._descriptor, self._has_room)
                 return
-            sent = self._bus.send(self._waiting.popleft())
-            if sent.done():
-                sent.exception()  # a lost bus is noticed elsewhere
+            except OSError:
+                return  # the reader notices a lost bus
+            self._waiting.popleft()
 
     def _has_room(self) -> None:
         self._loop.remove_writer(self._descriptor)

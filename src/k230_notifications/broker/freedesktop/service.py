@@ -13,7 +13,7 @@ from ..identity import check_user
 from ..model.events import Connection
 from . import NAME, PATH
 from .bus import Bus
-from .callers import Caller
+from .callers import KNOWN_CALLERS, Caller
 from .notifications import Notifications
 from .notify import parse_notify
 
@@ -27,7 +27,6 @@ CAPABILITIES = [
     "x-dunst-stack-tag",
     "x-kde-origin-name",  # else Chromium starts each body with the site's name
 ]
-KNOWN_CALLERS = 64  # asking the bus again costs one round trip
 
 _SIGNATURES = {"Notify": "susssasa{sv}i", "CloseNotification": "u"}
 _CONSTANT_REPLIES: dict[str, tuple[str, list[Any]]] = {
@@ -69,8 +68,8 @@ class Service:
             )
         elif connection in self._waiting:
             self._waiting[connection].append(call)
-        elif call.member == "Notify" and connection in self._callers:
-            self._notify(self._callers[connection], call)
+        elif call.member == "Notify" and (caller := self._callers.get(connection)):
+            self._notify(caller, call)
         else:
             self._waiting[connection] = deque([call])
             spawn(self._work_through(connection))
@@ -101,7 +100,9 @@ class Service:
         try:
             check_user(caller.process.uid)
             notification = parse_notify(app, icon, summary, body, actions, hints, timeout)
-            self._reply(call, "u", [self._notifications.notify(caller, notification, replaces_id)])
+            with self._bus.outbox:
+                event_id = self._notifications.notify(caller, notification, replaces_id)
+                self._reply(call, "u", [event_id])
         except Refused as refusal:
             self._fail(call, DBusError(_ERRORS[refusal.code], str(refusal)))
 
@@ -113,7 +114,7 @@ class Service:
             self._fail(call, error)
 
     def _reply(self, call: Message, signature: str, body: list[Any]) -> None:
-        if not call.flags & MessageFlag.NO_REPLY_EXPECTED:
+        if MessageFlag.NO_REPLY_EXPECTED not in call.flags:
             self._bus.outbox.send(Message.new_method_return(call, signature, body))
 
     def _fail(self, call: Message, error: DBusError) -> None:

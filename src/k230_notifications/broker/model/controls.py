@@ -32,6 +32,9 @@ class Dnd(NamedTuple):
     next_change: float  # when to look again
 
 
+_OFF = Dnd(active=False, until=None, quiet_hours=False, next_change=math.inf)
+
+
 class Controls(NamedTuple):
     """What the owner has switched by hand."""
 
@@ -40,6 +43,8 @@ class Controls(NamedTuple):
     muted: Mapping[str, str] = {}  # source ids and their names
 
     def dnd(self, hours: QuietHours | None, wall: float) -> Dnd:
+        if not hours and self.silence == NEVER:
+            return _OFF
         quiet, boundary = _quiet_at(hours, wall) if hours else (False, math.inf)
         quiet = quiet and not self.waiver.holds(wall)
         ends = [boundary] if quiet else []

@@ -7,8 +7,7 @@ from ...wire.errors import Refused
 from ...wire.limits import EVENTS, HISTORY_SECONDS, PREVIEW_SECONDS
 from .controls import Controls, Dnd
 from .events import Closed, Event, KeyUsed, Message, Now, Reason, Sender, Stored, Trust
-from .eviction import choose_victim
-from .history import History, rank
+from .history import History
 from .policy import Grant, grant
 from .rules import Config
 
@@ -90,7 +89,7 @@ class Model:
                 self.history.apply(Stored(event._replace(preview_until=now.awake)))
 
     def expire(self, now: Now) -> None:
-        for event in [event for event in self.history.events.values() if event.expires <= now.boot]:
+        while event := self.history.expired(now.boot):
             # An app's timeout is for its banner. With no banner, the owner has yet to see it.
             unseen = event.message.connection is not None and not event.preview_until
             leave_copy = (event.keep or unseen) and not event.message.transient
@@ -111,21 +110,20 @@ class Model:
     def previews(self, now: Now) -> tuple[Event | None, Event | None]:
         """The event on the banner, and the one that it holds back if it is ongoing."""
         silent = self.dnd(now).active
-        live = [
+        live = (
             event
-            for event in self.history.events.values()
+            for event in self.history.ranked()
             if event.message.ongoing
             or (event.preview_until > now.awake and self._may_show(event, silent))
-        ]
-        first = max(live, key=rank, default=None)
+        )
+        first = next(live, None)
         if not first or not first.message.ongoing:
             return first, None
-        return first, max((e for e in live if not e.message.ongoing), key=rank, default=None)
+        return first, next((event for event in live if not event.message.ongoing), None)
 
     def seconds_to_next_change(self, now: Now) -> float:
         """Infinite if nothing will change by itself."""
-        waits = [self.dnd(now).next_change - now.wall]
-        waits += [event.expires - now.boot for event in self.history.events.values()]
+        waits = [self.dnd(now).next_change - now.wall, self.history.next_expiry() - now.boot]
         waits += [
             e.preview_until - now.awake for e in self.previews(now) if e and not e.message.ongoing
         ]
@@ -157,7 +155,7 @@ class Model:
 
     def _make_room(self, newcomer: Sender) -> None:
         if len(self.history.events) >= EVENTS:
-            victim = choose_victim(self.history.events.values(), newcomer)
+            victim = self.history.holdings.choose_victim(newcomer)
             if victim is None:
                 raise Refused("history-full")
             self.history.apply(Closed(victim, Reason.EVICTED))

@@ -1,8 +1,13 @@
 """The events that are kept, and the record of each change to them."""
 
+import math
+from collections.abc import Iterator
+
 from ...wire.errors import Refused
 from ...wire.limits import REMEMBERED_KEYS
 from .events import Change, Closed, Event, KeyUsed, Stored
+from .eviction import Holdings
+from .order import Order
 
 
 class History:
@@ -12,14 +17,18 @@ class History:
         self.last_id = 0
         self.last_alert = 0
         self.revision = 0
+        self.holdings = Holdings()
+        self._by_rank = Order("message.priority", "alert")
+        self._by_expiry = Order("expires")
+        self._indexes = self.holdings, self._by_rank, self._by_expiry
         self._changes: list[Change] = []
 
     def apply(self, change: Change) -> None:
         match change:
-            case Stored(event):
-                self.store(event)
-            case Closed(event):
-                self.remove(event.id)
+            case Stored():
+                self.store(change.event)
+            case Closed():
+                self.remove(change.event.id)
             case KeyUsed(owner, key, event_id):
                 self.remember(owner, key, event_id)
         self.revision += 1
@@ -30,12 +39,16 @@ class History:
         return changes
 
     def store(self, event: Event) -> None:
+        self.remove(event.id)
         self.events[event.id] = event
-        self.last_id = max(self.last_id, event.id)
+        for index in self._indexes:
+            index.add(event)
         self.last_alert = max(self.last_alert, event.alert)
 
     def remove(self, event_id: int) -> None:
-        self.events.pop(event_id, None)
+        if event := self.events.pop(event_id, None):
+            for index in self._indexes:
+                index.remove(event)
         self.last_id = max(self.last_id, event_id)  # a blocked event uses up an id too
 
     def remember(self, owner: str, key: str, event_id: int) -> None:
@@ -56,10 +69,13 @@ class History:
                     return event
         return None
 
-    def ranked(self) -> list[Event]:
-        return sorted(self.events.values(), key=rank, reverse=True)
+    def ranked(self) -> Iterator[Event]:
+        """By priority, then newest first."""
+        return reversed(self._by_rank.events)
 
+    def next_expiry(self) -> float:
+        return self._by_expiry.events[0].expires if self.events else math.inf
 
-def rank(event: Event) -> tuple[int, int]:
-    """By priority, then newest first."""
-    return event.message.priority, event.alert
+    def expired(self, boot: float) -> Event | None:
+        """The first that is due to go by that time."""
+        return self._by_expiry.events[0] if self.next_expiry() <= boot else None
