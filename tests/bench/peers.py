@@ -1,11 +1,15 @@
 """Ours beside mako, dunst, swaync and fnott: one Sway, one bus, one sender, each in turn."""
 
 import shutil
+import socket
 import statistics
 import time
 from collections import defaultdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from jeepney import Message
+from jeepney import Message, MessageType
+from jeepney.low_level import calc_msg_size
 
 from tests.lab import Broker, Bus, Lab, wait_for
 from tests.lab.app import NAME, App, notify_call
@@ -32,14 +36,19 @@ class Sender(App):
     """Encodes before the clock starts and decodes after it stops."""
 
     def prepare(self, number):
-        call = notify_call(f"Message {number}", "The tram leaves at ten past, from the square.")
+        call = notify_call(
+            f"Message {number}", f"Tram {number} leaves at ten past, from the square."
+        )
         return call.serialise(serial=next(self.connection.outgoing_serial))
 
     def exchange(self, request):
-        self.connection.sock.sendall(request)
-        while (reply := self.connection.sock.recv(4096))[1] == 4:
-            pass  # a signal
-        return reply
+        bus = self.connection.sock
+        bus.sendall(request)
+        while True:
+            head = bus.recv(16, socket.MSG_WAITALL)
+            message = head + bus.recv(calc_msg_size(head) - len(head), socket.MSG_WAITALL)
+            if message[1] != MessageType.signal.value:
+                return message
 
 
 def start(lab, name):
@@ -92,7 +101,8 @@ def to_pixels(sway, sender, number):
 
 def main(names=("ours", *PEERS)):
     figures = {name: defaultdict(list) for name in names if name == "ours" or shutil.which(name)}
-    with Lab() as lab:
+    # A real runtime folder is in memory, and the journal is kept there.
+    with TemporaryDirectory(dir="/dev/shm") as runtime, Lab(Path(runtime)) as lab:
         lab.env["NO_AT_BRIDGE"] = "1"
         sway, bus = Compositor(lab), Bus(lab)
         for _ in range(ROUNDS):
