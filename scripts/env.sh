@@ -30,7 +30,8 @@ install_packages() {
       missing+=("$package")
   done
   [ ${#missing[@]} = 0 ] && return
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes \
+  # apt-get update fails if another run is in it, and cannot be told to wait.
+  flock "$cache" "${as_root[@]}" apt-get update -qq
+  flock "$cache" "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes \
     --no-install-recommends -o DPkg::Lock::Timeout=600 "${missing[@]}"
 }

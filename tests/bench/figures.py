@@ -18,6 +18,8 @@ def timed(work):
 
 def spread(values, scale=1, digits=1):
     """The median, and the range."""
+    if not values:
+        return ""
     middle, low, high = (scale * pick(values) for pick in (statistics.median, min, max))
     return f"{middle:.{digits}f} ({low:.{digits}f} to {high:.{digits}f})"
 

@@ -1,8 +1,10 @@
 """Ours beside mako, dunst, swaync and fnott: one Sway, one bus, one sender, each in turn."""
 
+import contextlib
 import shutil
 import socket
 import statistics
+import sys
 import time
 from collections import defaultdict
 from pathlib import Path
@@ -19,7 +21,8 @@ from .compositor import Compositor
 from .figures import idle_wakeups, ratio, report, spread, timed
 from .probes import cpu_seconds, private_mb
 
-ROUNDS = 3
+ROUNDS = 5
+FLOOR = "empty Python"
 PEERS = ("mako", "dunst", "swaync", "fnott")
 COLUMNS = {
     "reply": ("Notify reply, ms", 1000, 2),
@@ -51,7 +54,16 @@ class Sender(App):
                 return message
 
 
+@contextlib.contextmanager
+def lab_in_memory():
+    """A real runtime folder is in memory, and the journal is kept there."""
+    with TemporaryDirectory(dir="/dev/shm") as runtime, Lab(Path(runtime)) as lab:
+        yield lab
+
+
 def start(lab, name):
+    if name == FLOOR:
+        return [lab.spawn(sys.executable, Path(__file__).with_name("floor.py"))]
     if name == "ours":
         broker = Broker(lab, pins={}, config="show_previews = true", dbus=True)
         return [broker.process, Shade(lab).process]
@@ -66,7 +78,8 @@ def measure(lab, sway, bus, name):
         time.sleep(3)
         found["idle"] = sum(map(private_mb, pids))
         found["wakeups"] = idle_wakeups(*pids, seconds=5)
-        found["pixels"] = statistics.median([to_pixels(sway, sender, n) for n in range(21)][1:])
+        if name != FLOOR:
+            found["pixels"] = statistics.median([to_pixels(sway, sender, n) for n in range(21)][1:])
 
         sway.settle()
         requests, replies = [sender.prepare(n) for n in range(64)], []
@@ -99,10 +112,10 @@ def to_pixels(sway, sender, number):
     return seconds
 
 
-def main(names=("ours", *PEERS)):
-    figures = {name: defaultdict(list) for name in names if name == "ours" or shutil.which(name)}
-    # A real runtime folder is in memory, and the journal is kept there.
-    with TemporaryDirectory(dir="/dev/shm") as runtime, Lab(Path(runtime)) as lab:
+def main():
+    peers = list(filter(shutil.which, PEERS))
+    figures = {name: defaultdict(list) for name in ("ours", FLOOR, *peers)}
+    with lab_in_memory() as lab:
         lab.env["NO_AT_BRIDGE"] = "1"
         sway, bus = Compositor(lab), Bus(lab)
         for _ in range(ROUNDS):
@@ -112,7 +125,7 @@ def main(names=("ours", *PEERS)):
     rows = [["", *(heading for heading, _, _ in COLUMNS.values())]]
     for name, samples in figures.items():
         rows.append([name, *(spread(samples[c], *form) for c, (_, *form) in COLUMNS.items())])
-    for name in list(figures)[1:]:
+    for name in peers:
         ratios = [ratio(figures["ours"][c], figures[name][c]) for c in list(COLUMNS)[:-1]]
         rows.append([f"ours / {name}", *ratios, ""])
     title = (

@@ -12,6 +12,7 @@ from pathlib import Path
 
 KERNEL_OPTIONS = [
     "root=/dev/vda rw console=ttyS0 quiet systemd.firstboot=off",
+    "no4lvl init_on_alloc=0 audit=0",  # less to emulate; the board, too, has three page levels
     *(f"systemd.mask={unit}" for unit in ("ntfy.service", "timers.target", "getty.target")),
 ]
 SPARE_DISK_SLOT = "10.0"  # on the PCI bus, from which a test can unplug it
@@ -33,6 +34,7 @@ class Machine:
                     # Ends QEMU even when the test run is killed.
                     *("setpriv", "--pdeathsig", "KILL"),
                     *("qemu-system-riscv64", "-machine", "virt", "-m", "1G", "-smp", "1"),
+                    *("-cpu", "rv64,pmp=false,h=false"),
                     *("-nodefaults", "-display", "none", "-nic", "none"),
                     *("-serial", f"file:{self.console}"),
                     *("-kernel", image / "kernel", "-initrd", image / "initrd"),
@@ -121,7 +123,7 @@ class Machine:
     def _await_agent(self):
         def answers():
             # This byte makes the agent drop any half-read request.
-            self._channel.sendall(b"\xff")
+            self._write(b"\xff")
             try:
                 return self._call("guest-ping", {}, timeout=3) == {}
             except TimeoutError:
@@ -134,9 +136,13 @@ class Machine:
 
     def _send(self, name, arguments):
         request = {"execute": name, "arguments": arguments, "id": next(self._ids)}
-        self._channel.settimeout(BOOT_SECONDS)
-        self._channel.sendall(json.dumps(request).encode() + b"\n")
+        self._write(json.dumps(request).encode() + b"\n")
         return request
+
+    def _write(self, data):
+        # In a slow boot the channel fills, and has no room until the agent starts to read.
+        self._channel.settimeout(BOOT_SECONDS)
+        self._channel.sendall(data)
 
     def _reply(self, request, timeout=REPLY_SECONDS):
         self._channel.settimeout(timeout)

@@ -40,6 +40,7 @@ def test_the_sandbox_leaves_it_the_right_to_set_a_wake_alarm(vm):
 
 
 def test_a_real_udev_event(vm):
+    vm.wait_for(lambda: rows(vm)["storage"]["last_result"], "the manager to take stock")
     vm.run("sh", "-c", f"echo 1 >/sys/bus/pci/devices/0000:00:{SPARE_DISK_SLOT}/remove")
     assert vm.event("Storage removed")["source"] == "Device"
     vm.run("sh", "-c", "echo 1 >/sys/bus/pci/rescan")

@@ -24,9 +24,10 @@ def serve(parser: ArgumentParser) -> Run:
     parser.add_argument("--dbus", action="store_true", help="own org.freedesktop.Notifications too")
 
     def run(arguments: Namespace) -> None:
-        from ..broker.lean import forgo_unused_libraries
+        from ..base.lean import forgo_openssl, forgo_xlib
 
-        forgo_unused_libraries()
+        forgo_openssl()
+        forgo_xlib()
 
         from pathlib import Path
 

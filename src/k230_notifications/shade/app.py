@@ -5,6 +5,7 @@ import gc
 import signal
 from typing import Any
 
+from ..base.lean import release_memory
 from ..base.program import Failure
 from ..base.service import signal_ready
 from ..wire.client import Client
@@ -57,8 +58,7 @@ class App:
         self._panel: Panel | None = None
         self._pulling: Gesture | None = None
         self._tired_of_waiting = Timer(self._show_panel)
-        # What a closed shade leaves is in cycles, and an idle process never collects them.
-        self._tidy = Timer(gc.collect)
+        self._tidy = Timer(release_memory)
 
     def run(self) -> None:
         loop = GLib.MainLoop()
@@ -67,6 +67,7 @@ class App:
         on_readable(self._orders, self._obey)
         self._link.watch(events=False)
         self._move_in()
+        release_memory()
         gc.freeze()
         signal_ready()
         loop.run()

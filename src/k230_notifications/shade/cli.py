@@ -22,11 +22,13 @@ def _run(parser: ArgumentParser) -> Run:
     add_config_option(parser)
 
     def run(arguments: Namespace) -> None:
+        from ..base.lean import forgo_openssl
         from ..base.service import start_logging
         from .config import load_config
 
         config = load_config(arguments.config)
         start_logging(program.name)
+        forgo_openssl()  # PyGObject imports asyncio
 
         from .app import App
 

@@ -12,6 +12,7 @@ from .inbox import Card, Fold, Heading, Muted, Row
 from .motion import Motion
 from .sketch import Sketch, Target
 from .surface import Surface
+from .timer import Timer
 from .viewport import Viewport
 
 FASTEST_FLING = 9000  # pixels a second
@@ -20,7 +21,7 @@ _END = "end"  # blank room after the last row, so that a toast need not cover it
 
 
 class Feed:
-    """Only rows that come into view are laid out, and only those in view keep their pixels."""
+    """Only rows in view or next to it are laid out, and only those keep their pixels."""
 
     def __init__(self, surface: Surface, moved: Callable[[], None]) -> None:
         self.area = NOWHERE
@@ -33,7 +34,9 @@ class Feed:
         self._moved = moved
         self._cards: Cards
         self._sketches: dict[str, Sketch] = {}
-        self._drawn: set[str] = set()
+        self._output = surface.output
+        self._between_frames = Timer(self._look_ahead)
+        surface.on_destroy(self._between_frames.stop)
         self._coast = Motion(surface, self._coasted)
         self._coasted_to = 0.0
         # After a change, rows slide to their places from this far away.
@@ -122,19 +125,23 @@ class Feed:
         canvas.save()
         canvas.rectangle(*self.area)
         canvas.clip()
-        drawn = set()
         for key, box in self._boxes():
             dx = self.swipe.value if key == self.swiped_key else 0
             dy = self._shifts.get(key, 0) * self._shifting.value
             self.sketch(key).stamp(canvas, box.x + dx, box.y + dy, 1 - abs(dx) / box.width)
-            drawn.add(key)
         if self._leaving and self._exit.running:
             (sketch, box), dx = self._leaving, self._exit.value
             sketch.stamp(canvas, box.x + dx, box.y, 1 - abs(dx) / box.width)
         canvas.restore()
-        for key in (self._drawn - drawn) & self._sketches.keys():
+        self._between_frames.start(0)
+
+    def _look_ahead(self) -> None:
+        """Paint the next rows now, so that the frame that first shows one is not late."""
+        ahead = [key for key in self.viewport.just_out_of_view() if key != _END]
+        for key in self._sketches.keys() - ahead - dict(self.viewport.placed()).keys():
             self._sketches[key].drop_pixels()
-        self._drawn = drawn
+        for key in ahead:
+            self.sketch(key).paint(self._output.zoom, self._output.scale)
 
     def _boxes(self) -> Iterator[tuple[str, Box]]:
         area = self.area

@@ -62,9 +62,8 @@ class Sketch:
         if self.height > TALLEST_CACHED:
             self.draw(canvas, x, y)
             return
-        scale = canvas.get_target().get_device_scale()[0]
         if self._painted is None:
-            self._painted = self._paint(canvas.get_matrix().xx, scale)
+            self.paint(canvas.get_matrix().xx, canvas.get_target().get_device_scale()[0])
         canvas.save()
         x, y = canvas.user_to_device(x, y)
         canvas.identity_matrix()
@@ -76,14 +75,17 @@ class Sketch:
     def drop_pixels(self) -> None:
         self._painted = None
 
-    def _paint(self, zoom: float, scale: float) -> Any:
+    def paint(self, zoom: float, scale: float) -> None:
+        """Make the pixels that `stamp` copies."""
+        if self._painted is not None or self.height > TALLEST_CACHED:
+            return
         size = (math.ceil(length * zoom * scale) for length in (self.width, self.height))
         painted = cairo.ImageSurface(cairo.FORMAT_ARGB32, *size)
         painted.set_device_scale(scale, scale)
         canvas = cairo.Context(painted)
         canvas.scale(zoom, zoom)
         self.draw(canvas, 0, 0)
-        return painted
+        self._painted = painted
 
 
 def _draw_picture(canvas: Any, pixbuf: Any, box: Box, radius: float) -> None:

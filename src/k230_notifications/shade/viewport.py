@@ -35,6 +35,11 @@ class Viewport:
             yield key, top
             top += self._measure(key)
 
+    def just_out_of_view(self) -> list[str]:
+        """The row above those in view, and the row below."""
+        after = self._first + len(list(self.placed()))
+        return [self._keys[n] for n in (self._first - 1, after) if 0 <= n < len(self._keys)]
+
     @property
     def at_start(self) -> bool:
         return self._first == 0 and self._offset == 0

@@ -10,6 +10,7 @@ from typing import Any
 import aiohttp
 
 from ...base import control
+from ...base.lean import release_memory
 from ...base.network import NetworkWatch
 from ...base.program import Failure
 from ...base.service import signal_ready
@@ -62,6 +63,7 @@ class Agent:
         self._tasks.create_task(self._health.announce(self._cards))
         server = await control.serve(self._vault.path.with_name(CONTROL_SOCKET), self._answer)
         with contextlib.closing(server), contextlib.closing(NetworkWatch(self._hurry)):
+            release_memory()
             signal_ready()
             await self._cards.listen(self._tapped, lambda why: self._health.report(BROKER, why))
 
