@@ -21,7 +21,8 @@ from .compositor import Compositor
 from .figures import idle_wakeups, ratio, report, spread, timed
 from .probes import cpu_seconds, private_mb
 
-ROUNDS = 5
+ROUNDS = 7
+FEWER_ROUNDS = {"dunst": 3, "swaync": 3, "fnott": 3}  # their bursts take up to a minute
 FLOOR = "empty Python"
 PEERS = ("mako", "dunst", "swaync", "fnott")
 COLUMNS = {
@@ -118,8 +119,10 @@ def main():
     with lab_in_memory() as lab:
         lab.env["NO_AT_BRIDGE"] = "1"
         sway, bus = Compositor(lab), Bus(lab)
-        for _ in range(ROUNDS):
+        for number in range(ROUNDS):
             for name, samples in figures.items():
+                if number >= FEWER_ROUNDS.get(name, ROUNDS):
+                    continue
                 for column, value in measure(lab, sway, bus, name).items():
                     samples[column].append(value)
     rows = [["", *(heading for heading, _, _ in COLUMNS.values())]]
@@ -128,9 +131,7 @@ def main():
     for name in peers:
         ratios = [ratio(figures["ours"][c], figures[name][c]) for c in list(COLUMNS)[:-1]]
         rows.append([f"ours / {name}", *ratios, ""])
-    title = (
-        f"Broker and shade, previews shown, beside the peers. Median and range of {ROUNDS} rounds."
-    )
+    title = "Broker and shade, previews shown, beside the peers. Median and range of the rounds."
     report(f"{title}\nOurs draws one banner; the others draw a stack.", rows)
 
 

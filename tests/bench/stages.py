@@ -8,7 +8,6 @@ import pkgutil
 import statistics
 import sys
 import time
-from collections import defaultdict
 
 from tests.lab import Bus, Sway
 from tests.lab.docs import CHECKOUT
@@ -34,7 +33,7 @@ STAGES = {
 
 
 def run_timed(program, results):
-    samples = defaultdict(list)
+    samples = {stage: [] for stage in STAGES[program]}
 
     def time_stage(stage, owner, name):
         function = getattr(owner, name)
@@ -52,7 +51,7 @@ def run_timed(program, results):
         time_stage(stage, pkgutil.resolve_name(owner), name)
     pkgutil.resolve_name(f"k230_notifications.{program}:main")(sys.argv[3:])
     with open(results, "w") as file:
-        json.dump({stage: statistics.median(each) for stage, each in samples.items()}, file)
+        json.dump({stage: statistics.mean(each) for stage, each in samples.items()}, file)
 
 
 def start(lab, program, *arguments):

@@ -134,7 +134,7 @@ class Banner(Touchable):
         self._accessible.set_name(words.spoken(preview) if preview else "")
         self._accessible.set_description(preview["body"] if preview else "")
         self.surface.take_input(self._box())
-        self.surface.damage()  # for less than all, GDK would copy the rest from the last frame
+        self.surface.damage()
 
     def _rest(self) -> None:
         self._touched = False

@@ -44,7 +44,7 @@ class Panel:
         self.surface = surface = Surface(output, "k230-shade", self._draw)
         surface.window.set_title(_("Notifications"))
         surface.take_keyboard(True)
-        self.feed = Feed(surface, lambda: self.damage(self.feed.area))
+        self.feed = Feed(surface, self.damage)
         self.reveal = Motion(surface, self.damage, 1)  # from 0, out of sight, to 1
         self.stand_ins = StandIns(surface, desk.perform)
         self._rested = Timer(lambda: self.stand_ins.place(self.targets(), self.focus))
@@ -81,10 +81,10 @@ class Panel:
     def repaint(self) -> None:
         if self._bounds:
             self.feed.repaint()
-            self.damage(self.feed.area)
+            self.damage()
 
-    def damage(self, box: Box | None = None) -> None:
-        self.surface.damage(box if self.reveal.value == 1 else None)
+    def damage(self) -> None:
+        self.surface.damage()
         self._rested.start(REST_SECONDS)
 
     def targets(self) -> list[Target]:

@@ -56,11 +56,9 @@ class Surface:
     def on_destroy(self, farewell: Callable[[], None]) -> None:
         self._farewells.append(farewell)
 
-    def damage(self, box: Box | None = None) -> None:
-        if box is None:
-            self.window.queue_draw()
-        else:
-            self.window.queue_draw_area(*self.pixels(box))
+    def damage(self) -> None:
+        """All of it: each frame has a new buffer, and copying a part costs more than drawing it."""
+        self.window.queue_draw()
 
     def take_input(self, box: Box) -> None:
         """Outside this box, a touch goes to whatever is beneath. It holds from the next frame."""

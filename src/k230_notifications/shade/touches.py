@@ -105,9 +105,9 @@ class Touches(Touchable):
 
     def _press(self, target: Target | None) -> None:
         box = target.box if target else None
-        if changed := box or self._panel.pressed:
+        if box or self._panel.pressed:
             self._panel.pressed = box
-            self._panel.damage(changed)
+            self._panel.damage()
 
     def _wheel(self, _: object, event: Any) -> bool:
         self._feed.halt()
