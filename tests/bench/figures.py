@@ -29,6 +29,8 @@ def percentile(values, percent):
 
 
 def ratio(ours, theirs):
+    if not theirs:
+        return ""
     return f"{statistics.median(ours) / statistics.median(theirs):.2f}x"
 
 

@@ -93,10 +93,13 @@ def measure(lab, sway, bus, name):
         found["reply"] = statistics.median(replies)
 
         requests, answers = [sender.prepare(n) for n in range(500)], []
-        found["burst"] = timed(lambda: answers.extend(map(sender.exchange, requests)))
-        assert len({Message.from_buffer(answer).body[0] for answer in answers}) == 500
+        seconds = timed(lambda: answers.extend(map(sender.exchange, requests)))
         time.sleep(1)
-        found["after"] = sum(map(private_mb, pids))
+        if name in PEERS and processes[0].poll() is not None:
+            print(f"{name} exited during a burst, which is left out of its figures.")
+        else:
+            assert len({Message.from_buffer(answer).body[0] for answer in answers}) == 500
+            found |= {"burst": seconds, "after": sum(map(private_mb, pids))}
     for process in processes:
         process.kill()
         process.wait()
