@@ -121,7 +121,9 @@ def test_a_long_press_mutes_a_source_and_the_shade_unmutes_it(broker, shade, per
     person.pointer.up()
     person.tap("Undo")
     wait_for(lambda: muted() == [], "the undo")
+    person.wait_until_gone("Unmute")
     person.pointer.click(*person.aim("Chatter"), RIGHT)
+    wait_for(lambda: muted() == ["Mail"], "the second mute")
     person.tap("Unmute")
     wait_for(lambda: muted() == [], "the unmute")
 
