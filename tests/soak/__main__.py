@@ -10,7 +10,9 @@ from tests.lab import Lab, wait_for
 from .device import Device
 from .ledger import SECRET, Ledger
 
-CALM_SHARE = 0.3  # at the end nothing is killed, so that a leak has time to show
+# How far each stage goes, and whether it kills. Costs are compared across the last, so the one
+# before it lets the newest processes warm up.
+STAGES = ((0.7, True), (0.85, False), (1, False))
 GROWTH_MB, GROWTH_DESCRIPTORS = 2, 3
 
 
@@ -32,11 +34,11 @@ def main(runtime, events, seed):
     dice, ledger, costs = random.Random(seed), Ledger(), []
     with Lab(runtime) as lab, ThreadPoolExecutor(16) as pool:
         device = Device(lab)
-        while ledger.sent < events:
-            is_calm = ledger.sent > events * (1 - CALM_SHARE)
-            play_round(device, ledger, dice, pool, may_kill=not is_calm)
-            if is_calm:
-                costs.append(device.costs())
+        for share, may_kill in STAGES:
+            while ledger.sent < share * events:
+                play_round(device, ledger, dice, pool, may_kill=may_kill)
+            if not may_kill:
+                costs.append(device.costs_at_rest())
         device.agent.retry()
         wait_for(lambda: ledger.audit(device.broker.events()) or not ledger.awaited, "all", 120)
         previews, logs = device.previews, lab.logs()
@@ -49,14 +51,9 @@ def main(runtime, events, seed):
     print(f"  survived: {dict(device.misfortunes)}")
     print(f"  {len(previews)} previews and {len(logs)} logs hold no private text")
     for part in costs[0]:
-        middle, end = (least(half, part) for half in (costs[len(costs) // 2 :][:5], costs[-5:]))
+        middle, end = (reading[part] for reading in costs)
         print(f"  {part}: {middle[0]:.1f} to {end[0]:.1f} MB, {middle[1]} to {end[1]} descriptors")
         assert end[0] - middle[0] < GROWTH_MB and end[1] - middle[1] <= GROWTH_DESCRIPTORS
-
-
-def least(costs, part):
-    """Of a few readings, because work in flight holds memory and descriptors for a moment."""
-    return [min(values) for values in zip(*(each[part] for each in costs), strict=True)]
 
 
 if __name__ == "__main__":

@@ -95,10 +95,18 @@ class Device:
             time.sleep(dice.choice([0.1, 0.3, 2.5]))
             process.send_signal(signal.SIGCONT)
 
-    def costs(self):
-        parts = {name: getattr(self, name) for name in ("broker", "shade", "triggers", "agent")}
-        pids = {name: part.process.pid for name, part in parts.items()}
-        return {name: (private_mb(pid), descriptors(pid)) for name, pid in pids.items()}
+    def costs_at_rest(self):
+        """The least of a few readings after the shade has closed, since work in flight costs."""
+        control.send("open", self.lab.socket)
+        time.sleep(2)
+        control.send("close", self.lab.socket)
+        readings = {name: [] for name in ("broker", "shade", "triggers", "agent")}
+        for _ in range(10):
+            time.sleep(0.5)
+            for name, taken in readings.items():
+                pid = getattr(self, name).process.pid
+                taken.append((private_mb(pid), descriptors(pid)))
+        return {name: [*map(min, zip(*taken, strict=True))] for name, taken in readings.items()}
 
     def _restart(self, name):
         if name != "shade":
