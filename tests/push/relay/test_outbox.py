@@ -8,6 +8,7 @@ from tests.lab import wait_for
 from tests.lab.push_service import SILENCE, PushService, check_vapid
 from tests.lab.relay import Relay
 from tests.lab.subscriber import Subscriber
+from tests.lab.tls import self_signed
 
 
 def tries(device, count):
@@ -107,10 +108,7 @@ def test_nothing_is_sent_once_consent_or_policy_has_ended(relay, service, how):
 
 
 def test_https_needs_a_certificate_for_that_name(lab):
-    certificate, key = lab.root / "certificate.pem", lab.root / "key.pem"
-    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -subj /CN=localhost"
-    name = ["-addext", "subjectAltName=DNS:localhost"]
-    lab.run("openssl", *request.split(), *name, "-keyout", key, "-out", certificate)
+    certificate, key = self_signed(lab)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(certificate, key)
     lab.env["SSL_CERT_FILE"] = str(certificate)

@@ -14,6 +14,8 @@ PATIENCE_SECONDS = 20.0
 
 
 def new_session() -> aiohttp.ClientSession:
+    # aiohttp keeps a second copy of every root certificate for unverified TLS, which we never use.
+    vars(aiohttp.connector).pop("_SSL_CONTEXT_UNVERIFIED", None)
     return aiohttp.ClientSession(
         # A kept connection or address is the first thing that a change of network breaks.
         connector=aiohttp.TCPConnector(force_close=True, use_dns_cache=False, limit=0),
