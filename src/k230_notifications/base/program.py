@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import sys
 
@@ -66,6 +67,7 @@ class Program:
         return parser
 
     def main(self, argv: Sequence[str] | None = None) -> int:
+        gc.freeze()  # else Python walks every module at exit, for a tenth of a call's time
         arguments = self._parse(sys.argv[1:] if argv is None else argv)
         try:
             status: int = arguments.run(arguments) or 0
