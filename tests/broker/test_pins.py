@@ -57,6 +57,7 @@ def test_a_symlink_does_not_disguise_a_shell(lab):
     [
         ({"/a": MAIL | {"trusted": True}}, "unknown key 'trusted'"),
         ({"/a": {"id": "a"}}, "name is missing"),
+        ({"/a": {"id": "a", "name": None}}, "not null"),
         ({"/a": "Mail"}, "must be an object"),
         ({"/a": MAIL | {"name": "two\nlines"}}, "one line"),
         ({"/a": MAIL | {"name": "\ud800"}}, "one line"),

@@ -92,6 +92,8 @@ class Table:
 
     def require(self, key: str, kind: type[T]) -> T:
         value = self.optional(key, kind)
+        if value is None and key in self._values:
+            raise self.error(f"{key} must be {_KINDS[kind]}, not null")
         if value is None:
             found = ", ".join(map(repr, self._values)) or "nothing"
             raise self.error(f"{key} is missing; found {found}")
