@@ -15,6 +15,6 @@ def vm(booted):
     """The one machine that all tests share, with no dismissible event in its history."""
     booted.request("dismiss-all")
     yield booted
-    # pytest shows this only for a test that failed.
-    units = ("--unit=k230-*", "--unit=shell*")
-    print(booted.run("journalctl", "--lines=60", "--output=short-monotonic", *units).stdout)
+    # pytest shows this only for a test that failed. Just after the clock is set, it may be empty.
+    options = ("--lines=60", "--output=short-monotonic", "--unit=k230-*", "--unit=shell*")
+    print(booted.run("journalctl", *options, check=False).stdout)
