@@ -1,9 +1,10 @@
 """Using less memory than Python and our libraries would by themselves."""
 
-import ctypes
 import gc
 import sys
 import types
+
+from . import libc
 
 
 def forgo_openssl() -> None:
@@ -22,5 +23,4 @@ def forgo_xlib() -> None:
 def release_memory() -> None:
     """An idle process never collects its cycles, and glibc keeps what is freed amid its heap."""
     gc.collect()
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
+    libc.malloc_trim()

@@ -1,4 +1,4 @@
-"""System calls that `os` lacks. Each raises OSError.
+"""C library calls that `os` lacks. One that fails raises OSError.
 
 It has timers only from Python 3.13, and portable builds, such as conda's, omit pidfds and memfds.
 """
@@ -34,6 +34,11 @@ def pidfd_open(pid: int) -> int:
 
 def memfd_create(name: bytes) -> int:
     return _checked(_libc.memfd_create(name, _MFD_CLOEXEC))
+
+
+def malloc_trim() -> None:
+    if trim := getattr(_libc, "malloc_trim", None):  # musl has none
+        trim(0)
 
 
 def _checked(result: int) -> int:
