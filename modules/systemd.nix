@@ -1,4 +1,4 @@
-# Turns units.toml into NixOS services, and gives the modules their packages.
+# Turns the files in units/ into NixOS services, and gives the modules their packages.
 {
   lib,
   pkgs,
@@ -6,11 +6,14 @@
   ...
 }:
 let
-  shipped = lib.importTOML ./units.toml;
+  files = lib.mapAttrs' (
+    file: _: lib.nameValuePair (lib.removeSuffix ".toml" file) (lib.importTOML (./units + "/${file}"))
+  ) (builtins.readDir ./units);
+  units = removeAttrs files [ "common" ];
   parts = import ../pkgs pkgs;
 in
 {
-  inherit (shipped) units;
+  inherit units;
 
   packageOption =
     part:
@@ -25,7 +28,7 @@ in
   service =
     name: package: moreArguments:
     let
-      unit = shipped.units.${name};
+      unit = units.${name};
       command = [ (lib.getExe' package name) ] ++ unit.arguments ++ moreArguments;
     in
     {
@@ -35,7 +38,7 @@ in
       startLimitIntervalSec = 0;
       # One restart after the switch, rather than a gap for the whole of it.
       stopIfChanged = false;
-      serviceConfig = shipped.common // unit.service // {
+      serviceConfig = files.common // unit.service // {
         ExecStart = utils.escapeSystemdExecArgs command;
       };
     };

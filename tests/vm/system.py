@@ -10,7 +10,8 @@ import tomllib
 from pathlib import Path
 
 CHECKOUT = Path(__file__).parents[2]
-SHIPPED = tomllib.loads((CHECKOUT / "modules/units.toml").read_text())
+SHIPPED = {file.stem: tomllib.loads(file.read_text()) for file in CHECKOUT.glob("modules/units/*")}
+COMMON = SHIPPED.pop("common")
 BOARD = tomllib.loads((CHECKOUT / "board/session.toml").read_text())
 
 LIBRARY = "/usr/local/lib/python3.13/dist-packages"
@@ -46,11 +47,7 @@ def archive():
 
 def trust_file(extra=None):
     """The pins of the shipped units, and any others."""
-    pins = {
-        f"unit:{name}.service": unit["pin"]
-        for name, unit in SHIPPED["units"].items()
-        if "pin" in unit
-    }
+    pins = {f"unit:{name}.service": unit["pin"] for name, unit in SHIPPED.items() if "pin" in unit}
     return json.dumps(pins | (extra or {}))
 
 
@@ -73,9 +70,9 @@ def _project():
 def units():
     """The text of each unit, by name."""
     texts = {}
-    for name, unit in SHIPPED["units"].items():
+    for name, unit in SHIPPED.items():
         command = [name, *unit["arguments"], *CHOSEN_ARGUMENTS.get(name, [])]
-        texts[name] = _unit(unit, command, SHIPPED["common"], SESSION)
+        texts[name] = _unit(unit, command, COMMON, SESSION)
     texts["k230-notifications"] += "ExecReload=kill -HUP $MAINPID\n"
     texts["k230-shade"] += f"[Unit]\nAfter={BOARD['session']['compositorUnit']}\n"
 
