@@ -9,7 +9,7 @@ DATA = ("--data", "/var/lib/k230-push-relay")
 def test_a_push_reaches_the_broker(vm):
     vm.write("/etc/ntfy-test.yml", "listen-http: 127.0.0.1:2586\n")
     vm.spawn("push-service", "ntfy", "serve", "--config", "/etc/ntfy-test.yml", user="stranger")
-    serve = " ".join(["k230-push-relay", *system.SHIPPED["units"]["k230-push-relay"]["arguments"]])
+    serve = " ".join(["k230-push-relay", *system.SHIPPED["k230-push-relay"]["arguments"]])
     options = f"--push-service {NTFY} --allow-endpoint {NTFY}"
     vm.override("k230-push-relay", f"[Service]\nExecStart=\nExecStart={serve} {options}\n")
     vm.write("/root/push-key", bytes(range(1, 33)), mode=0o600)
