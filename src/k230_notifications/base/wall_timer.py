@@ -1,4 +1,4 @@
-"""A timer that is right across suspend and clock changes, which asyncio's are not."""
+"""Timers that are right across suspend and clock changes, which asyncio's are not."""
 
 import asyncio
 import contextlib
@@ -10,7 +10,10 @@ from collections.abc import Callable
 
 from . import libc
 
-CLOCK_REALTIME_ALARM = 8
+# Some RTCs match only the time of day, and an alarm that the RTC refuses makes suspend fail.
+LONGEST_ALARM_SECONDS = 23 * 3600
+
+_CLOCK_BOOTTIME_ALARM = 9
 _ABSOLUTE, _CANCEL_ON_SET = 1, 2
 _NEVER = 2.0**33  # the year 2242; a disarmed timer would not hear of clock changes
 
@@ -29,15 +32,13 @@ def boot_id() -> str:
 class WallTimer:
     """Calls `ring` at a Unix time, and also whenever the clock is set or the device resumes.
 
-    So `ring` must look at the time itself, and `set` the timer again. With the clock
-    CLOCK_REALTIME_ALARM it also wakes a suspended device, given CAP_WAKE_ALARM and an RTC
-    that can; without those, OSError.
+    So `ring` must look at the time itself, and `set` the timer again.
     """
 
-    def __init__(self, ring: Callable[[], None], clock: int = time.CLOCK_REALTIME) -> None:
+    def __init__(self, ring: Callable[[], None]) -> None:
         self._ring = ring
         self._loop = asyncio.get_running_loop()
-        self._descriptor = libc.timerfd_create(clock)
+        self._descriptor = libc.timerfd_create(time.CLOCK_REALTIME)
         self._loop.add_reader(self._descriptor, self._expired)
         self.set(None)
 
@@ -58,3 +59,37 @@ class WallTimer:
         with contextlib.suppress(OSError):  # ECANCELED is how a clock change arrives
             os.read(self._descriptor, 8)
         self._ring()
+
+
+class WakeAlarm:
+    """Wakes a suspended device at a `boot_time`, so that the program's other timers can ring.
+
+    That takes CAP_WAKE_ALARM and an RTC that can wake the device. Without them `works` is False,
+    and `set` does nothing.
+    """
+
+    def __init__(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._when: float | None = None
+        self._descriptor: int | None = None
+        with contextlib.suppress(OSError):
+            time.clock_getres(_CLOCK_BOOTTIME_ALARM)  # the timer itself is granted with no such RTC
+            self._descriptor = libc.timerfd_create(_CLOCK_BOOTTIME_ALARM)
+            self._loop.add_reader(self._descriptor, lambda: self.set(self._when))
+
+    @property
+    def works(self) -> bool:
+        return self._descriptor is not None
+
+    def set(self, when: float | None) -> None:
+        """None, or a time that has passed, disarms it. A distant one is reached in steps."""
+        self._when, now = when, boot_time()
+        step = min(when, now + LONGEST_ALARM_SECONDS) if when and when > now else 0
+        if self._descriptor is not None:
+            libc.timerfd_settime(self._descriptor, _ABSOLUTE, step)  # which also clears an expiry
+
+    def close(self) -> None:
+        if self._descriptor is not None:
+            self._loop.remove_reader(self._descriptor)
+            os.close(self._descriptor)
+            self._descriptor = None

@@ -13,7 +13,7 @@ from ..base import control
 from ..base.loop import in_thread, spawn
 from ..base.network import NetworkWatch, is_offline
 from ..base.service import signal_ready
-from ..base.wall_timer import WallTimer
+from ..base.wall_timer import WakeAlarm, WallTimer
 from . import CONTROL_SOCKET, report, system_clock, trial
 from .attempt import Occasion, Outcome, Press, attempt
 from .cards import sender_of
@@ -39,7 +39,7 @@ class Manager:
         self._jobs = {type_id: Job(kind) for type_id, kind in catalogue.kinds.items()}
         self._woken = asyncio.Event()
         self._timer = WallTimer(self._woken.set)
-        self._alarm = system_clock.wake_alarm(self._woken.set)
+        self._alarm = WakeAlarm()
         self._online = True
         self._unsaved = False
 
@@ -93,10 +93,9 @@ class Manager:
         if state.outbox:
             self._courier.wake()
         self._timer.set(now.wall + min(waits))
-        if self._alarm:
-            waking = [job for job in self._jobs.values() if job.trigger == Scheduled(wake=True)]
-            times = [job.scheduled for job in waking if (job.scheduled or 0) > now.wall]
-            self._alarm.set(min(filter(None, times), default=None))
+        waking = [job for job in self._jobs.values() if job.trigger == Scheduled(wake=True)]
+        ahead = [job.scheduled - now.wall for job in waking if job.scheduled]
+        self._alarm.set(min((now.boot + each for each in ahead if each > 0), default=None))
 
     async def _work(self, job: Job, occasion: Occasion) -> None:
         seconds = job.kind.type.timeout.total_seconds()
@@ -135,7 +134,7 @@ class Manager:
             for job in self._jobs.values()
         ]
         problems = self._catalogue.problems
-        return {"running": True, "can_wake": bool(self._alarm), "types": rows, "problems": problems}
+        return {"running": True, "can_wake": self._alarm.works, "types": rows, "problems": problems}
 
     def _delivered(self, keys: set[str]) -> None:
         with self._editing() as state:

@@ -1,13 +1,12 @@
 """The real clock: reading it, and hearing when it is due or has changed."""
 
 import asyncio
-import contextlib
 import os
 import time
 from collections.abc import Callable
 
 from ..base import libc
-from ..base.wall_timer import CLOCK_REALTIME_ALARM, WallTimer, boot_id, boot_time
+from ..base.wall_timer import WallTimer, boot_id, boot_time
 from .clock import Moment
 
 _ZONE_FOLDER, _ZONE_FILE = b"/etc", b"localtime"
@@ -16,14 +15,6 @@ _WRITTEN_MOVED_OR_CREATED = 0x08 | 0x80 | 0x100  # from inotify(7)
 
 def now() -> Moment:
     return Moment(time.time(), boot_time(), boot_id())
-
-
-def wake_alarm(ring: Callable[[], None]) -> WallTimer | None:
-    """None unless the RTC can wake the device, and we have CAP_WAKE_ALARM."""
-    with contextlib.suppress(OSError):
-        time.clock_getres(CLOCK_REALTIME_ALARM)  # the timer itself is granted with no such RTC
-        return WallTimer(ring, CLOCK_REALTIME_ALARM)
-    return None
 
 
 def watch_clock(changed: Callable[[], None]) -> None:
