@@ -1,6 +1,11 @@
-"""The relay's HTTP API: its paths, names and limits. Text sizes are in bytes of UTF-8."""
+"""The relay's HTTP API: its paths, names, limits and bodies. Text sizes are in bytes of UTF-8.
+
+A device ignores fields that it does not know. A relay refuses them, so a device sends an addition
+only to a relay whose capabilities list it under `features`.
+"""
 
 import re
+from typing import Final, Literal, NotRequired, TypedDict
 
 SCHEMA = 1
 REGISTRATION_FENCE = 1
@@ -12,15 +17,36 @@ EVENTS = f"{BASE}/events"
 # Fill these in with `.format(installation_id=...)`.
 REGISTRATION = f"{BASE}/registrations/{{installation_id}}"
 CONFIRM = f"{REGISTRATION}/confirm"
+ANSWERS = f"{REGISTRATION}/answers"
+DISMISSALS = f"{REGISTRATION}/dismissals"
+# For the publisher of a question. Fill it in with `.format(event_id=...)`.
+OUTCOME = f"{EVENTS}/{{event_id}}/answer"
 
-# A registration's status.
-PENDING, ACTIVE, REVOKED = "pending", "active", "revoked"
+# What a relay may list under `features`.
+TAKES_ANSWERS = "answers"  # the ANSWERS route
+TAKES_DISMISSALS = "dismissals"  # the DISMISSALS route
+RESUMES = "resume"  # a PUT may carry `after`: the feed of an id that is new starts there
+FEATURES = (TAKES_ANSWERS, TAKES_DISMISSALS, RESUMES)
+
+# A registration's status. A 409 can also say SUPERSEDED.
+PENDING, ACTIVE, REVOKED, SUPERSEDED = "pending", "active", "revoked", "superseded"
 # Its scope: the sessions that it lists, or whichever its user may read at the time.
 EXPLICIT, AUTHORIZED = "explicit", "authorized"
+
+# How the relay's sends to a device's endpoint fare. None of these revokes a device.
+WORKING: Final = "working"
+FAILING: Final = "failing"  # the last send failed, and is being retried
+DEAD: Final = "dead"  # refused DEAD_REFUSALS times in a row: register a new endpoint
+DEAD_REFUSALS = 5
+EndpointStatus = Literal["working", "failing", "dead"]
+
+# An event's priority, on ntfy's scale. The device's owner decides what each may do.
+LOWEST_PRIORITY, USUAL_PRIORITY, HIGHEST_PRIORITY = 1, 3, 5
 
 # Use `fullmatch`.
 IDENTIFIER = re.compile(r"[A-Za-z0-9_.:@-]{1,200}")  # installations, sessions, events, profiles
 NONCE = re.compile(r"[A-Za-z0-9_-]{16,128}")  # challenges too
+LINK = re.compile(r"(?i:https?)://[!-~]{1,1000}")
 
 REQUEST_BYTES = 32 * 1024
 ENDPOINT_CHARACTERS = 2048
@@ -30,6 +56,73 @@ CHALLENGE_SECONDS = 300
 
 TITLE_BYTES = 256
 BODY_BYTES = 2048
+CHOICES = 6
+CHOICE_BYTES = 40  # a button's label; also a placeholder
+ANSWER_BYTES = 2048
+DISMISSED_EVENTS = 100  # in one request
 PAGE_EVENTS = 100
 LARGEST_PAGE_EVENTS = 200
-PAGE_BYTES = 2 * 1024 * 1024  # holds the largest page of the largest events
+PAGE_BYTES = 2 * 1024 * 1024  # a page ends early rather than pass this
+
+
+class Event(TypedDict):
+    cursor: int
+    event_id: str
+    kind: str
+    created_at: int
+    expires_at: int
+    session_id: str
+    title: str
+    body: str
+    turn_id: NotRequired[str]
+    request_id: NotRequired[str]
+    priority: NotRequired[int]  # absent when the publisher gave none
+    link: NotRequired[str]
+    # An `input` with `choices`, `text` or both is a question.
+    choices: NotRequired[list[str]]
+    text: NotRequired[bool]
+    placeholder: NotRequired[str]
+    # The ids of earlier events whose cards go: resolved, replaced, answered or dismissed.
+    withdraws: NotRequired[list[str]]
+
+
+class Page(TypedDict):
+    events: list[Event]
+    next_cursor: int
+    has_more: bool
+    missed: NotRequired[int]  # events up to `next_cursor` that expired before this read
+    gap: NotRequired[bool]  # others may be lost too: forgotten long ago, or in a restore
+    # Only in a device's page.
+    installation_id: NotRequired[str]
+    generation: NotRequired[int]
+    session_scope: NotRequired[str]
+    endpoint_status: NotRequired[EndpointStatus]
+
+
+class Answer(TypedDict):
+    """Posted to ANSWERS, with one of `choice` and `text`. Sending it again is safe."""
+
+    event_id: str
+    choice: NotRequired[str]  # as the event lists it
+    text: NotRequired[str]
+
+
+class AnswerReceipt(TypedDict):
+    # `late`: another answer came first. `gone`: the question has ended, or was never there.
+    outcome: Literal["accepted", "late", "gone"]
+
+
+class Dismissals(TypedDict):
+    """Posted to DISMISSALS. Unknown ids are ignored, and sending it again is safe."""
+
+    event_ids: list[str]
+
+
+class Outcome(TypedDict):
+    """What has become of a question. Only `open` can change."""
+
+    status: Literal["open", "answered", "dismissed", "withdrawn", "expired"]
+    choice: NotRequired[str]
+    text: NotRequired[str]
+    user: NotRequired[str]
+    answered_at: NotRequired[int]
