@@ -6,17 +6,18 @@ import os
 import socket
 import struct
 
+from . import operations
 from .address import socket_path
 from .errors import BrokerAway
 from .framing import decode_reply, encode_request
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-    from typing import Any, Literal, TypeAlias
+    from collections.abc import Iterator, Mapping, Sequence
+    from typing import Any
 
-    Priority: TypeAlias = Literal["ordinary", "important", "critical"]
-    Reply: TypeAlias = dict[str, Any]
+    from .messages import Notice, Priority, State, Subsource, Urgency
+    from .operations import Call, Reply
 
 PATIENCE_SECONDS = 10.0  # several turns of the broker's queue, at two seconds each
 
@@ -44,7 +45,7 @@ def away(path: str, error: OSError) -> BrokerAway:
     return BrokerAway(f"no answer from the broker at {path} ({error.strerror or error}); {advice}")
 
 
-def reply_in(line: bytes) -> Reply:
+def reply_in(line: bytes) -> dict[str, Any]:
     if not line.endswith(b"\n"):
         raise ConnectionResetError("it closed the connection")
     return decode_reply(line)
@@ -75,44 +76,66 @@ class Client:
         tap: bool | None = None,
         key: str | None = None,
         on_behalf_of: str | None = None,
+        urgency: Urgency | None = None,
+        transient: bool | None = None,
+        reply: bool | None = None,
+        placeholder: str | None = None,
+        link: str | None = None,
+        sound: str | None = None,
+        silent: bool | None = None,
+        quiet: bool | None = None,
+        age: float | None = None,
+        subsource: Subsource | None = None,
+        public_actions: bool | None = None,
     ) -> int:
         """Send a notification and return its id. docs/protocol.md describes each field."""
-        fields = {name: value for name, value in locals().items() if name != "self"}
-        return int(self.request("emit", **fields)["id"])
+        fields: Any = {name: value for name, value in locals().items() if name != "self"}
+        return self.call(operations.EMIT(fields))["id"]
 
-    def history(self, *, full: bool = False) -> Reply:
+    def history(self, *, full: bool = False) -> dict[str, Any]:
         return self.request("history", full=full)
 
+    def state(self) -> State:
+        return self.call(operations.STATE({"full": True}))
+
     def dismiss(self, event_id: int) -> None:
-        self.request("dismiss", id=event_id)
+        self.call(operations.DISMISS({"id": event_id}))
 
     def dismiss_all(self) -> int:
         """Returns how many ongoing events remain."""
-        return int(self.request("dismiss-all")["remaining"])
+        return self.call(operations.DISMISS_ALL({}))["remaining"]
 
     def action(self, event_id: int) -> None:
-        self.request("action", id=event_id)
+        self.call(operations.ACTION({"id": event_id}))
 
     def invoke(self, event_id: int, index: int) -> None:
-        self.request("invoke", id=event_id, index=index)
+        self.call(operations.INVOKE({"id": event_id, "index": index}))
 
     def withdraw(self, event_id: int | None = None, *, tag: str | None = None) -> None:
-        self.request("withdraw", id=event_id, tag=tag)
+        self.call(operations.WITHDRAW({"id": event_id, "tag": tag}))
 
-    def watch(self, *, events: bool = True) -> Iterator[Reply]:
+    def watch(self, *, events: bool = True) -> Iterator[State]:
         """The broker's state, at once and after each change."""
-        return self._replies("watch", {"events": events})
+        return self.stream(operations.WATCH({"events": events}))
 
-    def listen(self) -> Iterator[Reply]:
+    def listen(self, *, reads: bool = False) -> Iterator[Notice]:
         """What happens to this sender's events, from the moment this call returns."""
-        notices = self._replies("listen", {})
+        notices = self.stream(operations.LISTEN({"reads": reads}))
         next(notices)
         return notices
 
-    def request(self, operation: str, **fields: object) -> Reply:
-        return next(self._replies(operation, fields))
+    def call(self, call: Call[Reply]) -> Reply:
+        return next(self.stream(call))
 
-    def _replies(self, operation: str, fields: dict[str, object]) -> Iterator[Reply]:
+    def stream(self, call: Call[Reply]) -> Iterator[Reply]:
+        return self._replies(*call)
+
+    def request(self, operation: str, **fields: object) -> dict[str, Any]:
+        """Like `call`, for any operation by its name."""
+        reply: dict[str, Any] = next(self._replies(operation, fields))
+        return reply
+
+    def _replies(self, operation: str, fields: Mapping[str, object]) -> Iterator[Any]:
         request = encode_request(operation, fields)
         try:
             with socket.socket(socket.AF_UNIX) as connection, connection.makefile("rb") as lines:

@@ -22,10 +22,14 @@ def encode(message: Mapping[str, object]) -> bytes:
 def encode_request(operation: str, fields: Mapping[str, object]) -> bytes:
     """A request line. Fields that are None are left out."""
     given = {name: value for name, value in fields.items() if value is not None}
+    if operation == "emit":
+        given.setdefault("waiting", True)  # so that a timeout means that it was not delivered
     try:
         line = encode({"operation": operation, **given})
     except UnicodeEncodeError:
         raise Refused("invalid-request", "the text is not UTF-8; convert it first") from None
+    if len(line) > REQUEST_BYTES and given.pop("waiting", None):
+        line = encode({"operation": operation, **given})  # the text matters more
     if len(line) > REQUEST_BYTES:
         excess = len(line) - REQUEST_BYTES
         raise Refused(

@@ -21,8 +21,17 @@ APP_BODY_BYTES = 8192
 
 PREVIEW_SECONDS = 5.0
 HISTORY_SECONDS = 3600.0
+LONGEST_PREVIEW_SECONDS = 30.0  # that a sender can ask for: a banner covers the owner's work
+BANNERS = 5  # in the state; more would fill a laptop's screen
 LONGEST_TTL_SECONDS = 30 * 86400
 
+MISSED = 1000
+MISSED_SECONDS = 7 * 86400
+MISSED_PAGE = 50  # a page of the longest texts still fits a client's line
+AWAY_SECONDS = 12 * 3600  # after which an `away` that nobody ended is taken for forgotten
+
+LINKS = 4  # of one event
+LINK_BYTES = 2048
 BUTTONS = 8  # more would not fit a card
 MUTED_SOURCES = 64  # the list is in every state
 REMEMBERED_KEYS = 256  # per source; a sender need only repeat what was in flight

@@ -1,0 +1,391 @@
+"""The shape of each request, reply and notice. docs/protocol.md says what the fields mean.
+
+In a request, None is the same as leaving the field out. Commands import this module only for
+type checking, because `typing` is slow to load.
+"""
+
+from collections.abc import Sequence
+from typing import Literal, NotRequired, Required, TypedDict
+
+Priority = Literal["ordinary", "important", "critical"]
+Urgency = Literal["low", "normal", "critical"]
+PreviewLevel = Literal["text", "source", "hidden"]
+CloseReason = Literal["expired", "dismissed", "withdrawn", "evicted", "blocked"]
+
+# Requests
+
+
+class Nothing(TypedDict):
+    pass
+
+
+class Subsource(TypedDict):
+    id: str
+    name: str
+    icon: NotRequired[str | None]
+
+
+class Emit(TypedDict, total=False):
+    summary: str | None
+    body: str | None
+    tag: str | None
+    category: str | None
+    key: str | None
+    priority: Priority | None
+    urgency: Urgency | None
+    private: bool | None
+    transient: bool | None
+    ongoing: bool | None
+    target: int | None
+    group: str | None
+    ttl: float | None
+    age: float | None
+    progress: int | None
+    image: str | None
+    link: str | None
+    actions: Sequence[str] | None
+    public_actions: bool | None
+    tap: bool | None
+    reply: bool | None
+    placeholder: str | None
+    sound: str | None
+    silent: bool | None
+    quiet: bool | None
+    on_behalf_of: str | None
+    subsource: Subsource | None
+    waiting: bool | None
+
+
+class AskHistory(TypedDict, total=False):
+    full: bool | None
+
+
+class Watch(TypedDict, total=False):
+    events: bool | None
+
+
+class Listen(TypedDict, total=False):
+    reads: bool | None
+
+
+class OneEvent(TypedDict):
+    id: int
+
+
+class Choice(TypedDict, total=False):
+    """An event by its id, or else the newest."""
+
+    id: int | None
+    latest: bool | None
+
+
+class Tap(Choice, total=False):
+    activation_token: str | None
+
+
+class Press(TypedDict):
+    id: int
+    index: int
+    activation_token: NotRequired[str | None]
+
+
+class TypedReply(TypedDict):
+    id: int
+    text: str
+
+
+class Withdraw(TypedDict, total=False):
+    id: int | None
+    tag: str | None
+
+
+class Hide(TypedDict, total=False):
+    id: int | None
+
+
+class Hold(TypedDict):
+    id: int
+    held: bool
+
+
+class Snooze(TypedDict):
+    id: int
+    seconds: float
+
+
+class Read(TypedDict):
+    ids: Sequence[int]
+
+
+class Away(TypedDict, total=False):
+    reason: str | None
+    seconds: float | None
+    hold: bool | None
+
+
+class Back(TypedDict, total=False):
+    reason: str | None
+
+
+class AskMissed(TypedDict, total=False):
+    after: int | None  # a page's `next`
+    limit: int | None
+
+
+class ClearMissed(TypedDict, total=False):
+    through: int | None  # a page's `newest`, so that nothing goes that came since
+
+
+class SetDnd(TypedDict, total=False):
+    mode: Required[Literal["on", "off", "toggle", "morning"]]
+    seconds: float | None
+
+
+class Mute(TypedDict):
+    source_id: str
+    seconds: NotRequired[float | None]
+
+
+class Unmute(TypedDict):
+    source_id: str
+
+
+class SetPreviews(TypedDict):
+    source_id: str
+    level: NotRequired[PreviewLevel | None]  # without it, the configuration decides again
+
+
+# Replies
+
+
+class Done(TypedDict):
+    state: str
+
+
+class DoneTo(Done):
+    id: int
+
+
+class Accepted(DoneTo):
+    detail: NotRequired[str]
+    ignored: NotRequired[list[str]]
+    known: NotRequired[Literal["unread", "read", "gone"]]
+
+
+class DismissedAll(Done):
+    remaining: int
+
+
+class BriefEvent(TypedDict):
+    id: int
+    source: str
+    icon: str | None
+    summary: str
+    body: str
+    priority: Priority
+    timestamp: int
+    error: str | None
+    dismissible: bool
+    action_available: bool
+    actions: list[str]
+
+
+class Link(TypedDict):
+    url: str
+    label: str
+
+
+class Event(BriefEvent):
+    source_id: str
+    name: str
+    verified: bool
+    since_boot: float
+    ongoing: bool
+    category: str | None
+    group: str | None
+    progress: int | None
+    image: str | None
+    icon_file: str | None
+    unread: bool
+    urgency: Urgency
+    links: list[Link]
+    reply: str | None  # the field's placeholder, which may be empty, if it takes a typed reply
+    preview_level: PreviewLevel
+    hint: str | None  # our own advice, to show on its card
+
+
+class BriefPreview(TypedDict):
+    id: int
+    source: str
+    summary: str
+    icon: str | None
+    priority: Priority
+    ongoing: bool
+    focus: bool
+    breakthrough: bool
+
+
+class Preview(BriefPreview):
+    alert: int
+    private: bool
+    action_available: bool
+    body: str
+    name: str
+    verified: bool
+    progress: int | None
+    icon_file: str | None
+    actions: list[str]
+    seconds: float | None  # its whole time on the banner; None if it stays until it is answered
+    ringing: bool
+
+
+class History(TypedDict):
+    schema: int
+    count: int
+    preview: BriefPreview | None
+    events: NotRequired[list[BriefEvent]]
+
+
+class Dnd(TypedDict):
+    active: bool
+    until: int | None
+    quiet_hours: bool
+
+
+class MutedSource(TypedDict):
+    source_id: str
+    name: str
+    until: NotRequired[int]
+
+
+class State(TypedDict):
+    schema: int
+    count: int
+    unread: int
+    missed: int
+    dropped: int
+    away: list[str]
+    meanwhile: int
+    preview: Preview | None
+    behind: Preview | None
+    banners: list[Preview]
+    more: int
+    dnd: Dnd
+    muted: list[MutedSource]
+    previews: dict[str, PreviewLevel]
+    reloads: int
+    events: NotRequired[list[Event]]
+
+
+class MissedEvent(TypedDict):
+    id: int
+    source: str
+    source_id: str
+    name: str
+    verified: bool
+    icon: str | None
+    summary: str
+    body: str
+    priority: Priority
+    timestamp: int
+    since_boot: float  # below zero if it came before this boot
+    trace: bool  # its text was not kept
+
+
+class MissedPage(Done):
+    count: int
+    dropped: int
+    events: list[MissedEvent]
+    newest: int
+    next: int | None
+
+
+class DndSet(Done):
+    dnd: Dnd
+
+
+class MutesSet(Done):
+    muted: list[MutedSource]
+
+
+class Explanation(Done):
+    id: int
+    rules: list[str]
+    show: str
+    cue: str
+    persist: str
+
+
+class Identity(Done):
+    source_id: str
+    source: str
+    trust: str
+    reason: str
+
+
+class PinReport(TypedDict):
+    key: str
+    source_id: str
+    problem: str | None
+
+
+class BusReport(TypedDict):
+    address: str
+    owned: bool
+    rival: str | None
+
+
+class SwayReport(TypedDict):
+    containers: int
+
+
+class CueReport(TypedDict):
+    cue: str
+    works: bool
+    detail: str
+
+
+class Inspection(Done):
+    version: str
+    pid: int
+    pins: list[PinReport]
+    sway: SwayReport | None
+    bus: BusReport | None
+    journal: bool
+    saved: bool
+    previews: PreviewLevel
+    cues: list[CueReport]
+
+
+# Notices
+
+
+class Invoked(TypedDict):
+    notice: Literal["invoked"]
+    id: int
+    tag: str | None
+    index: int | None
+    activation_token: str | None
+
+
+class Replied(TypedDict):
+    notice: Literal["replied"]
+    id: int
+    tag: str | None
+    text: str
+
+
+class WasRead(TypedDict):
+    notice: Literal["read"]
+    id: int
+    tag: str | None
+
+
+class Closed(TypedDict):
+    notice: Literal["closed"]
+    id: int
+    tag: str | None
+    reason: CloseReason
+
+
+Notice = Invoked | Replied | WasRead | Closed
