@@ -44,6 +44,6 @@ def test_the_main_job(lab, source):
     assert json.loads(lab.run("k230-notifications", "history").stdout)["count"] == 1
 
     package = target / "k230_notifications"
-    for file in ("shade/style.css", "broker/freedesktop/introspection.xml", "py.typed"):
+    for file in ("shade/style.css", "broker/dbus/introspection.xml", "py.typed"):
         assert (package / file).exists()
     assert list(package.glob("locale/pt/*/*.mo")) and list(target.glob("share/man/man1/*.1"))

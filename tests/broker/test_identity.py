@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from k230_notifications.broker.identity import Process, examine, open_pidfd, system_unit
+from k230_notifications.broker.identity.processes import Process, examine, open_pidfd, system_unit
 from tests.lab import Broker, PinnedSender, pin, wait_for
 
 WHOAMI = f"""#!{sys.executable}

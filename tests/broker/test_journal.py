@@ -9,8 +9,6 @@ from pathlib import Path
 import cbor2
 import pytest
 
-from k230_notifications.broker import records
-from k230_notifications.broker.journal import Journal
 from k230_notifications.broker.model.events import (
     Button,
     Connection,
@@ -22,6 +20,8 @@ from k230_notifications.broker.model.events import (
     Target,
     Trust,
 )
+from k230_notifications.broker.storage import records
+from k230_notifications.broker.storage.journal import Journal
 from k230_notifications.wire.errors import BrokerAway
 from tests.broker.model.world import MAIL, World
 from tests.lab import wait_for

@@ -10,7 +10,7 @@ import pytest
 from k230_notifications.base.program import Failure
 from k230_notifications.broker.config import load_config
 from k230_notifications.broker.model.controls import Controls, Period
-from k230_notifications.broker.saved_controls import load_controls
+from k230_notifications.broker.storage.controls import load_controls
 from k230_notifications.wire.errors import Refused
 from tests.lab import Broker, wait_for
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from k230_notifications.base.program import Failure
-from k230_notifications.broker.pins import load_pins
+from k230_notifications.broker.identity.pins import load_pins
 from tests.lab import pin
 
 MAIL = pin("Mail")
@@ -57,10 +57,10 @@ def test_a_symlink_does_not_disguise_a_shell(lab):
     [
         ({"/a": MAIL | {"trusted": True}}, "unknown key 'trusted'"),
         ({"/a": {"id": "a"}}, "name is missing"),
-        ({"/a": {"id": "a", "name": None}}, "not null"),
+        ({"/a": {"id": "a", "name": None}}, "name must be text"),
         ({"/a": "Mail"}, "must be an object"),
         ({"/a": MAIL | {"name": "two\nlines"}}, "one line"),
-        ({"/a": MAIL | {"name": "\ud800"}}, "one line"),
+        ({"/a": MAIL | {"name": "\ud800"}}, "half of a surrogate pair"),
         ({"/a": MAIL | {"name": "界" * 54}}, "160 bytes"),
         ({"/a": MAIL | {"icon": "/icon.png"}}, "not a path"),
         ({"/a": MAIL | {"id": "unknown"}}, "untrusted senders"),

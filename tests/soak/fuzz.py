@@ -12,8 +12,7 @@ import atheris
 with atheris.instrument_imports(include=["k230_notifications"]):
     from k230_notifications.base import files, times
     from k230_notifications.base.program import Failure
-    from k230_notifications.broker import journal, png, records
-    from k230_notifications.broker.freedesktop import markup, notify
+    from k230_notifications.broker.dbus import arguments, markup
     from k230_notifications.broker.model.controls import Controls
     from k230_notifications.broker.model.core import Model
     from k230_notifications.broker.model.events import SYSTEM, Now, Sender
@@ -22,7 +21,8 @@ with atheris.instrument_imports(include=["k230_notifications"]):
     from k230_notifications.broker.model.rules import Config
     from k230_notifications.broker.model.views import Views
     from k230_notifications.broker.model.windows import Windows
-    from k230_notifications.broker.socket_door import requests
+    from k230_notifications.broker.socket import requests
+    from k230_notifications.broker.storage import journal, png, records
     from k230_notifications.push.hint import Hint
     from k230_notifications.push.relay import parsing
     from k230_notifications.triggers.clock import Moment
@@ -80,7 +80,7 @@ def fuzz_hints(data):
         lambda: [text()],
     ]
     hints = {source.PickValueInList(HINTS): source.PickValueInList(makers)() for _ in range(3)}
-    app, icon, images, message = notify.parse_notify(
+    app, icon, images, message = arguments.parse_notify(
         text(), text(), text(), text(), [text() for _ in range(4)], hints, source.ConsumeInt(4)
     )
     for image in images:

@@ -1,13 +1,14 @@
-"""How commands reach a running service, through a socket in its state folder.
+"""How commands reach a running service, through a private socket of its own.
 
 One JSON line each way: a `command` with its fields, then the answer or a `failure`.
 """
 
 import contextlib
+import errno
 import json
 import os
 import socket
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,9 +22,15 @@ if TYPE_CHECKING:
 Fields = dict[str, Any]
 
 PATIENCE_SECONDS = 90.0  # a command may wait for the network, and queue behind another
+REQUEST_SECONDS = 5.0
+
+_REQUEST_BYTES = 64 * 1024
+_FIRST_PASSED_DESCRIPTOR = 3  # sd_listen_fds(3)
 
 
-def ask(path: Path, request: Fields) -> Fields | None:
+def ask(
+    path: Path, request: Mapping[str, object], seconds: float = PATIENCE_SECONDS
+) -> Fields | None:
     """The service's answer, or None if it is not running."""
     try:
         with (
@@ -31,7 +38,7 @@ def ask(path: Path, request: Fields) -> Fields | None:
             socket.socket(socket.AF_UNIX) as connection,
             connection.makefile("rb") as lines,
         ):
-            connection.settimeout(PATIENCE_SECONDS)
+            connection.settimeout(seconds)
             connection.connect(address)
             check_listener(connection)
             connection.sendall(encode(request))
@@ -50,28 +57,57 @@ def ask(path: Path, request: Fields) -> Fields | None:
     return reply
 
 
-async def serve(path: Path, answer: Callable[[Fields], Awaitable[Fields]]) -> "asyncio.Server":
-    """The caller holds the service's lock, so a socket that is there already is a dead one's."""
-    import asyncio  # slow, and of no use to a command that only asks
-
-    async def attend(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        with contextlib.closing(writer), contextlib.suppress(ValueError, OSError):
-            request = json.loads(await reader.readline())
-            try:
-                writer.write(encode(await answer(request)))
-            except Failure as failure:
-                writer.write(encode({"failure": str(failure)}))
-
-    return await asyncio.start_unix_server(attend, sock=_bind(path))
+def is_served(path: Path) -> bool:
+    probe = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM | socket.SOCK_NONBLOCK)
+    with probe, contextlib.suppress(OSError), _address(path) as address:
+        return probe.connect_ex(address) in (0, errno.EAGAIN)
+    return False
 
 
-def _bind(path: Path) -> socket.socket:
+def listen(path: Path) -> socket.socket:
+    """The socket that systemd passed, or else a new one in place of a dead service's."""
+    if os.environ.pop("LISTEN_PID", None) == str(os.getpid()):
+        return socket.socket(fileno=_FIRST_PASSED_DESCRIPTOR)
     listener = socket.socket(socket.AF_UNIX)
     with _address(path) as address:
         path.unlink(missing_ok=True)
         listener.bind(address)
         path.chmod(0o600)  # nobody can connect until it listens
+    listener.listen()
     return listener
+
+
+async def serve(path: Path, answer: Callable[[Fields], Awaitable[Fields]]) -> "asyncio.Server":
+    """The caller holds the service's lock."""
+    import asyncio  # slow, and of no use to a command that only asks
+
+    async def attend(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with contextlib.closing(writer), contextlib.suppress(ValueError, OSError):
+            line = await asyncio.wait_for(reader.readline(), REQUEST_SECONDS)
+            try:
+                writer.write(encode(await answer(_request_in(line))))
+            except Failure as failure:
+                writer.write(encode({"failure": str(failure)}))
+
+    return await asyncio.start_unix_server(attend, sock=listen(path))
+
+
+def answer_waiting(connection: socket.socket, answer: Callable[[Fields], Fields]) -> None:
+    """For a service without asyncio: answer a connection that has become readable, and close it."""
+    with connection, contextlib.suppress(OSError):
+        line = connection.recv(_REQUEST_BYTES, socket.MSG_DONTWAIT)
+        try:
+            reply = answer(_request_in(line))
+        except Failure as failure:
+            reply = {"failure": str(failure)}
+        connection.send(encode(reply), socket.MSG_DONTWAIT)
+
+
+def _request_in(line: bytes) -> Fields:
+    with contextlib.suppress(ValueError, RecursionError):
+        if isinstance(request := json.loads(line), dict):
+            return request
+    raise Failure("a command is one JSON object on one line")
 
 
 @contextlib.contextmanager

@@ -4,25 +4,17 @@ import datetime
 import re
 import tomllib
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
+from .fields import Fields
 from .program import Failure
 from .times import parse_duration, parse_time_of_day
 
 T = TypeVar("T")
 
 FILE_BYTES = 1024 * 1024  # anything larger is some other file
-
-_KINDS = {
-    bool: "true or false, without quotes",
-    int: "a whole number, without quotes",
-    float: "a number, without quotes",
-    str: "text in quotes",
-    list: "a list",
-    dict: "a table",
-}
 
 
 def read_text(path: Path) -> str:
@@ -56,54 +48,37 @@ def syntax_problem(error: Exception, text: str) -> str:
     return f"{error}; found {name}" if name else str(error)
 
 
-class Table:
+class Table(Fields):
     """Use in `with`: at the end, a key that nothing asked for is an error."""
 
+    KINDS: ClassVar[Mapping[type, str]] = {
+        bool: "true or false, without quotes",
+        int: "a whole number, without quotes",
+        float: "a number, without quotes",
+        str: "text in quotes",
+        list: "a list",
+        dict: "a table",
+    }
+
     def __init__(self, values: Mapping[str, Any], where: str) -> None:
-        self._values = values
+        super().__init__(values, lambda problem: Failure(f"{where}: {problem}"))
         self._where = where
-        self._known: list[str] = []
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, raised: object, *_: object) -> None:
-        unknown = [key for key in self._values if key not in self._known]
-        if unknown and not raised:
-            raise self.error(f"unknown key {unknown[0]!r}; use one of {', '.join(self._known)}")
+        if not raised:
+            self.refuse_unknown("key")
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._values)
-
-    def error(self, problem: str) -> Failure:
-        return Failure(f"{self._where}: {problem}")
-
-    def optional(self, key: str, kind: type[T]) -> T | None:
-        value = self._ask(key)
-        if kind is float and type(value) is int:
-            value = float(value)
-        if value is None or type(value) is kind:
-            return value
-        raise self.error(f"{key} must be {_KINDS[kind]}")
-
-    def get(self, key: str, kind: type[T], default: T) -> T:
-        value = self.optional(key, kind)
-        return default if value is None else value
-
-    def require(self, key: str, kind: type[T]) -> T:
-        value = self.optional(key, kind)
-        if value is None and key in self._values:
-            raise self.error(f"{key} must be {_KINDS[kind]}, not null")
-        if value is None:
-            found = ", ".join(map(repr, self._values)) or "nothing"
-            raise self.error(f"{key} is missing; found {found}")
-        return value
+    def require(self, name: str, kind: type[T]) -> T:
+        if name not in self.values:
+            found = ", ".join(map(repr, self.values)) or "nothing"
+            raise self.error(f"{name} is missing; found {found}")
+        return super().require(name, kind)
 
     def strings(self, key: str) -> list[str]:
-        values = self.get(key, list, [])
-        if not all(isinstance(value, str) for value in values):
-            raise self.error(f"{key} must be a list of texts in quotes")
-        return values
+        return self.each(key, str)
 
     def duration(self, key: str) -> float | None:
         """Seconds, from text such as "12h"."""
@@ -118,18 +93,13 @@ class Table:
 
     def tables(self, key: str) -> list["Table"]:
         """The entries written as `[[key]]`."""
-        entries = self._ask(key) or []
+        entries = self.unchecked(key) or []
         if not isinstance(entries, list) or not all(isinstance(each, dict) for each in entries):
             raise self.error(f"start each {key} with [[{key}]], in double brackets")
         return [Table(each, f"{self._where}: {key} {n}") for n, each in enumerate(entries, 1)]
 
-    def _ask(self, key: str) -> Any:
-        if key not in self._known:
-            self._known.append(key)
-        return self._values.get(key)
-
     def _parsed(self, key: str, parse: Callable[[str], T]) -> T | None:
-        value = self._ask(key)
+        value = self.unchecked(key)
         try:
             return None if value is None else parse(str(value))
         except ValueError as error:

@@ -3,10 +3,10 @@
 from ..base.paths import config_file
 from ..base.program import Failure
 from ..base.settings import Table, read_toml
+from .identity.pins import resolve_key, resolve_program
 from .model.events import PRIORITIES
 from .model.names import APP_PREFIX
 from .model.rules import NO_EFFECTS, Config, Effects, QuietHours, Rule
-from .pins import resolve_key, resolve_program
 
 
 def load_config(given: str | None) -> Config:

@@ -24,7 +24,7 @@ def serve(parser: ArgumentParser) -> Run:
     parser.add_argument("--dbus", action="store_true", help="own org.freedesktop.Notifications too")
 
     def run(arguments: Namespace) -> None:
-        from ..base.lean import forgo_openssl, forgo_xlib
+        from ..base.memory import forgo_openssl, forgo_xlib
 
         forgo_openssl()
         forgo_xlib()
@@ -48,7 +48,7 @@ def check_config(parser: ArgumentParser) -> Run:
 
     def run(arguments: Namespace) -> None:
         from ..broker.config import load_config
-        from ..broker.pins import load_pins, why_unmatchable
+        from ..broker.identity.pins import load_pins, why_unmatchable
 
         config, pins = load_config(arguments.config), load_pins(arguments.trusted)
         for key, source in pins.items():
@@ -72,8 +72,8 @@ def pin_key(parser: ArgumentParser) -> Run:
     parser.add_argument("program", metavar="PROGRAM", help="a command or a path")
 
     def run(arguments: Namespace) -> None:
-        from ..broker.pins import resolve_key, why_unmatchable
-        from ..broker.programs import find_on_path
+        from ..broker.identity.pins import resolve_key, why_unmatchable
+        from ..broker.identity.programs import find_on_path
 
         key = resolve_key(os.path.abspath(find_on_path(arguments.program)))
         if problem := why_unmatchable(key):

@@ -9,8 +9,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import Namespace
     from collections.abc import Callable
+    from typing import Any
 
-    from ..wire.client import Reply
+    Reply = Any
 
 
 def print_json(value: object) -> None:

@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
     from ..base.program import Run
-    from ..wire.client import Client, Reply
+    from ..wire.client import Client
+    from .output import Reply
 
 
 @program.command("dnd", "set or show Do Not Disturb")

@@ -8,7 +8,9 @@ from ..base.terminal import columns, width
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..wire.client import Reply
+    from typing import Any
+
+    Reply = Any
 
 _SOURCE_COLUMNS = 28
 _UNVERIFIED_MARK = " (unverified)"

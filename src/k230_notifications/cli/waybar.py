@@ -11,7 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from ..wire.client import Client, Reply
+    from ..wire.client import Client
+    from .output import Reply
 
 RECONNECT_SECONDS = 1.0
 

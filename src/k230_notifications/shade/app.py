@@ -5,7 +5,7 @@ import gc
 import signal
 from typing import Any
 
-from ..base.lean import release_memory
+from ..base.memory import release_memory
 from ..base.program import Failure
 from ..base.service import signal_ready
 from ..wire.client import Client

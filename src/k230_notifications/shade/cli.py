@@ -22,7 +22,7 @@ def _run(parser: ArgumentParser) -> Run:
     add_config_option(parser)
 
     def run(arguments: Namespace) -> None:
-        from ..base.lean import forgo_openssl
+        from ..base.memory import forgo_openssl
         from ..base.service import start_logging
         from .config import load_config
 

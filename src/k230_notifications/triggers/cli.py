@@ -28,8 +28,8 @@ def _run(parser: ArgumentParser) -> Run:
 
     def run(arguments: Namespace) -> None:
         from ..base.files import lock
-        from ..base.loop import run_until_stopped
         from ..base.service import start_logging
+        from ..base.tasks import run_until_stopped
         from .manager import serve
         from .store import Store
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
 from ..base import libc
-from ..base.loop import wait_until_set
+from ..base.tasks import wait_until_set
 from ..wire.async_client import AsyncClient
 from ..wire.errors import BrokerAway, BrokerError, Refused
 from . import system_clock

@@ -10,9 +10,9 @@ from functools import partial
 import pyudev
 
 from ..base import control
-from ..base.loop import in_thread, spawn
 from ..base.network import NetworkWatch, is_offline
 from ..base.service import signal_ready
+from ..base.tasks import in_thread, spawn
 from ..base.wall_timer import WakeAlarm, WallTimer
 from . import CONTROL_SOCKET, report, system_clock, trial
 from .attempt import Occasion, Outcome, Press, attempt

@@ -5,8 +5,8 @@ import contextlib
 from typing import Any
 
 from ..base.language import _
-from ..base.loop import in_thread
 from ..base.program import Failure
+from ..base.tasks import in_thread
 from ..wire.errors import BrokerError
 from . import system_clock
 from .attempt import contents_of, describe, sign_in

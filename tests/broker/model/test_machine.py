@@ -9,10 +9,10 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from k230_notifications.broker.journal import Journal
 from k230_notifications.broker.model.events import Closed
 from k230_notifications.broker.model.windows import Windows
-from k230_notifications.broker.socket_door.requests import Request, parse_emit
+from k230_notifications.broker.socket.requests import Request, parse_emit
+from k230_notifications.broker.storage.journal import Journal
 from k230_notifications.wire.errors import Refused
 from k230_notifications.wire.framing import encode
 from tests.broker.model.world import MAIL, ROOT, STRANGER, World, app

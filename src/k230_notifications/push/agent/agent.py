@@ -10,7 +10,7 @@ from typing import Any
 import aiohttp
 
 from ...base import control
-from ...base.lean import release_memory
+from ...base.memory import release_memory
 from ...base.network import NetworkWatch
 from ...base.program import Failure
 from ...base.service import signal_ready

@@ -3,8 +3,8 @@
 import asyncio
 import random
 
-from ...base.loop import wait_until_set
 from ...base.network import is_offline
+from ...base.tasks import wait_until_set
 from .addresses import is_loopback
 
 FIRST_SECONDS = 0.25

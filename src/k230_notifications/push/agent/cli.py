@@ -111,8 +111,8 @@ def run_agent(parser: argparse.ArgumentParser) -> Run:
     add_socket_option(parser)
 
     def run(arguments: argparse.Namespace) -> None:
-        from ...base.loop import run_until_stopped
         from ...base.service import start_logging
+        from ...base.tasks import run_until_stopped
         from .agent import serve
         from .config import load_config
 

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from typing import NoReturn
 
-from ...base.loop import wait_until_set
+from ...base.tasks import wait_until_set
 from .cards import Cards
 
 log = logging.getLogger(__name__)

@@ -7,8 +7,8 @@ from typing import NoReturn
 
 import aiohttp
 
-from ...base.loop import wait_until_set
 from ...base.program import Failure
+from ...base.tasks import wait_until_set
 from .. import webpush
 from ..hint import Hint
 from . import state

@@ -5,7 +5,7 @@ import logging
 import os
 import subprocess
 
-from ...base.loop import spawn
+from ...base.tasks import spawn
 from .answers import Event
 from .backoff import Trouble
 from .cards import Cards

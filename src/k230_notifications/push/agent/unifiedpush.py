@@ -9,7 +9,7 @@ from dbus_fast import Message, MessageFlag, MessageType, NameFlag, RequestNameRe
 from dbus_fast.aio import MessageBus
 from dbus_fast.errors import AuthError, DBusError, InvalidAddressError
 
-from ...base.loop import wait_until_set
+from ...base.tasks import wait_until_set
 from .. import api
 from .backoff import LOCAL_SECONDS, Backoff, Trouble
 from .transport import Receiver

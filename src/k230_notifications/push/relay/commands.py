@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from ...base.loop import run_until_stopped
 from ...base.program import Failure
 from ...base.service import start_logging
+from ...base.tasks import run_until_stopped
 from ...base.terminal import print_table
 from .. import api
 from . import events, folder, parsing, registrations, users

@@ -13,7 +13,7 @@ from dbus_fast.aio import MessageBus
 WAITING_MESSAGES = 4096  # for a bus that is frozen or away; past this the oldest go
 
 
-class Outbox:
+class SendQueue:
     """Within `with`, signals are held back, to follow the reply that an app is waiting for."""
 
     def __init__(self) -> None:

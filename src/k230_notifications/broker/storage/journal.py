@@ -18,10 +18,10 @@ from typing import Any
 
 import cbor2
 
-from ..base.files import open_private
+from ...base.files import open_private
+from ..model.events import Change
+from ..model.history import History
 from . import records
-from .model.events import Change
-from .model.history import History
 
 RESERVED_BYTES = 256 * 1024  # for each file: ten times an ordinary full history
 

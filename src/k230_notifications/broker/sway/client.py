@@ -6,11 +6,11 @@ import threading
 from collections.abc import Callable
 from typing import TypeVar
 
-from ..base.loop import in_thread, spawn
-from ..base.wall_timer import boot_time
-from .model.events import Message, Target
-from .model.windows import Windows
-from .sway_ipc import Conversation, find_sway
+from ...base.tasks import in_thread, spawn
+from ...base.wall_timer import boot_time
+from ..model.events import Message, Target
+from ..model.windows import Windows
+from .ipc import Conversation, find_sway
 
 T = TypeVar("T")
 

@@ -3,7 +3,7 @@
 import os
 import re
 
-from ..base.program import Failure
+from ...base.program import Failure
 
 _SHELLS = r"(?:a|ba|da|z|k|mk|c|tc|fi|el|xon)?sh|nu|busybox|toybox"
 _INTERPRETERS = (

@@ -11,9 +11,9 @@ from dbus_fast import AuthError, DBusError, InvalidAddressError, Message, Messag
 from dbus_fast.aio import MessageBus
 
 from ...wire.address import runtime_folder
-from ..identity import Process, examine, open_pidfd
+from ..identity.processes import Process, examine, open_pidfd
 from . import NAME
-from .outbox import Outbox
+from .send_queue import SendQueue
 
 ANSWER_SECONDS = 10.0  # for the bus itself; only a frozen one takes this long
 START_SECONDS = 2.0  # how long the socket waits for the name at start
@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 class Bus:
     def __init__(self) -> None:
         self.id = ""  # of this run of the bus
-        self.outbox = Outbox()
+        self.send_queue = SendQueue()
         self.on_call: Callable[[Message], bool] = lambda _: False
         self._address = (
             os.environ.get("DBUS_SESSION_BUS_ADDRESS") or f"unix:path={runtime_folder()}/bus"
@@ -96,7 +96,7 @@ class Bus:
         return main
 
     def _disconnect(self) -> None:
-        self.outbox.close()
+        self.send_queue.close()
         for connection in (self._main, self._questions):
             if connection and connection.connected:
                 connection.disconnect()
@@ -109,7 +109,7 @@ class Bus:
         acquired = message.sender == _DRIVER and message.member == "NameAcquired"
         if acquired and message.body == [NAME] and self._main:
             self._owned = True
-            self.outbox.open(self._main)
+            self.send_queue.open(self._main)
             log.info("serving %s", NAME)
         return False
 

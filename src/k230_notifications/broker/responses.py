@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 
 from ..wire.errors import Refused
-from .hub import Hub
+from .broker import Broker
 from .model.events import Event
 from .model.windows import names_a_window
 
@@ -17,8 +17,8 @@ _SHOWN_ERRORS = {
 
 
 class Taps:
-    def __init__(self, hub: Hub) -> None:
-        self._hub = hub
+    def __init__(self, broker: Broker) -> None:
+        self._broker = broker
         self.doors: list[Tell] = []
 
     async def tap(self, event_id: int, token: str | None) -> None:
@@ -44,25 +44,25 @@ class Taps:
             raise self._failure(event, "app-unavailable")
 
     def _event(self, event_id: int) -> Event:
-        with self._hub:
-            return self._hub.model.history.get(event_id)
+        with self._broker:
+            return self._broker.model.history.get(event_id)
 
     async def _focus(self, event: Event) -> bool:
-        focused = await self._hub.sway.focus(event.message)
+        focused = await self._broker.sway.focus(event.message)
         if focused:
-            with self._hub:
-                self._hub.model.set_error(event.id, None)
+            with self._broker:
+                self._broker.model.set_error(event.id, None)
         return focused
 
     async def _tell(self, event: Event, index: int | None, token: str | None) -> bool:
         for tell in self.doors:
             if await tell(event, index, token):
-                with self._hub:
-                    self._hub.model.answered(event.id)
+                with self._broker:
+                    self._broker.model.answered(event.id)
                 return True
         return False
 
     def _failure(self, event: Event, code: str) -> Refused:
-        with self._hub:
-            self._hub.model.set_error(event.id, _SHOWN_ERRORS[code])
+        with self._broker:
+            self._broker.model.set_error(event.id, _SHOWN_ERRORS[code])
         return Refused(code)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..base.wall_timer import WallTimer, boot_time
 from ..wire.errors import Refused
-from .journal import Journal
+from .identity.pins import Pins
 from .model.controls import Controls
 from .model.core import Model
 from .model.events import SYSTEM, UNKNOWN, Closed, Event, Now, Reason, Stored
@@ -18,10 +18,10 @@ from .model.names import APP_PREFIX, claimed_source, reserved_names
 from .model.rules import Config
 from .model.views import Views
 from .model.windows import names_a_window
-from .pictures import Pictures
-from .pins import Pins
-from .saved_controls import load_controls, save_controls
-from .sway import Sway
+from .storage.controls import load_controls, save_controls
+from .storage.journal import Journal
+from .storage.pictures import Pictures
+from .sway.client import Sway
 
 MERGE_SECONDS = 0.02  # a frame of the panel; watchers could not show changes any faster
 FLOOD_SECONDS = 0.1  # nobody can read a flood, and drawing it would only make it last longer
@@ -30,7 +30,7 @@ FLOOD_CHANGES = 10  # merged into one state
 log = logging.getLogger(__name__)
 
 
-class Hub:
+class Broker:
     """Wrap each change in `with`: it gives the time, and afterwards makes the change known."""
 
     def __init__(self, journal: Journal, pictures: Pictures, controls_path: Path) -> None:

@@ -6,15 +6,15 @@ from collections.abc import Awaitable, Callable
 from ... import __version__
 from ...wire.errors import Refused
 from ...wire.limits import MUTED_SOURCES
-from ..hub import Hub
-from ..identity import identify
+from ..broker import Broker
+from ..identity.pins import why_unmatchable
+from ..identity.processes import identify
 from ..model.events import Sender
 from ..model.names import APP_PREFIX, claimed_source
 from ..model.views import Fields, dnd_view, muted_view
-from ..pictures import Unusable
-from ..pins import why_unmatchable
-from ..taps import Taps
-from .listeners import Listeners
+from ..responses import Taps
+from ..storage.pictures import Unusable
+from .notices import Listeners
 from .peer import Peer
 from .requests import Emit, Request, invalid, parse_emit
 from .watchers import Watchers
@@ -25,12 +25,14 @@ Describe = Callable[[], Awaitable[Fields]]
 
 
 class Operations:
-    def __init__(self, hub: Hub, taps: Taps, listeners: Listeners, bus: Describe | None) -> None:
-        self._hub = hub
-        self._model = hub.model
+    def __init__(
+        self, broker: Broker, taps: Taps, listeners: Listeners, bus: Describe | None
+    ) -> None:
+        self._broker = broker
+        self._model = broker.model
         self._taps = taps
         self._listeners = listeners
-        self._watchers = Watchers(hub)
+        self._watchers = Watchers(broker)
         self._describe_bus = bus
         self._table: dict[str, Callable[[Request, Peer], Awaitable[Reply]]] = {
             "emit": self._emit,
@@ -69,14 +71,14 @@ class Operations:
 
         message, remarks = emit.message, {}
         if emit.on_behalf_of:
-            source = claimed_source(emit.on_behalf_of, None, self._hub.reserved_names)
+            source = claimed_source(emit.on_behalf_of, None, self._broker.reserved_names)
             sender = sender._replace(source=source)
         elif emit.container:
-            message = message._replace(target=self._hub.sway.target(emit.container))
-        with self._hub as now:
+            message = message._replace(target=self._broker.sway.target(emit.container))
+        with self._broker as now:
             if emit.picture_file:
                 try:
-                    message = message._replace(image=self._hub.pictures.keep(emit.picture_file))
+                    message = message._replace(image=self._broker.pictures.keep(emit.picture_file))
                 except Unusable as why:
                     remarks["detail"] = f"the picture was left out: {why}"
             quietly = sender.source.verified and message.progress is not None
@@ -87,19 +89,19 @@ class Operations:
 
     async def _history(self, request: Request, peer: Peer) -> Reply:
         full = request.get("full", bool)
-        return self._hub.state(with_events=True) if full else self._hub.history()
+        return self._broker.state(with_events=True) if full else self._broker.history()
 
     async def _watch(self, request: Request, peer: Peer) -> Reply:
         self._watchers.add(peer.connection, with_events=request.get("events", bool) is not False)
         return None
 
     async def _dismiss(self, request: Request, peer: Peer) -> Reply:
-        with self._hub:
+        with self._broker:
             self._model.dismiss(request.require("id", int))
         return {"state": "dismissed"}
 
     async def _dismiss_all(self, request: Request, peer: Peer) -> Reply:
-        with self._hub:
+        with self._broker:
             return {"state": "dismissed", "remaining": self._model.dismiss_all()}
 
     async def _action(self, request: Request, peer: Peer) -> Reply:
@@ -116,7 +118,7 @@ class Operations:
         if (event_id is None) == (tag is None):
             raise invalid("give either id or tag")
         owner, history = self._trusted_sender(peer).owner, self._model.history
-        with self._hub as now:
+        with self._broker as now:
             event = history.tagged(owner, tag) if event_id is None else history.get(event_id)
             if event is None or event.sender.owner != owner:
                 raise Refused("event-gone")
@@ -128,7 +130,7 @@ class Operations:
         return None
 
     async def _hide(self, request: Request, peer: Peer) -> Reply:
-        with self._hub as now:
+        with self._broker as now:
             self._model.hide_previews(now)
         return {"state": "hidden"}
 
@@ -136,16 +138,16 @@ class Operations:
         mode, seconds = request.require("mode", str), request.seconds("seconds")
         if mode not in ("on", "off", "toggle") or (seconds and mode != "on"):
             raise invalid("mode must be on, off or toggle, and only on takes seconds")
-        now, controls = self._hub.now(), self._model.controls
+        now, controls = self._broker.now(), self._model.controls
         if mode == "on" or (mode == "toggle" and not self._model.dnd(now).active):
-            self._hub.set_controls(controls.silenced(seconds, now.wall))
+            self._broker.set_controls(controls.silenced(seconds, now.wall))
         else:
-            self._hub.set_controls(controls.unsilenced(self._model.config.quiet_hours, now.wall))
+            self._broker.set_controls(controls.unsilenced(self._model.config.quiet_hours, now.wall))
         return {"state": "set", "dnd": dnd_view(self._model.dnd(now))}
 
     async def _mute(self, request: Request, peer: Peer) -> Reply:
         source_id, muted = request.require("source_id", str), self._model.controls.muted
-        name = muted.get(source_id) or self._hub.source_name(source_id)
+        name = muted.get(source_id) or self._broker.source_name(source_id)
         if name is None:
             raise invalid(f"no such source; an app's id is {APP_PREFIX}NAME, in lower case")
         if source_id not in muted and len(muted) >= MUTED_SOURCES:
@@ -157,7 +159,7 @@ class Operations:
         return self._set_muted({each: name for each, name in muted.items() if each != source_id})
 
     async def _whoami(self, request: Request, peer: Peer) -> Reply:
-        source, reason = identify(peer.process(), self._hub.pins)
+        source, reason = identify(peer.process(), self._broker.pins)
         return {
             "state": "identified",
             "source_id": source.id,
@@ -167,27 +169,27 @@ class Operations:
         }
 
     async def _inspect(self, request: Request, peer: Peer) -> Reply:
-        windows = await self._hub.sway.look_now()
+        windows = await self._broker.sway.look_now()
         return {
             "state": "inspected",
             "version": __version__,
             "pid": os.getpid(),
             "pins": [
                 {"key": key, "source_id": source.id, "problem": why_unmatchable(key)}
-                for key, source in self._hub.pins.items()
+                for key, source in self._broker.pins.items()
             ],
             "sway": windows and {"containers": len(windows.containers)},
             "bus": await self._describe_bus() if self._describe_bus else None,
-            "journal": not self._hub.journal.failing,
+            "journal": not self._broker.journal.failing,
         }
 
     def _set_muted(self, muted: dict[str, str]) -> Reply:
-        self._hub.set_controls(self._model.controls._replace(muted=muted))
+        self._broker.set_controls(self._model.controls._replace(muted=muted))
         return {"state": "set", "muted": muted_view(self._model.controls)}
 
     def _sender(self, peer: Peer) -> Sender:
         process = peer.process()
-        source, _ = identify(process, self._hub.pins)
+        source, _ = identify(process, self._broker.pins)
         return Sender(source, process.program, source.id)
 
     def _trusted_sender(self, peer: Peer) -> Sender:

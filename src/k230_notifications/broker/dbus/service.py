@@ -7,15 +7,15 @@ from typing import Any
 from dbus_fast import DBusError, ErrorType, Message, MessageFlag
 
 from ... import __version__
-from ...base.loop import spawn
+from ...base.tasks import spawn
 from ...wire.errors import Refused
-from ..identity import check_user
+from ..identity.processes import check_user
 from ..model.events import Connection
 from . import NAME, PATH
+from .arguments import parse_notify
 from .bus import Bus
 from .callers import KNOWN_CALLERS, Caller
 from .notifications import Notifications
-from .notify import parse_notify
 
 CAPABILITIES = [
     "actions",
@@ -100,7 +100,7 @@ class Service:
         try:
             check_user(caller.process.uid)
             notification = parse_notify(app, icon, summary, body, actions, hints, timeout)
-            with self._bus.outbox:
+            with self._bus.send_queue:
                 event_id = self._notifications.notify(caller, notification, replaces_id)
                 self._reply(call, "u", [event_id])
         except Refused as refusal:
@@ -115,10 +115,10 @@ class Service:
 
     def _reply(self, call: Message, signature: str, body: list[Any]) -> None:
         if MessageFlag.NO_REPLY_EXPECTED not in call.flags:
-            self._bus.outbox.send(Message.new_method_return(call, signature, body))
+            self._bus.send_queue.send(Message.new_method_return(call, signature, body))
 
     def _fail(self, call: Message, error: DBusError) -> None:
-        self._bus.outbox.send(Message.new_error(call, error.type, error.text))
+        self._bus.send_queue.send(Message.new_error(call, error.type, error.text))
 
 
 def _introspection(path: str) -> str:

@@ -5,7 +5,7 @@ import os
 import socket
 
 from ...wire.client import peer_of
-from ..identity import Process, examine, open_pidfd
+from ..identity.processes import Process, examine, open_pidfd
 
 _SO_PEERPIDFD = 77
 

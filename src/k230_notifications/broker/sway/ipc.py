@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import i3ipc
 
-from ..base.wall_timer import boot_time
-from ..wire.address import runtime_folder
-from .model.windows import Windows
+from ...base.wall_timer import boot_time
+from ...wire.address import runtime_folder
+from ..model.windows import Windows
 
 ANSWER_SECONDS = 5.0  # frees a thread; clients are answered sooner, by their own limit
 

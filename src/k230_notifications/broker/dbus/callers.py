@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from ..identity import Process
+from ..identity.processes import Process
+from ..identity.programs import is_bus_tool
 from ..model.events import Connection, Event, Source
 from ..model.names import NAMELESS
-from ..programs import is_bus_tool
 
 KNOWN_CALLERS = 64  # asking the bus again costs one round trip
 

@@ -7,9 +7,9 @@ import select
 from pathlib import Path
 from typing import NamedTuple
 
-from ..base import libc
-from ..wire.errors import Refused
-from .model.events import SYSTEM, UNKNOWN, Source
+from ...base import libc
+from ...wire.errors import Refused
+from ..model.events import SYSTEM, UNKNOWN, Source
 from .pins import UNIT_PREFIX, Pins
 from .programs import is_interpreter, plain_name
 

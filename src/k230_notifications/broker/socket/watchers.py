@@ -2,16 +2,16 @@
 
 import socket
 
-from ..hub import Hub
+from ..broker import Broker
 from .stream import Stream, admit
 
 
 class Watchers:
-    def __init__(self, hub: Hub) -> None:
-        self._hub = hub
+    def __init__(self, broker: Broker) -> None:
+        self._broker = broker
         self._wants_events: dict[Stream, bool] = {}
         self._last_sent: dict[Stream, int] = {}  # a hash, to keep no copy of the line
-        hub.on_change.append(self._publish)
+        broker.on_change.append(self._publish)
 
     def add(self, connection: socket.socket, *, with_events: bool) -> None:
         admit(list(self._wants_events))
@@ -25,13 +25,13 @@ class Watchers:
         # One that has yet to read its last line catches up when it has.
         ready = {stream: wants for stream, wants in self._wants_events.items() if not stream.unsent}
         for with_events in sorted(set(ready.values())):
-            line = self._hub.state(with_events=with_events)
+            line = self._broker.state(with_events=with_events)
             for stream, wants in ready.items():
                 if wants == with_events:
                     self._send(stream, line)
 
     def _catch_up(self, stream: Stream) -> None:
-        self._send(stream, self._hub.state(with_events=self._wants_events[stream]))
+        self._send(stream, self._broker.state(with_events=self._wants_events[stream]))
 
     def _send(self, stream: Stream, line: bytes) -> None:
         if self._last_sent.get(stream) != hash(line):

@@ -17,7 +17,7 @@ from ...wire.limits import (
 from ...wire.text import clean, cut, one_line
 from ..model.events import Button, Message, Priority
 from ..model.names import is_icon_name
-from ..png import Pixels
+from ..storage.png import Pixels
 from .markup import readable
 
 DEFAULT_ACTION = "default"

@@ -4,7 +4,7 @@ import socket
 from collections.abc import Container
 
 from ...wire.framing import encode
-from ..hub import Hub
+from ..broker import Broker
 from ..model.events import SYSTEM, Event, Reason
 from .stream import Stream, admit
 
@@ -12,9 +12,9 @@ UNREAD_BYTES = 64 * 1024  # beyond the kernel's buffer; a listener this far behi
 
 
 class Listeners:
-    def __init__(self, hub: Hub) -> None:
+    def __init__(self, broker: Broker) -> None:
         self._owners: dict[Stream, str] = {}
-        hub.on_close.append(self._closed)
+        broker.on_close.append(self._closed)
 
     def add(self, connection: socket.socket, owner: str) -> None:
         admit(list(self._owners))

@@ -8,13 +8,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..base.paths import config_file
-from ..base.program import Failure
-from ..base.settings import Table, read_text, syntax_problem
-from ..wire.limits import LINE_BYTES
-from ..wire.text import one_line
-from .model.events import UNKNOWN, Source, Trust
-from .model.names import APP_PREFIX, is_icon_name
+from ...base.paths import config_file
+from ...base.program import Failure
+from ...base.settings import Table, read_text, syntax_problem
+from ...wire.limits import LINE_BYTES
+from ...wire.text import one_line
+from ..model.events import UNKNOWN, Source, Trust
+from ..model.names import APP_PREFIX, is_icon_name
 from .programs import interpreter_of, is_shell, refuse_if_anyones, unwrapped
 
 UNIT_PREFIX = "unit:"
@@ -136,7 +136,7 @@ def _source(entry: object, where: str) -> Source:
 
 def _short_line(table: Table, key: str) -> str:
     text = table.require(key, str).strip()
-    encoded = text.encode(errors="replace")
-    if not 0 < len(encoded) <= LINE_BYTES or one_line(encoded.decode()) != text:
+
+    if not 0 < len(text.encode()) <= LINE_BYTES or one_line(text) != text:
         raise table.error(f"{key} must be one line of 1 to {LINE_BYTES} bytes")
     return text

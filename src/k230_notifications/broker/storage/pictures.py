@@ -7,9 +7,9 @@ import stat
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..base.files import open_private
-from ..wire.limits import ALL_PICTURES_BYTES, PICTURE_BYTES
-from .model.history import History
+from ...base.files import open_private
+from ...wire.limits import ALL_PICTURES_BYTES, PICTURE_BYTES
+from ..model.history import History
 from .png import Pixels, encode_png
 
 _BLOCK_BYTES = 64 * 1024

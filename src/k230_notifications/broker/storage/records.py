@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from .model.events import (
+from ..model.events import (
     Button,
     Change,
     Closed,
@@ -18,7 +18,7 @@ from .model.events import (
     Target,
     Trust,
 )
-from .model.history import History
+from ..model.history import History
 
 VERSION = 1  # of everything here: a change to Event or its parts needs a new one
 

@@ -5,11 +5,11 @@ import contextlib
 import logging
 import socket
 
-from ...base.loop import spawn
+from ...base.tasks import spawn
 from ...wire.errors import Refused
 from ...wire.framing import encode
 from ...wire.limits import CLIENTS, CONNECTION_SECONDS, REQUEST_BYTES
-from ..identity import check_user
+from ..identity.processes import check_user
 from .operations import Operations
 from .peer import Peer
 from .requests import invalid

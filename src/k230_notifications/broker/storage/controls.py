@@ -4,9 +4,9 @@ import contextlib
 import logging
 from pathlib import Path
 
-from ..base.files import load_state, save_state
-from ..base.program import Failure
-from .model.controls import Controls, Period
+from ...base.files import load_state, save_state
+from ...base.program import Failure
+from ..model.controls import Controls, Period
 
 VERSION = 1
 

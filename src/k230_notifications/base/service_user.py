@@ -1,0 +1,37 @@
+"""Keeping a command from working on a state folder that no service reads."""
+
+import os
+import pwd
+import shlex
+import sys
+
+from . import control
+from .paths import SYSTEM_STATE, state_folder
+from .program import Failure
+
+
+def act_as_service_user(control_socket: str) -> None:
+    """Root becomes the user that the device's services run as. Anyone else must be that user.
+
+    A user whose own service answers at `control_socket`, a name in the state folder, stays
+    with that one. Read any file that only root can open before calling this.
+    """
+    if state_folder() == SYSTEM_STATE or control.is_served(state_folder() / control_socket):
+        return
+    command = shlex.join([os.path.basename(sys.argv[0]), *sys.argv[1:2]])
+    if not SYSTEM_STATE.is_dir():
+        if os.getuid() == 0 and os.environ.get("SUDO_UID", "0") != "0":
+            raise Failure(f"no service reads root's state folder; run `{command} …` without sudo")
+        return
+    owner = pwd.getpwuid(SYSTEM_STATE.stat().st_uid)
+    if os.getuid() != 0:
+        raise Failure(
+            f"this device's services run as {owner.pw_name}; "
+            f"run `sudo -u {owner.pw_name} {command} …`"
+        )
+    os.initgroups(owner.pw_name, owner.pw_gid)
+    os.setgid(owner.pw_gid)
+    os.setuid(owner.pw_uid)
+    for name in ("XDG_CONFIG_HOME", "XDG_STATE_HOME"):
+        os.environ.pop(name, None)
+    os.environ["HOME"] = owner.pw_dir

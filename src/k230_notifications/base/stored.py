@@ -1,0 +1,173 @@
+"""Stored files: records with named fields, a version, and a chain of migrations.
+
+A file is a row of frames, each with its own checksum, so damage costs only the records that it
+touches. An empty frame ends the file, which shows that it was not cut short. Version 1 of each
+format is one bare CBOR map, which its first migration receives as the only record.
+"""
+
+import contextlib
+import logging
+import operator
+import struct
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import cbor2
+
+from .files import write_atomically
+from .language import _
+
+T = TypeVar("T")
+Record = dict[str, Any]
+Migration = Callable[[list[Record]], list[Record]]
+
+# What reading a record of the wrong shape can raise.
+MALFORMED = (
+    cbor2.CBORError,
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    MemoryError,
+    RecursionError,
+    TypeError,
+    ValueError,
+)
+
+_MAGIC = b"\xffK23"  # UTF-8 never holds 0xFF, so no sender's text can pass for a frame
+_CHECKSUM = struct.Struct("<I")  # of all that follows it in the frame
+_HEAD = struct.Struct("<HI")  # the version, and the payload's length
+
+log = logging.getLogger(__name__)
+
+
+class Format(NamedTuple):
+    version: int
+    migrations: Mapping[int, Migration] = {}  # each from its version to the next
+
+    def migrated(self, version: int, records: list[Record]) -> list[Record]:
+        for step in range(version, self.version):
+            records = self.migrations[step](records)
+        return records
+
+
+class Frame(NamedTuple):
+    start: int
+    end: int
+    version: int
+    payload: bytes
+
+
+class Damage(NamedTuple):
+    """What to tell the owner, on one card."""
+
+    path: Path
+    newer: bool = False  # it is whole, but a later release wrote it
+
+    @property
+    def aside(self) -> Path:
+        return self.path.with_name(f"{self.path.name}.{'newer' if self.newer else 'damaged'}")
+
+    @property
+    def tag(self) -> str:
+        return f"damage:{self.path.name}"
+
+    @property
+    def summary(self) -> str:
+        text = _("{file} is from a newer release") if self.newer else _("{file} was damaged")
+        return text.format(file=self.path.name)
+
+    @property
+    def body(self) -> str:
+        if self.newer:
+            text = _("It is not in use. To get it back, upgrade and rename {path}.")
+        else:
+            text = _("What could be read is in use. The original is at {path}.")
+        return text.format(path=self.aside)
+
+
+class Loaded(NamedTuple, Generic[T]):
+    values: list[T]
+    damage: Damage | None
+    records: list[Record]  # those that gave the values, in the current version
+
+
+def save(path: Path, form: Format, records: Iterable[Record]) -> None:
+    """Afterwards, or after a crash, the file is wholly old or wholly new. Raises OSError."""
+    framed = [frame(form.version, record) for record in records]
+    write_atomically(path, b"".join([*framed, frame(form.version, None)]))
+
+
+def read(path: Path, form: Format, parse: Callable[[Record], T]) -> Loaded[T]:
+    """Every record that is whole and that `parse` takes. It changes nothing, and never raises."""
+    try:
+        content = path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return Loaded([], None, [])
+    except OSError:
+        return Loaded([], Damage(path), [])
+    try:
+        version, records, whole = _records_in(content)
+        if version > form.version:
+            return Loaded([], Damage(path, newer=True), [])
+        records = form.migrated(version, records)
+    except MALFORMED:
+        return Loaded([], Damage(path), [])
+    values, taken = [], []
+    for record in records:
+        with contextlib.suppress(*MALFORMED):
+            values.append(parse(record))
+            taken.append(record)
+    return Loaded(values, None if whole and len(taken) == len(records) else Damage(path), taken)
+
+
+def load(path: Path, form: Format, parse: Callable[[Record], T]) -> Loaded[T]:
+    """Like `read`, but a damaged file is set aside and mended, so that it is reported once."""
+    loaded = read(path, form, parse)
+    if loaded.damage:
+        set_aside(loaded.damage)
+        with contextlib.suppress(OSError):
+            save(path, form, loaded.records)
+    return loaded
+
+
+def set_aside(damage: Damage) -> None:
+    log.error("%s. %s", damage.summary, damage.body)
+    with contextlib.suppress(OSError):  # the folder may be read-only
+        try:
+            # A copy, so that a crash before the file is mended still finds its whole records.
+            write_atomically(damage.aside, damage.path.read_bytes())
+        except OSError:
+            damage.path.replace(damage.aside)
+
+
+def frame(version: int, record: Record | None) -> bytes:
+    payload = b"" if record is None else cbor2.dumps(record)
+    checked = _HEAD.pack(version, len(payload)) + payload
+    return _MAGIC + _CHECKSUM.pack(zlib.crc32(checked)) + checked
+
+
+def frames(content: bytes) -> Iterator[Frame]:
+    """The frames that are whole, whatever lies between them."""
+    start = content.find(_MAGIC)
+    while start >= 0:
+        head = start + len(_MAGIC) + _CHECKSUM.size
+        payload, end = head + _HEAD.size, start + 1
+        if payload <= len(content):
+            version, length = _HEAD.unpack_from(content, head)
+            checksum = _CHECKSUM.pack(zlib.crc32(content[head : payload + length]))
+            if content.endswith(checksum, 0, head):
+                end = payload + length
+                yield Frame(start, end, version, content[payload:end])
+        start = content.find(_MAGIC, end)
+
+
+def _records_in(content: bytes) -> tuple[int, list[Record], bool]:
+    """The version, the records, and whether that is all of the file."""
+    found = list(frames(content))
+    if not found:
+        record = cbor2.loads(content)
+        return operator.index(record.pop("version")), [record], True
+    whole = not found[-1].payload and sum(each.end - each.start for each in found) == len(content)
+    return found[0].version, [cbor2.loads(each.payload) for each in found if each.payload], whole

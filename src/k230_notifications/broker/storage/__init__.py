@@ -1,0 +1,1 @@
+"""What the broker keeps in files. It follows what the model says."""

@@ -1,0 +1,1 @@
+"""Sway's IPC: its windows, and whether a screen is lit."""
