@@ -19,7 +19,10 @@ venv=$workspace/venv
 tree=$checkout
 "${as_user[@]}" test -r "$checkout/pyproject.toml" || tree=$workspace/tree
 
-export K230_CACHE=$cache
+# What benchmarks compare this tree with, and what the upgrade test starts from.
+release=202c7a6
+
+export K230_CACHE=$cache K230_RELEASE=$cache/release-$release
 export PATH=$venv/bin:$cache/bin:/usr/bin:/usr/sbin:$PATH
 
 install_packages() {
