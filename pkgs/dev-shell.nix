@@ -19,9 +19,9 @@ let
       mypy
       pytest
       pytest-timeout
-      python-xlib
       pywebpush
       types-psutil
+      xlib
     ])
   );
 in
@@ -33,11 +33,13 @@ mkShell {
     (callPackage ./sway.nix { })
     curl
     dbus
+    feedbackd
     foot
     gettext
     grim
     libnotify
     ntfy-sh
+    pulseaudio
     ruff
     socat
     umockdev

@@ -10,6 +10,11 @@ let
 
   substitutes = {
     PyGObject = python.pkgs.pygobject3;
+    # aiodns is optional and unused here, and would bring the build machine's Python to the board.
+    aiohttp = python.pkgs.aiohttp.overridePythonAttrs (old: {
+      dependencies = lib.filter (each: each.pname != "aiodns") old.dependencies;
+      doCheck = false;
+    });
     # It needs Xlib only to find i3 under X11, and the broker never lets it import that.
     i3ipc = python.pkgs.i3ipc.overridePythonAttrs {
       dependencies = [ ];

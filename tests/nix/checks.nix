@@ -16,6 +16,10 @@ in
 
   module = pkgs.callPackage ./module-check.nix { inherit self; };
 
+  cross-closure = pkgs.callPackage ./cross-closure.nix {
+    package = packages.handheld-notifications-all;
+  };
+
   vm = pkgs.testers.runNixOSTest ./vm.nix;
 }
 // lib.optionalAttrs pkgs.stdenv.hostPlatform.isx86_64 {

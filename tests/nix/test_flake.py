@@ -3,6 +3,8 @@
 import json
 import re
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -54,7 +56,7 @@ def test_each_system_has_native_packages_and_the_boards(nix, system):
 @pytest.mark.parametrize("system", WORKSTATIONS)
 def test_checks_shells_and_the_formatter_instantiate(nix, system):
     checks = nix.value(f"checks.{system}", DERIVATIONS)
-    assert {"broker", "unit-tests", "module", "vm"} <= checks.keys()
+    assert {"broker", "unit-tests", "module", "cross-closure", "vm"} <= checks.keys()
     assert nix.value(f"devShells.{system}", DERIVATIONS)["default"].endswith(".drv")
     assert nix.value(f"formatter.{system}.drvPath").endswith(".drv")
     if system == "x86_64-linux":
@@ -78,6 +80,38 @@ def test_no_package_is_built_from_or_may_keep_xwayland(nix, packages, part):
     path = packages[f"handheld-notifications{part}"]
     assert named("xwayland", nix.graph(path)) == []
     assert any("-xwayland-" in each for each in disallowed(nix, path))
+
+
+def test_no_library_passes_a_build_tool_on_to_the_board(nix):
+    """What a library propagates is written into its output, and so stays in the closure."""
+    libraries = """package: map
+      (each: {
+        inherit (each) name;
+        host = each.stdenv.hostPlatform.system;
+        tools = map (tool: tool.name)
+          (each.propagatedNativeBuildInputs or [ ] ++ each.depsBuildBuildPropagated or [ ]);
+      })
+      (package.library.pythonModule.pkgs.requiredPythonModules package.dependencies)"""
+    found = nix.value("packages.x86_64-linux.handheld-notifications-all", libraries)
+    assert any("-aiohttp-" in each["name"] for each in found)
+    assert [each for each in found if each["tools"] or each["host"] != "riscv64-linux"] == []
+
+
+def test_the_closure_check_names_a_program_for_another_processor(lab):
+    ours = Path(sys.executable).read_bytes()[:64]
+    sparc = ours[:18] + bytes([2, 0]) + ours[20:]
+    lab.write("store/library/lib/ours.so", ours)
+    lab.write("store/fonts/font.ttf", "no code")
+    theirs = lab.write("store/tool/bin/theirs", sparc)
+
+    def check(*names):
+        paths = "".join(f"{lab.root}/store/{name}\n" for name in names)
+        script = CHECKOUT / "tests/nix/foreign_code.py"
+        return lab.run(sys.executable, script, sys.executable, input=paths, check=False)
+
+    assert check("library", "fonts").returncode == 0
+    refused = check("library", "fonts", "tool")
+    assert (refused.returncode, refused.stderr.splitlines()[1:]) == (1, [str(theirs)])
 
 
 def test_the_example_system_has_sway_without_xwayland(nix):
