@@ -2,6 +2,7 @@
 {
   imports = [
     ./broker.nix
+    ./clashes.nix
     ./push.nix
     ./session.nix
     ./shade.nix

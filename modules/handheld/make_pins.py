@@ -1,8 +1,10 @@
 """Turns the module's `trusted` option, as JSON on standard input, into the broker's trust file."""
 
 import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 OPTION = "services.handheld-notifications.trusted"
 
@@ -11,11 +13,23 @@ def key_of(pin_id: str, pin: dict[str, str]) -> str:
     if unit := pin.get("unit"):
         return f"unit:{unit}"
     field = "executable" if pin.get("executable") else "script"
+    option = f"{OPTION}.{pin_id}.{field}"
     command = ["k230-notifications", "pin-key", pin[field]]
     found = subprocess.run(command, capture_output=True, text=True)
     if found.returncode != 0:
-        sys.exit(f"{OPTION}.{pin_id}.{field}: {found.stderr.strip()}")
-    return found.stdout.rstrip("\n")
+        sys.exit(f"{option}: {found.stderr.strip()}")
+    key = found.stdout.rstrip("\n")
+    _, _, script = key.partition(" ")
+    if script and asks_env_for_its_interpreter(Path(script)):
+        sys.exit(
+            f"{option}: {script} starts with `env`, so the build cannot know what will run it;"
+            " give its interpreter's path in the store, as patchShebangs and pkgs.writers do"
+        )
+    return key
+
+
+def asks_env_for_its_interpreter(script: Path) -> bool:
+    return re.match(rb"#!\s*\S*/env\s", script.read_bytes()) is not None
 
 
 def main() -> None:

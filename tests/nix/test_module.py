@@ -99,6 +99,22 @@ def test_each_assertion_names_the_option_to_change(nix):
     assert f"{OPTION}.user" in nix.system(f'{{ {OPTION}.user = "root"; }}', FAILURES)[0]
 
 
+def test_what_an_existing_image_must_give_up_is_named(nix):
+    image = """({ pkgs, ... }: {
+      systemd.services.shell-notifications.script = "true";
+      systemd.services.shell-notification-dbus.script = "true";
+      environment.systemPackages = [ (pkgs.writeShellScriptBin "k230-notifications" "") ];
+    })"""
+    told = nix.system(image, FAILURES)
+    assert len(told) == 3
+    for remedy in (
+        "Remove systemd.services.shell-notifications.",
+        "Remove systemd.services.shell-notification-dbus.",
+        "Remove that package from environment.systemPackages.",
+    ):
+        assert any(remedy in message for message in told), remedy
+
+
 def test_a_secret_cannot_enter_the_store(nix):
     secret = f'({{ pkgs, ... }}: {{ {OPTION}.push.keyFile = "${{pkgs.writeText "key" "k"}}"; }})'
     with pytest.raises(AssertionError, match=r"push\.keyFile"):
@@ -127,3 +143,13 @@ def test_the_build_step_looks_behind_a_wrapper_or_fails(lab):
     for path in (lab.write("bin/notify.sh", "#!/bin/sh\nnotify-send hi\n"), "/bin/sh", "/absent"):
         refused = make_pins(lab, {"bad": {"name": "Bad", "executable": str(path)}})
         assert refused.returncode == 1 and f"{OPTION}.trusted.bad.executable" in refused.stderr
+
+
+@pytest.mark.parametrize("first_line", ["#!/usr/bin/env python3", "#! /bin/env -S python3 -I"])
+def test_a_script_that_would_get_the_build_machines_interpreter_fails_the_build(lab, first_line):
+    script = lab.write("bin/.mail-wrapped", f"{first_line}\n")
+    wrapper = lab.write("bin/mail", f'#!/bin/bash -e\nexec -a "$0" "{script}"  "$@" \n')
+    for path in (script, wrapper):
+        refused = make_pins(lab, {"mail": {"name": "Mail", "script": str(path)}})
+        assert refused.returncode == 1
+        assert f"{OPTION}.trusted.mail.script: {script} starts with `env`" in refused.stderr
