@@ -43,6 +43,17 @@ in
       "k230-push-relay"
     ];
     extras = [ "push" ];
+    forbidden = [ pkgs.python3Packages.asyncpg ];
+  };
+
+  relay = mkPart {
+    pname = "k230-push-relay";
+    description = "The push relay for a server, with PostgreSQL's driver";
+    programs = [ "k230-push-relay" ];
+    extras = [
+      "push"
+      "postgresql"
+    ];
   };
 
   # For use without the module: a broker trusts the triggers and the agent in its own bin/.

@@ -8,7 +8,17 @@
 let
   inherit (lib.importTOML ../pyproject.toml) project;
 
+  # A propagated build tool stays in the closure, and brings the build machine's Python with it.
+  keepingItsTools =
+    package:
+    package.overridePythonAttrs (old: {
+      nativeBuildInputs = old.nativeBuildInputs ++ old.propagatedNativeBuildInputs;
+      propagatedNativeBuildInputs = [ ];
+    });
+
   substitutes = {
+    pywayland = keepingItsTools python.pkgs.pywayland;
+    xkbcommon = keepingItsTools python.pkgs.xkbcommon;
     PyGObject = python.pkgs.pygobject3;
     # aiodns is optional and unused here, and would bring the build machine's Python to the board.
     aiohttp = python.pkgs.aiohttp.overridePythonAttrs (old: {

@@ -27,6 +27,10 @@ let
     END
     chmod +x $out/bin/${program}
     (cd ${library} && find share -type f -name '*${program}*' -exec install -Dm644 {} $out/{} \;)
+    for file in $(cd ${library} && grep -l '^Exec=/usr/bin/env ${program} ' share/dbus-1/services/*); do
+      install -Dm644 ${library}/$file $out/$file
+      substituteInPlace $out/$file --replace-fail "/usr/bin/env " "$out/bin/"
+    done
   '';
 in
 python3Packages.buildPythonApplication {
@@ -46,11 +50,6 @@ python3Packages.buildPythonApplication {
     mkdir -p $out/bin
     ${lib.concatMapStrings install programs}
     runHook postInstall
-  '';
-
-  postInstall = lib.optionalString (lib.elem "k230-notifications" programs) ''
-    substituteInPlace $out/share/dbus-1/services/k230-notifications.service \
-      --replace-fail "/usr/bin/env " "$out/bin/"
   '';
 
   # One wrapper for each program: every further one is another process to start.

@@ -51,5 +51,5 @@ jobs:
       - run: nix flake check --all-systems --no-build
       - run: >-
           nix build --keep-going --print-build-logs --no-link
-          .#checks.x86_64-linux.{broker,shade,triggers,push,unit-tests,module,vm}
+          .#checks.x86_64-linux.{broker,shade,triggers,push,relay,unit-tests,module,vm}
           .#devShells.x86_64-linux.default

@@ -10,6 +10,7 @@ in
     shade
     triggers
     push
+    relay
     ;
 
   unit-tests = pkgs.callPackage ./unit-tests.nix { inherit (packages) broker; };

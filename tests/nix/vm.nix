@@ -46,7 +46,7 @@
 
     with subtest("every part starts"):
         machine.wait_for_unit("multi-user.target", timeout=1800)
-        for part in ("notifications", "shade", "triggers", "push-agent", "push-relay"):
+        for part in ("notifications", "shade", "triggers", "push-agent.socket", "push-relay"):
             machine.wait_until_succeeds(f"systemctl is-active k230-{part}", timeout=600)
 
     with subtest("senders are told apart"):

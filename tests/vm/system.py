@@ -84,22 +84,42 @@ def units():
     return texts
 
 
-def _unit(unit, command, common, environment):
-    lines = ["[Install]", "WantedBy=multi-user.target"]
-    lines += ["[Unit]", f"Description={unit['description']}", "StartLimitIntervalSec=0"]
-    lines += [f"After={other}" for other in unit.get("after", [])]
-    lines += ["[Service]", *(f"Environment={name}={value}" for name, value in environment.items())]
-    service = {"User": BOARD["user"], "ExecStart": " ".join(command)} | common | unit["service"]
-    for key, values in service.items():
+def sockets():
+    """The text of each socket unit, by name."""
+    return {
+        name: section("Install", {"WantedBy": "sockets.target"})
+        + section("Socket", {"SocketUser": BOARD["user"]} | unit["socket"])
+        for name, unit in SHIPPED.items()
+        if "socket" in unit
+    }
+
+
+def section(title, settings):
+    lines = [f"[{title}]"]
+    for key, values in settings.items():
         for value in values if isinstance(values, list) else [values]:
             lines.append(f"{key}={str(value).lower() if isinstance(value, bool) else value}")
     return "\n".join(lines) + "\n"
+
+
+def _unit(unit, command, common, environment):
+    socket = [f"{command[0]}.socket"] if "socket" in unit else []
+    about = {"Description": unit["description"], "StartLimitIntervalSec": 0}
+    order = {"Requires": socket, "After": unit.get("after", []) + socket}
+    service = {"User": BOARD["user"], "ExecStart": " ".join(command)} | common | unit["service"]
+    return (
+        section("Install", {"WantedBy": "multi-user.target"})
+        + section("Unit", about | order)
+        + section("Service", service)
+        + "".join(f"Environment={name}={value}\n" for name, value in environment.items())
+    )
 
 
 def _settings():
     activation = (CHECKOUT / "modules/bus-activation.service").read_text()
     return {
         **{f"{UNITS}/{name}.service": text for name, text in units().items()},
+        **{f"{UNITS}/{name}.socket": text for name, text in sockets().items()},
         f"{CONFIG}/trusted.json": trust_file(),
         "/etc/sway/config": (CHECKOUT / "board/sway.conf").read_text(),
         "/etc/locale.conf": "LANG=C.UTF-8\n",
