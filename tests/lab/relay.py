@@ -19,12 +19,26 @@ class Reply(NamedTuple):
 
 
 class Relay(Daemon):
-    """It may send to `push_service` and the origins in `allow`. `token` may do everything."""
+    """It may send to `push_service` and the origins in `allow`. `token` may do everything.
 
-    def __init__(self, lab, push_service=None, *, allow=(), options=(), name="relay"):
+    Given a `token`, it serves a store that is there already.
+    """
+
+    def __init__(
+        self,
+        lab,
+        push_service=None,
+        *,
+        allow=(),
+        options=(),
+        name="relay",
+        database=None,
+        token=None,
+    ):
         self.lab = lab
         self.name = name
         self.data = lab.root / name
+        self.place = ["--database", database] if database else ["--data", self.data]
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.options = ["--listen", f"127.0.0.1:{self.port}", *options]
@@ -32,17 +46,31 @@ class Relay(Daemon):
             self.options += ["--push-service", push_service, "--allow-endpoint", push_service]
         for origin in allow:
             self.options += ["--allow-endpoint", origin]
-        self.token = self.add_user("owner", "--all")
+        self.token = token or self.add_user("owner", "--all")
         self.start()
 
-    def start(self):
-        self.process = self.lab.spawn(
-            "k230-push-relay", "serve", "--data", self.data, *self.options, log=self.name
-        )
-        wait_for(self._answers, "the relay", timeout=60)
+    def start(self, *, wait=True):
+        self.process = self.spawn("serve", *self.options, log=self.name)
+        if wait:
+            wait_for(self._answers, "the relay", timeout=60)
 
-    def command(self, *words):
-        return self.lab.run("k230-push-relay", *words, "--data", self.data).stdout.strip()
+    def replica(self, name="replica"):
+        """Another server on its database."""
+        return Relay(
+            self.lab, options=self.options[2:], name=name, database=self.place[1], token=self.token
+        )
+
+    def spawn(self, *words, **options):
+        return self.lab.spawn("k230-push-relay", *words, *self.place, **options)
+
+    def command(self, *words, **options):
+        return self.lab.run("k230-push-relay", *words, *self.place, **options).stdout.strip()
+
+    def refusal(self, *words):
+        """What a command that must fail says."""
+        result = self.lab.run("k230-push-relay", *words, *self.place, check=False)
+        assert result.returncode and len(result.stderr.splitlines()) == 1, result
+        return result.stderr
 
     def add_user(self, name, *flags):
         return self.command("user", "add", name, *flags)

@@ -24,7 +24,7 @@ with atheris.instrument_imports(include=["k230_notifications"]):
     from k230_notifications.broker.socket import requests
     from k230_notifications.broker.storage import journal, png, records
     from k230_notifications.push.hint import Hint
-    from k230_notifications.push.relay import parsing
+    from k230_notifications.push.relay.formats import alerts, devices, gotify, native, ntfy, posts
     from k230_notifications.triggers.clock import Moment
     from k230_notifications.triggers.when import parse_at
     from k230_notifications.wire.errors import Refused
@@ -109,10 +109,14 @@ def fuzz_push(data):
         hint = Hint.decode(data)
         assert Hint.decode(hint.encode()) == hint
     with contextlib.suppress(Failure):
-        draft = parsing.posted_draft(data, "", {})
-        assert len(draft.title.encode()) <= 256 and len(draft.body.encode()) <= 2048
-    with contextlib.suppress(Failure):
-        parsing.subscription(parsing.json_object(data))
+        content = native.posted_draft(posts.Post(data, posts.FORM)).content
+        assert len(content.title.encode()) <= 256 and len(content.body.encode()) <= 2048
+    for read in (alerts.drafts, gotify.draft, ntfy.from_json):
+        with contextlib.suppress(Failure):
+            read(posts.Post(data))
+    for read in (devices.registration, devices.answer, devices.dismissals):
+        with contextlib.suppress(Failure):
+            read(data)
 
 
 def fuzz_times(data):

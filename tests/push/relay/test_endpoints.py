@@ -5,9 +5,10 @@ from ipaddress import ip_address
 
 import pytest
 
-from k230_notifications.push.relay.endpoints import Origin, Policy, is_public
+from k230_notifications.push.relay.delivery.endpoints import Policy, is_public
+from k230_notifications.push.relay.delivery.sender import Push, Sender, Verdict
 from k230_notifications.push.relay.errors import Refusal
-from k230_notifications.push.relay.sender import Sender, Verdict
+from k230_notifications.push.relay.origin import Origin
 from k230_notifications.push.webpush import new_private_key
 
 PUBLIC = "93.184.215.14"
@@ -75,12 +76,13 @@ def test_a_name_is_checked_again_at_each_send(service):
     """It was public when it was registered, and now leads to a server of ours."""
 
     async def send():
-        sender = Sender(Policy([], answering("127.0.0.1")), new_private_key(), None)
+        sender = Sender(Policy([], answering("127.0.0.1")), None)
         try:
-            return await sender.send(f"https://push.example:{service.port}/a", b"x", 60)
+            endpoint = f"https://push.example:{service.port}/a"
+            return await sender.send(Push(endpoint, b"x", 60, "normal", new_private_key()))
         finally:
             await sender.close()
 
     outcome = asyncio.run(send())
-    assert (outcome.verdict, service.pushes) == (Verdict.REJECTED, [])
+    assert (outcome.verdict, service.pushes) == (Verdict.REFUSED, [])
     assert "public address" in outcome.reason

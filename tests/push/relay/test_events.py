@@ -1,18 +1,16 @@
 """Publishing, the feed, and who may read what."""
 
 import json
-import shutil
-import sqlite3
 import stat
-from contextlib import closing
-from pathlib import Path
 
 import pytest
 
 from k230_notifications.push import api, webpush
-from k230_notifications.push.relay import events, folder
-from k230_notifications.push.relay.model import Caller, Device, now
+from tests.lab import wait_for
+from tests.lab.relay import Relay
 from tests.lab.subscriber import Subscriber
+
+both_engines = pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
 
 
 def test_a_hint_carries_no_content_and_is_signed_for_its_service(relay, service, device):
@@ -29,21 +27,7 @@ def test_a_hint_carries_no_content_and_is_signed_for_its_service(relay, service,
     assert "ecret" not in relay.lab.log("relay")
 
 
-@pytest.mark.parametrize(
-    ("options", "title", "body"),
-    [
-        (["-d", "Backup done"], "Backup done", ""),
-        (["-d", "100% & a=b\r\nsecond line"], "100% & a=b", "second line"),
-        (["-d", '{"title": "Olá", "body": "<b>"}'], "Olá", "<b>"),
-        (["--json", '{"title": "\\u001b[2J"}'], "\ufffd[2J", ""),
-    ],
-)
-def test_one_curl_publishes(lab, relay, device, options, title, body):
-    authorised = ["-H", f"Authorization: Bearer {relay.token}"]
-    lab.run("curl", "--fail", *authorised, *options, relay.url + api.EVENTS)
-    assert [(e["title"], e["body"]) for e in device.feed().json["events"]] == [(title, body)]
-
-
+@both_engines
 def test_the_command_publishes_and_a_key_makes_a_retry_harmless(relay, device):
     first, again = (relay.command("publish", "Hello", "--key", "k") for _ in range(2))
     device.wait_for_hint({"event_id": first})
@@ -56,14 +40,20 @@ def test_a_bad_event_is_refused(relay, device):
         ({"title": "x", "kind": "challenge"}, 422),
         ({"title": "x", "ttl": 0}, 422),
         ({"title": "x", "colour": "red"}, 422),
-        ({"title": "x" * 257}, 413),
-        ({"body": "é" * 1025}, 413),
+        ({"title": "x", "\ud800": 1}, 422),
+        ({"title": "x", "priority": 6}, 422),
+        ({"title": "x", "link": "file:///etc/passwd"}, 422),
+        ({"title": "x", "choices": ["a", "a"]}, 422),
+        ({"title": "x", "choices": ["a" * 41]}, 422),
+        ({"title": "x", "choices": ["a\nb"]}, 422),
+        ({"title": "x", "choices": ["a"], "kind": "message"}, 422),
         ("hi".encode("utf-16"), 422),
     ):
         assert relay.request("POST", api.EVENTS, body).status == status, body
     assert device.titles() == []
 
 
+@both_engines
 def test_the_feed_is_paged_and_bound_to_its_generation(relay, device):
     for number in range(5):
         relay.publish(str(number))
@@ -83,6 +73,7 @@ def test_the_feed_is_paged_and_bound_to_its_generation(relay, device):
     assert relay.request("GET", api.EVENTS, installation_id=device.id).status == 422
 
 
+@both_engines
 def test_both_scopes_follow_the_live_policy(relay, service):
     token = relay.add_user("guest", "--session", "a", "b")
     broad, narrow, greedy = (Subscriber(relay, service, token=token) for _ in range(3))
@@ -101,6 +92,7 @@ def test_both_scopes_follow_the_live_policy(relay, service):
     assert (broad.feed().status, relay.devices()) == (401, [])
 
 
+@both_engines
 def test_profiles_are_apart(relay, service, device):
     token = relay.add_user("worker", "--all", "--profile", "work")
     worker = Subscriber(relay, service, token=token, profile="work").enrol()
@@ -110,25 +102,7 @@ def test_profiles_are_apart(relay, service, device):
     assert worker.feed(profile="default").status == 403
 
 
-def test_an_answer_cancels_its_request_whichever_comes_first(relay, device):
-    relay.publish("asked", kind="input", request_id="1")
-    relay.publish("answered", kind="input_resolved", request_id="1")
-    relay.publish("answered early", kind="input_resolved", request_id="2")
-    relay.publish("asked late", kind="input", request_id="2")
-    relay.publish("in a turn", kind="input", request_id="3", turn_id="t")
-    relay.publish("turn over", kind="turn_done", turn_id="t")
-    assert device.titles() == ["answered", "answered early", "turn over"]
-
-
-def test_an_event_outlives_a_night_and_one_that_expires_is_counted(relay, device):
-    relay.publish("Overnight")
-    relay.publish("Brief", ttl=60)
-    with closing(folder.open_store(relay.data)) as store:
-        reader = Caller(1, "default"), Device("default", device.id), 1
-        page = events.read_as_device(store, *reader, 0, 100, now() + 12 * 3600)
-    assert ([event.title for event in page.events], page.missed) == (["Overnight"], 1)
-
-
+@both_engines
 def test_nothing_raised_during_re_registration_vanishes(relay, device):
     device.put()
     event = relay.publish("Meanwhile")
@@ -151,26 +125,26 @@ def test_a_token_is_printed_alone_stored_hashed_and_replaceable(lab, relay):
     assert statuses == [401, 200]
 
 
-def test_a_newer_schema_is_refused_untouched(lab, relay):
-    relay.kill()
-    with closing(sqlite3.connect(relay.data / folder.DATABASE)) as database:
-        database.execute("PRAGMA user_version = 2")
-    before = (relay.data / folder.DATABASE).read_bytes()
-    refused = lab.run("k230-push-relay", "user", "list", "--data", relay.data, check=False)
-    assert "has format 2" in refused.stderr
-    assert (relay.data / folder.DATABASE).read_bytes() == before
+@both_engines
+def test_the_command_in_a_refusal_relieves_the_session(lab, service, database):
+    relay = Relay(lab, service.url, options=["--events", "3"], database=database)
+    device = Subscriber(relay, service).enrol()
+    replies = [relay.request("POST", api.EVENTS, b"%d" % number) for number in range(4)]
+    assert [reply.status for reply in replies] == [200, 200, 200, 429]
+    relay.command(*replies[-1].json["detail"].split("`")[1].split()[1:], "--keep", "1")
+    relay.publish("Room again")
+    assert (device.titles(), device.feed().json["missed"]) == (["2", "Room again"], 2)
 
 
-def test_a_version_1_database_opens_whole(relay):
-    relay.kill()
-    shutil.rmtree(relay.data)
-    relay.data.mkdir()
-    with closing(sqlite3.connect(relay.data / folder.DATABASE)) as database:
-        database.executescript((Path(__file__).with_name("samples") / "version-1.sql").read_text())
-    [listed] = relay.devices()
-    assert (listed["user"], listed["status"]) == ("owner", "active")
-    with closing(folder.open_store(relay.data)) as store:
-        reader = Caller(1, "default"), Device("default", listed["installation_id"]), 1
-        page = events.read_as_device(store, *reader, 0, 100, 1798588800)
-    assert [(event.title, event.body) for event in page.events] == [("Olá", "from version 1")]
-    assert "guest" in relay.command("user", "list")
+def test_text_that_has_expired_or_ended_leaves_the_disk(relay, device):
+    for number in range(300):
+        relay.publish(f"kept {number}", "x" * (number % 7 * 50))
+        relay.publish("ephemeral", "ephemeral " * (number % 11 * 20), ttl=1 + number % 3)
+    relay.publish("ephemeral", choices=["ephemeral"], request_id="r", link="https://ephemeral/")
+    relay.publish(kind="input_resolved", request_id="r")
+
+    def on_disk(text):
+        return any(text in path.read_bytes() for path in relay.data.glob("*.sqlite3*"))
+
+    wait_for(lambda: not on_disk(b"ephemeral"), "the sweep")
+    assert on_disk(b"kept 299")

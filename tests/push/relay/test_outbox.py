@@ -4,11 +4,14 @@ import ssl
 
 import pytest
 
+from k230_notifications.push import api
 from tests.lab import wait_for
 from tests.lab.push_service import SILENCE, PushService, check_vapid
 from tests.lab.relay import Relay
 from tests.lab.subscriber import Subscriber
 from tests.lab.tls import self_signed
+
+both_engines = pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
 
 
 def tries(device, count):
@@ -16,18 +19,41 @@ def tries(device, count):
     return wait_for(lambda: len(got := device.attempts()[1:]) >= count and got, "attempts", 60)
 
 
-@pytest.mark.parametrize("status", [404, 410])
-def test_a_subscription_that_is_gone_is_revoked(relay, service, device, status):
-    service.answer(device.mailbox, status)
-    relay.publish("Hello")
-    wait_for(lambda: device.feed().json.get("status") == "revoked", "the revocation")
-
-
-@pytest.mark.parametrize("status", [408, 500, 507])
+@pytest.mark.parametrize("status", [400, 404, 410, 408, 500, 507])
 def test_a_passing_failure_is_retried_without_revoking(relay, service, device, status):
     service.answer(device.mailbox, status, 201)
     device.wait_for_hint(relay.publish("Hello"))
     assert [push.status for push in tries(device, 2)] == [status, 201]
+    wait_for(lambda: device.feed().json["endpoint_status"] == "working", "the relay to notice")
+
+
+@both_engines
+def test_a_device_is_told_that_its_endpoint_is_dead_and_can_bring_another(relay, service, device):
+    service.answer(device.mailbox, 410)
+    event = relay.publish("Hello")
+    wait_for(lambda: device.feed().json["endpoint_status"] == "dead", "the verdict")
+    assert len(tries(device, 1)) >= api.DEAD_REFUSALS
+    assert [(each["status"], each["endpoint"]) for each in relay.devices()] == [("active", "dead")]
+    device.mailbox = "renewed"
+    device.enrol().wait_for_hint(event)
+    assert (device.titles(), device.feed().json["endpoint_status"]) == (["Hello"], "working")
+
+
+def test_a_device_whose_challenge_is_refused_is_told(relay, service):
+    device = Subscriber(relay, service)
+    service.answer(device.mailbox, 404)
+    device.put()
+    wait_for(lambda: device.feed().json["endpoint_status"] == "failing", "the refusal")
+
+
+@both_engines
+def test_a_backlog_is_one_hint(relay, service, device):
+    relay.command("pause")
+    events = [relay.publish(str(number), priority=5 if number == 3 else 3) for number in range(20)]
+    relay.command("resume")
+    device.wait_for_hint(events[-1])
+    assert [push.headers["Urgency"] for push in tries(device, 1)] == ["high"]
+    assert len(device.titles()) == 20
 
 
 def test_retries_go_on_past_five_and_end_at_expiry(relay, service, device):
@@ -35,6 +61,7 @@ def test_retries_go_on_past_five_and_end_at_expiry(relay, service, device):
     event = relay.publish("Hello")
     # Each read of the feed tells the relay that the device is online, and ends its wait.
     wait_for(lambda: device.feed() and event["event_id"] in device.hinted(), "the ninth try")
+    assert "new endpoint" not in relay.lab.log("relay")
 
     service.answer(device.mailbox, 507)
     brief = relay.publish("Brief", ttl=2)
@@ -52,14 +79,6 @@ def test_429_holds_back_the_whole_host(relay, service, device):
     wait_for(lambda: "429" in relay.lab.log("relay"), "the relay to notice")
     neighbour.wait_for_hint(relay.publish("Second", session_id="b"))
     assert tries(neighbour, 1)[0].at >= refused.at + 2
-
-
-def test_a_refused_hint_is_dropped_and_the_next_goes(relay, service, device):
-    service.answer(device.mailbox, 400, 201)
-    relay.publish("Refused")
-    device.wait_for_hint(second := relay.publish("Taken"))
-    assert device.hinted() == [second["event_id"]]
-    assert device.titles() == ["Refused", "Taken"]
 
 
 def test_a_redirect_is_not_followed(relay, service, device):
@@ -81,18 +100,30 @@ def test_a_dead_host_and_a_stuck_endpoint_delay_no_other(lab, service):
     assert len(tries(stuck, 1)) < 20
 
 
+@both_engines
+def test_more_hanging_devices_than_a_batch_hold_up_no_live_one(relay, service, device):
+    hanging = [Subscriber(relay, service).enrol() for _ in range(70)]
+    for each in hanging:
+        service.answer(each.mailbox, SILENCE)
+    for number in range(5):
+        device.wait_for_hint(relay.publish(str(number)))
+    # They are all tried at once, and not again for each event.
+    assert all(1 <= len(tries(each, 1)) < 5 for each in hanging)
+
+
 def test_the_outbox_survives_a_kill(relay, service, device):
     service.answer(device.mailbox, SILENCE)
-    event = relay.publish("Hello")
+    relay.publish("Hello")
     tries(device, 1)
     relay.kill()
     offline = {"event_id": relay.command("publish", "With no server")}
     service.answer(device.mailbox, 201)
     relay.start()
     device.wait_for_hint(offline)
-    assert device.hinted() == [event["event_id"], offline["event_id"]]
+    assert device.titles() == ["Hello", "With no server"]
 
 
+@both_engines
 @pytest.mark.parametrize("how", ["delete", "grant"])
 def test_nothing_is_sent_once_consent_or_policy_has_ended(relay, service, how):
     guest = Subscriber(relay, service, token=relay.add_user("guest", "--all")).enrol()

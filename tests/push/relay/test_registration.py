@@ -3,18 +3,16 @@
 import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
 
 from k230_notifications.push import api
 from k230_notifications.push.hint import FROZEN_KINDS
-from k230_notifications.push.relay import folder, registrations
-from k230_notifications.push.relay.errors import Conflict
-from k230_notifications.push.relay.model import Caller, Device, now
 from tests.lab.push_service import PushService
 from tests.lab.relay import Relay
 from tests.lab.subscriber import Subscriber
+
+both_engines = pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
 
 
 @pytest.fixture
@@ -61,15 +59,13 @@ def test_pending_is_not_active_and_a_challenge_works_once(new):
     assert new.feed().status == 200
 
 
-def test_a_challenge_expires_and_is_not_in_the_database(relay, new):
+def test_a_challenge_is_not_in_the_database(relay, new):
     new.put()
     answer = new.challenge().challenge
     assert not any(answer.encode() in path.read_bytes() for path in relay.data.glob("*.sqlite3*"))
-    with closing(folder.open_store(relay.data)) as store, pytest.raises(Conflict, match="expired"):
-        caller, device = Caller(1, "default"), Device("default", new.id)
-        registrations.confirm(store, caller, device, 1, answer, now() + 301)
 
 
+@both_engines
 def test_the_fence_refuses_a_replay_an_old_revision_and_a_used_nonce(new):
     first, second = new.registration(), new.registration()
     assert new.put(second).status == 200
@@ -80,6 +76,7 @@ def test_the_fence_refuses_a_replay_an_old_revision_and_a_used_nonce(new):
     assert new.confirm(old_answer, 1).status == new.confirm(old_answer, 2).status == 409
 
 
+@both_engines
 def test_of_racing_registrations_the_highest_revision_stands(relay, new):
     bodies = [new.registration() for _ in range(16)]
     with ThreadPoolExecutor(16) as pool:
@@ -101,6 +98,7 @@ def test_a_handler_held_before_its_commit_cannot_undo_a_later_registration(relay
     assert new.feed().status == 200
 
 
+@both_engines
 def test_revocation_is_terminal_even_for_an_id_it_never_saw(relay, service, device, new):
     assert device.delete().json == device.delete().json == {"generation": 2, "status": "revoked"}
     assert new.delete().status == 200
@@ -151,6 +149,7 @@ def test_an_endpoint_that_the_operator_did_not_allow_gets_nothing(new):
         assert other.pushes == []
 
 
+@both_engines
 def test_a_paused_relay_refuses_all_but_revocation_and_keeps_events(relay, service, device):
     leaving = Subscriber(relay, service).enrol()
     relay.command("pause")

@@ -1,6 +1,6 @@
 """The server's end of push, described in docs/relay.md.
 
-`routes` and `cli` are the two ways in. They apply the rules in `registrations`, `events` and
-`users`, each call one transaction on `store`, which holds all the SQL. `outbox` then has
-`sender` take each hint to a push service that `endpoints` permits.
+`http` and `commands` are the two ways in. They read what they are given with `formats`, and apply
+`rules` to it, each in one transaction of `store`, which holds all the SQL. `delivery` then takes
+each device's hint to its push service.
 """

@@ -7,7 +7,7 @@ from argparse import ArgumentTypeError
 from ...base.times import parse_duration
 from .. import api
 from . import limits
-from .endpoints import Origin
+from .origin import Origin
 
 
 def name(text: str) -> str:
@@ -54,6 +54,16 @@ def base_url(text: str) -> str:
     if "?" in text:
         raise ArgumentTypeError("must have no query")
     return text.rstrip("/")
+
+
+def database(text: str) -> str:
+    """An error never quotes it, in case it holds a password."""
+    if not re.match(r"postgres(ql)?://", text):
+        raise ArgumentTypeError("must start with postgresql://")
+    if re.search(r"://[^/@]*:.*@|[?&]\w*password=", text):
+        advice = "use --database-password-file, PGPASSWORD or ~/.pgpass"
+        raise ArgumentTypeError(f"holds a password, which any user could see; {advice}")
+    return text
 
 
 def contact(text: str) -> str:

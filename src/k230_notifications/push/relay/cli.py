@@ -6,7 +6,6 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...base.paths import state_folder
 from ...base.program import Program
 from .. import hint
 from . import arguments, limits
@@ -72,6 +71,13 @@ def _serve(parser: ArgumentParser) -> Run:
         metavar="N",
         help="devices for each user (default: %(default)s)",
     )
+    parser.add_argument(
+        "--events",
+        type=arguments.count,
+        default=limits.SESSION_EVENTS,
+        metavar="N",
+        help="unexpired events for each user in each session (default: %(default)s)",
+    )
     return _run
 
 
@@ -80,14 +86,22 @@ def _publish(parser: ArgumentParser) -> Run:
     _calls("publish", parser)
     add = parser.add_argument
     add("title", nargs="?", default="", metavar="TITLE", help="one line")
-    add("body", nargs="?", default="", metavar="BODY", help="more text; - reads standard input")
+    _add_event(parser)
     add("--kind", choices=hint.EVENT_KINDS, help=f"(default: {hint.MESSAGE})")
-    add("--session", metavar="ID", help=f"decides who receives it (default: {DEFAULT_SESSION})")
-    add("--ttl", type=arguments.lifetime, metavar="DURATION", help="in place of --lifetime")
-    add("--key", help="a second event with this key in the session is not raised")
+    add("--key", help="a retry with this key in the session raises nothing")
     add("--turn", metavar="ID", help="the end of a turn cancels its inputs")
-    add("--request", metavar="ID", help="input_resolved cancels the input of its request")
-    _add_profile(parser)
+    return _run
+
+
+@program.command("ask", "put a question to the devices, and print the first answer")
+def _ask(parser: ArgumentParser) -> Run:
+    _calls("ask", parser)
+    add = parser.add_argument
+    add("title", metavar="QUESTION", help="one line")
+    _add_event(parser)
+    add("--choice", action="append", default=[], metavar="LABEL", help="a button; may be repeated")
+    add("--text", action="store_true", help="take a typed answer too (default with no --choice)")
+    add("--placeholder", metavar="TEXT", help="what the empty field says")
     return _run
 
 
@@ -112,6 +126,23 @@ def _device(parser: ArgumentParser) -> Run:
     return _run
 
 
+@program.command("relieve", "expire a user's older events early, to make room")
+def _relieve(parser: ArgumentParser) -> Run:
+    _calls("relieve", parser)
+    add = parser.add_argument
+    add("--user", type=arguments.name, metavar="NAME", help="(default: these commands' own events)")
+    add("--session", type=arguments.name, metavar="ID", help="(default: every session)")
+    add(
+        "--keep",
+        type=arguments.count,
+        default=100,
+        metavar="N",
+        help="how many of the newest stay (default: %(default)s)",
+    )
+    _add_profile(parser)
+    return _run
+
+
 @program.command("pause", "stop delivering; events are still taken, and wait")
 def _pause(parser: ArgumentParser) -> Run:
     _calls("pause", parser)
@@ -124,16 +155,58 @@ def _resume(parser: ArgumentParser) -> Run:
     return _run
 
 
+@program.command("backup", "copy the relay into a new file, while it runs")
+def _backup(parser: ArgumentParser) -> Run:
+    _calls("backup", parser)
+    parser.add_argument("file", type=Path, metavar="FILE", help="where to write it")
+    return _run
+
+
+@program.command("restore", "replace the relay with a backup, and pause it")
+def _restore(parser: ArgumentParser) -> Run:
+    _calls("restore", parser)
+    parser.add_argument("file", type=Path, metavar="FILE", help="what `backup` wrote")
+    return _run
+
+
+@program.command("migrate", "move the relay from its --data folder to a --database")
+def _migrate(parser: ArgumentParser) -> Run:
+    _calls("migrate", parser)
+    return _run
+
+
 def _run(options: Namespace) -> None:
+    import asyncio
+
     from . import commands  # not for --help: it needs the `push` extra
 
-    options.data = options.data or state_folder() / "relay"
-    getattr(commands, options.function)(options)
+    if work := getattr(commands, options.function)(options):
+        asyncio.run(work)
 
 
 def _calls(function: str, parser: ArgumentParser) -> None:
     parser.set_defaults(function=function)
     parser.add_argument("--data", type=Path, metavar="DIR", help="the relay's data folder")
+    parser.add_argument(
+        "--database",
+        type=arguments.database,
+        metavar="URL",
+        help="a postgresql:// database, in place of the folder",
+    )
+    parser.add_argument(
+        "--database-password-file", type=Path, metavar="FILE", help="where its password is"
+    )
+
+
+def _add_event(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("body", nargs="?", default="", metavar="BODY", help="more text; - reads standard input")
+    add("--session", metavar="ID", help=f"decides who receives it (default: {DEFAULT_SESSION})")
+    add("--ttl", type=arguments.lifetime, metavar="DURATION", help="in place of --lifetime")
+    add("--priority", metavar="LEVEL", help="1 to 5, or min, low, default, high or max")
+    add("--link", metavar="URL", help="an address that the card offers to open")
+    add("--request", metavar="ID", help="input_resolved cancels the input of its request")
+    _add_profile(parser)
 
 
 def _action(

@@ -1,23 +1,33 @@
-"""The operator's commands. They work on the data folder, whether or not the server runs."""
+"""The operator's commands. They work on the store, whether or not a server runs."""
 
+import asyncio
 import contextlib
 import json
+import os
+import signal
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import AsyncIterator
 from typing import Any
 
+from ...base.paths import state_folder
 from ...base.program import Failure
 from ...base.service import start_logging
 from ...base.tasks import run_until_stopped
-from ...base.terminal import print_table
+from ...base.terminal import print_table, print_text
 from .. import api
-from . import events, folder, parsing, registrations, users
-from .endpoints import Origin
-from .model import Device, Grant, now
-from .store import Store
+from . import backups, limits, sweeping
+from .errors import Unavailable
+from .formats import native, values
+from .model import ANSWERED, OPEN, OPERATOR, WITHDRAWN, Caller, Device, Draft, Grant
+from .rules import answers, publishing, registrations, users
+from .store import Store, Transaction, topics
+from .store.places import Database, Folder
+
+ASK_POLL_SECONDS = 0.2  # a folder's announcements reach only its server
+
+_NO_GRANT = Grant(frozenset(), reads=False, publishes=False)
 
 
 def serve(options: Namespace) -> None:
@@ -25,127 +35,207 @@ def serve(options: Namespace) -> None:
 
     start_logging("k230-push-relay")
     chosen = server.Options(
-        data=options.data,
+        place=_place(options),
         listen=options.listen,
         push_service=options.push_service,
         allowed=options.allow_endpoint,
         contact=options.contact,
         event_seconds=options.lifetime,
+        session_events=options.events,
         rate=options.rate,
         most_devices=options.devices,
     )
     run_until_stopped(server.serve(chosen))
 
 
-def publish(options: Namespace) -> None:
-    body = options.body
-    if body == "-":
-        content = sys.stdin.buffer.read(api.REQUEST_BYTES + 1)
-        if len(content) > api.REQUEST_BYTES:
-            raise Failure(f"a body may have {api.BODY_BYTES} bytes; standard input has far more")
-        body = parsing.utf8(content)
-    draft = parsing.draft(
-        {
-            "title": options.title,
-            "body": body,
-            "kind": options.kind,
-            "session_id": options.session,
-            "turn_id": options.turn,
-            "request_id": options.request,
-            "key": options.key,
-            "ttl": options.ttl,
-        }
-    )
-    with _opened(options) as store:
-        event, _ = events.publish(store, options.profile, None, draft, now())
+async def publish(options: Namespace) -> None:
+    draft = _draft(options, kind=options.kind, turn_id=options.turn, key=options.key)
+    async with _writing(options) as tx:
+        event, _ = await publishing.publish(
+            tx, Caller.operator(options.profile), draft, time.time()
+        )
     print(event.event_id)
 
 
-def user_add(options: Namespace) -> None:
-    with _opened(options, create=True) as store:
-        print(users.add(store, options.name, options.profile, _grant(options)))
+async def ask(options: Namespace) -> None:
+    takes_text = options.text or not options.choice
+    draft = _draft(
+        options, choices=options.choice, text=takes_text, placeholder=options.placeholder
+    )
+    if not (draft.content.title or draft.content.body):
+        raise Failure("the question is empty")
+    caller = Caller.operator(options.profile)
+    asyncio.get_running_loop().add_signal_handler(
+        signal.SIGTERM, os.kill, os.getpid(), signal.SIGINT
+    )
+    async with backups.opened(_place(options)) as store:
+        async with store.writing() as tx:
+            question, _ = await publishing.publish(tx, caller, draft, time.time())
+        try:
+            outcome = await _outcome(store, caller, question.event_id)
+        except asyncio.CancelledError:  # nobody would hear the answer
+            async with store.writing() as tx:
+                current = await tx.events.find(caller.profile, question.event_id)
+                if current and current.state == OPEN:
+                    await publishing.end(tx, [current], WITHDRAWN, time.time())
+                    await publishing.take_back(tx, [current], time.time())
+            raise
+    if outcome["status"] != ANSWERED:
+        raise Failure(f"no answer: {outcome['status']}")
+    answer = outcome.get("choice", outcome.get("text", ""))
+    (print_text if sys.stdout.isatty() else print)(answer)
 
 
-def user_set(options: Namespace) -> None:
-    with _opened(options) as store:
-        users.set_grant(store, options.name, options.profile, _grant(options))
+async def user_add(options: Namespace) -> None:
+    async with _writing(options, create=True) as tx:
+        token = await users.add(tx, options.name, options.profile, _grant(options))
+    print(token)
 
 
-def user_token(options: Namespace) -> None:
-    with _opened(options) as store:
-        print(users.replace_token(store, options.name))
+async def user_set(options: Namespace) -> None:
+    async with _writing(options) as tx:
+        await users.set_grant(tx, options.name, options.profile, _grant(options), time.time())
 
 
-def user_revoke(options: Namespace) -> None:
-    with _opened(options) as store:
-        users.revoke(store, options.name)
+async def user_token(options: Namespace) -> None:
+    async with _writing(options) as tx:
+        token = await users.replace_token(tx, options.name)
+    print(token)
 
 
-def user_list(options: Namespace) -> None:
-    with _opened(options) as store, store.reading():
+async def user_revoke(options: Namespace) -> None:
+    async with _writing(options) as tx:
+        await users.revoke(tx, options.name)
+
+
+async def user_list(options: Namespace) -> None:
+    async with backups.opened(_place(options)) as store, store.reading(bulk=True) as tx:
         rows = [
             {
                 "user": name,
                 "profile": profile,
                 "reads": grant.reads,
                 "publishes": grant.publishes,
+                "events": await tx.events.unswept(user),
                 "sessions": "*" if grant.sessions is None else sorted(grant.sessions),
             }
-            for name, user in store.users().items()
-            for profile, grant in store.grants(user).items() or [(None, _NO_GRANT)]
+            for user, name in (await tx.users.names()).items()
+            for profile, grant in (await tx.users.grants(user)).items() or [(None, _NO_GRANT)]
         ]
     _print(rows, options, otherwise="no users")
 
 
-def device_list(options: Namespace) -> None:
-    with _opened(options) as store, store.reading():
-        names = {user: name for name, user in store.users().items()}
+async def device_list(options: Namespace) -> None:
+    async with backups.opened(_place(options)) as store, store.reading(bulk=True) as tx:
+        names = await tx.users.names()
         rows = [
             {
                 "installation_id": each.device.installation_id,
-                "user": names[each.user],
+                "user": names.get(each.user),
                 "profile": each.device.profile,
                 "status": each.status,
                 "generation": each.generation,
-                "push_service": str(Origin.of(each.subscription.endpoint)),
-                "waiting": store.count_queued(each.device),
-                "last_seen": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(each.seen_at)),
+                "push_service": entry.origin,
+                "endpoint": entry.endpoint_status,
+                "waiting": int(entry.cursor > entry.hinted and entry.expires_at > time.time()),
+                "last_seen": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(entry.seen_at)),
             }
-            for each in sorted(store.live_registrations(), key=lambda each: each.seen_at)
-            if each.subscription
+            for each in await tx.devices.live()
+            if (entry := await tx.outbox.entry(each.device))
         ]
-    _print(rows, options, otherwise="no devices")
+    _print(sorted(rows, key=lambda row: str(row["last_seen"])), options, otherwise="no devices")
 
 
-def device_revoke(options: Namespace) -> None:
+async def device_revoke(options: Namespace) -> None:
     device = Device(options.profile, options.installation_id)
-    with _opened(options) as store, store.writing():
-        if not (registration := store.registration(device)):
+    async with _writing(options) as tx:
+        if not (registration := await tx.devices.find(device)):
             raise Failure(f"profile {device.profile} has no such device; see `device list`")
-        store.save_registration(registrations.revoked(registration))
+        await tx.devices.save(registrations.revoked(registration))
 
 
-def pause(options: Namespace) -> None:
-    _set_paused(options, True)
+async def relieve(options: Namespace) -> None:
+    async with backups.opened(_place(options)) as store:
+        async with store.writing(bulk=True) as tx:
+            user = await users.find(tx, options.user) if options.user else OPERATOR
+            count = await tx.events.expire_now(
+                user, options.profile, options.session, options.keep, int(time.time())
+            )
+        await sweeping.sweep(store, int(time.time()))
+    print(f"expired {count} of them early")
 
 
-def resume(options: Namespace) -> None:
-    _set_paused(options, False)
+async def pause(options: Namespace) -> None:
+    async with _writing(options) as tx:
+        await tx.change_settings(paused=True)
 
 
-_NO_GRANT = Grant(frozenset(), reads=False, publishes=False)
+async def resume(options: Namespace) -> None:
+    async with _writing(options) as tx:
+        await tx.change_settings(paused=False, restored=False)
+        tx.topics.add(topics.OUTBOX)
 
 
-def _set_paused(options: Namespace, paused: bool) -> None:
-    with _opened(options) as store, store.writing():
-        store.save_settings(replace(store.settings(), paused=paused))
+async def backup(options: Namespace) -> None:
+    async with backups.opened(_place(options)) as store:
+        await backups.back_up(store, options.file)
 
 
-@contextlib.contextmanager
-def _opened(options: Namespace, *, create: bool = False) -> Iterator[Store]:
-    with contextlib.closing(folder.open_store(options.data, create=create)) as store:
-        yield store
-        folder.ring(options.data)
+async def restore(options: Namespace) -> None:
+    start_logging("k230-push-relay")
+    await backups.restore(_place(options), options.file)
+    print(backups.AFTER_A_RESTORE)
+
+
+async def migrate(options: Namespace) -> None:
+    start_logging("k230-push-relay")
+    if not isinstance(database := _place(options), Database):
+        raise Failure("give --database, to say where the relay is to go")
+    old = await backups.migrate(_folder(options), database)
+    print(f"moved; serve with --database from now on, and delete {old} once that works")
+
+
+def _place(options: Namespace) -> Folder | Database:
+    if not options.database:
+        return _folder(options)
+    if not (path := options.database_password_file):
+        return Database(options.database)
+    try:
+        return Database(options.database, path.read_text("utf-8-sig").rstrip("\r\n"))
+    except (OSError, UnicodeDecodeError) as error:
+        raise Failure(f"cannot read {path}: {getattr(error, 'strerror', 'not UTF-8')}") from None
+
+
+def _folder(options: Namespace) -> Folder:
+    return Folder(options.data or state_folder() / "relay")
+
+
+@contextlib.asynccontextmanager
+async def _writing(options: Namespace, *, create: bool = False) -> AsyncIterator[Transaction]:
+    async with backups.opened(_place(options), create=create) as store, store.writing() as tx:
+        yield tx
+
+
+def _draft(options: Namespace, **more: object) -> Draft:
+    body = options.body
+    if body == "-":
+        content = sys.stdin.buffer.read(limits.PUBLISHED_BYTES + 1)
+        if len(content) > limits.PUBLISHED_BYTES:
+            raise Failure(f"standard input may have {limits.PUBLISHED_BYTES} bytes")
+        body = values.utf8(content)
+    given = {name: getattr(options, name) for name in ("title", "ttl", "priority", "link")}
+    given |= {"body": body, "session_id": options.session, "request_id": options.request}
+    return native.draft(given | more)
+
+
+async def _outcome(store: Store, caller: Caller, event_id: str) -> api.Outcome:
+    while True:
+        with contextlib.suppress(Unavailable):
+            async with store.reading() as tx:
+                outcome = await answers.outcome(tx, caller, event_id, time.time())
+            if outcome["status"] != OPEN:
+                return outcome
+        await asyncio.sleep(ASK_POLL_SECONDS)
 
 
 def _grant(options: Namespace) -> Grant | None:

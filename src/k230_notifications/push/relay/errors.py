@@ -34,12 +34,27 @@ class Refusal(Failure):
         return {"error": self.code, "detail": str(self)}
 
 
+class Malformed(Refusal):
+    def __init__(self, detail: str) -> None:
+        super().__init__("malformed", detail)
+
+
 class Conflict(Refusal):
     """The client's idea of its registration is out of date; `status` says how."""
 
-    def __init__(self, status: str, detail: str) -> None:
+    def __init__(self, status: str, detail: str, **standing: str) -> None:
         super().__init__("conflict", detail)
-        self.status = status
+        self._standing = {"status": status, **standing}
 
     def as_json(self) -> dict[str, str]:
-        return {**super().as_json(), "status": self.status}
+        return super().as_json() | self._standing
+
+
+class Unavailable(Refusal):
+    """The database did not answer. The `reason` is for the operator, not for clients."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__("busy", f"the database is not ready: {reason}", retry_after=1)
+
+    def as_json(self) -> dict[str, str]:
+        return {"error": self.code, "detail": "the database is not ready; try again"}

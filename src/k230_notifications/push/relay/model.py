@@ -1,21 +1,28 @@
-"""What the relay keeps. Times are whole Unix seconds."""
+"""What the relay keeps. Times are Unix seconds: whole ones, except where a rule is given `now`."""
 
 import hashlib
-import time
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from .. import api
+from .. import api, hint
+from . import limits
+from .origin import Origin
 
 DEFAULT_PROFILE = "default"
 DEFAULT_SESSION = "default"
+# In place of a user: for what the commands publish, and for the withdrawals that the relay adds.
+OPERATOR, RELAY = 0, api.LARGEST_NUMBER
+
+# An event's state. One that expires stays open, until something would have ended it.
+OPEN, WITHDRAWN, EXPIRED = "open", "withdrawn", "expired"
+ANSWERED, DISMISSED = "answered", "dismissed"
+
+# Web Push's names for an urgency, which is kept as its place here.
+URGENCIES = ("low", "normal", "high")
+LOW, NORMAL, HIGH = range(3)
 
 # None stands for all of them, now and in future.
 Sessions: TypeAlias = frozenset[str] | None
-
-
-def now() -> int:
-    return int(time.time())
 
 
 def digest(secret: str) -> bytes:
@@ -28,18 +35,26 @@ def covers(allowed: Sessions, wanted: Sessions) -> bool:
 
 
 @dataclass(frozen=True)
-class Caller:
-    user: int
-    profile: str
-
-
-@dataclass(frozen=True)
 class Grant:
     """What one user may do in one profile."""
 
     sessions: Sessions
     reads: bool = True
     publishes: bool = True
+
+
+@dataclass(frozen=True)
+class Caller:
+    """A user in a profile, as of one transaction."""
+
+    user: int
+    name: str
+    profile: str
+    grant: Grant | None
+
+    @classmethod
+    def operator(cls, profile: str) -> "Caller":
+        return cls(OPERATOR, "", profile, Grant(None))
 
 
 @dataclass(frozen=True)
@@ -64,6 +79,15 @@ class Scope:
         return kind in self.kinds and covers(self.sessions, frozenset([session_id]))
 
 
+@dataclass(frozen=True)
+class Reader:
+    """Whose feed it is."""
+
+    profile: str
+    user: int
+    scope: Scope
+
+
 @dataclass(frozen=True, repr=False)
 class Subscription:
     """What a device asks for in a PUT."""
@@ -75,18 +99,29 @@ class Subscription:
     revision: int
     scope: Scope
 
+    @property
+    def origin(self) -> str:
+        """The endpoint without its path, which is a secret."""
+        try:
+            return str(Origin.of(self.endpoint))
+        except ValueError:
+            return ""  # damaged on disk; the send is refused, and the device registers another
+
 
 @dataclass(frozen=True, repr=False)
 class Challenge:
     digest: bytes
     expires_at: int
-    unsent: bytes | None  # already encrypted, so that the database never holds the answer
 
 
 @dataclass(frozen=True)
 class Device:
     profile: str
     installation_id: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.profile}/{self.installation_id}"  # neither part can hold a slash
 
 
 @dataclass(frozen=True)
@@ -96,9 +131,24 @@ class Registration:
     status: str
     generation: int
     first_cursor: int  # its feed begins after this one
-    seen_at: int
     subscription: Subscription | None = None  # erased on revocation
     challenge: Challenge | None = None  # while pending
+
+
+@dataclass(frozen=True, repr=False)
+class Content:
+    """What a card shows. It is erased when its event ends."""
+
+    title: str = ""
+    body: str = ""
+    link: str | None = None
+    choices: tuple[str, ...] = ()
+    takes_text: bool = False
+    placeholder: str | None = None
+
+    @property
+    def is_question(self) -> bool:
+        return bool(self.choices or self.takes_text)
 
 
 @dataclass(frozen=True)
@@ -106,36 +156,95 @@ class Draft:
     """An event as its publisher describes it."""
 
     kind: str
-    session_id: str
-    title: str = field(repr=False)
-    body: str = field(repr=False)
-    turn_id: str | None
-    request_id: str | None
-    key: str | None
-    ttl: int | None
+    content: Content = Content()
+    session_id: str | None = None
+    priority: int | None = None
+    turn_id: str | None = None
+    request_id: str | None = None
+    key: str | None = None
+    ttl: int | None = None
+    # From a sender that says in order how its `request_id` stands, as often as it likes.
+    is_report: bool = False
+
+
+@dataclass(frozen=True, repr=False)
+class Answer:
+    device: str
+    user: str
+    at: int
+    choice: str | None
+    text: str | None
 
 
 @dataclass(frozen=True)
 class Event:
-    """An event as the feed shows it."""
+    cursor: int
+    event_id: str
+    profile: str
+    session_id: str
+    kind: str
+    publisher: int
+    created_at: int
+    expires_at: int
+    content: Content = Content()
+    priority: int | None = None
+    turn_id: str | None = None
+    request_id: str | None = None
+    key: str | None = None
+    withdraws: tuple[str, ...] = ()
+    only_for: int | None = None  # a user
+    state: str = OPEN
+    answer: Answer | None = None
 
+    def is_open(self, now: float) -> bool:
+        return self.state == OPEN and self.expires_at > now
+
+    @property
+    def urgency(self) -> int:
+        usual = api.USUAL_PRIORITY
+        priority = self.priority or usual + (self.kind == hint.INPUT)
+        if priority < usual or self.only_for:
+            return LOW
+        return HIGH if priority > usual else NORMAL
+
+
+@dataclass(frozen=True)
+class OutboxEntry:
+    """A device's one place in the outbox. A hint waits while `cursor` is past `hinted`."""
+
+    device: str
+    origin: str
+    seen_at: int
+    hinted: int
     cursor: int
     event_id: str
     kind: str
-    created_at: int
-    expires_at: int
-    session_id: str
-    title: str = field(repr=False)
-    body: str = field(repr=False)
-    turn_id: str | None
-    request_id: str | None
+    expires_at: int  # the latest, of the events that the hint stands for
+    urgency: int  # and the highest
+    challenge: bytes | None = field(repr=False)  # encrypted, so the answer is never on disk
+    failures: int  # since the last send that was accepted
+    refusals: int  # those of them that called the endpoint gone or wrong
+
+    @property
+    def endpoint_status(self) -> api.EndpointStatus:
+        if self.refusals >= api.DEAD_REFUSALS:
+            return api.DEAD
+        return api.FAILING if self.failures else api.WORKING
 
 
 @dataclass(frozen=True)
 class Settings:
-    """What the server and the commands share."""
+    """What every server and command of one relay shares."""
 
     vapid_key: bytes = field(repr=False)
-    paused: bool
-    event_seconds: int
-    last_cursor: int
+    paused: bool = False
+    restored: bool = False  # and not resumed since
+    event_seconds: int = limits.EVENT_SECONDS
+    session_events: int = limits.SESSION_EVENTS
+    last_cursor: int = 0
+    gap_cursor: int = 0  # events before it may have been lost, in a restore or a repair
+    last_user: int = 0
+
+    def next_cursor(self, now: float) -> int:
+        """Microseconds, so that a restored relay's cursors are still ahead of every device's."""
+        return max(self.last_cursor + 1, int(now * 1_000_000))

@@ -5,22 +5,34 @@ import contextlib
 import logging
 import os
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass
 
 from aiohttp import web
 
+from ...base.backoff import Backoff
 from ...base.program import Failure
 from ...base.service import signal_ready
-from . import folder
-from .endpoints import Origin, Policy
-from .errors import Refusal
-from .outbox import Outbox
-from .pacing import RateLimit
-from .routes import Routes
-from .sender import Sender
+from ...base.tasks import spawn
+from . import backups, limits
+from .delivery.dispatcher import Dispatcher
+from .delivery.endpoints import Policy
+from .delivery.sender import Sender
+from .errors import Refusal, Unavailable
+from .http.devices import DeviceRoutes
+from .http.monitoring import MonitoringRoutes
+from .http.outcomes import OutcomeRoutes
+from .http.publishers import PublisherRoutes
+from .http.replies import refusing
+from .metrics import Metrics
+from .origin import Origin
+from .store import Store
+from .store.places import Database, Folder
+from .sweeping import keep_sweeping
 
 log = logging.getLogger(__name__)
+
+# For aiohttp, which would log a request that it cannot parse, with any token in it.
+_unheard = logging.Logger("unheard", logging.CRITICAL + 1)
 
 LOOKUP_THREADS = 64  # asyncio's handful could all be stuck on dead name servers
 SHUTDOWN_SECONDS = 2
@@ -28,12 +40,13 @@ SHUTDOWN_SECONDS = 2
 
 @dataclass(frozen=True)
 class Options:
-    data: Path
+    place: Folder | Database
     listen: tuple[str, int]
     push_service: str | None
     allowed: list[Origin]
     contact: str | None
     event_seconds: int
+    session_events: int
     rate: int
     most_devices: int
 
@@ -43,29 +56,55 @@ async def serve(options: Options) -> None:
     policy = Policy(options.allowed)
     _check_push_service(policy, options.push_service)
     async with contextlib.AsyncExitStack() as stack:
-        store = folder.open_store(options.data, create=True)
-        stack.callback(store.close)
-        sender = Sender(policy, store.settings().vapid_key, options.contact)
+        store = await _open_store(stack, options)
+        sender, metrics = Sender(policy, options.contact), Metrics()
         stack.push_async_callback(sender.close)
-        outbox = Outbox(store, sender)
-        stack.enter_context(folder.answering(options.data, outbox.wake))
-        with store.writing():  # where `publish` finds it
-            store.save_settings(replace(store.settings(), event_seconds=options.event_seconds))
+        dispatcher = Dispatcher(store, sender, metrics)
+        stack.push_async_callback(dispatcher.stop)
+        for work in (store.listen(), dispatcher.run(), keep_sweeping(store)):
+            stack.callback(spawn(work).cancel)
 
-        rate_limit = RateLimit(options.rate)
-        routes = Routes(
-            store, sender, outbox, rate_limit, options.push_service, options.most_devices
-        )
-        # aiohttp would log requests that it cannot parse, with any token in them.
-        logging.getLogger("aiohttp.server").disabled = True
+        app = web.Application(middlewares=[refusing(metrics)])
+        for routes in (
+            MonitoringRoutes(store, dispatcher, metrics),
+            DeviceRoutes(
+                store, sender, dispatcher, options.push_service, options.rate, options.most_devices
+            ),
+            OutcomeRoutes(store),
+            PublisherRoutes(store, metrics, options.rate),
+        ):
+            app.add_routes(routes.table())
         runner = web.AppRunner(
-            routes.application(), access_log=None, shutdown_timeout=SHUTDOWN_SECONDS
+            app, access_log=None, logger=_unheard, shutdown_timeout=SHUTDOWN_SECONDS
         )
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
         await _listen(runner, *options.listen)
         signal_ready()
-        await outbox.run()
+        await store.engine.until_damaged()
+        raise Failure("the database is damaged; the relay repairs it when it starts again")
+
+
+async def _open_store(stack: contextlib.AsyncExitStack, options: Options) -> Store:
+    """Waits for a database that is away."""
+    backoff = Backoff(0.25, limits.BUSY_SECONDS)
+    while True:
+        try:
+            async with contextlib.AsyncExitStack() as attempt:
+                opening = backups.opened(options.place, create=True, alone=True)
+                store = await attempt.enter_async_context(opening)
+                async with store.writing() as tx:  # where the commands find them
+                    await tx.change_settings(
+                        event_seconds=options.event_seconds, session_events=options.session_events
+                    )
+                    if (await tx.settings()).restored:
+                        log.warning("%s", backups.AFTER_A_RESTORE)
+                await stack.enter_async_context(attempt.pop_all())
+                return store
+        except Unavailable as error:
+            if not backoff.failures:
+                log.warning("%s; waiting for it", error)
+        await asyncio.sleep(backoff.next_wait())
 
 
 def _check_push_service(policy: Policy, url: str | None) -> None:

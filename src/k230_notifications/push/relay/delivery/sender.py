@@ -14,11 +14,12 @@ import py_vapid.jwt
 from aiohttp.abc import AbstractResolver, ResolveResult
 from yarl import URL
 
-from ... import __version__
-from .. import webpush
-from . import limits
-from .endpoints import Origin, Policy
-from .errors import Refusal
+from .... import __version__
+from ... import webpush
+from .. import limits
+from ..errors import Refusal
+from ..origin import Origin
+from .endpoints import Policy
 
 HOUR_SECONDS = 3600
 VAPID_HOURS = 12  # services refuse more than 24 by their own clock
@@ -26,40 +27,51 @@ LONGEST_RETRY_AFTER_SECONDS = HOUR_SECONDS
 
 
 class Verdict(enum.Enum):
-    ACCEPTED = enum.auto()
-    GONE = enum.auto()  # the subscription is over
-    REJECTED = enum.auto()  # this message will never be taken
-    ENDPOINT_FAILING = enum.auto()
-    HOST_UNREACHABLE = enum.auto()
-    HOST_OVERLOADED = enum.auto()
+    """The values are the causes that the metrics name."""
+
+    ACCEPTED = "accepted"
+    REFUSED = "refused"  # the endpoint is gone or wrong, or a proxy in front of it says so
+    ENDPOINT_FAILING = "failing"
+    HOST_UNREACHABLE = "unreachable"
+    HOST_OVERLOADED = "overloaded"
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Result:
     verdict: Verdict
     reason: str  # for the log
     retry_after: float = 0
 
 
-def judge(status: int, retry_after: str | None) -> Outcome:
+@dataclass(frozen=True, repr=False)
+class Push:
+    endpoint: str
+    message: bytes
+    ttl: int
+    urgency: str
+    vapid_key: bytes
+
+
+def judge(status: int, retry_after: str | None) -> Result:
     if 200 <= status < 300:
         verdict = Verdict.ACCEPTED
-    elif status in (404, 410):
-        verdict = Verdict.GONE
     elif status == 429 or (status == 503 and retry_after):
         verdict = Verdict.HOST_OVERLOADED
     elif 400 <= status < 500 and status != 408:
-        verdict = Verdict.REJECTED
+        verdict = Verdict.REFUSED
     else:  # among them ntfy's 507, for a topic whose device has yet to reconnect
         verdict = Verdict.ENDPOINT_FAILING
-    return Outcome(verdict, f"status {status}", _seconds(retry_after or ""))
+    return Result(verdict, f"status {status}", _seconds(retry_after or ""))
+
+
+@functools.lru_cache(1)
+def public_key(vapid_key: bytes) -> str:
+    return webpush.to_base64url(webpush.public_key(vapid_key))
 
 
 class Sender:
-    def __init__(self, policy: Policy, vapid_key: bytes, contact: str | None) -> None:
+    def __init__(self, policy: Policy, contact: str | None) -> None:
         self._policy = policy
-        self._key = webpush.load_private_key(vapid_key)
-        self.public_key = webpush.to_base64url(webpush.public_key(vapid_key))
         self._claims = {"sub": contact} if contact else {}
         self._authorization = functools.lru_cache(limits.SENDS)(self._sign)
         self._session = aiohttp.ClientSession(
@@ -77,25 +89,25 @@ class Sender:
     async def close(self) -> None:
         await self._session.close()
 
-    async def send(self, endpoint: str, message: bytes, ttl: int) -> Outcome:
+    async def send(self, push: Push) -> Result:
         try:
-            origin = await self.check(endpoint)
+            origin = await self.check(push.endpoint)
         except Refusal as refusal:
-            return Outcome(Verdict.REJECTED, str(refusal))
+            return Result(Verdict.REFUSED, str(refusal))
         except OSError:
-            return Outcome(Verdict.HOST_UNREACHABLE, "its name does not resolve")
+            return Result(Verdict.HOST_UNREACHABLE, "its name does not resolve")
         try:
             # Connecting times out first, which tells a dead host from a stuck endpoint.
             async with asyncio.timeout(2 * limits.SEND_SECONDS):
-                return await self._post(origin, endpoint, message, ttl)
+                return await self._post(origin, push)
         except Refusal as refusal:
-            return Outcome(Verdict.REJECTED, str(refusal))
+            return Result(Verdict.REFUSED, str(refusal))
         except aiohttp.ClientSSLError:
-            return Outcome(Verdict.HOST_UNREACHABLE, "its TLS or its certificate is not valid")
+            return Result(Verdict.HOST_UNREACHABLE, "its TLS or its certificate is not valid")
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):
-            return Outcome(Verdict.HOST_UNREACHABLE, "no connection")
+            return Result(Verdict.HOST_UNREACHABLE, "no connection")
         except (aiohttp.ClientError, OSError):
-            return Outcome(Verdict.ENDPOINT_FAILING, "no valid reply in time")
+            return Result(Verdict.ENDPOINT_FAILING, "no valid reply in time")
 
     async def check(self, endpoint: str) -> Origin:
         """Refusal if the policy forbids it now; OSError if its name does not resolve."""
@@ -104,23 +116,25 @@ class Sender:
             await self._policy.addresses(origin.host, origin.port)
         return origin
 
-    async def _post(self, origin: Origin, endpoint: str, message: bytes, ttl: int) -> Outcome:
+    async def _post(self, origin: Origin, push: Push) -> Result:
+        hour = int(time.time()) // HOUR_SECONDS
         headers = {
-            "Authorization": self._authorization(origin, int(time.time()) // HOUR_SECONDS),
+            "Authorization": self._authorization(push.vapid_key, origin, hour),
             "Content-Encoding": "aes128gcm",
             "Content-Type": "application/octet-stream",
-            "TTL": str(ttl),
-            "Urgency": "normal",
+            "TTL": str(push.ttl),
+            "Urgency": push.urgency,
         }
-        url = URL(str(origin) + URL(endpoint, encoded=True).raw_path_qs, encoded=True)
-        post = self._session.post(url, data=message, headers=headers, allow_redirects=False)
+        url = URL(str(origin) + URL(push.endpoint, encoded=True).raw_path_qs, encoded=True)
+        post = self._session.post(url, data=push.message, headers=headers, allow_redirects=False)
         async with post as reply:
             return judge(reply.status, reply.headers.get("Retry-After"))
 
-    def _sign(self, origin: Origin, hour: int) -> str:
+    def _sign(self, key: bytes, origin: Origin, hour: int) -> str:
         # The library's own header refuses an IPv6 audience, and insists on a contact.
         claims = {"aud": str(origin), "exp": (hour + VAPID_HOURS) * HOUR_SECONDS, **self._claims}
-        return f"vapid t={py_vapid.jwt.sign(claims, self._key)},k={self.public_key}"
+        token = py_vapid.jwt.sign(claims, webpush.load_private_key(key))
+        return f"vapid t={token},k={public_key(key)}"
 
 
 class _CheckingResolver(AbstractResolver):

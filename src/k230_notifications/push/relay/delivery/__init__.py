@@ -1,0 +1,1 @@
+"""Taking hints from the outbox to push services."""

@@ -1,0 +1,81 @@
+"""When a hint is retried, and how many go to one push service at once. No I/O."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from ....base.backoff import wait_after
+from ... import api
+from .. import limits
+from ..model import OutboxEntry
+from .sender import Result, Verdict
+
+FIRST_WAIT_SECONDS = 1.0
+ENDPOINT_WAIT_SECONDS = 300.0
+DEAD_WAIT_SECONDS = 3600.0  # its device may never read the feed, and a proxy may yet be mended
+HOST_WAIT_SECONDS = 60.0  # well inside a challenge's life
+
+
+def retry_wait(entry: OutboxEntry) -> float:
+    """After one more failure. Retries end only when the hint expires."""
+    longest = DEAD_WAIT_SECONDS if entry.endpoint_status == api.DEAD else ENDPOINT_WAIT_SECONDS
+    return wait_after(entry.failures + 1, FIRST_WAIT_SECONDS, longest)
+
+
+@dataclass
+class _Hold:
+    failures: int = 0
+    until: float = 0
+    demanded_until: float = 0
+
+
+class Hosts:
+    """Push services, by origin. While one fails, one send at a time finds out if it is back."""
+
+    def __init__(self) -> None:
+        self._sends: Counter[str] = Counter()
+        self._holds: dict[str, _Hold] = {}
+
+    def room(self, *, retries: bool) -> int:
+        return limits.SENDS - retries * limits.SPARE_SENDS - self._sends.total()
+
+    def admits(self, origin: str, *, retries: bool, now: float) -> bool:
+        if hold := self._holds.get(origin):
+            return now >= hold.until and not self._sends[origin]
+        return self._sends[origin] < limits.SENDS_PER_HOST - retries * limits.SPARE_SENDS
+
+    def closed(self, *, retries: bool, now: float) -> list[str]:
+        for origin, hold in list(self._holds.items()):
+            if now > hold.until + ENDPOINT_WAIT_SECONDS:  # nothing is sent there any more
+                del self._holds[origin]
+        known = {*self._sends, *self._holds}
+        return [origin for origin in known if not self.admits(origin, retries=retries, now=now)]
+
+    def openings(self, now: float) -> list[float]:
+        return [hold.until for hold in self._holds.values() if hold.until > now]
+
+    def begin(self, origin: str) -> None:
+        self._sends[origin] += 1
+
+    def end(self, origin: str) -> None:
+        self._sends[origin] -= 1
+        if not self._sends[origin]:
+            del self._sends[origin]
+
+    def note(self, origin: str, result: Result, now: float) -> None:
+        hold = self._holds.get(origin, _Hold())
+        if result.verdict not in (Verdict.HOST_UNREACHABLE, Verdict.HOST_OVERLOADED):
+            if now >= hold.until:  # or it was sent before the failure, and proves nothing
+                self._holds.pop(origin, None)
+            return
+        if now >= hold.until:  # sends that fail together count once
+            hold.failures += 1
+            hold.until = now + wait_after(hold.failures, FIRST_WAIT_SECONDS, HOST_WAIT_SECONDS)
+        if result.verdict is Verdict.HOST_OVERLOADED:
+            hold.until = hold.demanded_until = max(hold.until, now + result.retry_after)
+        self._holds[origin] = hold
+
+    def hurry(self, origin: str, now: float) -> bool:
+        """End any wait but one that the host demanded. Returns whether it was held."""
+        if hold := self._holds.get(origin):
+            hold.until = max(hold.demanded_until, now)
+        return bool(hold)

@@ -1,0 +1,1 @@
+"""From what clients send to typed values. No I/O. A refusal never quotes a value."""

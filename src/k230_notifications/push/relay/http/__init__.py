@@ -1,0 +1,1 @@
+"""The HTTP API: routes for devices, for publishers and for the operator's monitoring."""

@@ -1,0 +1,187 @@
+"""The routes of a device."""
+
+import contextlib
+import socket
+import time
+from dataclasses import dataclass, field
+
+from aiohttp import web
+
+from ... import api, hint
+from .. import limits
+from ..delivery.dispatcher import Dispatcher
+from ..delivery.sender import Sender, public_key
+from ..errors import Malformed, Refusal, Unavailable
+from ..formats import devices, values
+from ..model import Caller, Device, OutboxEntry
+from ..rules import answers, quotas, reading, registrations
+from ..store import Store, Transaction
+from . import requests
+from .replies import reply
+from .requests import credentials, query_number
+
+
+@dataclass(frozen=True)
+class DeviceRoutes:
+    store: Store
+    sender: Sender
+    dispatcher: Dispatcher
+    push_service: str | None
+    rate: int
+    most_devices: int
+    _rested_at: dict[int, float] = field(default_factory=dict)  # by user
+
+    def table(self) -> list[web.RouteDef]:
+        return [
+            web.get(api.CAPABILITIES, self.capabilities),
+            web.put(api.REGISTRATION, self.register),
+            web.delete(api.REGISTRATION, self.revoke),
+            web.post(api.CONFIRM, self.confirm),
+            web.post(api.ANSWERS, self.answer),
+            web.post(api.DISMISSALS, self.dismiss),
+            web.get(api.EVENTS, self.feed),
+        ]
+
+    async def capabilities(self, request: web.Request) -> web.Response:
+        async with self.store.reading() as tx:
+            grant, settings = (await self._admitted(tx, request)).grant, await tx.settings()
+        enabled = bool(grant and grant.reads and not settings.paused)
+        return reply(
+            {
+                "schema": api.SCHEMA,
+                "registration_fence": api.REGISTRATION_FENCE,
+                "enabled": enabled,
+                "transports": [api.TRANSPORT],
+                "session_scope_modes": [api.EXPLICIT, api.AUTHORIZED],
+                "vapid_public_key": public_key(settings.vapid_key) if enabled else "",
+                "event_kinds": hint.EVENT_KINDS,
+                "push_service_url": self.push_service if enabled else None,
+                "features": api.FEATURES,
+            }
+        )
+
+    async def register(self, request: web.Request) -> web.Response:
+        device, content = await self._device_and_content(request)
+        wanted, after = devices.registration(content)
+        async with self.store.reading() as tx:  # only someone who may register can cause a lookup
+            caller = await credentials(request).caller(tx)
+            await registrations.admit(tx, caller, device, wanted, self.most_devices)
+        await self._check_endpoint(wanted.endpoint)
+        async with self.store.writing() as tx:
+            caller, most = await credentials(request).caller(tx), self.most_devices
+            made = await registrations.register(
+                tx, caller, device, wanted, after=after, most_devices=most, now=time.time()
+            )
+        self.dispatcher.hurry(wanted.origin)
+        return reply(
+            {
+                "generation": made.generation,
+                "status": made.status,
+                "registration_nonce": wanted.nonce,
+                "registration_revision": wanted.revision,
+            }
+        )
+
+    async def confirm(self, request: web.Request) -> web.Response:
+        device, content = await self._device_and_content(request)
+        generation, answer = devices.confirmation(content)
+        async with self.store.writing() as tx:
+            caller = await credentials(request).caller(tx)
+            active = await registrations.confirm(
+                tx, caller, device, generation, answer, time.time()
+            )
+        return reply({"generation": active.generation, "status": active.status})
+
+    async def revoke(self, request: web.Request) -> web.Response:
+        device, _ = await self._device_and_content(request)
+        async with self.store.writing() as tx:
+            revoked = await registrations.revoke(tx, await credentials(request).caller(tx), device)
+        return reply({"generation": revoked.generation, "status": revoked.status})
+
+    async def answer(self, request: web.Request) -> web.Response:
+        device, content = await self._device_and_content(request)
+        given = devices.answer(content)
+        async with self.store.writing() as tx:
+            caller = await credentials(request).caller(tx)
+            outcome = await answers.answer(tx, caller, device, given, time.time())
+        return reply(api.AnswerReceipt(outcome=outcome))
+
+    async def dismiss(self, request: web.Request) -> web.Response:
+        device, content = await self._device_and_content(request)
+        event_ids = devices.dismissals(content)
+        async with self.store.writing() as tx:
+            caller = await credentials(request).caller(tx)
+            await answers.dismiss(tx, caller, device, event_ids, time.time())
+        return reply({})
+
+    async def feed(self, request: web.Request) -> web.Response:
+        async with self.store.reading() as tx:
+            caller = await self._admitted(tx, request)
+            after = query_number(request, "after", 0, 0)
+            limit = query_number(request, "limit", api.PAGE_EVENTS, 1, api.LARGEST_PAGE_EVENTS)
+            generation = query_number(request, "generation", 0, 1)
+            acknowledges = query_number(request, "acknowledge", 0, 0, 1)
+            if ("installation_id" in request.query) != bool(generation):
+                raise Malformed("give both installation_id and generation, or neither")
+            if not generation:
+                reader = await reading.user_reader(tx, caller)
+                return reply(_shown(await reading.page(tx, reader, after, limit, time.time())))
+            device = _device(caller, request.query["installation_id"])
+            standing = await reading.standing(tx, caller, device, generation)
+            start = max(after, standing.first_cursor)
+            page = _shown(await reading.page(tx, standing.reader, start, limit, time.time()))
+        page["installation_id"], page["generation"] = device.installation_id, generation
+        page["session_scope"] = standing.mode
+        if standing.entry:
+            page["endpoint_status"] = standing.entry.endpoint_status
+            await self._note_read(device, standing.entry, after if acknowledges else 0)
+        return reply(page)
+
+    async def _note_read(self, device: Device, entry: OutboxEntry, acknowledged: int) -> None:
+        now = time.time()
+        spares_hint = entry.hinted < entry.cursor <= acknowledged
+        if entry.failures or spares_hint or abs(now - entry.seen_at) >= limits.SEEN_SECONDS:
+            with contextlib.suppress(Unavailable):  # a full disk is no reason to withhold the feed
+                async with self.store.noting() as tx:
+                    await tx.outbox.note_seen(device, acknowledged, now)
+        self.dispatcher.hurry(entry.origin)
+
+    async def _admitted(self, tx: Transaction, request: web.Request) -> Caller:
+        """Devices have an allowance of their own, so that a runaway script locks none out.
+
+        Each server keeps it in memory, or every read would be a write.
+        """
+        caller = await credentials(request).caller(tx)
+        rested_at = self._rested_at.get(caller.user, 0)
+        self._rested_at[caller.user] = quotas.after_request(rested_at, self.rate, time.monotonic())
+        return caller
+
+    async def _device_and_content(self, request: web.Request) -> tuple[Device, bytes]:
+        """The body can be slow, so the transaction that uses it looks at the token again."""
+        async with self.store.reading() as tx:
+            caller = await self._admitted(tx, request)
+        device = _device(caller, request.match_info["installation_id"])
+        return device, await requests.content(request)
+
+    async def _check_endpoint(self, endpoint: str) -> None:
+        try:
+            await self.sender.check(endpoint)
+        except OSError as error:
+            if error.errno == socket.EAI_NONAME:
+                raise Refusal("unsafe-endpoint", "the push service's name does not exist") from None
+            detail = "the relay cannot look up the push service's name"
+            raise Refusal("unresolved", detail, retry_after=5) from None
+
+
+def _device(caller: Caller, installation_id: str) -> Device:
+    return Device(caller.profile, values.identifier("installation_id", installation_id))
+
+
+def _shown(page: reading.Page) -> api.Page:
+    return {
+        "events": [devices.shown(event) for event in page.events],
+        "next_cursor": page.next_cursor,
+        "has_more": page.has_more,
+        "missed": page.missed,
+        "gap": page.gap,
+    }

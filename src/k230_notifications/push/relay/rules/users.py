@@ -1,0 +1,61 @@
+"""Who may use the relay, and for what. Every change applies to the next request and send."""
+
+import secrets
+
+from ....base.program import Failure
+from ..errors import Refusal
+from ..model import Caller, Grant, digest
+from ..store import Transaction
+from .registrations import revoked
+
+# Lets a secret scanner find a token, and keeps one from starting with a dash.
+TOKEN_PREFIX = "k230_"
+
+
+async def authenticate(tx: Transaction, token: str, profile: str) -> Caller:
+    if not (caller := await tx.users.with_token(digest(token), profile)):
+        raise Refusal("unauthenticated", "send a current token as `Authorization: Bearer TOKEN`")
+    return caller
+
+
+async def add(tx: Transaction, name: str, profile: str, grant: Grant | None) -> str:
+    """Returns the token, of which only a hash is kept."""
+    if await tx.users.named(name):
+        raise Failure(f"{name} exists; `user set` changes a user, `user token` their token")
+    user = (await tx.settings()).last_user + 1
+    await tx.change_settings(last_user=user)
+    await tx.users.save_grant(user, profile, grant)
+    return await _issue_token(tx, user, name)
+
+
+async def replace_token(tx: Transaction, name: str) -> str:
+    return await _issue_token(tx, await find(tx, name), name)
+
+
+async def set_grant(
+    tx: Transaction, name: str, profile: str, grant: Grant | None, now: float
+) -> None:
+    user = await find(tx, name)
+    await tx.users.save_grant(user, profile, grant)
+    for registration in await tx.devices.live_of(user):
+        await tx.refresh(registration, now)
+
+
+async def revoke(tx: Transaction, name: str) -> None:
+    """Ends their devices too. A later user of the same name inherits nothing."""
+    user = await find(tx, name)
+    for registration in await tx.devices.live_of(user):
+        await tx.devices.save(revoked(registration))
+    await tx.users.delete(user)
+
+
+async def find(tx: Transaction, name: str) -> int:
+    if (user := await tx.users.named(name)) is None:
+        raise Failure(f"there is no user {name}; see `user list`")
+    return user
+
+
+async def _issue_token(tx: Transaction, user: int, name: str) -> str:
+    token = TOKEN_PREFIX + secrets.token_urlsafe(32)
+    await tx.users.save(user, name, digest(token))
+    return token

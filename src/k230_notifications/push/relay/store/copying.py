@@ -1,0 +1,78 @@
+"""Filling an empty store from the rows of another.
+
+An upgrade, a repair, a backup, a restore and a move between engines are each such a copy.
+"""
+
+import time
+from collections.abc import AsyncIterator
+from dataclasses import asdict
+
+from ... import webpush
+from ..model import Settings
+from . import schema, upgrades
+from .engine import Connection, Row
+from .store import Transaction
+from .upgrades import Source
+
+BATCH_ROWS = 1000
+
+
+async def no_rows(table: str) -> AsyncIterator[Row]:
+    none: list[Row] = []
+    for row in none:
+        yield row
+
+
+def rows_of(sql: Connection, version: int = schema.VERSION) -> Source:
+    def rows(table: str) -> AsyncIterator[Row]:
+        columns = schema.COLUMN.findall(upgrades.FORMATS[version][table])
+        return sql.stream(f"SELECT {', '.join(name for name, _, _ in columns)} FROM {table}")
+
+    return rows
+
+
+async def empty(sql: Connection) -> None:
+    """All but the settings, whose row is the lock that other writers are waiting for."""
+    for table in schema.TABLES.keys() - {"settings"}:
+        await sql.run(f"DELETE FROM {table}")
+
+
+async def fill(sql: Connection, source: Source, version: int) -> None:
+    source = upgrades.upgraded(source, version)
+    await _take_settings(sql, [row async for row in source("settings")])
+    for table in schema.TABLES:
+        if table != "settings" and table not in schema.DERIVED:
+            batch = []
+            async for row in source(table):
+                batch.append(row)
+                if len(batch) == BATCH_ROWS:
+                    await sql.insert(table, batch)
+                    batch = []
+            await sql.insert(table, batch)
+    await derive(Transaction(sql))
+
+
+async def _take_settings(sql: Connection, rows: list[Row]) -> None:
+    if not await sql.run("SELECT 1 FROM settings"):
+        fresh = asdict(Settings(webpush.new_private_key())) | {"paused": 0, "restored": 0}
+        await sql.insert("settings", [{**fresh, "version": schema.VERSION, "home": 0}])
+    for row in rows[:1]:
+        shared = {name: value for name, value in row.items() if name not in ("version", "home")}
+        await Transaction(sql).change_settings(**shared)
+
+
+async def derive(tx: Transaction) -> None:
+    """Work out afresh all that follows from other rows."""
+    now = time.time()
+    await tx.sql.run(
+        """UPDATE settings SET
+        last_cursor = greatest(last_cursor, (SELECT coalesce(max(cursor), 0) FROM events)),
+        last_user = greatest(last_user, (SELECT coalesce(max(id), 0) FROM (
+            SELECT id FROM users UNION SELECT user_id FROM grants
+            UNION SELECT user_id FROM registrations) AS known))"""
+    )
+    await tx.events.recount()
+    await tx.outbox.release_all(now)
+    await tx.sql.run("DELETE FROM interests")
+    for registration in await tx.devices.live():
+        await tx.refresh(registration, now)

@@ -1,0 +1,69 @@
+"""What the store needs of a database.
+
+A query names its values, as in `:name`, and `IN :names` takes a list of strings. Truth is 0 or 1.
+It may use `greatest`, `least` and `FOR UPDATE`, which the engines supply or do without.
+"""
+
+import enum
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
+from typing import Any, NoReturn, Protocol, TypeAlias
+
+Row: TypeAlias = Mapping[str, Any]
+
+
+class Mode(enum.Enum):
+    READ = enum.auto()  # sees one moment throughout
+    WRITE = enum.auto()  # survives a power cut
+    NOTE = enum.auto()  # a write that a power cut may undo
+
+
+class Connection(Protocol):
+    """One transaction."""
+
+    async def run(self, query: str, /, **values: object) -> Sequence[Row]: ...
+
+    async def insert(self, table: str, rows: Sequence[Row]) -> None: ...
+
+    def stream(self, query: str) -> AsyncIterator[Row]: ...
+
+    async def announce(self, topics: Iterable[str]) -> None:
+        """Other processes hear of these if the transaction commits, and not before."""
+
+
+class Engine(Protocol):
+    def transaction(self, mode: Mode, *, bulk: bool) -> AbstractAsyncContextManager[Connection]:
+        """Raises Unavailable. Only one that is `bulk` may take long."""
+
+    async def listen(self, heard: Callable[[str], None]) -> NoReturn:
+        """Pass on what other processes announce."""
+
+    async def is_copy(self) -> bool:
+        """Whether this is a backup that was put in place. True until `adopt`."""
+
+    async def adopt(self) -> None: ...
+
+    async def scrub(self) -> None:
+        """Remove from the disk what has been erased from the tables."""
+
+    async def until_damaged(self) -> None:
+        """Returns once a transaction has met damage that a restart would repair."""
+
+    async def aclose(self) -> None: ...
+
+
+def to_lines(names: Iterable[str] | None) -> str | None:
+    """A list as one column. Unlike JSON, no damage can make it unreadable."""
+    return None if names is None else "\n".join(names)
+
+
+def from_lines(text: str | None) -> tuple[str, ...]:
+    return tuple(text.split("\n")) if text else ()
+
+
+def upsert(table: str, key: str, columns: Iterable[str]) -> str:
+    names = list(columns)
+    return (
+        f"INSERT INTO {table} ({', '.join(names)}) VALUES (:{', :'.join(names)})"
+        f" ON CONFLICT ({key}) DO UPDATE SET {', '.join(f'{n} = excluded.{n}' for n in names)}"
+    )

@@ -1,0 +1,185 @@
+"""The outbox: one row for each live device, holding its one hint and how its sends fare."""
+
+from dataclasses import fields
+
+from ..model import Device, Event, OutboxEntry
+from . import topics
+from .devices import AUDIENCE, audience_of
+from .engine import Connection, Row
+
+_ENTRY = [field.name for field in fields(OutboxEntry)]
+_SELECT = f"SELECT {', '.join(_ENTRY)} FROM outbox"
+_WAITS = "cursor > hinted"
+_AFRESH = "claim = 0, failures = 0, refusals = 0, demanded_ms = 0"
+_RELEASE = "UPDATE outbox SET claim = 0, due_ms = :now_ms"
+_TAKE_HINT = f"""cursor = :cursor, event_id = :event_id, kind = :kind,
+    expires_at = CASE WHEN {_WAITS} THEN greatest(expires_at, :expires_at) ELSE :expires_at END,
+    urgency = CASE WHEN {_WAITS} THEN greatest(urgency, :urgency) ELSE :urgency END,
+    queued_at = CASE WHEN {_WAITS} AND due_ms IS NOT NULL THEN queued_at ELSE :created_at END,
+    due_ms = coalesce(due_ms, :now_ms)"""
+
+
+class Outbox:
+    def __init__(self, sql: Connection, announced: set[str]) -> None:
+        self._sql = sql
+        self._announced = announced
+
+    async def entry(self, device: Device) -> OutboxEntry | None:
+        rows = await self._sql.run(f"{_SELECT} WHERE device = :key", key=device.key)
+        return _entry(rows[0]) if rows else None
+
+    async def open(self, device: Device, origin: str, hinted: int, now: float) -> int:
+        """Give the device a place, or keep the one that it has. Returns how far it was hinted."""
+        [row] = await self._sql.run(
+            """INSERT INTO outbox (device, origin, seen_at, hinted)
+            VALUES (:key, :origin, :now, :hinted)
+            ON CONFLICT (device) DO UPDATE SET origin = excluded.origin RETURNING hinted""",
+            key=device.key,
+            origin=origin,
+            hinted=hinted,
+            now=int(now),
+        )
+        return int(row["hinted"])
+
+    async def start_afresh(self, device: Device, challenge: bytes | None, now: float) -> None:
+        """What became of earlier sends, or will become of one under way, no longer counts."""
+        await self._sql.run(
+            f"""UPDATE outbox SET {_AFRESH}, challenge = :challenge, seen_at = :now,
+            queued_at = :now, due_ms = :now_ms WHERE device = :key""",
+            key=device.key,
+            challenge=challenge,
+            now=int(now),
+            now_ms=_ms(now),
+        )
+        self._announced.add(topics.OUTBOX)
+
+    async def queue(self, event: Event, now: float) -> None:
+        """For every device that wants it, in place of any earlier hint."""
+        query = f"UPDATE outbox SET {_TAKE_HINT} WHERE device IN (SELECT device FROM {AUDIENCE})"
+        await self._sql.run(query, **_hint(event, now), **audience_of(event))
+        self._announced.add(topics.OUTBOX)
+
+    async def replace_hint(self, device: Device, newest_first: list[Event], now: float) -> None:
+        await self._sql.run("UPDATE outbox SET cursor = 0 WHERE device = :key", key=device.key)
+        if newest_first:
+            hint = _hint(newest_first[0], now) | {
+                "created_at": newest_first[-1].created_at,
+                "expires_at": max(event.expires_at for event in newest_first),
+                "urgency": max(event.urgency for event in newest_first),
+            }
+            query = f"UPDATE outbox SET {_TAKE_HINT} WHERE device = :key"
+            await self._sql.run(query, key=device.key, **hint)
+            self._announced.add(topics.OUTBOX)
+
+    async def note_seen(self, device: Device, acknowledged: int, now: float) -> None:
+        """The device is online, so its push service may well be back: any retry is due."""
+        rows = await self._sql.run(
+            """UPDATE outbox SET seen_at = :now,
+            hinted = greatest(hinted, least(cursor, :acknowledged)),
+            due_ms = CASE WHEN claim = 0 AND due_ms > :now_ms THEN greatest(demanded_ms, :now_ms)
+                ELSE due_ms END
+            WHERE device = :key RETURNING failures""",
+            key=device.key,
+            acknowledged=acknowledged,
+            now=int(now),
+            now_ms=_ms(now),
+        )
+        if rows and rows[0]["failures"]:
+            self._announced.add(topics.OUTBOX)
+
+    async def due(
+        self, most: int, *, retries: bool, avoid: list[str], now: float
+    ) -> list[OutboxEntry]:
+        """Of those due together, the devices that were seen last come first."""
+        rows = await self._sql.run(
+            f"""{_SELECT} WHERE {_lane(retries)} AND due_ms <= :now_ms
+            ORDER BY due_ms, seen_at DESC LIMIT :most FOR UPDATE SKIP LOCKED""",
+            avoid=avoid,
+            most=most,
+            now_ms=_ms(now),
+        )
+        return [*map(_entry, rows)]
+
+    async def claim(self, keys: list[str], claim: int, until: float) -> None:
+        query = "UPDATE outbox SET claim = :claim, due_ms = :until_ms WHERE device IN :keys"
+        if keys:
+            await self._sql.run(query, claim=claim, until_ms=_ms(until), keys=keys)
+
+    async def next_due(self, *, retries: bool, avoid: list[str]) -> float | None:
+        query = f"SELECT due_ms FROM outbox WHERE {_lane(retries)} ORDER BY due_ms LIMIT 1"
+        rows = await self._sql.run(query, avoid=avoid)
+        return rows[0]["due_ms"] / 1000 if rows else None
+
+    async def park(self, keys: list[str]) -> None:
+        """These were due, and have nothing to send."""
+        query = "UPDATE outbox SET claim = 0, due_ms = NULL, challenge = NULL WHERE device IN :keys"
+        if keys:
+            await self._sql.run(query, keys=keys)
+
+    async def succeed(self, key: str, claim: int, cursor: int, now: float) -> bool:
+        """Returns whether a newer hint came meanwhile."""
+        rows = await self._sql.run(
+            f"""UPDATE outbox SET {_AFRESH}, challenge = NULL, hinted = greatest(hinted, :cursor),
+            due_ms = CASE WHEN cursor > greatest(hinted, :cursor) THEN :now_ms END, queued_at = :now
+            WHERE device = :key AND claim = :claim RETURNING due_ms""",
+            key=key,
+            claim=claim,
+            cursor=cursor,
+            now=int(now),
+            now_ms=_ms(now),
+        )
+        return any(row["due_ms"] for row in rows)
+
+    async def fail(
+        self, key: str, claim: int, *, refused: bool, retry_at: float, demanded: float
+    ) -> None:
+        await self._sql.run(
+            """UPDATE outbox SET claim = 0, failures = failures + 1, refusals = refusals + :refused,
+            due_ms = greatest(:retry_ms, :demanded_ms), demanded_ms = :demanded_ms
+            WHERE device = :key AND claim = :claim""",
+            key=key,
+            claim=claim,
+            refused=int(refused),
+            retry_ms=_ms(retry_at),
+            demanded_ms=_ms(demanded),
+        )
+
+    async def release(self, key: str, claim: int, now: float) -> None:
+        query = f"{_RELEASE} WHERE device = :key AND claim = :claim"
+        await self._sql.run(query, key=key, claim=claim, now_ms=_ms(now))
+        self._announced.add(topics.OUTBOX)
+
+    async def release_all(self, now: float) -> None:
+        await self._sql.run(f"{_RELEASE} WHERE claim != 0", now_ms=_ms(now))
+
+    async def depth(self) -> tuple[int, int | None]:
+        """How many devices have something waiting, and since when the first has."""
+        waiting = [
+            row
+            for retries in (False, True)
+            for row in await self._sql.run(
+                f"""SELECT count(*) AS n, min(queued_at) AS since FROM outbox
+                WHERE {_lane(retries)} AND ({_WAITS} OR challenge IS NOT NULL)""",
+                avoid=[],
+            )
+            if row["n"]
+        ]
+        return sum(row["n"] for row in waiting), min((r["since"] for r in waiting), default=None)
+
+
+def _lane(retries: bool) -> str:
+    failures = "failures > 0" if retries else "failures = 0"
+    return f"due_ms IS NOT NULL AND {failures} AND NOT (origin IN :avoid)"
+
+
+def _hint(event: Event, now: float) -> dict[str, object]:
+    names = ("cursor", "event_id", "kind", "expires_at", "urgency", "created_at")
+    return {"now_ms": _ms(now), **{name: getattr(event, name) for name in names}}
+
+
+def _entry(row: Row) -> OutboxEntry:
+    return OutboxEntry(**{name: row[name] for name in _ENTRY})
+
+
+def _ms(seconds: float) -> int:
+    return int(seconds * 1000)

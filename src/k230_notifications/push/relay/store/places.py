@@ -1,0 +1,107 @@
+"""Where a relay is kept, and opening it there."""
+
+import contextlib
+import fcntl
+import os
+import sqlite3
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ....base.program import Failure
+from . import copying, files, schema
+from .sqlite import Damaged, Sqlite
+from .store import Store
+
+DATABASE = "relay.sqlite3"
+MIGRATED = f"{DATABASE}.migrated"
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+
+    @contextlib.asynccontextmanager
+    async def opened(self, *, create: bool = False, alone: bool = False) -> AsyncIterator[Store]:
+        """`alone` keeps any server out, and so can check the whole file and repair it."""
+        async with contextlib.AsyncExitStack() as stack:
+            try:
+                if not self._holds_relay():
+                    await self._create(create)
+                if alone:
+                    stack.enter_context(self._locked())
+                await (self._mend() if alone else self._upgrade(thorough=False))
+                store = Store(Sqlite(self.path / DATABASE))
+            except (OSError, sqlite3.DatabaseError) as error:
+                reason = getattr(error, "strerror", error)
+                raise Failure(f"cannot use {self.path}: {reason}") from error
+            stack.push_async_callback(store.aclose)
+            yield store
+
+    def retire(self) -> Path:
+        """So that nothing is published here by habit, once the relay lives elsewhere."""
+        return (self.path / DATABASE).replace(self.path / MIGRATED)
+
+    def _holds_relay(self) -> bool:
+        try:
+            (self.path / DATABASE).stat()
+        except FileNotFoundError:
+            return False
+        if not all(
+            os.access(each, os.R_OK | os.W_OK) for each in (self.path, self.path / DATABASE)
+        ):
+            raise Failure(f"cannot write in {self.path}; run this as the folder's owner")
+        return True
+
+    async def _create(self, may_create: bool) -> None:
+        if (self.path / MIGRATED).exists():
+            raise Failure(f"the relay in {self.path} has moved to PostgreSQL; give --database")
+        if not may_create:
+            raise Failure(f"{self.path} holds no relay; give --data the folder that it serves")
+        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with contextlib.suppress(FileExistsError):  # another process came first
+            async with files.making(self.path / DATABASE) as new:
+                await copying.fill(new, copying.no_rows, schema.VERSION)
+
+    async def _upgrade(self, *, thorough: bool) -> None:
+        if files.format_of(self.path / DATABASE, thorough=thorough) < schema.VERSION:
+            await files.upgrade(self.path / DATABASE)
+
+    async def _mend(self) -> None:
+        try:
+            await self._upgrade(thorough=True)
+            # SQLite's check cannot see a wrong count, and a killed server leaves its claims.
+            async with (
+                contextlib.aclosing(Store(Sqlite(self.path / DATABASE))) as store,
+                store.writing(bulk=True) as tx,
+            ):
+                await copying.derive(tx)
+        except (Damaged, sqlite3.IntegrityError):
+            await files.repair(self.path / DATABASE)
+
+    @contextlib.contextmanager
+    def _locked(self) -> Iterator[None]:
+        descriptor = os.open(self.path, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise Failure(f"another relay is serving {self.path}; stop it first") from None
+            yield
+        finally:
+            os.close(descriptor)
+
+
+@dataclass(frozen=True)
+class Database:
+    url: str
+    password: str | None = field(default=None, repr=False)
+
+    @contextlib.asynccontextmanager
+    async def opened(self, *, create: bool = False, alone: bool = False) -> AsyncIterator[Store]:
+        """Nobody needs to be alone here: PostgreSQL looks after its own files."""
+        from .postgres import Postgres  # its driver is an extra
+
+        engine = await Postgres(self.url, self.password).open(create=create)
+        async with contextlib.aclosing(Store(engine)) as store:
+            yield store

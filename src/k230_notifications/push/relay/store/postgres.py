@@ -1,0 +1,209 @@
+"""The store's engine on PostgreSQL, which any number of servers can share."""
+
+import asyncio
+import contextlib
+import functools
+import re
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from typing import Any, NoReturn, Self
+
+import asyncpg
+
+from ....base.backoff import Backoff
+from ....base.program import Failure
+from ....base.tasks import wait_until_set
+from .. import limits
+from ..errors import Unavailable
+from . import copying, schema, topics
+from .engine import Mode, Row
+from .store import refuse_newer
+
+CONNECTIONS = 8
+TRANSACTION_SECONDS = 10  # after which the database, or the server at the other end, is hung
+CHANNEL = "k230_push_relay"
+
+_TYPES = {"NUMBER": "BIGINT", "NAME": 'TEXT COLLATE "C"', "TEXT": "TEXT", "BYTES": "BYTEA"}
+_CASTS = {int: "::bigint", bool: "::bigint", str: "::text", bytes: "::bytea", list: "::text[]"}
+_BEGIN = {
+    Mode.READ: "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
+    Mode.WRITE: "BEGIN ISOLATION LEVEL READ COMMITTED",
+    Mode.NOTE: "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = off",
+}
+_SESSION = {
+    "application_name": "k230-push-relay",
+    "idle_in_transaction_session_timeout": f"{TRANSACTION_SECONDS}s",
+    # Every frequent query has an index. A plan cached while a table was small would ignore it.
+    "enable_seqscan": "off",
+    "jit": "off",
+}
+_AWAY = (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError)
+_MISTAKES = (  # which waiting will not cure
+    ValueError,
+    asyncpg.InvalidAuthorizationSpecificationError,
+    asyncpg.InvalidCatalogNameError,
+    asyncpg.SyntaxOrAccessError,
+)
+# A dump gives each table a new number when it is restored; an upgrade or a failover does not.
+_HOME = "CAST(CAST(tableoid AS oid) AS bigint)"
+
+
+class Postgres:
+    def __init__(self, url: str, password: str | None) -> None:
+        self._options = {
+            "dsn": url,
+            "password": password,
+            "timeout": limits.BUSY_SECONDS,
+            "server_settings": _SESSION,
+        }
+        self._writer = asyncio.Lock()  # so that writers in waiting leave connections to readers
+        self._pool: Any = None
+
+    async def open(self, *, create: bool) -> Self:
+        async def leave_as_it_is(connection: object) -> None:
+            pass  # no transaction changes its session, so the usual reset is a wasted round trip
+
+        self._pool = await asyncpg.create_pool(
+            min_size=0, max_size=CONNECTIONS, reset=leave_as_it_is, **self._options
+        )
+        try:
+            await self._prepare(create)
+        except BaseException as error:
+            await self.aclose()
+            if isinstance(error.__cause__ or error, _MISTAKES):
+                reason = _reason(error.__cause__ or error)
+                raise Failure(f"cannot use the database: {reason}") from None
+            raise
+        return self
+
+    @contextlib.asynccontextmanager
+    async def transaction(self, mode: Mode, *, bulk: bool) -> AsyncIterator["_Connection"]:
+        patience = "; SET LOCAL idle_in_transaction_session_timeout = 0" if bulk else ""
+        try:
+            async with (
+                asyncio.timeout(None if bulk else TRANSACTION_SECONDS),
+                self._writer if mode is Mode.WRITE else contextlib.nullcontext(),
+                self._borrowed() as connection,
+            ):
+                await connection.execute(_BEGIN[mode] + patience)
+                try:
+                    yield _Connection(connection)
+                except Failure:
+                    await connection.execute("ROLLBACK")
+                    raise
+                await connection.execute("COMMIT")
+        except (asyncpg.IntegrityConstraintViolationError, asyncpg.PostgresSyntaxError):
+            raise
+        except _AWAY as error:
+            raise Unavailable(_reason(error)) from error
+
+    async def listen(self, heard: Callable[[str], None]) -> NoReturn:
+        backoff = Backoff(0.25, limits.BUSY_SECONDS)
+        while True:
+            with contextlib.suppress(*_AWAY):
+                connection = await asyncpg.connect(**self._options)
+                try:
+                    async with asyncio.timeout(TRANSACTION_SECONDS):
+                        await connection.add_listener(CHANNEL, lambda *notice: heard(notice[-1]))
+                    backoff.reset()
+                    heard(topics.OUTBOX)
+                    await _until_lost(connection)
+                finally:
+                    connection.terminate()
+            await asyncio.sleep(backoff.next_wait())
+
+    async def is_copy(self) -> bool:
+        async with self.transaction(Mode.READ, bulk=False) as sql:
+            return bool(await sql.run(f"SELECT 1 FROM settings WHERE home != {_HOME}"))
+
+    async def adopt(self) -> None:
+        async with self.transaction(Mode.WRITE, bulk=False) as sql:
+            await sql.run(f"UPDATE settings SET home = {_HOME}")
+
+    async def scrub(self) -> None:
+        """PostgreSQL's own vacuum and the reuse of its log do that, in their own time."""
+
+    async def until_damaged(self) -> None:
+        await asyncio.Event().wait()
+
+    async def aclose(self) -> None:
+        self._pool.terminate()
+
+    async def _prepare(self, create: bool) -> None:
+        async with self.transaction(Mode.WRITE, bulk=True) as sql:
+            await sql.run("SELECT pg_advisory_xact_lock(hashtext(:name))", name=CHANNEL)
+            if await sql.run("SELECT 1 WHERE to_regclass('settings') IS NOT NULL"):
+                for row in await sql.run("SELECT version FROM settings"):
+                    refuse_newer("the database", row["version"])
+                return
+            if not create:
+                raise Failure("that database holds no relay; `serve` or `user add` makes one")
+            for statement in schema.statements(_TYPES).values():
+                await sql.run(statement)
+            await copying.fill(sql, copying.no_rows, schema.VERSION)
+            await sql.run(f"UPDATE settings SET home = {_HOME}")
+
+    @contextlib.asynccontextmanager
+    async def _borrowed(self) -> AsyncIterator[Any]:
+        connection = await self._pool.acquire()
+        try:
+            yield connection
+        except Failure:
+            raise
+        except BaseException:
+            # It may be hung, and returning it would wait for it.
+            with contextlib.suppress(asyncpg.InterfaceError):
+                connection.terminate()
+            raise
+        finally:
+            await self._pool.release(connection)
+
+
+class _Connection:
+    def __init__(self, connection: Any) -> None:
+        self._connection = connection
+
+    async def run(self, query: str, /, **values: object) -> Sequence[Row]:
+        casts = tuple((name, _CASTS.get(type(value), "")) for name, value in values.items())
+        text, names = _translated(query, casts)
+        ordered = (int(v) if type(v := values[name]) is bool else v for name in names)
+        rows: Sequence[Row] = await self._connection.fetch(text, *ordered)
+        return rows
+
+    async def insert(self, table: str, rows: Sequence[Row]) -> None:
+        if rows:
+            names = list(rows[0])
+            places = ", ".join(f"${number + 1}" for number in range(len(names)))
+            query = f"INSERT INTO {table} ({', '.join(names)}) VALUES ({places})"
+            await self._connection.executemany(query, [[row[n] for n in names] for row in rows])
+
+    async def stream(self, query: str) -> AsyncIterator[Row]:
+        async for row in self._connection.cursor(query, prefetch=copying.BATCH_ROWS):
+            yield dict(row)
+
+    async def announce(self, topics: Iterable[str]) -> None:
+        query = "SELECT pg_notify($1, topic) FROM unnest($2::text[]) AS topic"
+        await self._connection.execute(query, CHANNEL, list(topics))
+
+
+@functools.lru_cache(1024)
+def _translated(query: str, typed: tuple[tuple[str, str], ...]) -> tuple[str, list[str]]:
+    """The query with numbered and typed values, and their names in that order."""
+    casts = dict(typed)
+    names = list(dict.fromkeys(re.findall(r":(\w+)", query)))
+    listed = re.sub(r"\bIN (:\w+)", r"= ANY(\1)", query)
+    return re.sub(r":(\w+)", lambda m: f"${names.index(m[1]) + 1}{casts[m[1]]}", listed), names
+
+
+async def _until_lost(connection: Any) -> None:
+    """A connection that only listens would never notice that its peer had vanished."""
+    lost = asyncio.Event()
+    connection.add_termination_listener(lambda _: lost.set())
+    while not lost.is_set():
+        async with asyncio.timeout(TRANSACTION_SECONDS):
+            await connection.execute("SELECT 1")
+        await wait_until_set(lost, TRANSACTION_SECONDS)
+
+
+def _reason(error: BaseException) -> str:
+    """An error's later lines can quote a row."""
+    return str(error).partition("\n")[0] or "it did not answer in time"

@@ -1,0 +1,102 @@
+"""The tables. Each engine spells the types NUMBER, NAME, TEXT and BYTES in its own way."""
+
+import re
+from collections.abc import Mapping
+
+VERSION = 2
+
+# A repair knows a row's table by the types of its columns, so no two tables may have the same.
+# A list is one item to a line. NULL in place of a list of sessions stands for all of them.
+TABLES = {
+    # `home` tells a database from a copy of it.
+    "settings": """
+        version NUMBER NOT NULL, home NUMBER NOT NULL, vapid_key BYTES NOT NULL,
+        paused NUMBER NOT NULL, restored NUMBER NOT NULL, event_seconds NUMBER NOT NULL,
+        session_events NUMBER NOT NULL, last_cursor NUMBER NOT NULL, gap_cursor NUMBER NOT NULL,
+        last_user NUMBER NOT NULL""",
+    "users": """
+        id NUMBER PRIMARY KEY, name NAME NOT NULL UNIQUE, token_digest BYTES NOT NULL UNIQUE,
+        rested_at_us NUMBER NOT NULL DEFAULT 0""",
+    "grants": """
+        user_id NUMBER NOT NULL, profile NAME NOT NULL, sessions TEXT, reads NUMBER NOT NULL,
+        publishes NUMBER NOT NULL, PRIMARY KEY (user_id, profile)""",
+    "registrations": """
+        device NAME PRIMARY KEY, user_id NUMBER NOT NULL, status NAME NOT NULL,
+        generation NUMBER NOT NULL, first_cursor NUMBER NOT NULL,
+        endpoint TEXT, p256dh BYTES, auth BYTES, nonce NAME, revision NUMBER, kinds TEXT,
+        sessions TEXT, challenge_digest BYTES, challenge_expires_at NUMBER""",
+    "nonces": "device NAME NOT NULL, nonce NAME NOT NULL, PRIMARY KEY (device, nonce)",
+    "events": """
+        cursor NUMBER PRIMARY KEY, event_id NAME NOT NULL UNIQUE, profile NAME NOT NULL,
+        session_id NAME NOT NULL, kind NAME NOT NULL, publisher NUMBER NOT NULL,
+        created_at NUMBER NOT NULL, expires_at NUMBER NOT NULL, state NAME NOT NULL,
+        swept NUMBER NOT NULL DEFAULT 0, title TEXT NOT NULL, body TEXT NOT NULL, link TEXT,
+        choices TEXT, takes_text NUMBER NOT NULL DEFAULT 0, placeholder TEXT, priority NUMBER,
+        turn_id NAME, request_id NAME, key NAME, withdraws TEXT, only_for NUMBER,
+        answer_device NAME, answer_user NAME, answer_at NUMBER, answer_choice TEXT,
+        answer_text TEXT""",
+    "dismissals": "cursor NUMBER NOT NULL, user_id NUMBER NOT NULL, PRIMARY KEY (cursor, user_id)",
+    # The last event of each session that was deleted while a device could still want it.
+    "forgotten": """
+        profile NAME NOT NULL, session_id NAME NOT NULL, cursor NUMBER NOT NULL,
+        PRIMARY KEY (profile, session_id)""",
+    # `due_ms` is NULL with nothing to send. During a send, `claim` is set and `due_ms` is when
+    # another server may take over. `demanded_ms` is the end of a Retry-After.
+    "outbox": """
+        device NAME PRIMARY KEY, origin TEXT NOT NULL DEFAULT '', seen_at NUMBER NOT NULL,
+        hinted NUMBER NOT NULL, cursor NUMBER NOT NULL DEFAULT 0, event_id NAME NOT NULL DEFAULT '',
+        kind NAME NOT NULL DEFAULT '', expires_at NUMBER NOT NULL DEFAULT 0,
+        urgency NUMBER NOT NULL DEFAULT 0, queued_at NUMBER NOT NULL DEFAULT 0, challenge BYTES,
+        due_ms NUMBER, demanded_ms NUMBER NOT NULL DEFAULT 0, claim NUMBER NOT NULL DEFAULT 0,
+        failures NUMBER NOT NULL DEFAULT 0, refusals NUMBER NOT NULL DEFAULT 0""",
+    # What each device asked for, within its user's grant. The session `*` is all of them.
+    "interests": """
+        profile NAME NOT NULL, session_id NAME NOT NULL, device NAME NOT NULL,
+        user_id NUMBER NOT NULL, kinds TEXT NOT NULL, PRIMARY KEY (profile, session_id, device)""",
+    # Counts of events. A publisher's totals are under the profile and session `*`.
+    "usage": """
+        profile NAME NOT NULL, session_id NAME NOT NULL, publisher NUMBER NOT NULL,
+        unswept NUMBER NOT NULL, swept NUMBER NOT NULL,
+        PRIMARY KEY (publisher, profile, session_id)""",
+}
+DERIVED = ("interests", "usage")  # from the others, so never copied
+ALL = "*"
+NAME_CHARACTERS = "A-Za-z0-9_.:@/*-"
+
+_INDEXES = {
+    "registrations_by_user": "registrations (user_id, status)",
+    "interests_by_device": "interests (device)",
+    "events_by_profile": "events (profile, cursor)",
+    "events_by_session": "events (profile, session_id, cursor)",
+    "events_by_key": "events (key, profile, session_id, cursor) WHERE key IS NOT NULL",
+    "events_by_request": """events (request_id, profile, session_id, cursor)
+        WHERE request_id IS NOT NULL""",
+    "events_by_turn": "events (turn_id, profile, session_id, cursor) WHERE turn_id IS NOT NULL",
+    "events_by_expiry": "events (swept, expires_at)",
+    "events_by_publisher": "events (publisher, swept, expires_at)",
+    "forgotten_by_cursor": "forgotten (profile, cursor)",
+    "outbox_first_tries": "outbox (due_ms, seen_at DESC) WHERE due_ms IS NOT NULL AND failures = 0",
+    "outbox_retries": "outbox (due_ms, seen_at DESC) WHERE due_ms IS NOT NULL AND failures > 0",
+}
+
+COLUMN = re.compile(r"(\w+) (NUMBER|NAME|TEXT|BYTES)( NOT NULL| PRIMARY KEY|)")
+
+
+def columns(table: str) -> list[str]:
+    return [name for name, _, _ in COLUMN.findall(TABLES[table])]
+
+
+def statements(types: Mapping[str, str], options: str = "") -> dict[str, str]:
+    """What creates each table and index. `{0}` in a type is the column's name."""
+
+    def spelled(column: re.Match[str]) -> str:
+        return f"{column[1]} {types[column[2]].format(column[1])}{column[3]}"
+
+    tables = {
+        name: f"CREATE TABLE {name} ({' '.join(COLUMN.sub(spelled, body).split())}){options}"
+        for name, body in TABLES.items()
+    }
+    indexes = {
+        name: f"CREATE INDEX {name} ON {' '.join(on.split())}" for name, on in _INDEXES.items()
+    }
+    return tables | indexes

@@ -1,0 +1,139 @@
+"""The store's engine on one SQLite file.
+
+Calls block, for less time than a thread's hand-over would take. So a transaction never yields to
+the event loop, and one connection serves them all.
+"""
+
+import asyncio
+import contextlib
+import functools
+import json
+import re
+import sqlite3
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from ... import api
+from .. import limits
+from ..errors import Unavailable
+from . import schema, wake
+from .engine import Mode, Row
+
+# With these, SQLite's own check of a file also finds most values that damage has changed.
+_TYPES = {
+    "NUMBER": f"INTEGER CHECK ({{0}} BETWEEN 0 AND {api.LARGEST_NUMBER})",
+    "NAME": f"TEXT CHECK ({{0}} NOT GLOB '*[^{schema.NAME_CHARACTERS}]*')",
+    "TEXT": "TEXT",
+    "BYTES": "BLOB",
+}
+STATEMENTS = schema.statements(_TYPES, " STRICT")
+
+# The values of `settings.home`.
+ORIGINAL, BACKUP = 0, 1
+
+
+class Damaged(Unavailable):
+    def __init__(self, reason: object) -> None:
+        super().__init__(f"it is damaged ({reason}); `serve` repairs it when it starts")
+
+
+def connect(path: Path) -> sqlite3.Connection:
+    database = sqlite3.connect(path, timeout=limits.BUSY_SECONDS, isolation_level=None)
+    database.row_factory = sqlite3.Row
+    database.text_factory = lambda raw: raw.decode(errors="replace")
+    database.create_function("greatest", 2, max, deterministic=True)
+    database.create_function("least", 2, min, deterministic=True)
+    return database
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    return error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+class Sqlite:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._damage_found = asyncio.Event()
+        self._database = connect(path)
+        with self._as_refusal():
+            self._database.execute("PRAGMA secure_delete = ON")
+        self._announced: list[str] = []
+        self._is_listening = False
+
+    @contextlib.asynccontextmanager
+    async def transaction(self, mode: Mode, *, bulk: bool) -> AsyncIterator["Sqlite"]:
+        self._announced = []
+        with self._as_refusal():
+            if mode is not Mode.READ:
+                level = "FULL" if mode is Mode.WRITE else "NORMAL"
+                self._database.execute(f"PRAGMA synchronous = {level}")
+            with self._database:
+                self._database.execute("BEGIN" if mode is Mode.READ else "BEGIN IMMEDIATE")
+                yield self
+        if self._announced and not self._is_listening:
+            await wake.send(self.path.parent, self._announced)
+
+    async def run(self, query: str, /, **values: object) -> Sequence[Row]:
+        bound = {name: json.dumps(v) if type(v) is list else v for name, v in values.items()}
+        return self._database.execute(_translated(query), bound).fetchall()
+
+    async def insert(self, table: str, rows: Sequence[Row]) -> None:
+        if rows:
+            names = list(rows[0])
+            query = f"INSERT INTO {table} ({', '.join(names)}) VALUES (:{', :'.join(names)})"
+            self._database.executemany(query, rows)
+
+    async def stream(self, query: str) -> AsyncIterator[Row]:
+        for row in self._database.execute(query):
+            yield dict(row)
+
+    async def announce(self, topics: Iterable[str]) -> None:
+        self._announced += topics
+
+    async def listen(self, heard: Callable[[str], None]) -> NoReturn:
+        self._is_listening = True
+        await wake.listen(self.path.parent, heard)
+
+    async def is_copy(self) -> bool:
+        with self._as_refusal():
+            return bool(await self.run(f"SELECT 1 FROM settings WHERE home != {ORIGINAL}"))
+
+    async def adopt(self) -> None:
+        with self._as_refusal():
+            await self.run("PRAGMA journal_mode = WAL")
+            await self.run(f"UPDATE settings SET home = {ORIGINAL}")
+
+    async def scrub(self) -> None:
+        """Empty the write-ahead log. While a backup reads from it, that waits for a later call."""
+        with self._as_refusal():
+            self._database.execute("PRAGMA busy_timeout = 0")
+            try:
+                self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            finally:
+                self._database.execute(f"PRAGMA busy_timeout = {limits.BUSY_SECONDS * 1000}")
+
+    async def until_damaged(self) -> None:
+        await self._damage_found.wait()
+
+    async def aclose(self) -> None:
+        self._database.close()
+
+    @contextlib.contextmanager
+    def _as_refusal(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            if is_damage(error):
+                self._damage_found.set()
+                raise Damaged(error) from error
+            if isinstance(error, sqlite3.OperationalError):
+                raise Unavailable(str(error)) from error
+            raise
+
+
+@functools.cache
+def _translated(query: str) -> str:
+    """A writer has the whole file, so it locks no rows."""
+    unlocked = re.sub(r"FOR UPDATE( SKIP LOCKED)?", "", query)
+    return re.sub(r"\bIN (:\w+)", r"IN (SELECT value FROM json_each(\1))", unlocked)
