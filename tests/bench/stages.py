@@ -21,9 +21,9 @@ STAGES = {
     "cli": {
         "Read the arguments": "broker.dbus.service:parse_notify",
         "Apply the rules, and store": "broker.model.core:Model.accept",
-        "Write the journal": "broker.journal:Journal.append",
+        "Write the journal": "broker.storage.journal:Journal.append",
         "Send the reply": "broker.dbus.service:Service._reply",
-        "Then tell the shade": "broker.hub:Hub._publish",
+        "Then tell the shade": "broker.broker:Broker._publish",
     },
     "shade.cli": {
         "Lay out the text": "shade.banner:Banner._lay_out",

@@ -1,16 +1,13 @@
 """Do Not Disturb, mutes and rules, against the real daemon."""
 
 import datetime
-import math
-import shutil
+import time
 from pathlib import Path
 
 import pytest
 
 from k230_notifications.base.program import Failure
-from k230_notifications.broker.config import load_config
-from k230_notifications.broker.model.controls import Controls, Period
-from k230_notifications.broker.storage.controls import load_controls
+from k230_notifications.broker.config import load_settings
 from k230_notifications.wire.errors import Refused
 from tests.lab import Broker, wait_for
 
@@ -25,12 +22,6 @@ def previews(broker, summary="Hello", **fields):
     return state["preview"]
 
 
-def reboot(lab, broker):
-    broker.kill()
-    shutil.rmtree(Path(lab.socket).parent)
-    broker.start()
-
-
 def test_do_not_disturb_lets_only_breakthrough_previews_show(broker):
     broker.request("dnd", mode="on")
     assert previews(broker) is None
@@ -39,14 +30,13 @@ def test_do_not_disturb_lets_only_breakthrough_previews_show(broker):
     assert previews(broker)
 
 
-def test_switches_survive_a_reboot_and_history_does_not(lab, broker):
-    broker.emit("Private")
+def test_switches_survive_a_reboot(lab, broker):
     until = broker.request("dnd", mode="on", seconds=3600)["dnd"]["until"]
     broker.request("mute", source_id="mail")
-    reboot(lab, broker)
+    broker.reboot()
     state = broker.history(full=True)
     assert state["dnd"] == {"active": True, "until": until, "quiet_hours": False}
-    assert (state["muted"], state["events"]) == ([{"source_id": "mail", "name": "Mail"}], [])
+    assert state["muted"] == [{"source_id": "mail", "name": "Mail"}]
 
 
 def test_a_period_ends_with_no_request_to_prompt_it(broker):
@@ -61,8 +51,42 @@ def test_a_muted_source_fills_history_without_banners(broker):
     assert previews(broker)
 
 
-def test_a_switch_that_cannot_be_saved_says_so_and_still_holds(lab, broker):
+def test_a_mute_can_end_by_itself(broker):
+    assert broker.request("mute", source_id="tests", seconds=1)["muted"][0]["until"]
+    assert next(state for state in broker.watch() if not state["muted"])
+    assert previews(broker)
+
+
+def test_each_source_can_have_its_own_previews(lab, broker):
+    broker.request("previews", source_id="tests", level="source")
+    broker.reboot()
+    banner = previews(broker)
+    assert (banner["source"], banner["summary"]) == ("Tests", "New notification")
+    broker.request("previews", source_id="tests", level="text")
+    assert previews(broker)["summary"] == "Hello"
+    assert previews(broker, private=True)["source"] == "Notification"
+    broker.request("previews", source_id="tests")
+    assert previews(broker)["source"] == "Notification"
+
+
+def test_a_part_of_a_sender_is_muted_alone_or_with_the_whole(broker):
+    alarm, battery = ({"id": name.lower(), "name": name} for name in ("Alarm", "Battery"))
+    broker.request("mute", source_id="tests/alarm")
+    assert previews(broker, subsource=alarm) is None
+    assert previews(broker, subsource=battery, private=False)["source"] == "Battery"
+    broker.request("mute", source_id="tests")
+    assert previews(broker, subsource=battery) is None
+
+
+def test_until_morning_ends_at_seven(lab, pins):
+    lab.env["TZ"] = "UTC"
+    until = Broker(lab, pins=pins).request("dnd", mode="morning")["dnd"]["until"]
+    assert until % 86400 == 7 * 3600 and 0 < until - time.time() <= 86400
+
+
+def test_a_switch_that_cannot_be_saved_says_so_and_still_holds(lab, pins):
     (lab.root / ".local").touch()
+    broker = Broker(lab, pins=pins)
     with pytest.raises(Refused, match="not-saved"):
         broker.request("dnd", mode="on")
     assert previews(broker) is None
@@ -70,14 +94,11 @@ def test_a_switch_that_cannot_be_saved_says_so_and_still_holds(lab, broker):
 
 def test_damaged_switches_do_not_stop_the_broker(lab, pins):
     damaged = lab.write(".local/state/k230-notifications/controls.cbor", b"\xa3\x67ver")
-    assert previews(Broker(lab, pins=pins))
-    assert "controls.cbor" in lab.log("broker")
-    assert Path(f"{damaged}.unread").read_bytes() == b"\xa3\x67ver"
-
-
-def test_version_1_switches_open_whole():
-    saved = load_controls(Path(__file__).with_name("samples") / "controls-v1.cbor")
-    assert saved == Controls(Period(-math.inf, math.inf), Period(1.0, 2.0), {"app:chat": "Chat"})
+    broker = Broker(lab, pins=pins)
+    broker.restart()
+    assert broker.summaries() == ["controls.cbor was damaged"]
+    assert previews(broker)
+    assert Path(f"{damaged}.damaged").read_bytes() == b"\xa3\x67ver"
 
 
 def test_quiet_hours_are_in_force_until_switched_off(lab, pins):
@@ -87,7 +108,7 @@ def test_quiet_hours_are_in_force_until_switched_off(lab, pins):
     broker = Broker(lab, pins=pins, config=config)
     assert broker.history(full=True)["dnd"]["quiet_hours"] and previews(broker) is None
     broker.request("dnd", mode="off")
-    reboot(lab, broker)
+    broker.reboot()
     assert previews(broker)
 
 
@@ -146,4 +167,4 @@ def test_sighup_reloads_and_a_bad_file_changes_nothing(lab, pins):
 )
 def test_a_mistake_in_the_configuration_is_named(lab, text, reason):
     with pytest.raises(Failure, match=reason):
-        load_config(str(lab.write("broker.toml", text)))
+        load_settings(str(lab.write("broker.toml", text)))

@@ -31,10 +31,15 @@ def test_status_follows_through_a_restart_and_shows_no_text(lab, broker, cli):
     def look():
         return json.loads(follower.stdout.readline())
 
-    assert look() == {"text": "0", "alt": "none", "class": "none", "tooltip": "No notifications."}
+    none = {"text": "0", "alt": "none", "class": "none", "unread": 0, "missed": 0}
+    assert look() == none | {"tooltip": "No notifications."}
     broker.emit("<b>secret</b>", private=False)
-    one = {"text": "1", "alt": "notification", "class": "notification"}
-    assert look() == one | {"tooltip": "1 notification."} == json.loads(cli("status").stdout)
+    one = none | {"text": "1", "alt": "notification", "class": "notification", "unread": 1}
+    assert (
+        look()
+        == one | {"tooltip": "1 notification. Unread: 1."}
+        == json.loads(cli("status").stdout)
+    )
     cli("dnd", "on")
     assert look()["class"] == "dnd-notification"
     broker.kill()

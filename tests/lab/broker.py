@@ -38,6 +38,16 @@ class Broker(Client, Daemon):
         self.process = self.lab.spawn(*self.command, log="broker")
         wait_for(self._answers, "the broker")
 
+    def stop(self):
+        self.process.terminate()
+        assert self.process.wait(30) == 0
+
+    def reboot(self):
+        """As far as the broker can tell: it is stopped, and its runtime folder is emptied."""
+        self.stop()
+        shutil.rmtree(os.path.dirname(self.path))
+        self.start()
+
     def reload(self):
         """Send SIGHUP, and wait until it has been acted on."""
         lines = self.lab.log("broker").count("\n")

@@ -40,7 +40,7 @@ def checked_reply(line):
     return reply
 
 
-def checked_history(line):
+def checked_history(line, *, clock_is_right=True):
     reply = _one_line(line, 128 * 1024)
     events = reply["events"]
     assert reply["schema"] == 1
@@ -54,7 +54,7 @@ def checked_history(line):
         assert type(event["dismissible"]) is type(event["action_available"]) is bool
         for label in event.get("actions", []):
             _check_text(label, 40)
-    order = [(PRIORITIES.index(event["priority"]), event["timestamp"]) for event in events]
+    order = [(PRIORITIES.index(e["priority"]), clock_is_right and e["timestamp"]) for e in events]
     assert order == sorted(order, reverse=True)
     if (preview := reply["preview"]) is not None:
         _check_heading(preview)

@@ -10,23 +10,25 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["k230_notifications"]):
-    from k230_notifications.base import files, times
+    from k230_notifications.base import times
     from k230_notifications.base.program import Failure
     from k230_notifications.broker.dbus import arguments, markup
     from k230_notifications.broker.model.controls import Controls
     from k230_notifications.broker.model.core import Model
-    from k230_notifications.broker.model.events import SYSTEM, Now, Sender
+    from k230_notifications.broker.model.events import SYSTEM, Now, PreviewLevel, Sender
     from k230_notifications.broker.model.history import History
+    from k230_notifications.broker.model.missed import MissedList
     from k230_notifications.broker.model.names import claimed_source, is_icon_name
     from k230_notifications.broker.model.rules import Config
     from k230_notifications.broker.model.views import Views
     from k230_notifications.broker.model.windows import Windows
-    from k230_notifications.broker.socket import requests
+    from k230_notifications.broker.socket import emit, requests
     from k230_notifications.broker.storage import journal, png, records
     from k230_notifications.push.hint import Hint
     from k230_notifications.push.relay.formats import alerts, devices, gotify, native, ntfy, posts
     from k230_notifications.triggers.clock import Moment
     from k230_notifications.triggers.when import parse_at
+    from k230_notifications.wire import messages
     from k230_notifications.wire.errors import Refused
 
 import cbor2
@@ -42,17 +44,20 @@ HINTS += ["x-dunst-stack-tag", "x-kde-origin-name"]
 
 def survives_the_broker(source, message):
     """Whatever parses must be journalled whole, and make a reply that the board's shell takes."""
-    model = Model(History(), Config(show_previews=True), Controls())
+    model = Model(History(), MissedList(), Config(PreviewLevel.TEXT), Controls())
     model.accept(Sender(source, "", "owner"), message, NOW)
     checked_history(Views(model).history(Windows(), NOW))
     Views(model).state(Windows(), NOW, with_events=True)
-    snapshot = cbor2.loads(cbor2.dumps(records.snapshot(model.history)))
-    assert records.replay(snapshot, []).events == model.history.events
+    history = History()
+    for record in records.snapshot(model.history, model.history.events.values()):
+        records.replay(history, cbor2.loads(cbor2.dumps(record)))
+    assert history.events == model.history.events
 
 
 def fuzz_requests(data):
     with contextlib.suppress(Refused):
-        survives_the_broker(SYSTEM, requests.parse_emit(requests.Request(data + b"\n")).message)
+        fields = requests.read_request(data + b"\n").shaped(messages.Emit)
+        survives_the_broker(SYSTEM, emit.parse_emit(fields).message)
 
 
 def fuzz_hints(data):
@@ -98,10 +103,8 @@ def fuzz_markup(data):
 
 def fuzz_journal(data):
     (SCRATCH / "journal-0").write_bytes(data)
-    with contextlib.suppress(Failure):
-        files.load_state(SCRATCH / "journal-0", 1)
     (SCRATCH / "journal-1").write_bytes(b"")
-    journal.Journal(SCRATCH / "journal", "boot").close()
+    journal.Journal(SCRATCH / "journal", "boot")
 
 
 def fuzz_push(data):
@@ -138,7 +141,9 @@ SEEDS = {
     ],
     "hints": [bytes(range(256))],
     "markup": [b'<b>a</b><br/>&amp;&#x41;&#66;<img src="x" alt="&lt;y"/><a href=z>'],
-    "journal": [path.read_bytes() for path in (CHECKOUT / "tests/broker/samples").iterdir()],
+    "journal": [
+        path.read_bytes() for path in (CHECKOUT / "tests/broker/storage/samples").glob("*/run/*")
+    ],
     "push": [
         Hint("e", "challenge", 1, "n" * 16, 5, "c" * 16).encode(),
         b'{"title":"a","body":"b","kind":"input","ttl":5,"request_id":"r"}',

@@ -26,6 +26,12 @@ def write_atomically(path: Path, content: bytes) -> None:
         os.close(folder)
 
 
+def write_at(descriptor: int, content: bytes, offset: int) -> None:
+    while content:
+        written = os.pwrite(descriptor, content, offset)
+        content, offset = content[written:], offset + written
+
+
 def open_private(path: str | Path, flags: int) -> int:
     return os.open(path, flags | os.O_NOFOLLOW, 0o600)
 

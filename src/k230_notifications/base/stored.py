@@ -163,6 +163,17 @@ def frames(content: bytes) -> Iterator[Frame]:
         start = content.find(_MAGIC, end)
 
 
+def only_zeros_between(content: bytes, found: list[Frame]) -> bool:
+    """Whether the file holds nothing but these frames and unused space."""
+    starts, ends = (
+        [0, *(each.end for each in found)],
+        [*(each.start for each in found), len(content)],
+    )
+    return all(
+        content.count(0, start, end) == end - start for start, end in zip(starts, ends, strict=True)
+    )
+
+
 def _records_in(content: bytes) -> tuple[int, list[Record], bool]:
     """The version, the records, and whether that is all of the file."""
     found = list(frames(content))

@@ -6,26 +6,33 @@ import math
 import os
 import time
 from collections.abc import Callable
-from pathlib import Path
+from typing import Self
 
+from ..base.language import _
+from ..base.stored import Damage
 from ..base.wall_timer import WallTimer, boot_time
 from ..wire.errors import Refused
+from ..wire.limits import EVENTS
 from .identity.pins import Pins
 from .model.controls import Controls
-from .model.core import Model
-from .model.events import SYSTEM, UNKNOWN, Closed, Event, Now, Reason, Stored
-from .model.names import APP_PREFIX, claimed_source, reserved_names
+from .model.core import Alert, Model
+from .model.events import SYSTEM, Event, Message, Now, Reason, Sender
+from .model.history import Closed, Stored
+from .model.names import reserved_names
+from .model.reading import Reading
 from .model.rules import Config
 from .model.views import Views
 from .model.windows import names_a_window
-from .storage.controls import load_controls, save_controls
-from .storage.journal import Journal
 from .storage.pictures import Pictures
-from .sway.client import Sway
+from .storage.store import Store
+from .sway.screen import Screen
+from .sway.windows import SwayWindows
 
 MERGE_SECONDS = 0.02  # a frame of the panel; watchers could not show changes any faster
 FLOOD_SECONDS = 0.1  # nobody can read a flood, and drawing it would only make it last longer
 FLOOD_CHANGES = 10  # merged into one state
+
+_ITSELF = Sender(SYSTEM, "", SYSTEM.id)
 
 log = logging.getLogger(__name__)
 
@@ -33,20 +40,23 @@ log = logging.getLogger(__name__)
 class Broker:
     """Wrap each change in `with`: it gives the time, and afterwards makes the change known."""
 
-    def __init__(self, journal: Journal, pictures: Pictures, controls_path: Path) -> None:
-        self.model = Model(journal.history, Config(), load_controls(controls_path))
+    def __init__(self, store: Store, pictures: Pictures) -> None:
+        self.model = Model(store.history, store.missed, Config(), store.controls)
+        self.reading = Reading(self.model)
         self.views = Views(self.model)
+        self.store = store
         self.pictures = pictures
-        self.sway = Sway(self._publish_soon)
+        self.sway = SwayWindows(self.publish_soon)
+        self.screen = Screen(self._set_dark, self.reading.can_see)
         self.pins: Pins = {}
         self.reserved_names: frozenset[str] = frozenset()
+        self.on_alert: list[Callable[[Alert], None]] = []
+        self.on_read: list[Callable[[Event], None]] = []
         self.on_close: list[Callable[[Event, Reason], None]] = []
         self.on_configure: list[Callable[[], None]] = []
         self.on_change: list[Callable[[], None]] = []
-        self.journal = journal
-        self._controls_path = controls_path
         self._loop = asyncio.get_running_loop()
-        self._timer = WallTimer(self._publish_soon)
+        self._timer = WallTimer(self.publish_soon)
         self._publishing = False
         self._not_before = -math.inf
         self._published_revision = 0
@@ -57,15 +67,19 @@ class Broker:
     def __exit__(self, *_: object) -> None:
         self._commit()
 
+    def by_owner(self) -> Self:
+        """For a change that only a person makes, which shows that somebody is there."""
+        self.screen.owner_came()
+        return self
+
     def now(self) -> Now:
-        """The time, with everything that was due by then already gone."""
+        """The time, with everything that was due by then already done."""
         if self.model.config.quiet_hours:
             time.tzset()  # the owner may have changed zone
-        now = Now(time.time(), boot_time(), time.monotonic())
-        if self.model.history.next_expiry() <= now.boot:
-            self.model.expire(now)
-            self._commit()
-        return now
+        self._now = Now(time.time(), boot_time(), time.monotonic())
+        self.model.advance(self._now)
+        self._commit()
+        return self._now
 
     def configure(self, config: Config, pins: Pins) -> None:
         self.model.config = config
@@ -73,53 +87,33 @@ class Broker:
         self.reserved_names = reserved_names(pins.values())
         for configured in self.on_configure:
             configured()
-        with self as now:
-            self.model.release_unpinned({source.id for source in pins.values()}, now)
-        self._publish_soon()
+        self._reconsider()
 
     def set_controls(self, controls: Controls) -> None:
         self.model.controls = controls
-        self._publish_soon()
+        self._reconsider()
         try:
-            save_controls(self._controls_path, controls)
+            self.store.save_controls(controls)
         except OSError as error:
-            log.error("cannot write %s: %s", self._controls_path, error.strerror)
+            log.error("cannot save the switches: %s", error)
             raise Refused("not-saved") from error
 
-    def source_name(self, source_id: str) -> str | None:
-        sources = [SYSTEM, UNKNOWN, *self.pins.values()]
-        sources += [event.sender.source for event in self.model.history.events.values()]
-        sources.append(
-            claimed_source(source_id.removeprefix(APP_PREFIX), None, self.reserved_names)
-        )
-        return next((source.name for source in sources if source.id == source_id), None)
+    def tell_of(self, damage: Damage) -> None:
+        self._tell_owner(damage.summary, damage.body, damage.tag)
 
     def history(self) -> bytes:
-        self._keep_up_with_sway()
-        return self.views.history(self.sway.windows, self.now())
+        """For a shell that polls, and so reports nothing of what it has shown."""
+        self._keep_up_with_sway(with_windows=True)
+        now = self.now()
+        if shown := self.reading.polled(now):
+            self.screen.if_unlocked(lambda: self._read_on_banner(shown))
+        return self.views.history(self.sway.windows, now)
 
     def state(self, *, with_events: bool) -> bytes:
-        if with_events:
-            self._keep_up_with_sway()
+        self._keep_up_with_sway(with_windows=with_events)
         return self.views.state(self.sway.windows, self.now(), with_events=with_events)
 
-    def _keep_up_with_sway(self) -> None:
-        if any(names_a_window(event.message) for event in self.model.history.events.values()):
-            self.sway.keep_up()
-
-    def _commit(self) -> None:
-        if not (changes := self.model.history.take_changes()):
-            return
-        self.journal.append(changes)
-        for change in changes:
-            if isinstance(change, Closed):
-                for closed in self.on_close:
-                    closed(change.event, change.reason)
-            elif isinstance(change, Stored) and names_a_window(change.event.message):
-                self.sway.check(change.event.message)
-        self._publish_soon()
-
-    def _publish_soon(self) -> None:
+    def publish_soon(self) -> None:
         """At once after a lull; in a burst, once for many changes."""
         if not self._publishing:
             self._publishing = True
@@ -128,6 +122,53 @@ class Broker:
                 self._loop.call_later(wait, self._publish)
             else:
                 self._loop.call_soon(self._publish)
+
+    def stop(self) -> None:
+        self.store.save(self.now(), everything=True)
+
+    def _keep_up_with_sway(self, *, with_windows: bool) -> None:
+        self.screen.keep_up()
+        events = self.model.history.events.values()
+        if with_windows and any(names_a_window(event.message) for event in events):
+            self.sway.keep_up()
+
+    def _reconsider(self) -> None:
+        with self as now:
+            self.model.reconsider({source.id for source in self.pins.values()}, now)
+        self.publish_soon()
+
+    def _set_dark(self, dark: bool) -> None:
+        with self:
+            self.reading.set_dark(dark)
+        self.now()  # the presence clock stops or starts here, and not at the next request
+
+    def _read_on_banner(self, event_id: int) -> None:
+        with self:
+            self.reading.shown([event_id])
+
+    def _tell_owner(self, summary: str, body: str, tag: str) -> None:
+        with self as now:
+            self.model.accept(_ITSELF, Message(summary, body, tag, private=False), now)
+
+    def _commit(self) -> None:
+        if not self.store.is_behind():
+            return
+        for change in self.store.commit(self._now):
+            if isinstance(change, Closed):
+                for closed in self.on_close:
+                    closed(change.event, change.reason)
+            elif isinstance(change, Stored) and names_a_window(change.event.message):
+                self.sway.check(change.event.message)
+        for event in self.reading.take_newly_read():
+            for read in self.on_read:
+                read(event)
+        if len(self.model.history.events) > EVENTS:
+            self._loop.call_soon(self._evict)
+        self.publish_soon()
+
+    def _evict(self) -> None:
+        os.sched_yield()
+        self.now()
 
     def _publish(self) -> None:
         os.sched_yield()  # on one core, the sender would get its reply only after the shade drew
@@ -139,5 +180,19 @@ class Broker:
         self._not_before = self._loop.time() + pause
         for changed in self.on_change:
             changed()
-        self._timer.set(now.wall + self.model.seconds_to_next_change(now))
+        for alert in self.model.take_alerts():
+            for alerted in self.on_alert:
+                alerted(alert)
+        if self.store.save_at <= now.awake:
+            self._save(now)
+        wait = min(self.model.seconds_to_next_change(now), self.store.save_at - now.awake)
+        self._timer.set(now.wall + wait)
         self.pictures.sweep()
+
+    def _save(self, now: Now) -> None:
+        was_failing = self.store.saving_fails
+        self.store.save(now)
+        if self.store.saving_fails and not was_failing:
+            body = _("A restart would lose them. Make room in {folder}, or make it writable.")
+            summary = _("Unread notifications cannot be saved")
+            self._tell_owner(summary, body.format(folder=self.store.folder), "unsaved")

@@ -1,68 +1,77 @@
-"""What a tap on a card or a button does."""
+"""What a tap on a card, a press of a button or a typed reply does."""
 
+import asyncio
+import contextlib
 from collections.abc import Awaitable, Callable
 
 from ..wire.errors import Refused
 from .broker import Broker
-from .model.events import Event
+from .model.events import Event, Response
 from .model.windows import names_a_window
 
-# Tells an event's sender of a button, or with None of a tap. False if it is not there to hear.
-Tell = Callable[[Event, int | None, str | None], Awaitable[bool]]
+TELL_SECONDS = 1.5  # leaves time to answer within a connection's two
 
-_SHOWN_ERRORS = {
-    "target-unavailable": "Its window is not available",
-    "app-unavailable": "Its app is not running",
-}
+# Tells an event's sender of the owner's response. False if it is not there to hear.
+Tell = Callable[[Event, Response], Awaitable[bool]]
 
 
-class Taps:
+class Responses:
     def __init__(self, broker: Broker) -> None:
         self._broker = broker
         self.doors: list[Tell] = []
 
     async def tap(self, event_id: int, token: str | None) -> None:
-        event = self._event(event_id)
+        event, response = self._open(event_id), Response(activation_token=token)
         message = event.message
         if not message.tap and not names_a_window(message):
             raise Refused("target-unavailable", "this notification has nothing to open")
-        if message.target and await self._focus(event):
+        if message.target and await self._broker.sway.focus(message):
             if message.tap:
-                await self._tell(event, None, token)
+                await self._tell(event, response)
             return
-        if message.tap and await self._tell(event, None, token):
+        if message.tap and await self._tell(event, response):
             return
-        if message.app_id and await self._focus(event):
+        if message.app_id and await self._broker.sway.focus(message):
             return
         raise self._failure(event, "app-unavailable" if message.tap else "target-unavailable")
 
     async def press(self, event_id: int, index: int, token: str | None) -> None:
-        event = self._event(event_id)
-        if not 0 <= index < len(event.message.buttons):
+        if not 0 <= index < len(self._event(event_id).message.buttons):
             raise Refused("no-such-action")
-        if not await self._tell(event, index, token):
+        await self._answer(event_id, Response(button=index, activation_token=token))
+
+    async def reply(self, event_id: int, text: str) -> None:
+        if self._event(event_id).message.reply is None:
+            raise Refused("no-such-action", "this notification takes no typed reply")
+        await self._answer(event_id, Response(text=text))
+
+    async def _answer(self, event_id: int, response: Response) -> None:
+        event = self._open(event_id)
+        if not await self._tell(event, response):
             raise self._failure(event, "app-unavailable")
 
     def _event(self, event_id: int) -> Event:
         with self._broker:
             return self._broker.model.history.get(event_id)
 
-    async def _focus(self, event: Event) -> bool:
-        focused = await self._broker.sway.focus(event.message)
-        if focused:
-            with self._broker:
-                self._broker.model.set_error(event.id, None)
-        return focused
+    def _open(self, event_id: int) -> Event:
+        """It is read and stops ringing, whether or not its sender is there."""
+        event = self._event(event_id)
+        with self._broker.by_owner():
+            self._broker.reading.opened(event_id)
+        return event
 
-    async def _tell(self, event: Event, index: int | None, token: str | None) -> bool:
-        for tell in self.doors:
-            if await tell(event, index, token):
-                with self._broker:
-                    self._broker.model.answered(event.id)
-                return True
+    async def _tell(self, event: Event, response: Response) -> bool:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(TELL_SECONDS):
+                for tell in self.doors:
+                    if await tell(event, response):
+                        with self._broker as now:
+                            self._broker.reading.answered(event.id, now)
+                        return True
         return False
 
     def _failure(self, event: Event, code: str) -> Refused:
         with self._broker:
-            self._broker.model.set_error(event.id, _SHOWN_ERRORS[code])
+            self._broker.model.update(event.id, error=code)
         return Refused(code)

@@ -1,8 +1,9 @@
 """`k230-notifications`. Each command imports what it needs only when it runs."""
 
-from . import everyday, operator, owner
-from .frame import program
+from . import send  # noqa: I001 (the help lists the commands in this order)
+from . import read, respond, switches, presence, serve
+from .command import program
 
-__all__ = ["everyday", "main", "operator", "owner", "program"]
+__all__ = ["main", "presence", "program", "read", "respond", "send", "serve", "switches"]
 
 main = program.main

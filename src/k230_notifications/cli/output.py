@@ -9,9 +9,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import Namespace
     from collections.abc import Callable
-    from typing import Any
 
-    Reply = Any
+    from ..wire.operations import Reply
 
 
 def print_json(value: object) -> None:

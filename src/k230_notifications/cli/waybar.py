@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from ..base.language import _, ngettext
 from ..wire.errors import BrokerError
 from .terminal import dnd_sentence
 
@@ -12,23 +13,30 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from ..wire.client import Client
-    from .output import Reply
+    from ..wire.messages import State
 
 RECONNECT_SECONDS = 1.0
 
-_AWAY = {"text": "", "alt": "away", "class": "away", "tooltip": "The broker is not running."}
+_STOPPED = _("The broker is not running.")
+_AWAY: dict[str, object] = {"text": "", "alt": "away", "class": "away", "tooltip": _STOPPED}
 
 
-def module(state: Reply) -> dict[str, str]:
-    count, dnd = state["count"], state["dnd"]
-    kind = ("dnd-" if dnd["active"] else "") + ("notification" if count else "none")
-    tooltip = f"{count or 'No'} notification{'' if count == 1 else 's'}."
+def module(state: State) -> dict[str, object]:
+    count, unread, missed, dnd = state["count"], state["unread"], state["missed"], state["dnd"]
+    kind = ("dnd-" if dnd["active"] else "") + ("notification" if count or missed else "none")
+    counted = ngettext("{count} notification.", "{count} notifications.", count)
+    sentences = [counted.format(count=count) if count else _("No notifications.")]
+    if unread:
+        sentences.append(_("Unread: {count}.").format(count=unread))
+    if missed:
+        sentences.append(_("Missed: {count}.").format(count=missed))
     if dnd["active"]:
-        tooltip += f" {dnd_sentence(dnd)}"
-    return {"text": str(count), "alt": kind, "class": kind, "tooltip": tooltip}
+        sentences.append(dnd_sentence(dnd))
+    look = {"text": str(count), "alt": kind, "class": kind, "tooltip": " ".join(sentences)}
+    return {**look, "unread": unread, "missed": missed}
 
 
-def follow(broker: Client) -> Iterator[dict[str, str]]:
+def follow(broker: Client) -> Iterator[dict[str, object]]:
     """Each new look of the module, for ever."""
     shown = None
     for look in _looks(broker):
@@ -36,7 +44,7 @@ def follow(broker: Client) -> Iterator[dict[str, str]]:
             yield (shown := look)
 
 
-def _looks(broker: Client) -> Iterator[dict[str, str]]:
+def _looks(broker: Client) -> Iterator[dict[str, object]]:
     while True:
         try:
             yield from map(module, broker.watch(events=False))

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence
     from typing import Any
 
-    from .messages import Notice, Priority, State, Subsource, Urgency
+    from .messages import MissedPage, Notice, Priority, State, Subsource, Urgency
     from .operations import Call, Reply
 
 PATIENCE_SECONDS = 10.0  # several turns of the broker's queue, at two seconds each
@@ -87,6 +87,9 @@ class Client:
         age: float | None = None,
         subsource: Subsource | None = None,
         public_actions: bool | None = None,
+        storable: bool | None = None,
+        breakthrough: bool | None = None,
+        resident: bool | None = None,
     ) -> int:
         """Send a notification and return its id. docs/protocol.md describes each field."""
         fields: Any = {name: value for name, value in locals().items() if name != "self"}
@@ -97,6 +100,15 @@ class Client:
 
     def state(self) -> State:
         return self.call(operations.STATE({"full": True}))
+
+    def missed(self) -> MissedPage:
+        """The whole missed list as one page, newest first."""
+        whole = self.call(operations.MISSED({}))
+        while whole["next"] is not None:
+            page = self.call(operations.MISSED({"after": whole["next"]}))
+            whole["events"] += page["events"]
+            whole["next"] = page["next"]
+        return whole
 
     def dismiss(self, event_id: int) -> None:
         self.call(operations.DISMISS({"id": event_id}))

@@ -14,7 +14,8 @@ ADVICE = {
     "no-such-action": "this notification has no such button; the first has index 0",
     "app-unavailable": "the program that sent this is not listening; start it and try again",
     "too-many-streams": "too many programs are watching or listening; stop one and try again",
-    "storage-full": "the broker cannot write its journal; free some space and try again",
+    "busy": "too many requests are waiting for Sway or the bus; try again",
+    "bad-config": "the configuration has a mistake, and the old one stays in force",
     "not-saved": "the setting holds until the broker stops, but could not be saved; see its log",
 }
 
@@ -25,7 +26,7 @@ RETRYABLE = frozenset(
         "target-unavailable",
         "app-unavailable",
         "too-many-streams",
-        "storage-full",
+        "busy",
         "not-saved",
     }
 )

@@ -13,6 +13,7 @@ LARGEST_ID = 2**53 - 1
 
 CLIENTS = 8  # served at once; the rest wait in the listen backlog
 CONNECTION_SECONDS = 2.0  # so that a stalled client gives up its place
+WAITING_REQUESTS = 32  # for Sway or the bus, beside those clients
 STREAMS = 16  # of `watch`, and again of `listen`; each can hold one unsent line
 
 # D-Bus sets no limit of its own, and its senders cannot be told to shorten their text.

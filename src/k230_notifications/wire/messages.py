@@ -34,8 +34,11 @@ class Emit(TypedDict, total=False):
     priority: Priority | None
     urgency: Urgency | None
     private: bool | None
+    storable: bool | None
+    breakthrough: bool | None
     transient: bool | None
     ongoing: bool | None
+    resident: bool | None
     target: int | None
     group: str | None
     ttl: float | None

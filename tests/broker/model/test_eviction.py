@@ -1,8 +1,8 @@
 import pytest
 
-from k230_notifications.broker.model.events import Priority
+from k230_notifications.broker.model.events import Priority, Urgency
 from k230_notifications.wire.errors import Refused
-from tests.broker.model.world import MAIL, ROOT, STRANGER, World, app
+from tests.broker.model.world import MAIL, REMINDER, ROOT, STRANGER, World, app
 
 
 @pytest.fixture
@@ -59,3 +59,44 @@ def test_a_history_of_ongoing_events_refuses_all_but_their_updates(world):
     assert world.send(ROOT, "resolved", tag="7") == ids[7]
     world.send(MAIL)
     assert set(ids) - set(world.ids()) == {ids[7]}
+
+
+def test_what_is_read_goes_before_what_is_not(world):
+    ids = [world.send(MAIL) for _ in range(63)]
+    read = world.send(MAIL, priority=Priority.IMPORTANT)
+    world.reading.shown([read])
+    newest = world.send(MAIL)
+    assert (set(world.ids()), world.missed()) == ({*ids, newest}, [])
+
+
+def test_low_urgency_goes_before_normal_and_normal_before_important(world):
+    important = [world.send(MAIL, priority=Priority.IMPORTANT) for _ in range(62)]
+    normal, low = world.send(MAIL), world.send(app("News"), urgency=Urgency.LOW)
+    for _ in range(3):
+        world.send(MAIL, priority=Priority.IMPORTANT)
+    assert world.missed() == [low, normal, important[0]]
+
+
+@pytest.mark.parametrize("programs", [1, 200])
+def test_low_urgency_under_many_names_pushes_out_nothing_important(world, programs):
+    kept = [world.send(MAIL, priority=Priority.IMPORTANT) for _ in range(63)]
+    kept.append(world.send(MAIL, **REMINDER))
+    world.reading.shown(kept)
+    for number in range(200):
+        world.send(app(f"App {number}", f"/bin/{number % programs}"), urgency=Urgency.LOW)
+    assert (set(world.ids()), len(world.missed())) == (set(kept), 200)
+
+
+def test_a_rung_reminder_outlasts_any_flood(world):
+    reminder = world.send(MAIL, **REMINDER)
+    for number in range(200):
+        world.send(app(f"App {number}", f"/bin/{number}"), priority=Priority.CRITICAL)
+    assert reminder in world.ids()
+
+
+def test_without_a_flood_whoever_holds_most_makes_room(world):
+    ids = []
+    for sender in [app("Chat")] * 24 + [MAIL] * 40 + [app("Chat")]:
+        ids.append(world.send(sender))
+        world.wait(10)
+    assert world.missed() == [ids[24]]

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from k230_notifications.broker.model.events import Button, Connection, Message, Priority
+from k230_notifications.broker.model.events import Button, Connection, Message, Priority, Urgency
 from k230_notifications.broker.model.rules import Config, Effects, Rule
 from k230_notifications.broker.model.windows import Windows
 from tests.broker.model.world import MAIL, ROOT, World, app
@@ -29,12 +29,26 @@ def test_a_preview_lasts_five_seconds_and_history_an_hour(world):
     assert world.ids() == []
 
 
-def test_sleep_ages_an_event_but_does_not_use_up_its_banner(world):
-    event_id = world.send(MAIL)
-    world.wait(1800, asleep=True)
-    assert world.preview()["id"] == event_id
-    world.wait(1800, asleep=True)
-    assert world.ids() == []
+def test_sleep_uses_up_a_senders_limit_but_neither_the_hour_nor_the_banner(world):
+    lasting, brief = world.send(MAIL), world.send(MAIL, ttl=60)
+    world.wait(7200, asleep=True)
+    assert (world.preview()["id"], world.missed()) == (lasting, [brief])
+
+
+@pytest.mark.parametrize("sender", [ROOT, app("Backup")])
+def test_critical_urgency_never_expires_by_default(world, sender):
+    event_id = world.send(sender, urgency=Urgency.CRITICAL)
+    world.wait(30 * 86400)
+    assert world.ids() == [event_id]
+
+
+def test_a_senders_timeout_sets_its_banners_time_within_a_bound(world):
+    world.send(app("Chat"), banner_seconds=10)
+    world.wait(9)
+    assert world.preview()["seconds"] == 10
+    world.send(app("Chat"), banner_seconds=9999)
+    world.wait(30)
+    assert world.preview() is None
 
 
 @pytest.mark.parametrize("jump", [-1e9, 2e9])
@@ -78,17 +92,6 @@ def test_it_sleeps_until_the_next_change_and_no_longer(world):
     assert world.model.seconds_to_next_change(world.now) == 55
 
 
-def test_an_apps_timeout_loses_nothing_that_had_no_banner(world):
-    seen = world.send(app("Chat"), ttl=3, **OVER_DBUS)
-    world.silence()
-    unseen = world.send(app("Chat"), ttl=3, buttons=(Button("Reply"),), **OVER_DBUS)
-    world.wait(3)
-    assert seen not in world.ids()
-    assert [(e["id"], e["actions"]) for e in world.state()["events"]] == [(unseen, [])]
-    world.wait(3597)
-    assert world.ids() == []
-
-
 def test_the_keep_rule_leaves_a_copy_of_what_an_app_withdraws():
     world = World(Config(rules=(Rule(Effects(keep=True), app="chat"),)))
     event_id = world.send(app("Chat"), tag="t", **OVER_DBUS)
@@ -109,7 +112,7 @@ def test_the_fullest_history_fits_the_reply(world, filler):
             private=False,
             buttons=(Button(text),) * 8,
         )
-        world.model.set_error(event_id, "Its window is not available")
+        world.model.update(event_id, error="target-unavailable")
     reply = checked_history(world.views.history(Windows(), world.now))
     assert reply["count"] == 64
     assert reply["events"][0]["body"].endswith(filler + "…")

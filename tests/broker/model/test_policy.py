@@ -1,12 +1,18 @@
 import pytest
 
-from k230_notifications.broker.model.events import Message, Priority
+from k230_notifications.broker.model import policy
+from k230_notifications.broker.model.controls import Controls, Mute
+from k230_notifications.broker.model.events import Message, PreviewLevel, Priority
 from k230_notifications.broker.model.names import claimed_source, reserved_names
-from k230_notifications.broker.model.policy import grant
 from k230_notifications.broker.model.rules import Config, Effects, Rule
 from tests.broker.model.world import MAIL, ROOT, STRANGER, World, app
 
 EVERYTHING = Message("text", priority=Priority.CRITICAL, private=False, ongoing=True)
+TEXT, HIDDEN = PreviewLevel.TEXT, PreviewLevel.HIDDEN
+
+
+def grant(sender, message, config):
+    return policy.grant(sender, message, config, Controls())
 
 
 @pytest.mark.parametrize(
@@ -21,9 +27,7 @@ EVERYTHING = Message("text", priority=Priority.CRITICAL, private=False, ongoing=
 def test_who_may_do_what(sender, priority, authority):
     granted = grant(sender, EVERYTHING, Config())
     assert granted.message.priority is priority
-    assert {granted.message.ongoing, granted.breakthrough, not granted.message.private} == {
-        authority
-    }
+    assert {granted.message.ongoing, granted.breakthrough, granted.preview is TEXT} == {authority}
 
 
 def test_only_a_critical_event_can_be_ongoing():
@@ -32,19 +36,19 @@ def test_only_a_critical_event_can_be_ongoing():
 
 @pytest.mark.parametrize("sender", [MAIL, app("Chat"), STRANGER])
 def test_showing_previews_respects_a_sender_that_asks_for_privacy(sender):
-    config = Config(show_previews=True)
-    assert not grant(sender, Message("text"), config).message.private
-    assert grant(sender, Message("text", private=True), config).message.private
+    config = Config(show_previews=TEXT)
+    assert grant(sender, Message("text"), config).preview is TEXT
+    assert grant(sender, Message("text", private=True), config).preview is HIDDEN
 
 
 def test_a_later_rule_overrides_an_earlier_one_effect_by_effect():
     rules = (
-        Rule(Effects(mute=True, show_previews=True), category="im"),
+        Rule(Effects(mute=True, show_previews=TEXT), category="im"),
         Rule(Effects(mute=False), app="CHAT"),
     )
     granted = grant(app("Chat"), Message("text", category="im.received"), Config(rules=rules))
-    assert (granted.muted, granted.message.private) == (False, False)
-    assert not grant(MAIL, Message("text", category="image"), Config(rules=rules)).muted
+    assert (granted.decision.effects.mute, granted.preview) == (False, TEXT)
+    assert not grant(MAIL, Message("text", category="image"), Config(rules=rules)).decision.matched
 
 
 def test_a_claimed_category_does_not_pass_do_not_disturb():
@@ -70,7 +74,7 @@ def test_no_rule_makes_an_app_critical():
 
 def test_muting_a_source_does_not_hide_its_ongoing_event():
     world = World()
-    world.model.controls = world.model.controls._replace(muted={"system": "System"})
+    world.model.controls = world.model.controls._replace(muted={"system": Mute("System")})
     world.send(ROOT, priority=Priority.CRITICAL)
     assert world.preview() is None
     alarm = world.send(ROOT, priority=Priority.CRITICAL, ongoing=True)

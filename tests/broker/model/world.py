@@ -14,14 +14,18 @@ from k230_notifications.broker.model.events import (
     Trust,
 )
 from k230_notifications.broker.model.history import History
+from k230_notifications.broker.model.missed import MissedList
 from k230_notifications.broker.model.names import claimed_source
+from k230_notifications.broker.model.reading import Reading
 from k230_notifications.broker.model.rules import Config
 from k230_notifications.broker.model.views import Views
 from k230_notifications.broker.model.windows import Windows
+from k230_notifications.broker.storage.store import Store
 
 ROOT = Sender(SYSTEM, "/sbin/daemon", "system")
 MAIL = Sender(Source("mail", "Mail", "mail-unread", Trust.PINNED), "/bin/mail", "mail")
 STRANGER = Sender(UNKNOWN, "/bin/stranger", "unknown")
+REMINDER = {"category": "x-k230.reminder"}
 
 
 def app(name, program="/bin/app"):
@@ -30,21 +34,49 @@ def app(name, program="/bin/app"):
 
 
 class World:
-    def __init__(self, config=None, history=None):
-        self.model = Model(history or History(), config or Config(), Controls())
-        self.views = Views(self.model)
+    def __init__(self, config=None):
+        self.config = config or Config()
         self.now = Now(wall=1_800_000_000.0, boot=100.0, awake=100.0)
+        self._begin(History(), MissedList(), Controls())
+
+    def _begin(self, history, missed, controls):
+        self.model = Model(history, missed, self.config, controls)
+        self.reading = Reading(self.model)
+        self.views = Views(self.model)
+        self.settle()
+
+    def settle(self):
+        self.model.advance(self.now)
 
     def send(self, sender, summary="text", **fields):
-        return self.model.accept(sender, Message(summary, **fields), self.now)
+        event_id = self.model.accept(sender, Message(summary, **fields), self.now)
+        self.settle()
+        return event_id
 
     def wait(self, seconds, *, asleep=False):
-        wall, boot, awake = self.now
-        self.now = Now(wall + seconds, boot + seconds, awake + (0 if asleep else seconds))
-        self.model.expire(self.now)
+        """It stops wherever the broker's timer would ring."""
+        self.settle()
+        while seconds > 0:
+            step = seconds if asleep else min(seconds, max(self.next_change(), 0.001))
+            wall, boot, awake = self.now
+            self.now = Now(wall + step, boot + step, awake + (0 if asleep else step))
+            seconds -= step
+            self.settle()
+
+    def next_change(self):
+        return self.model.seconds_to_next_change(self.now)
 
     def silence(self):
         self.model.controls = self.model.controls.silenced(None, self.now.wall)
+        self.settle()
+
+    def unsilence(self):
+        self.model.controls = self.model.controls.unsilenced(None, self.now.wall)
+        self.settle()
+
+    def set_dark(self, dark):
+        self.reading.set_dark(dark)
+        self.settle()
 
     def state(self):
         return json.loads(self.views.state(Windows(), self.now, with_events=True))
@@ -54,3 +86,73 @@ class World:
 
     def ids(self):
         return [event["id"] for event in self.state()["events"]]
+
+    def unread(self):
+        return [event["id"] for event in self.state()["events"] if event["unread"]]
+
+    def missed(self):
+        return list(self.model.missed.entries)
+
+    def cues(self):
+        """Those since the last call."""
+        return [alert.cue for alert in self.model.take_alerts() if alert.cue]
+
+
+class StoredWorld(World):
+    """With the real files too, in a runtime folder and a state folder."""
+
+    def __init__(self, folder, config=None):
+        self.runtime, self.state_folder = folder / "run", folder / "state"
+        self.runtime.mkdir(exist_ok=True)
+        self.config = config or Config()
+        self.now = Now(wall=1_800_000_000.0, boot=100.0, awake=100.0)
+        self.boots = 0
+        self.changes = []
+        self.start()
+
+    def start(self):
+        boot_id = f"boot {self.boots}" if self.boots else "boot"
+        self.store = Store(self.runtime / "events.sock", self.state_folder, boot_id)
+        self._begin(self.store.history, self.store.missed, self.store.controls)
+
+    def settle(self):
+        super().settle()
+        if self.store.is_behind():
+            self.changes += self.store.commit(self.now)
+        if self.store.save_at <= self.now.awake:
+            self.store.save(self.now)
+
+    def next_change(self):
+        return min(super().next_change(), self.store.save_at - self.now.awake)
+
+    def stop(self, *, cleanly=True):
+        self.settle()
+        if cleanly:
+            self.store.save(self.now, everything=True)
+        self.store.close()
+
+    def crash(self):
+        self.stop(cleanly=False)
+        self.start()
+
+    def power_off(self, *, cleanly=True):
+        self.stop(cleanly=cleanly)
+        for path in self.runtime.iterdir():
+            path.unlink()
+        self.boots += 1
+
+    def reboot(self, *, off_for=60.0, wall=None, cleanly=True):
+        self.power_off(cleanly=cleanly)
+        self.now = Now(self.now.wall + off_for + 30 if wall is None else wall, 30.0, 30.0)
+        self.start()
+
+    def missed_rows(self):
+        events = [self.store.missed_files.event(each) for each in self.missed()]
+        return [self.views.missed(event) for event in events]
+
+    def readable(self):
+        """Each summary that the owner could read now."""
+        return sorted(row["summary"] for row in self.state()["events"] + self.missed_rows())
+
+    def on_disk(self):
+        return b"".join(path.read_bytes() for path in self.state_folder.iterdir())

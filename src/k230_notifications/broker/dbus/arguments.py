@@ -15,7 +15,7 @@ from ...wire.limits import (
     PICTURE_SIDE_PIXELS,
 )
 from ...wire.text import clean, cut, one_line
-from ..model.events import Button, Message, Priority
+from ..model.events import Button, Message, Priority, Urgency
 from ..model.names import is_icon_name
 from ..storage.png import Pixels
 from .markup import readable
@@ -61,6 +61,8 @@ def parse_notify(
         fields |= {"buttons": _buttons(labels), "tap": DEFAULT_ACTION in labels}
     if expire_timeout >= 0:
         fields["ttl"] = expire_timeout / 1000 or math.inf
+    if fields.get("priority"):
+        fields["urgency"] = Urgency.CRITICAL
     message = Message(
         clean(cut(summary, APP_SUMMARY_BYTES)), clean(cut(body, APP_BODY_BYTES)), **fields
     )

@@ -11,6 +11,7 @@ from dbus_fast import AuthError, DBusError, InvalidAddressError, Message, Messag
 from dbus_fast.aio import MessageBus
 
 from ...wire.address import runtime_folder
+from ...wire.messages import BusReport
 from ..identity.processes import Process, examine, open_pidfd
 from . import NAME
 from .send_queue import SendQueue
@@ -64,7 +65,7 @@ class Bus:
             shortest, longest = RETRY_SECONDS
             await asyncio.sleep(min(max((clock() - away_since) / 10, shortest), longest))
 
-    async def describe(self) -> dict[str, object]:
+    async def describe(self) -> BusReport:
         rival = await self._rival() if self.id and not self._owned else None
         return {"address": self._address, "owned": self._owned, "rival": rival}
 

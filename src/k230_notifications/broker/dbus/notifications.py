@@ -10,7 +10,7 @@ from dbus_fast import Message as BusMessage
 from ..broker import Broker
 from ..identity.processes import Process, identify
 from ..identity.programs import is_bus_tool
-from ..model.events import Event, Message, Reason, Sender
+from ..model.events import Event, Message, Reason, Response, Sender
 from ..model.names import claimed_source
 from ..storage.pictures import Unusable
 from . import NAME, PATH
@@ -74,7 +74,7 @@ class Notifications:
         if named:
             raise DBusError(ErrorType.ACCESS_DENIED, "that notification belongs to another app")
 
-    async def tell(self, event: Event, index: int | None, token: str | None) -> bool:
+    async def tell(self, event: Event, response: Response) -> bool:
         if not event.message.connection or not self._bus.id:
             return False
         # A script that sends with gdbus hears through `gdbus monitor`, on another connection.
@@ -84,8 +84,9 @@ class Notifications:
             return False
         if event.id not in self._broker.model.history.events:
             return False  # it closed meanwhile, and nothing may follow its close signal
-        if token:
+        if token := response.activation_token:
             self._signal("ActivationToken", "us", event.id, token)
+        index = response.button
         key = DEFAULT_ACTION if index is None else event.message.buttons[index].key
         self._signal("ActionInvoked", "us", event.id, key)
         return True

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...base import libc
 from ...wire.errors import Refused
-from ..model.events import SYSTEM, UNKNOWN, Source
+from ..model.events import SYSTEM, UNKNOWN, Sender, Source
 from .pins import UNIT_PREFIX, Pins
 from .programs import is_interpreter, plain_name
 
@@ -56,6 +56,11 @@ def identify(process: Process, pins: Pins) -> tuple[Source, str]:
         return UNKNOWN, "it has exited, or hides its /proc entry, and no pin matches its unit"
     unit = f" or {UNIT_PREFIX}{process.unit}" if process.unit else ""
     return UNKNOWN, f"no pin matches {process.program}{unit}"
+
+
+def socket_sender(process: Process, pins: Pins) -> Sender:
+    source, _ = identify(process, pins)
+    return Sender(source, process.program, source.id)
 
 
 def open_pidfd(pid: int) -> int | None:

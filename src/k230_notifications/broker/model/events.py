@@ -1,5 +1,6 @@
 """The values that the broker works with. All are immutable."""
 
+import math
 from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
@@ -13,23 +14,42 @@ class Now(NamedTuple):
 
 
 class Priority(IntEnum):
+    """Rank and authority, as far as the sender is trusted with them."""
+
     ORDINARY = 0
     IMPORTANT = 1
     CRITICAL = 2
 
-    @property
-    def label(self) -> str:
-        return self.name.lower()
+
+class Urgency(IntEnum):
+    """The sender's own word on how much it matters, which needs no trust."""
+
+    LOW = 0
+    NORMAL = 1
+    CRITICAL = 2
 
 
-PRIORITIES = {priority.label: priority for priority in Priority}
+PRIORITIES = {priority.name.lower(): priority for priority in Priority}
+URGENCIES = {urgency.name.lower(): urgency for urgency in Urgency}
+
+
+class PreviewLevel(StrEnum):
+    """How much a banner says."""
+
+    HIDDEN = "hidden"
+    SOURCE = "source"
+    TEXT = "text"
 
 
 class Trust(StrEnum):
     ROOT = "root"
     PINNED = "pinned"
+    INSTALLED = "installed"  # an app that runs what its desktop file says; it gains only its name
     UNVERIFIED = "unverified"
     UNKNOWN = "unknown"
+
+
+_VERIFIED = frozenset({Trust.ROOT, Trust.PINNED})
 
 
 class Source(NamedTuple):
@@ -39,10 +59,16 @@ class Source(NamedTuple):
     name: str
     icon: str | None
     trust: Trust
+    parent: "Source | None" = None  # the pin that this is one part of
 
     @property
     def verified(self) -> bool:
-        return self.trust in (Trust.ROOT, Trust.PINNED)
+        return self.trust in _VERIFIED
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        """Those that a mute or a rule can name it by, its own first."""
+        return (self.id, self.parent.id) if self.parent else (self.id,)
 
 
 SYSTEM = Source("system", "System", None, Trust.ROOT)
@@ -72,6 +98,11 @@ class Connection(NamedTuple):
     name: str
 
 
+class Link(NamedTuple):
+    url: str
+    label: str = ""
+
+
 class Message(NamedTuple):
     """What a sender asks for, through either door."""
 
@@ -94,20 +125,55 @@ class Message(NamedTuple):
     transient: bool = False  # it closes with its banner
     resident: bool = False  # it outlives a press of its buttons
     connection: Connection | None = None
+    urgency: Urgency = Urgency.NORMAL
+    key: str | None = None  # a repeat with this key is the same event
+    age: float = 0.0  # how long before its arrival it happened
+    banner_seconds: float | None = None
+    level: bool = False  # a display such as volume, which is never worth reading later
+    links: tuple[Link, ...] = ()
+    reply: str | None = None  # the placeholder, if it takes a typed reply
+    sound: str | None = None  # a name in the sound theme, or an absolute path
+    silent: bool = False
+    quiet: bool = False  # neither banner nor cue
+    public_buttons: bool = False  # a private banner may show their labels
+    storable: bool = False  # private on the banner, but not to be kept off the disk
+    breakthrough: bool = True  # False gives up passing Do Not Disturb
 
 
 class Event(NamedTuple):
     id: int
     sender: Sender
     message: Message  # as far as it was granted
-    alert: int  # rises with each arrival that is news, so it also orders events
+    alert: int  # rises with each arrival that is news
     timestamp: int
-    since_boot: float
-    preview_until: float  # on the awake clock; 0 if it never had a banner
-    expires: float  # on the boot clock
-    breakthrough: bool
-    keep: bool  # the owner wants it in history even after its app has closed it
-    error: str | None = None
+    since_boot: float  # below zero if it came back after a reboot
+    unread: bool = True
+    preview: PreviewLevel = PreviewLevel.HIDDEN
+    preview_seconds: float = 0.0
+    preview_until: float = 0.0  # on the awake clock
+    expires: float = math.inf  # its sender's limit, on the boot clock
+    stale_at: float = math.inf  # the default limit, on the clock of the owner's presence
+    breakthrough: bool = False
+    keep: bool = False  # the owner wants it in history even after its app has closed it
+    persist: bool = True  # its text may be written to disk
+    rules: tuple[str, ...] = ()  # those that matched
+    why_no_banner: str = ""  # a key of `explanation.REASONS`
+    why_no_cue: str = ""
+    ring_until: float = 0.0  # on the awake clock
+    rings_left: int = 0
+    again_at: float = math.inf  # when it alerts again, on the boot clock
+    snoozed: bool = False  # out of sight until then
+    restored: bool = False  # it came back after a reboot, and its sender may fill it in
+    hint: bool = False  # its card says how to show previews
+    error: str | None = None  # a failure's code
+
+
+class Response(NamedTuple):
+    """What the owner did to a card: a press of a button, a typed reply, or else a tap."""
+
+    button: int | None = None
+    text: str | None = None
+    activation_token: str | None = None
 
 
 class Reason(StrEnum):
@@ -116,21 +182,3 @@ class Reason(StrEnum):
     WITHDRAWN = "withdrawn"
     EVICTED = "evicted"
     BLOCKED = "blocked"
-
-
-class Stored(NamedTuple):
-    event: Event
-
-
-class Closed(NamedTuple):
-    event: Event
-    reason: Reason
-
-
-class KeyUsed(NamedTuple):
-    owner: str
-    key: str
-    id: int
-
-
-Change = Stored | Closed | KeyUsed

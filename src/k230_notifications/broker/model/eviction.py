@@ -1,60 +1,81 @@
-"""Choosing the event that makes room in a full history."""
+"""Which event leaves a history that holds one too many."""
 
-from ...wire.limits import EVENTS
-from .events import Event, Sender
-from .order import Order
+from collections import Counter
 
-FAIR_SHARE = EVENTS // 4  # a program that holds this many makes room from its own
+from .cues import RING_SECONDS, kind_of
+from .events import Event, Urgency
 
-# By source, because one program, such as notify-send, can speak for many apps.
-Holding = dict[str, Order]
+# Whether it rang, whether it is unread, its rank, and whether it passes Do Not Disturb.
+Worth = tuple[bool, bool, int, bool]
+
+_LOW, _NORMAL = -1, 0  # the ranks above are the priorities above ordinary
+
+# A program that adds this many in this time is flooding, and makes room from its own.
+FLOOD_EVENTS = 16
+FLOOD_SECONDS = 60.0
 
 
-class Holdings:
+def is_flood(times: list[float]) -> bool:
+    """Given the times of the latest arrivals, at most FLOOD_EVENTS of them."""
+    return len(times) == FLOOD_EVENTS and max(times) - min(times) <= FLOOD_SECONDS
+
+
+def worth_of(event: Event) -> Worth:
+    message = event.message
+    rang = bool(message.category) and kind_of(message) in RING_SECONDS
+    rank = _LOW if message.urgency is Urgency.LOW and not message.priority else message.priority
+    return rang and event.sender.source.verified, event.unread, rank, event.breakthrough
+
+
+class Evictable:
     """The events that may go. They count by program, as a flood can claim a new name for each."""
 
     def __init__(self) -> None:
-        self._by_program: dict[str, Holding] = {}
+        self._held: dict[Worth, dict[str, dict[int, Event]]] = {}
+
+    def is_empty(self) -> bool:
+        return not self._held
 
     def add(self, event: Event) -> None:
         if not event.message.ongoing:
-            holding = self._by_program.setdefault(event.sender.program, {})
-            if (source := event.sender.source.id) not in holding:
-                holding[source] = Order("breakthrough", "message.priority", "alert")
-            holding[source].add(event)
+            programs = self._held.setdefault(worth_of(event), {})
+            programs.setdefault(event.sender.program, {})[event.id] = event
 
     def remove(self, event: Event) -> None:
         if not event.message.ongoing:
-            program, source = event.sender.program, event.sender.source.id
-            holding = self._by_program[program]
-            holding[source].remove(event)
-            if not holding[source].events:
-                del holding[source]
-            if not holding:
-                del self._by_program[program]
+            worth, program = worth_of(event), event.sender.program
+            del self._held[worth][program][event.id]
+            if not self._held[worth][program]:
+                del self._held[worth][program]
+            if not self._held[worth]:
+                del self._held[worth]
 
-    def choose_victim(self, newcomer: Sender) -> Event | None:
-        """None if every event is ongoing."""
-        if not self._by_program:
-            return None
-        own = self._by_program.get(newcomer.program, {})
+    def victim(self, newcomer: Event) -> Event:
+        """The least worth, from a flood or else whoever holds most of that, and then the oldest.
 
-        def greed(holding: Holding) -> tuple[bool, int, bool]:
-            size = _size(holding)
-            only_a_few_alarms = size < FAIR_SHARE and _least_missed(holding).breakthrough
-            return not only_a_few_alarms, size + (holding is own), holding is own
+        A newcomer gets its turn in history, unless it is of low urgency and would cost the place
+        of something important.
+        """
+        is_low = worth_of(newcomer)[2] == _LOW
+        for worth in sorted(self._held):
+            rang, _, rank, _ = worth
+            if is_low and (rang or rank > _NORMAL):
+                continue
+            own = self._held[worth].get(newcomer.sender.program, {})
+            if is_flood([event.since_boot for event in own.values()][-FLOOD_EVENTS:]):
+                return _oldest_of_commonest_source(own, newcomer)
+            programs = self._held[worth].values()
+            holdings = [held for held in programs if len(held) > (newcomer.id in held)]
+            if holdings:
+                return _oldest_of_commonest_source(max(holdings, key=len), newcomer)
+        return newcomer
 
-        greediest = own if _size(own) >= FAIR_SHARE else max(self._by_program.values(), key=greed)
-        return _least_missed(greediest)
 
-
-def _size(holding: Holding) -> int:
-    return sum([len(order.events) for order in holding.values()])
-
-
-def _least_missed(holding: Holding) -> Event:
-    def worth(order: Order) -> tuple[bool, int, int, int]:
-        least = order.events[0]
-        return least.breakthrough, -len(order.events), least.message.priority, least.alert
-
-    return min(holding.values(), key=worth).events[0]
+def _oldest_of_commonest_source(held: dict[int, Event], newcomer: Event) -> Event:
+    """One program, such as notify-send, can speak for many apps."""
+    sources = [event.sender.source.id for event in held.values()]
+    commonest = sources[0]
+    if 2 * sources.count(commonest) < len(sources):
+        [(commonest, _)] = Counter(sources).most_common(1)
+    others = (event for event in held.values() if event is not newcomer)
+    return next((event for event in others if event.sender.source.id == commonest), newcomer)

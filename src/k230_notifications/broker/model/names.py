@@ -15,6 +15,8 @@ NAMELESS = "Unknown app"
 
 # These could turn the mark around, or hide it among the name's own letters.
 _DIRECTION_CONTROLS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+_SOUND = re.compile(r"/.+|\w[\w.-]*")
+_PATH_CHARACTERS = 1024
 _ICON_NAME = re.compile(r"[^/\\\s]+")
 
 
@@ -32,9 +34,22 @@ def claimed_source(claim: str, icon: str | None, reserved: frozenset[str]) -> So
     return Source(APP_PREFIX + name.casefold(), name, icon, Trust.UNVERIFIED)
 
 
+def subsource(parent: Source, part: Source, reserved: frozenset[str]) -> Source:
+    """One part of a pinned sender, under a name of its own that is no other pin's."""
+    name = _DIRECTION_CONTROLS.sub("", one_line(part.name)).strip()
+    if not name or _skeleton(name) in reserved:
+        name = parent.name
+    return Source(f"{parent.id}/{part.id}", name, part.icon or parent.icon, parent.trust, parent)
+
+
 def is_icon_name(text: str) -> bool:
     fits = len(text) <= LINE_BYTES and text.isprintable() and len(text.encode()) <= LINE_BYTES
     return fits and _ICON_NAME.fullmatch(text) is not None
+
+
+def is_sound(text: str) -> bool:
+    """A name in the sound theme, or an absolute path."""
+    return text.isprintable() and len(text) <= _PATH_CHARACTERS and bool(_SOUND.fullmatch(text))
 
 
 def _skeleton(name: str) -> str:

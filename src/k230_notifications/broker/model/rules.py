@@ -4,7 +4,8 @@ import datetime
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .events import Message, Priority, Sender, Trust
+from ...wire.limits import PREVIEW_SECONDS
+from .events import Message, PreviewLevel, Priority, Sender, Trust
 
 
 class Effects(NamedTuple):
@@ -12,10 +13,25 @@ class Effects(NamedTuple):
 
     mute: bool | None = None
     block: bool | None = None
-    show_previews: bool | None = None
+    show_previews: PreviewLevel | None = None
     priority: Priority | None = None
     breakthrough: bool | None = None
     keep: bool | None = None
+    persist: bool | None = None
+    sound: str | bool | None = None  # a name or a path; or whether to play the usual one
+    wake: bool | None = None
+    duration: float | None = None
+
+
+Command = tuple[str, ...]
+
+
+class Decision(NamedTuple):
+    """What the rules say of one event."""
+
+    effects: Effects = Effects()
+    matched: tuple[str, ...] = ()  # the rules' labels
+    commands: tuple[Command, ...] = ()
 
 
 class Rule(NamedTuple):
@@ -24,10 +40,12 @@ class Rule(NamedTuple):
     app: str | None = None
     program: str | None = None
     category: str | None = None
+    label: str = ""  # how `explain` names it
+    run: Command = ()
 
     def matches(self, sender: Sender, message: Message) -> bool:
         return (
-            self.source in (None, sender.source.id)
+            (self.source is None or self.source in sender.source.ids)
             and self.program in (None, sender.program)
             and (self.app is None or self.app.casefold() in _app_names(sender, message))
             and (self.category is None or f"{message.category}.".startswith(f"{self.category}."))
@@ -47,25 +65,33 @@ class QuietHours(NamedTuple):
 
 
 class Config(NamedTuple):
-    show_previews: bool = False
+    show_previews: PreviewLevel | None = None  # None is hidden, by an owner who has not chosen
     quiet_hours: QuietHours | None = None
     rules: tuple[Rule, ...] = ()
+    persist: bool = True
+    banner_seconds: float = PREVIEW_SECONDS
 
 
 NO_EFFECTS = Effects()
+_NO_DECISION = Decision()
 
 
-def effects_of(rules: Iterable[Rule], sender: Sender, message: Message) -> Effects:
+def decide(rules: Iterable[Rule], sender: Sender, message: Message) -> Decision:
     """Every matching rule applies, and a later one overrides an earlier."""
+    matched = [rule for rule in rules if rule.matches(sender, message)]
+    if not matched:
+        return _NO_DECISION
     effects = NO_EFFECTS
-    for rule in rules:
-        if rule.matches(sender, message):
-            pairs = zip(effects, rule.effects_on(sender), strict=True)
-            effects = Effects._make(old if new is None else new for old, new in pairs)
-    return effects
+    for rule in matched:
+        pairs = zip(effects, rule.effects_on(sender), strict=True)
+        effects = Effects._make(old if new is None else new for old, new in pairs)
+    labels = tuple(rule.label for rule in matched)
+    return Decision(effects, labels, tuple(rule.run for rule in matched if rule.run))
 
 
 def _app_names(sender: Sender, message: Message) -> list[str]:
     if sender.source.trust is Trust.UNKNOWN:
         return []
-    return [name.casefold() for name in (sender.source.name, message.app_id) if name]
+    source = sender.source
+    names = (source.name, source.parent and source.parent.name, message.app_id)
+    return [name.casefold() for name in names if name]

@@ -2,48 +2,70 @@
 
 import socket
 from collections.abc import Container
+from typing import NamedTuple
 
 from ...wire.framing import encode
+from ...wire.messages import Closed, Invoked, Notice, Replied, WasRead
 from ..broker import Broker
-from ..model.events import SYSTEM, Event, Reason
+from ..model.events import SYSTEM, Event, Reason, Response
 from .stream import Stream, admit
 
 UNREAD_BYTES = 64 * 1024  # beyond the kernel's buffer; a listener this far behind is dropped
 
 
+class _Interest(NamedTuple):
+    owner: str
+    reads: bool
+
+
 class Listeners:
     def __init__(self, broker: Broker) -> None:
-        self._owners: dict[Stream, str] = {}
+        self._streams: dict[Stream, _Interest] = {}
         broker.on_close.append(self._closed)
+        broker.on_read.append(self._read)
 
-    def add(self, connection: socket.socket, owner: str) -> None:
-        admit(list(self._owners))
-        self._owners = {stream: each for stream, each in self._owners.items() if not stream.closed}
+    def add(self, connection: socket.socket, owner: str, *, reads: bool) -> None:
+        admit(list(self._streams))
+        self._streams = {each: wants for each, wants in self._streams.items() if not each.closed}
         stream = Stream(connection, lambda _: None)
-        self._owners[stream] = owner
+        self._streams[stream] = _Interest(owner, reads)
         stream.send(encode({"state": "listening"}))
 
     def drop_unpinned(self, pinned_ids: Container[str]) -> None:
-        for stream, owner in self._owners.items():
+        for stream, (owner, _) in self._streams.items():
             if owner != SYSTEM.id and owner not in pinned_ids:
                 stream.close()
 
-    async def tell(self, event: Event, index: int | None, token: str | None) -> bool:
-        return self._send(event, "invoked", index=index, activation_token=token)
+    async def tell(self, event: Event, response: Response) -> bool:
+        index, text, token = response
+        event_id, tag = event.id, event.message.tag
+        if text is not None:
+            return self._send(event, Replied(notice="replied", id=event_id, tag=tag, text=text))
+        invoked = Invoked(
+            notice="invoked", id=event_id, tag=tag, index=index, activation_token=token
+        )
+        return self._send(event, invoked)
+
+    def _read(self, event: Event) -> None:
+        self._send(event, WasRead(notice="read", id=event.id, tag=event.message.tag))
 
     def _closed(self, event: Event, reason: Reason) -> None:
-        self._send(event, "closed", reason=reason)
+        if self._streams:
+            tag = event.message.tag
+            self._send(event, Closed(notice="closed", id=event.id, tag=tag, reason=reason.value))
 
-    def _send(self, event: Event, notice: str, **fields: object) -> bool:
+    def _send(self, event: Event, notice: Notice) -> bool:
         """Whether anyone was there to hear."""
         if event.message.connection:
             return False
-        owner = event.sender.owner
-        streams = [s for s, each in self._owners.items() if each == owner and not s.closed]
+        streams = [
+            stream
+            for stream, (owner, reads) in self._streams.items()
+            if owner == event.sender.owner and (reads or notice["notice"] != "read")
+        ]
         for stream in streams:
-            stream.send(
-                encode({"notice": notice, "id": event.id, "tag": event.message.tag, **fields})
-            )
+            if not stream.closed:
+                stream.send(encode(notice))
             if len(stream.unsent) > UNREAD_BYTES:
                 stream.close()
         return any(not stream.closed for stream in streams)

@@ -4,13 +4,14 @@ import asyncio
 import contextlib
 import logging
 import socket
+from collections.abc import Coroutine
 
 from ...base.tasks import spawn
 from ...wire.errors import Refused
 from ...wire.framing import encode
-from ...wire.limits import CLIENTS, CONNECTION_SECONDS, REQUEST_BYTES
+from ...wire.limits import CLIENTS, CONNECTION_SECONDS, REQUEST_BYTES, WAITING_REQUESTS
 from ..identity.processes import check_user
-from .operations import Operations
+from .operations import Operations, Reply
 from .peer import Peer
 from .requests import invalid
 
@@ -21,43 +22,60 @@ _DISCARDED_READS = 256  # a client that sends still more is cut off
 log = logging.getLogger(__name__)
 
 
-async def serve(listener: socket.socket, operations: Operations) -> None:
-    loop = asyncio.get_running_loop()
-    places = asyncio.Semaphore(CLIENTS)
-    while True:
-        await places.acquire()
-        try:
-            connection, _ = await loop.sock_accept(listener)
-        except OSError as error:
-            log.error("cannot accept a client: %s", error.strerror)
-            await asyncio.sleep(_OUT_OF_DESCRIPTORS_SECONDS)
-            places.release()
-        else:
-            spawn(_attend(Peer(connection), operations, places))
+class Server:
+    def __init__(self, operations: Operations) -> None:
+        self._operations = operations
+        self._places = asyncio.Semaphore(CLIENTS)
+        self._waiting = 0
 
+    async def serve(self, listener: socket.socket) -> None:
+        loop = asyncio.get_running_loop()
+        while True:
+            await self._places.acquire()
+            try:
+                connection, _ = await loop.sock_accept(listener)
+            except OSError as error:
+                log.error("cannot accept a client: %s", error.strerror)
+                await asyncio.sleep(_OUT_OF_DESCRIPTORS_SECONDS)
+                self._places.release()
+            else:
+                spawn(self._attend(Peer(connection)), vital=False)
 
-async def _attend(peer: Peer, operations: Operations, places: asyncio.Semaphore) -> None:
-    loop = asyncio.get_running_loop()
-    deadline = loop.time() + CONNECTION_SECONDS
-    try:
-        line = None
+    async def _attend(self, peer: Peer) -> None:
+        deadline = asyncio.get_running_loop().time() + CONNECTION_SECONDS
+        # OSError means that the client has gone, or has used up its time.
+        with (
+            contextlib.ExitStack() as place,
+            contextlib.closing(peer),
+            contextlib.suppress(OSError),
+        ):
+            place.callback(self._places.release)
+            line = None
+            try:
+                line = await _read_line(peer.connection, deadline)
+                check_user(peer.uid)
+                reply = self._operations.answer(line, peer)
+                if isinstance(reply, Coroutine):
+                    place.close()
+                    reply = await self._wait_aside(reply)
+            except Refused as refusal:
+                reply = refusal.reply()
+            if reply is not None:
+                encoded = reply if isinstance(reply, bytes) else encode(reply)
+                await _write(peer.connection, encoded, deadline)
+            if line is None:
+                await _discard_input(peer.connection, deadline)
+
+    async def _wait_aside(self, reply: Coroutine[None, None, Reply]) -> Reply:
+        """A request that waits for Sway or the bus holds none of the places."""
+        if self._waiting >= WAITING_REQUESTS:
+            reply.close()
+            raise Refused("busy")
+        self._waiting += 1
         try:
-            line = await _read_line(peer.connection, deadline)
-            check_user(peer.uid)
-            reply = await operations.answer(line, peer)
-        except Refused as refusal:
-            reply = refusal.reply()
-        if reply is not None:
-            await _write(
-                peer.connection, reply if isinstance(reply, bytes) else encode(reply), deadline
-            )
-        if line is None:
-            await _discard_input(peer.connection, deadline)
-    except OSError:
-        pass  # the client has gone, or has used up its time
-    finally:
-        peer.close()
-        places.release()
+            return await reply
+        finally:
+            self._waiting -= 1
 
 
 async def _read_line(connection: socket.socket, deadline: float) -> bytes:

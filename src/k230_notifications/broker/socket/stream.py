@@ -33,11 +33,8 @@ class Stream:
             self._connection.close()
 
     def is_alive(self) -> bool:
-        if not self.closed:
-            poll = select.poll()
-            poll.register(self._connection, select.POLLHUP)
-            if poll.poll(0):
-                self.close()
+        if not self.closed and has_hung_up(self._connection):
+            self.close()
         return not self.closed
 
     def _flush(self) -> bool:
@@ -59,6 +56,12 @@ class Stream:
         # Anything more that it sends is left unread.
         if self.is_alive():
             self._loop.remove_reader(self._connection)
+
+
+def has_hung_up(connection: socket.socket) -> bool:
+    poll = select.poll()
+    poll.register(connection, select.POLLHUP)
+    return bool(poll.poll(0))
 
 
 def admit(streams: list[Stream]) -> None:

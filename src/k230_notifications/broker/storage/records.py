@@ -1,84 +1,134 @@
-"""The journal's records: history and its changes as plain values, and back."""
+"""Events and their changes as records with named fields, and back.
 
-from collections.abc import Iterable
-from typing import Any
+A field at its default is left out, so a new field with a default needs no new version.
+"""
 
+import functools
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+from ...base.stored import Record
 from ..model.events import (
     Button,
-    Change,
-    Closed,
     Connection,
     Event,
-    KeyUsed,
+    Link,
     Message,
+    PreviewLevel,
     Priority,
     Sender,
     Source,
-    Stored,
     Target,
     Trust,
+    Urgency,
 )
-from ..model.history import History
+from ..model.history import Change, Closed, History, KeyUsed, Notes, Stored
+from ..model.presence import Presence
 
-VERSION = 1  # of everything here: a change to Event or its parts needs a new one
+T = TypeVar("T")
 
+_KNOWN_SENDERS = 64
+_NO_DEFAULT = object()
 
-def snapshot(history: History) -> dict[str, Any]:
-    return {
-        "last_id": history.last_id,
-        "last_alert": history.last_alert,
-        "keys": history.keys,
-        "events": [_pack(event) for event in history.events.values()],
-    }
-
-
-def record(changes: Iterable[Change]) -> list[Any]:
-    """One request's changes, which are kept or lost together."""
-    entries: list[Any] = []
-    for change in changes:
-        match change:
-            case Stored():
-                entries.append(["stored", _pack(change.event)])
-            case Closed():
-                entries.append(["closed", change.event.id])
-            case KeyUsed():
-                entries.append(["key", list(change)])
-    return entries
-
-
-def replay(start: dict[str, Any], records: Iterable[list[Any]]) -> History:
-    history = History()
-    history.last_id, history.last_alert = start["last_id"], start["last_alert"]
-    history.keys = start["keys"]
-    for packed in start["events"]:
-        history.store(_unpack(packed))
-    for entries in records:
-        for kind, value in entries:
-            match kind:
-                case "stored":
-                    history.store(_unpack(value))
-                case "closed":
-                    history.remove(value)
-                case "key":
-                    history.remember(*value)
-    return history
+# The fields that hold more than CBOR's own types.
+_PARTS: dict[str, Any] = {
+    "sender": Sender,
+    "source": Source,
+    "parent": Source,
+    "message": Message,
+    "target": Target,
+    "connection": Connection,
+}
+_LISTS_OF_PARTS: dict[str, Any] = {"buttons": Button, "links": Link}
+_CONVERTED: dict[str, Callable[[Any], object]] = {
+    "trust": Trust,
+    "priority": Priority,
+    "urgency": Urgency,
+    "preview": PreviewLevel,
+    "rules": tuple,
+    "resumable": tuple,
+}
+_NOT_PLAIN = frozenset({*_PARTS, *_LISTS_OF_PARTS, "trust", "priority", "urgency", "preview"})
 
 
-def _pack(event: Event) -> list[Any]:
-    """Each value is the list of its fields."""
-    sender, message = event.sender, event.message
-    source = [*sender.source[:-1], sender.source.trust.value]
-    return [event.id, [source, *sender[1:]], list(message), *event[3:]]
+def record_of(value: Any) -> Record:
+    """From any of the model's named tuples."""
+    fields = zip(value._fields, value, _defaults(value.__class__), strict=True)
+    record = {name: field for name, field, default in fields if field != default}
+    for name in _NOT_PLAIN.intersection(record):
+        if name == "sender":
+            record[name] = _sender_record(record[name])
+        elif name in _PARTS:
+            record[name] = record_of(record[name])
+        elif name in _LISTS_OF_PARTS:
+            record[name] = [record_of(each) for each in record[name]]
+        else:
+            record[name] = record[name].value
+    return record
 
 
-def _unpack(packed: list[Any]) -> Event:
-    event_id, ((*source, trust), *sender), fields, *rest = packed
-    message = Message(*fields)
-    message = message._replace(
-        priority=Priority(message.priority),
-        target=message.target and Target(*message.target),
-        buttons=tuple(Button(*button) for button in message.buttons),
-        connection=message.connection and Connection(*message.connection),
-    )
-    source.append(Trust(trust))
-    return Event(event_id, Sender(Source(*source), *sender), message, *rest)
+def from_record(kind: type[T], record: Record) -> T:
+    return kind(**{name: _field(name, value) for name, value in record.items()})
+
+
+def change_records(changes: Iterable[Change]) -> list[Record]:
+    return [_change_record(change) for change in changes]
+
+
+def snapshot(history: History, events: Iterable[Event]) -> Iterator[Record]:
+    """The change records that build this history, with only these events."""
+    yield {"counters": {"last_id": history.last_id, "last_alert": history.last_alert}}
+    yield from change_records([history.notes, history.presence, *map(Stored, events)])
+    for owner, keys in history.keys.items():
+        yield {"keys": {"owner": owner, "ids": keys}}
+
+
+def replay(history: History, record: Record) -> None:
+    [(kind, fields)] = record.items()
+    match kind:
+        case "stored":
+            history.store(from_record(Event, fields))
+        case "closed":
+            history.remove(fields["id"])
+        case "keys":
+            for key, event_id in fields["ids"].items():
+                history.remember(fields["owner"], key, event_id)
+        case "presence":
+            history.presence = from_record(Presence, fields)
+        case "notes":
+            history.notes = from_record(Notes, fields)
+        case "counters":
+            history.last_id = max(history.last_id, fields["last_id"])
+            history.last_alert = max(history.last_alert, fields["last_alert"])
+        case _:
+            raise ValueError(kind)
+
+
+def _change_record(change: Change) -> Record:
+    match change:
+        case Stored():
+            return {"stored": record_of(change.event)}
+        case Closed():
+            return {"closed": {"id": change.event.id}}
+        case KeyUsed(owner, key, event_id):
+            return {"keys": {"owner": owner, "ids": {key: event_id}}}
+        case Presence():
+            return {"presence": record_of(change)}
+        case Notes():
+            return {"notes": record_of(change)}
+
+
+def _field(name: str, value: Any) -> object:
+    if name in _PARTS:
+        return from_record(_PARTS[name], value)
+    if name in _LISTS_OF_PARTS:
+        return tuple(from_record(_LISTS_OF_PARTS[name], each) for each in value)
+    return _CONVERTED[name](value) if name in _CONVERTED else value
+
+
+@functools.cache
+def _defaults(kind: Any) -> tuple[object, ...]:
+    return tuple(kind._field_defaults.get(name, _NO_DEFAULT) for name in kind._fields)
+
+
+_sender_record = functools.lru_cache(_KNOWN_SENDERS)(record_of)

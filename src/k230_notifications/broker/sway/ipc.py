@@ -3,17 +3,18 @@
 import contextlib
 import os
 import re
-import socket
+from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
-
-import i3ipc
+from typing import NamedTuple, TypeVar
 
 from ...base.wall_timer import boot_time
 from ...wire.address import runtime_folder
 from ..model.windows import Windows
+from .connection import Connection
 
-ANSWER_SECONDS = 5.0  # frees a thread; clients are answered sooner, by their own limit
+T = TypeVar("T")
+
+RETRY_SECONDS = 1.0  # between attempts to reach an absent Sway, which only requests prompt
 
 
 class Instance(NamedTuple):
@@ -39,16 +40,12 @@ def _instance(path: str) -> Instance | None:
     return None
 
 
-class Conversation(i3ipc.Connection):  # type: ignore[misc]
+class Conversation(Connection):
     """Raises OSError if Sway is gone or frozen."""
 
     def __init__(self, instance: Instance) -> None:
         super().__init__(instance.path)
         self._run = instance.run
-        self._cmd_socket.settimeout(ANSWER_SECONDS)
-
-    def close(self) -> None:
-        self._cmd_socket.close()
 
     def windows(self) -> Windows:
         taken = boot_time()
@@ -59,17 +56,33 @@ class Conversation(i3ipc.Connection):  # type: ignore[misc]
     def focus(self, container: int) -> bool:
         return all(reply.success for reply in self.command(f"[con_id={container:d}] focus"))
 
-    def _ipc_recv(self, sock: socket.socket) -> tuple[str, int]:
-        # i3ipc's own spins for ever if Sway dies in mid-message, and can read into the next one.
-        header = _receive(sock, self._struct_header_size)
-        _, size, kind = self._unpack_header(header)
-        return self._unpack(header + _receive(sock, size)), kind
+    def version(self) -> tuple[int, int]:
+        reply = self.get_version()
+        return reply.major, reply.minor
+
+    def outputs(self) -> dict[str, bool]:
+        """Whether each output that is in use is lit."""
+        outputs = [output.ipc_data for output in self.get_outputs() if output.active]
+        # `dpms` is the older name of `power`, and the only one that every Sway has.
+        return {output["name"]: output.get("power", output.get("dpms")) for output in outputs}
+
+    def switch(self, outputs: list[str], *, on: bool) -> None:
+        setting = "power" if self.version() >= (1, 8) else "dpms"
+        for name in outputs:
+            self.command(f'output "{name}" {setting} {"on" if on else "off"}')
+
+    def feign_activity(self) -> None:
+        """An idle manager then resumes, and starts its timers again."""
+        self.command("seat * cursor move 0 0")
+
+    def is_locked(self) -> bool:
+        """Sway has no word for it, but a lock leaves every seat without a focus."""
+        return not any(seat.focus for seat in self.get_seats())
 
 
-def _receive(sock: socket.socket, size: int) -> bytes:
-    received = b""
-    while len(received) < size:
-        if not (part := sock.recv(size - len(received))):
-            raise ConnectionResetError("Sway closed the connection")
-        received += part
-    return received
+def converse(question: Callable[[Conversation], T]) -> T | None:
+    """None if Sway is not there, or does not answer."""
+    if instance := find_sway():
+        with contextlib.suppress(OSError), contextlib.closing(Conversation(instance)) as sway:
+            return question(sway)
+    return None

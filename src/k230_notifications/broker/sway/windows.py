@@ -1,4 +1,4 @@
-"""Sway, at arm's length: threads wait for it, so that the broker never does."""
+"""Sway's windows, at arm's length: threads wait for Sway, so that the broker never does."""
 
 import asyncio
 import contextlib
@@ -10,15 +10,14 @@ from ...base.tasks import in_thread, spawn
 from ...base.wall_timer import boot_time
 from ..model.events import Message, Target
 from ..model.windows import Windows
-from .ipc import Conversation, find_sway
+from .ipc import RETRY_SECONDS, Conversation, converse, find_sway
 
 T = TypeVar("T")
 
 FOCUS_SECONDS = 1.5  # leaves time to answer within a connection's two
-RETRY_SECONDS = 1.0  # between attempts to reach an absent Sway, which only requests prompt
 
 
-class Sway:
+class SwayWindows:
     def __init__(self, changed: Callable[[], None]) -> None:
         self.windows = Windows()
         self._changed = changed
@@ -65,7 +64,7 @@ class Sway:
             if not self._turn.acquire(timeout=FOCUS_SECONDS):
                 return None
             try:
-                return _converse(question)
+                return converse(question)
             finally:
                 self._turn.release()
 
@@ -80,7 +79,7 @@ class Sway:
                 sway.on(event, lambda *_: self._loop.call_soon_threadsafe(self._look))
             sway.main()
 
-        await in_thread(lambda: _converse(subscribe))
+        await in_thread(lambda: converse(subscribe))
         self._following = False
         self._learn(Windows(taken=boot_time()))
 
@@ -93,7 +92,7 @@ class Sway:
     async def _look_until_current(self) -> None:
         while self._look_again:
             self._look_again = False
-            windows = await in_thread(lambda: _converse(Conversation.windows))
+            windows = await in_thread(lambda: converse(Conversation.windows))
             if windows and self._following:
                 self._learn(windows)
         self._looking = False
@@ -101,10 +100,3 @@ class Sway:
     def _learn(self, windows: Windows) -> None:
         self.windows = windows
         self._changed()
-
-
-def _converse(question: Callable[[Conversation], T]) -> T | None:
-    if instance := find_sway():
-        with contextlib.suppress(OSError), contextlib.closing(Conversation(instance)) as sway:
-            return question(sway)
-    return None

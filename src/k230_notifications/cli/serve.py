@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 
 from ..base.program import Failure, add_config_option, add_socket_option
+from ..wire import operations
 from ..wire.address import socket_path
-from .frame import program, with_broker
+from .command import printing, program, with_broker
 from .output import print_text
 
 TYPE_CHECKING = False
@@ -41,16 +42,22 @@ def serve(parser: ArgumentParser) -> Run:
     return run
 
 
+@program.command("reload", "have the broker and the shade read their configuration again")
+def reload(parser: ArgumentParser) -> Run:
+    return printing(parser, lambda _: operations.RELOAD({}))
+
+
 @program.command("check-config", "check the configuration and the trust file")
 def check_config(parser: ArgumentParser) -> Run:
     _add_file_options(parser)
     parser.add_argument("--strict", action="store_true", help="also fail if a pin cannot match")
 
     def run(arguments: Namespace) -> None:
-        from ..broker.config import load_config
+        from ..broker.config import load_settings
         from ..broker.identity.pins import load_pins, why_unmatchable
+        from .terminal import PREVIEW_WORDS
 
-        config, pins = load_config(arguments.config), load_pins(arguments.trusted)
+        config, pins = load_settings(arguments.config).config, load_pins(arguments.trusted)
         for key, source in pins.items():
             problem = why_unmatchable(key)
             if problem and arguments.strict:
@@ -61,7 +68,7 @@ def check_config(parser: ArgumentParser) -> Run:
         print_text(
             f"quiet hours: {f'{hours.start:%H:%M} to {hours.end:%H:%M}' if hours else 'none'}"
         )
-        print_text(f"previews: {'shown' if config.show_previews else 'private'}")
+        print_text(f"previews: {PREVIEW_WORDS[config.show_previews or 'hidden']}")
         print_text(f"rules: {len(config.rules)}")
 
     return run
@@ -83,14 +90,14 @@ def pin_key(parser: ArgumentParser) -> Run:
     return run
 
 
-@program.command("doctor", "check the socket, pins, Sway and D-Bus, and say how to mend each")
+@program.command("doctor", "check the socket, pins, Sway, D-Bus and cues, and say how to mend each")
 def doctor(parser: ArgumentParser) -> Run:
     def run(broker: Client, arguments: Namespace) -> int:
         from .doctor import examine
 
         findings = list(examine(broker))
         for finding in findings:
-            print_text(f"{'FAIL' if finding.remedy else 'ok  '}  {finding.part}: {finding.fact}")
+            print_text(f"{finding.verdict:4}  {finding.part}: {finding.fact}")
             if finding.remedy:
                 print_text(f"      To mend it, {finding.remedy}.")
         return int(any(finding.remedy for finding in findings))

@@ -1,0 +1,100 @@
+"""feedbackd, which owns sound, vibration, the LED and the silent profile on Linux phones."""
+
+import asyncio
+import logging
+import os
+from collections.abc import Callable
+
+from dbus_fast import Message, Variant
+from dbus_fast.aio import MessageBus
+
+from ...base.paths import PROJECT
+from ...base.tasks import spawn
+from ...wire.address import runtime_folder
+from .bus_calls import Unavailable, call, connect, until_closed
+
+_NAME = "org.sigxcpu.Feedback"
+_FEEDBACK = (_NAME, "/org/sigxcpu/Feedback", _NAME)
+_DRIVER = ("org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus")
+_COMINGS_AND_GOINGS = f"type=signal,sender={_DRIVER[0]},member=NameOwnerChanged,arg0={_NAME}"
+_ONCE, _ENDLESS = -1, 0
+
+log = logging.getLogger(__name__)
+
+
+class Feedbackd:
+    """It is used where it already runs, and never started."""
+
+    def __init__(self, on_change: Callable[[bool], None]) -> None:
+        self._runs = False
+        self._on_change = on_change
+        self._address = (
+            os.environ.get("DBUS_SESSION_BUS_ADDRESS") or f"unix:path={runtime_folder()}/bus"
+        )
+        self._watcher: asyncio.Task[None] | None = None
+        self._looked = asyncio.Event()
+        self._gone = asyncio.Event()
+
+    async def look(self) -> bool:
+        """Whether it runs. A lost bus is tried again only here, so that nothing wakes for it."""
+        if not self._watcher or self._watcher.done():
+            self._looked.clear()
+            self._watcher = spawn(self._watch())
+        await self._looked.wait()
+        return self._runs
+
+    async def give(self, event: str, hints: dict[str, str], *, endless: bool) -> None:
+        """The feedback may go on until this is cancelled. Returns only if feedbackd is lost."""
+        variants = {name: Variant("s", value) for name, value in hints.items()}
+        body = [PROJECT, event, variants, _ENDLESS if endless else _ONCE]
+        trigger = Message(*_FEEDBACK, "TriggerFeedback", signature="ssa{sv}i", body=body)
+        try:
+            # feedbackd ends what a client began when that client leaves. With a connection for
+            # each, none can go on for ever, even if we leave before we are told its id.
+            bus = await connect(self._address)
+            try:
+                await call(bus, trigger)
+                await self._gone.wait()
+            finally:
+                bus.disconnect()
+        except Unavailable as error:
+            log.warning("feedbackd gave no %s: %s", event, error)
+
+    async def profile(self) -> str:
+        """Raises Unavailable if it does not answer."""
+        properties = (*_FEEDBACK[:2], "org.freedesktop.DBus.Properties")
+        question = Message(*properties, "Get", signature="ss", body=[_NAME, "Profile"])
+        bus = await connect(self._address)
+        try:
+            return str((await call(bus, question)).body[0].value)
+        finally:
+            bus.disconnect()
+
+    async def _watch(self) -> None:
+        bus: MessageBus | None = None
+        try:
+            bus = await connect(self._address)
+            bus.add_message_handler(self._heard)
+            await call(bus, _ask_the_bus("AddMatch", _COMINGS_AND_GOINGS))
+            self._note(runs=(await call(bus, _ask_the_bus("NameHasOwner", _NAME))).body[0])
+            await until_closed(bus)
+        except Unavailable:
+            if bus:
+                bus.disconnect()
+        self._note(runs=False)
+
+    def _heard(self, message: Message) -> None:
+        if (message.sender, message.member) == (_DRIVER[0], "NameOwnerChanged"):
+            _, _, new_owner = message.body
+            self._note(runs=bool(new_owner))
+
+    def _note(self, *, runs: bool) -> None:
+        self._looked.set()
+        if runs != self._runs:
+            self._runs = runs
+            (self._gone.clear if runs else self._gone.set)()
+            self._on_change(runs)
+
+
+def _ask_the_bus(member: str, argument: str) -> Message:
+    return Message(*_DRIVER, member, signature="s", body=[argument])

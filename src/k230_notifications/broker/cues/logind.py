@@ -1,0 +1,30 @@
+"""Holding off sleep, with one of logind's inhibitor locks."""
+
+import contextlib
+import os
+from collections.abc import AsyncIterator
+
+from dbus_fast import Message
+
+from ...base.paths import PROJECT
+from .bus_calls import call, connect
+
+_MANAGER = ("org.freedesktop.login1", "/org/freedesktop/login1", "org.freedesktop.login1.Manager")
+_LOCK = ["sleep", PROJECT, "A notification is ringing", "block"]
+
+
+@contextlib.asynccontextmanager
+async def sleep_held_off() -> AsyncIterator[None]:
+    """Raises Unavailable if logind is absent or refuses."""
+    address = os.environ.get("DBUS_SYSTEM_BUS_ADDRESS") or "unix:path=/run/dbus/system_bus_socket"
+    bus = await connect(address, descriptors=True)
+    try:
+        question = Message(*_MANAGER, "Inhibit", signature="ssss", body=_LOCK)
+        [lock] = (await call(bus, question, may_start=True)).unix_fds
+    finally:
+        bus.disconnect()
+    try:
+        os.set_inheritable(lock, False)
+        yield
+    finally:
+        os.close(lock)

@@ -1,0 +1,43 @@
+"""Whether the owner is there, and for how long they have been."""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from .events import Now
+
+DARK = "dark"
+DND = "dnd"
+
+
+class Presence(NamedTuple):
+    """Its clock follows the awake clock, so time asleep never counts."""
+
+    seconds: float = 0.0  # present, before the current stay
+    since: float | None = None  # when the current stay began; None while away
+    dark: bool = False  # no screen is lit for the owner
+    reports: Mapping[str, float] = {}  # each `away` by its reason, and when it lapses
+    # Events whose alerts lie between these came during the latest absence.
+    left_at_alert: float = 0
+    back_at_alert: float = 0
+
+    def clock(self, now: Now) -> float:
+        return self.seconds if self.since is None else self.seconds + now.awake - self.since
+
+    def next_lapse(self) -> float:
+        return min(self.reports.values(), default=math.inf)
+
+    def without_lapsed(self, now: Now) -> "Presence":
+        reports = {reason: until for reason, until in self.reports.items() if until > now.boot}
+        return self._replace(reports=reports)
+
+    def left(self, now: Now, last_alert: int) -> "Presence":
+        return self._replace(
+            seconds=self.clock(now), since=None, left_at_alert=last_alert, back_at_alert=math.inf
+        )
+
+    def came_back(self, now: Now, last_alert: int) -> "Presence":
+        return self._replace(since=now.awake, back_at_alert=last_alert)
+
+    def came_meanwhile(self, alert: int) -> bool:
+        return self.left_at_alert < alert <= self.back_at_alert

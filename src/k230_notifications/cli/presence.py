@@ -1,0 +1,57 @@
+"""Commands for swayidle and lock screens."""
+
+from __future__ import annotations
+
+import sys
+
+from ..base.program import Failure
+from ..wire import operations
+from ..wire.errors import BrokerError
+from .command import printing, program, seconds_in, with_broker
+from .output import print_json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+
+    from ..base.program import Run
+    from ..wire.client import Client
+
+
+@program.command("away", "say that the owner is away: until `back`, or while a command runs")
+def away(parser: ArgumentParser) -> Run:
+    add = parser.add_argument
+    add("command", nargs="*", metavar="COMMAND", help="after --, such as a lock screen")
+    add("--reason", metavar="NAME", help="so that `back --reason` ends only this")
+    add("--for", dest="duration", metavar="DURATION", help="end it by itself; default: 12h")
+
+    def run(broker: Client, arguments: Namespace) -> int:
+        if arguments.command and arguments.duration:
+            raise Failure("give either --for or a command")
+        if arguments.command:
+            return _away_during(broker, arguments.command, arguments.reason)
+        seconds = arguments.duration and seconds_in(arguments.duration)
+        print_json(broker.call(operations.AWAY({"reason": arguments.reason, "seconds": seconds})))
+        return 0
+
+    return with_broker(parser, run)
+
+
+@program.command("back", "say that the owner is back")
+def back(parser: ArgumentParser) -> Run:
+    parser.add_argument("--reason", metavar="NAME", help="end only the `away` with this reason")
+    return printing(parser, lambda given: operations.BACK({"reason": given.reason}))
+
+
+def _away_during(broker: Client, command: list[str], reason: str | None) -> int:
+    import subprocess
+
+    report = broker.stream(operations.AWAY({"reason": reason, "hold": True}))
+    try:
+        next(report)
+    except BrokerError as error:  # a lock screen must start whatever the broker's state
+        print(f"{program.name}: {error}", file=sys.stderr)
+    try:
+        return subprocess.run(command, check=False).returncode
+    except OSError as error:
+        raise Failure(f"cannot run {command[0]}: {error.strerror}") from error
