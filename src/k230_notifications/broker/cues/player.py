@@ -2,8 +2,8 @@
 
 import asyncio
 import contextlib
-import logging
 import io
+import logging
 import os
 import signal
 import struct
