@@ -1,38 +1,47 @@
-"""The manager's memory and idleness, with one reminder and with a thousand."""
+"""The manager's memory and idleness beside the last release's, with few reminders and many."""
 
 import time
 
-from k230_notifications.triggers import system_clock
-from k230_notifications.triggers.reminders import TYPE_ID, Reminders
-from k230_notifications.triggers.store import Store
-from k230_notifications.triggers.when import When
-from tests.lab import Broker, Lab
+import cbor2
+
+from k230_notifications.triggers.system import clock
+from tests.lab import Broker, wait_for
 from tests.lab.triggers import SENSORS, Triggers
 
 from .figures import IDLE_SECONDS, idle_wakeups, report
 from .probes import private_mb
+from .release import LABS
 
 
-def measure(count):
-    with Lab() as lab:
-        Broker(lab)
-        triggers = Triggers(lab, sensors=SENSORS, start=False)
-        with Store(triggers.folder).edit() as state:
-            reminders = Reminders(memory := {})
-            for number in range(count):
-                reminders.add(f"Task {number}", When(seconds=3600 + number), system_clock.now())
-            state.record(TYPE_ID).remember(memory)
-        triggers.start()
-        time.sleep(3)
-        pid = triggers.process.pid
-        return count, idle_wakeups(pid), f"{private_mb(pid):.1f}"
+def state_with(count):
+    """In format 1, which both read."""
+    timer = [86400.0, None, None, [*range(7)], False]
+    rows = {n: [f"Task {n}", timer, list(clock.now())] for n in range(1, count + 1)}
+    own = {"checked": None, "fired_for": None, "result": None, "ongoing": {}}
+    own["memory"] = cbor2.dumps({"last_number": count, "reminders": rows})
+    return cbor2.dumps({"version": 1, "toggles": {}, "records": {"reminder": own}, "outbox": []})
+
+
+def measure(make_lab, count):
+    with make_lab() as lab:
+        broker, triggers = Broker(lab), Triggers(lab, sensors=SENSORS, start=False)
+        lab.write(triggers.folder / "triggers.cbor", state_with(count))
+        triggers.remind("--in", "1h", "In the current format")
+        pid = lab.spawn("k230-triggers", "run").pid
+        triggers.remind("--in", "2s", "Tea")
+        wait_for(lambda: "Tea" in broker.summaries(), "the reminder")
+        time.sleep(5)
+        return idle_wakeups(pid), private_mb(pid)
 
 
 def main():
-    headings = ("Reminders", f"Wake-ups in {IDLE_SECONDS} s", "Private MB")
-    report(
-        "The triggers, between two readings of the sensors.", [headings, measure(1), measure(1000)]
-    )
+    rows = [("Reminders", "Version", f"Wake-ups in {IDLE_SECONDS} s", "Private MB", "Ratio")]
+    for count in (1, 1000):
+        results = {name: measure(make_lab, count) for name, make_lab in LABS.items()}
+        for name, (wakeups, size) in results.items():
+            ratio = size / results["release"][1]
+            rows.append((count, name, wakeups, f"{size:.1f}", f"{ratio:.2f}x"))
+    report("The triggers after a ring, between two readings of the sensors.", rows)
 
 
 if __name__ == "__main__":

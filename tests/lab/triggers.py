@@ -3,8 +3,9 @@
 import json
 
 from k230_notifications.base import control
-from k230_notifications.triggers import CONTROL_SOCKET
+from k230_notifications.wire.reminders import CONTROL_SOCKET
 
+from .docs import CHECKOUT
 from .session import Daemon, wait_for
 
 PROGRAM = "k230-triggers"
@@ -28,6 +29,11 @@ class Triggers(Daemon):
         if start:
             self.start()
 
+    def add_sample(self, version):
+        """The state file, as that version of its format stored it."""
+        sample = CHECKOUT / f"tests/triggers/storage/samples/triggers-v{version}.cbor"
+        self.lab.write(self.folder / "triggers.cbor", sample.read_bytes())
+
     def plugin(self, name, source):
         self.lab.write(f".config/k230-notifications/triggers/{name}.py", source)
 
@@ -44,7 +50,19 @@ class Triggers(Daemon):
     def status(self):
         """What `list --json` prints, without the cost of a process."""
         assert self.process.poll() is None, self.log()
-        return control.ask(self.folder / CONTROL_SOCKET, {"command": "review"})
+        return self.ask("review")
+
+    def ask(self, command, **fields):
+        return control.ask(self.folder / CONTROL_SOCKET, {"command": command, **fields})
+
+    def settle(self):
+        """Returns once every check that was due has run, and the broker has what they fired."""
+
+        def is_idle():
+            status = self.status()
+            return not status["undelivered"] and "checking" not in str(status["types"])
+
+        wait_for(is_idle, "the checks and their cards")
 
     def row(self, type_id):
         return next(row for row in self.status()["types"] if row["id"] == type_id)

@@ -5,6 +5,7 @@ import logging
 import os
 import sys
 import tempfile
+from datetime import datetime
 from pathlib import Path
 
 import atheris
@@ -26,8 +27,7 @@ with atheris.instrument_imports(include=["k230_notifications"]):
     from k230_notifications.broker.storage import journal, png, records
     from k230_notifications.push.hint import Hint
     from k230_notifications.push.relay.formats import alerts, devices, gotify, native, ntfy, posts
-    from k230_notifications.triggers.clock import Moment
-    from k230_notifications.triggers.when import parse_at
+    from k230_notifications.triggers.reminders.parsing import parse_at
     from k230_notifications.wire import messages
     from k230_notifications.wire.errors import Refused
 
@@ -123,15 +123,15 @@ def fuzz_push(data):
 
 
 def fuzz_times(data):
-    text, now = data.decode(errors="ignore"), Moment(NOW.wall, NOW.boot, "boot")
+    text, now = data.decode(errors="ignore"), datetime.fromtimestamp(NOW.wall)
     at, _, every = text.partition("|")
     with contextlib.suppress(ValueError):
         assert times.parse_duration(text) > 0
     try:
-        when = parse_at(at, every, now)
+        schedule = parse_at(at, every, now)
     except ValueError:
         return
-    assert when.due(now, now) > now.wall
+    assert schedule.first_after(now) > now
 
 
 SEEDS = {

@@ -9,7 +9,7 @@ import pytest
 
 from tests.lab import Broker, wait_for
 from tests.lab.docs import blocks
-from tests.lab.triggers import Triggers
+from tests.lab.triggers import SENSORS, Triggers
 
 PLUGIN = """
 import sys, time
@@ -43,7 +43,7 @@ def test_a_check_fires_on_exit_0_with_its_output_and_once_in_its_throttle(lab, b
     config = check("backup", f"echo >>{count}; echo 9 days; echo old") + check("quiet", "exit 1")
     triggers = Triggers(lab, config)
     card = broker.await_event("backup")
-    assert (card["source"], card["verified"], card["body"]) == ("Device", True, "9 days\nold")
+    assert (card["source"], card["verified"], card["body"]) == ("backup", True, "9 days\nold")
     assert (triggers.result("backup"), triggers.result("quiet")) == ("fired", "quiet")
     triggers.restart()
     next_run = datetime.datetime.fromisoformat(triggers.row("backup")["next_run"])
@@ -102,7 +102,7 @@ def test_an_installed_package_adds_a_type_by_entry_point(lab, broker):
     entry = "[k230_notifications.triggers]\nrain = weather:Plugin\n"
     lab.write("site/weather-1.dist-info/entry_points.txt", entry)
     Triggers(lab, env={"PYTHONPATH": str(lab.root / "site")})
-    assert broker.await_event("From rain")["source"] == "Device"
+    assert broker.await_event("From rain")["source_id"] == "triggers/rain"
 
 
 def test_each_kind_of_image_reaches_the_broker(lab, broker):
@@ -165,7 +165,7 @@ def test_a_test_shows_a_card_that_can_be_dismissed_and_saves_nothing(lab, broker
     triggers = Triggers(lab, start=running)
     assert "would not fire" in triggers.run("test", "battery-critical").stdout
     [card] = broker.events()
-    assert (card["summary"], card["source"]) == ("Battery critical", "Device")
+    assert (card["summary"], card["source"]) == ("Battery critical", "Critical battery")
     assert (card["group"], card["dismissible"]) == ("Test", True)
     assert not (triggers.folder / "triggers.cbor").exists()
 
@@ -179,9 +179,10 @@ def test_a_reminder_passes_do_not_disturb_and_snoozes(lab, broker):
     preview = next(state["preview"] for state in states if state["preview"])
     card = broker.await_event("Take the tea out")
     assert (preview["id"], preview["summary"]) == (card["id"], "New notification")
-    assert card["actions"] == ["Snooze"]
+    assert card["actions"] == ["Snooze", "Stop"]
     broker.invoke(card["id"], 0)
-    assert broker.await_event("Take the tea out")["id"] != card["id"]
+    wait_for(lambda: [each["id"] for each in broker.events()] == [card["id"] + 1], "the next ring")
+    assert broker.summaries() == ["Take the tea out"]
     assert "tea" not in triggers.log()
 
 
@@ -210,8 +211,7 @@ def test_reminders_added_at_once_are_all_kept(lab, broker):
     ("words", "reason"),
     [
         ("--in 10 Tea", "needs a unit"),
-        ("--in 1h 30m Tea", "in quotes"),
-        ("--at 7:30 pm Tea", "in quotes"),
+        ("--at 9am Dentist on friday", "in quotes"),
         ("--at 7 Tea", "morning or evening"),
         ("--in 1h --daily Tea", "only --at can repeat"),
         ("--in 1h", "say what"),
@@ -235,12 +235,19 @@ def test_a_bad_reminder_is_refused_with_the_reason(lab, words, reason):
         (check("a", "true", 'tll = "1h"'), "unknown key 'tll'"),
         (check("a", "true", 'priority = "high"'), "needs a priority among"),
         (check("memory", "true"), "the id memory is taken"),
+        ("[type.battery-low]\npercent = -1", "percent must be from 0 to 100"),
+        ("[type.battery-critical]\npercent = 101", "percent must be from 0 to 100"),
+        ("[type.temperature]\ncelsius = inf", "celsius must be from 20 to 125"),
+        ("[type.memory]\navailable_percent = nan", "available_percent must be from"),
+        ("[type.disk-space]\nfree_percent = 500", "free_percent must be from"),
+        ("[type.reminder]\nsnooze_minutes = 0", "snooze_minutes must be from"),
         ("[type.reminder]\nsnooze = 5", "unknown key 'snooze'"),
         ("[type.batery]\nenabled = false", "[type.batery], but no such type"),
     ],
 )
 def test_a_mistake_in_the_configuration_is_named(lab, config, reason):
-    assert reason in Triggers(lab, config, start=False).run("check-config", check=False).stderr
+    triggers = Triggers(lab, config, sensors=SENSORS, start=False)
+    assert reason in triggers.run("check-config", check=False).stderr
 
 
 def test_it_speaks_portuguese_with_plurals(lab, broker):
@@ -250,38 +257,11 @@ def test_it_speaks_portuguese_with_plurals(lab, broker):
     triggers.start()
     broker.await_event("9 lembretes")
     triggers.remind("--in", "1s", "Chá")
-    assert broker.await_event("Chá")["actions"] == ["Adiar"]
+    assert broker.await_event("Chá")["actions"] == ["Adiar", "Parar"]
 
 
-def test_a_state_that_cannot_be_written_stops_no_alert(lab, broker):
-    triggers = Triggers(lab, check("backup", "true"), start=False)
-    (triggers.folder / ".triggers.cbor.new").mkdir(parents=True)
-    triggers.start()
-    broker.await_event("backup")
-    assert "going on from memory" in triggers.log()
-    refused = triggers.run("remind", "--in", "1h", "Tea", check=False)
-    assert refused.returncode == 1 and "cannot write" in refused.stderr
-
-
-def test_a_damaged_state_is_left_alone_and_a_second_manager_refused(lab):
-    triggers = Triggers(lab)
-    assert "already running" in triggers.run("run", check=False).stderr
-    triggers.kill()
-    (triggers.folder / "triggers.cbor").write_bytes(b"\xa1")
-    assert "is damaged" in triggers.run("run", check=False).stderr
-    assert (triggers.folder / "triggers.cbor").read_bytes() == b"\xa1"
-
-
-def test_version_1_state_opens_whole(lab, broker):
-    triggers = Triggers(lab, check("backup", "false"), start=False)
-    triggers.folder.mkdir(parents=True)
-    shutil.copy(Path(__file__).with_name("samples") / "triggers-v1.cbor", triggers.folder)
-    (triggers.folder / "triggers-v1.cbor").rename(triggers.folder / "triggers.cbor")
-    reminders = {each["text"]: each["repeats"] for each in triggers.remind("--list")}
-    assert reminders == {"Stand up": "mon,thu", "Chá": "once", "Passport": "once"}
-    triggers.start()
-    assert triggers.row("memory")["state"] == "enabled"
-    assert broker.await_event("backup")["body"] == "undelivered"
+def test_a_second_manager_is_refused(lab):
+    assert "already running" in Triggers(lab).run("run", check=False).stderr
 
 
 def test_the_manuals_configuration_is_valid(lab):

@@ -1,39 +1,55 @@
-"""The real jobs and state, on a clock that the test moves."""
+"""The real jobs, state and outbox, on a clock that the test moves."""
 
 from datetime import datetime
 
 import cbor2
 
-from k230_notifications.triggers.attempt import attempt
-from k230_notifications.triggers.cards import request_for
-from k230_notifications.triggers.clock import Moment
-from k230_notifications.triggers.contract import Kind
-from k230_notifications.triggers.job import Job
-from k230_notifications.triggers.reminders import TYPE_ID, Reminders
-from k230_notifications.triggers.state import State
+from k230_notifications.triggers.api.clock import Moment
+from k230_notifications.triggers.delivery.outbox import Outbox
+from k230_notifications.triggers.engine.job import Job
+from k230_notifications.triggers.engine.run import run_type
+from k230_notifications.triggers.engine.state import ConfiguredType, State
+from k230_notifications.triggers.reminders import commands
+from k230_notifications.triggers.reminders.parsing import parse_at, parse_in
+from k230_notifications.triggers.storage.records import StateReader, records_of
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 
 
 class World:
     def __init__(self, start, *types):
-        self.kinds = [Kind(each, "test", each.enabled_by_default, each.settings) for each in types]
+        self.types = {each.id: each for each in types}
         self.now = Moment(datetime.fromisoformat(start).timestamp(), 100.0, "boot 1")
         self.state = State()
         self.online = self.broker_is_up = True
-        self.cards = []  # each with the local time at which the broker got it
+        self.cards = []  # each with the local time at which the broker first got it
+        self.repeated = []  # requests whose key the broker had seen
+        self._keys = set()
         self.restart()
 
     def restart(self):
-        self.state = State.from_fields(cbor2.loads(cbor2.dumps(self.state.to_fields())))
-        self.jobs = {kind.id: Job(kind) for kind in self.kinds}
+        reader = StateReader()
+        for record in records_of(self.state.copy()):
+            reader.add(cbor2.loads(cbor2.dumps(record)))
+        self.state = reader.state()
+        self.state.end_earlier_boots(self.now)
+        self.jobs = {
+            type_id: Job(ConfiguredType(each, "test", each.enabled_by_default, each.settings))
+            for type_id, each in self.types.items()
+        }
+        self.outbox = Outbox(self.types)
+        self.outbox.reconnected(self.state)
 
-    def reboot(self, off_for):
-        self.now = Moment(self.now.wall + off_for, 20.0, f"{self.now.boot_id}+")
+    def reboot(self, off_for, clock=None):
+        wall = datetime.fromisoformat(clock).timestamp() if clock else self.now.wall + off_for
+        self.now = Moment(wall, 20.0, f"{self.now.boot_id}+")
         self.restart()
 
     def set_clock(self, to):
-        self.now = self.now._replace(wall=datetime.fromisoformat(to).timestamp())
+        self.step_clock(datetime.fromisoformat(to).timestamp() - self.now.wall)
+
+    def step_clock(self, seconds):
+        self.now = self.now._replace(wall=self.now.wall + seconds)
         self.replan()
 
     def sleep(self, seconds):
@@ -47,17 +63,21 @@ class World:
         """Like the manager, it looks only when a job has said that it is due."""
         end = self.now.boot + seconds
         while True:
-            wait = self._review()
-            self._deliver()
+            wait = self.review()
+            self.deliver()
             if self.now.boot + wait > end:
                 return self.sleep(end - self.now.boot)
             self.sleep(wait and max(wait, 1e-4))
 
-    def remind(self, text, when):
-        reminders = Reminders(memory := self.state.record(TYPE_ID).recall())
-        number = reminders.add(text, when, self.now)
-        self.state.record(TYPE_ID).remember(memory)
-        return number
+    def remind(self, text, *, at=None, every=None, after=None, public=False):
+        local = datetime.fromtimestamp(self.now.wall)
+        schedule = parse_at(at, every, local) if at else parse_in(after)
+        return commands.add(self.state, text, schedule, self.now, public=public).number
+
+    def hear(self, notice, **fields):
+        """A notice about the newest card."""
+        notice = {"notice": notice, "tag": self.field("tag")[-1], **fields}
+        self.outbox.heard(self.state, notice, self.now)
 
     def times(self, form="%m-%d %H:%M"):
         return [moment.strftime(form) for moment, _ in self.cards]
@@ -65,20 +85,25 @@ class World:
     def field(self, name):
         return [fields[name] for _, fields in self.cards]
 
-    def _review(self):
+    def review(self):
         waits = [float("inf")]
         for job in self.jobs.values():
-            if not self.state.is_enabled(job.kind):
+            if not self.state.is_enabled(job.configured):
                 job.switch_off(self.state, self.now)
                 continue
             waits.append(job.wait(self.state, self.now, online=self.online))
             if waits[-1] == 0:
-                occasion = job.begin(self.state, self.now)
-                job.finish(self.state, occasion, attempt(job.kind, occasion))
+                given = job.begin(self.state, self.now)
+                job.finish(self.state, given, run_type(job.configured, given))
         return min(waits)
 
-    def _deliver(self):
-        while self.broker_is_up and self.state.outbox:
-            parcel = self.state.outbox.pop(0)
-            if parcel.fields and (fields := request_for(parcel, self.now)):
-                self.cards.append((self.now.local(), fields))
+    def deliver(self, *, hears_reply=True):
+        for card in self.outbox.waiting(self.state, set()) if self.broker_is_up else []:
+            request = card.fields and self.outbox.request(card, self.now)
+            if request and card.key in self._keys:
+                self.repeated.append(request)
+            elif request:
+                self._keys.add(card.key)
+                self.cards.append((self.now.local(), request))
+            if hears_reply:
+                self.outbox.sent(self.state, card, "unread" if request else "gone")

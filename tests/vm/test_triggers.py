@@ -26,6 +26,10 @@ def rows(vm):
     return {row["id"]: row for row in command(vm, "list")["types"]}
 
 
+def fill_disk(vm):
+    vm.run("sh", "-c", "fallocate -l $(($(df -B1 --output=avail / | tail -1) - 50000000)) /filler")
+
+
 def test_every_check_works_in_the_sandbox(vm):
     def results():
         found = [row["last_result"] for name, row in rows(vm).items() if name != "reminder"]
@@ -42,14 +46,14 @@ def test_the_sandbox_leaves_it_the_right_to_set_a_wake_alarm(vm):
 def test_a_real_udev_event(vm):
     vm.wait_for(lambda: rows(vm)["storage"]["last_result"], "the manager to take stock")
     vm.run("sh", "-c", f"echo 1 >/sys/bus/pci/devices/0000:00:{SPARE_DISK_SLOT}/remove")
-    assert vm.event("Storage removed")["source"] == "Device"
+    assert vm.event("Storage removed")["source"] == "Drives"
     vm.run("sh", "-c", "echo 1 >/sys/bus/pci/rescan")
     assert vm.event("Storage connected")["body"] == "vdb, 64 MB"
 
 
 def test_a_failed_unit_and_a_full_disk_are_told_of_and_taken_back(vm):
     vm.run("systemd-run", "--unit=doomed", "--wait", "false", check=False)
-    vm.run("sh", "-c", "fallocate -l $(($(df -B1 --output=avail / | tail -1) - 50000000)) /filler")
+    fill_disk(vm)
     vm.systemctl("restart", UNIT)
     vm.event("doomed.service failed")
     assert vm.event("Storage almost full")["body"].startswith("/ has ")
@@ -70,10 +74,38 @@ def test_a_reminder_follows_the_zone_and_the_clock(vm):
     vm.run("date", "--set", f"@{true_time}")
 
 
-def test_a_reminder_survives_a_reboot(vm):
+def test_root_reaches_the_service_and_leaves_its_files_with_their_owner(vm):
+    [added] = json.loads(vm.run(UNIT, "remind", "--json", "--in", "1h", "From root").stdout)
+    assert added in command(vm, "remind", "--list")
+    assert rows(vm)["reminder"]["next_run"] == added["due"]
+    vm.run(UNIT, "remind", "--cancel", str(added["id"]))
+    assert vm.run("find", "/var/lib/k230-notifications/", "!", "-user", "shell").stdout == ""
+
+
+def test_after_a_reboot_each_reminder_and_standing_alert_is_there_once(vm):
+    fill_disk(vm)
+    vm.systemctl("restart", UNIT)
+    command(vm, "remind", "--in", "1s", "Rung")
+    vm.request("read", ids=[vm.event("Storage almost full")["id"]])
+    vm.event("Rung")
     vm.systemctl("stop", UNIT)
-    command(vm, "remind", "--in", "5s", "Tea")
+    command(vm, "remind", "--in", "5s", "Pending")
     vm.reboot()
-    card = vm.event("Tea")
-    assert (card["source"], card["actions"]) == ("Device", ["Snooze"])
+
+    def cards():
+        return sorted((each["summary"], each["source"], each["actions"]) for each in vm.events())
+
+    expected = [
+        ("Pending", "Reminder", ["Snooze", "Stop"]),
+        ("Rung", "Reminder", ["Snooze", "Stop"]),
+        ("Storage almost full", "Disk space", []),
+    ]
+    try:
+        vm.wait_for(lambda: cards() == expected, "the cards")
+    finally:
+        vm.run("rm", "/filler")
     assert command(vm, "remind", "--list") == []
+    vm.request("invoke", id=vm.event("Rung")["id"], index=0)
+    [snoozed] = vm.wait_for(lambda: command(vm, "remind", "--list"), "the snooze")
+    assert snoozed["text"] == "Rung"
+    vm.run(UNIT, "remind", "--cancel", str(snoozed["id"]))

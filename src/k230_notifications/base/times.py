@@ -3,6 +3,8 @@
 import datetime
 import re
 
+from .language import _
+
 _UNIT_SECONDS = {
     **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1),
     **dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 60),
@@ -20,16 +22,18 @@ def parse_duration(text: str) -> float:
     """Seconds in "10m", "1h 30m", "1.5 hours" or "an hour"."""
     words = re.sub(r"^(\d+h)(\d\d)$", r"\1\2m", text.strip().lower())
     if re.fullmatch(r"[\d.,:]+", words):
-        raise ValueError(f"{text!r} needs a unit, as in 90s, 10m or 1h30m")
+        raise ValueError(_("{text!r} needs a unit, as in 90s, 10m or 1h30m").format(text=text))
     amounts = _AMOUNT.findall(words)
-    if not amounts or _AMOUNT.sub("", words) or any(u not in _UNIT_SECONDS for _, u in amounts):
-        raise ValueError(f"{text!r} is not a duration such as 90s, 10m, 1h30m or 2d")
+    if not amounts or _AMOUNT.sub("", words) or any(u not in _UNIT_SECONDS for _n, u in amounts):
+        problem = _("{text!r} is not a duration such as 90s, 10m, 1h30m or 2d")
+        raise ValueError(problem.format(text=text))
     seconds = sum(
         (1 if number.isalpha() else float(number.replace(",", "."))) * _UNIT_SECONDS[unit]
         for number, unit in amounts
     )
     if not 0 < seconds <= LONGEST_SECONDS:
-        raise ValueError(f"{text!r} must be more than zero and at most ten years")
+        problem = _("{text!r} must be more than zero and at most ten years")
+        raise ValueError(problem.format(text=text))
     return seconds
 
 
@@ -37,7 +41,9 @@ def parse_time_of_day(text: str) -> datetime.time:
     """The time in "07:00", "19.30", "7h30", "7:30 pm" or "noon"."""
     words = text.strip().lower()
     words = {"noon": "12:00", "midnight": "00:00", "24:00": "00:00"}.get(words, words)
-    not_a_time = ValueError(f"{text!r} is not a time of day such as 07:00 or 7pm")
+    not_a_time = ValueError(
+        _("{text!r} is not a time of day such as 07:00 or 7pm").format(text=text)
+    )
     if not (match := _CLOCK.fullmatch(words)):
         raise not_a_time
     hours, minutes, seconds, marked_as_hours, half = match.groups()
@@ -47,7 +53,8 @@ def parse_time_of_day(text: str) -> datetime.time:
             raise not_a_time
         hour = hour % 12 + (12 if half == "p" else 0)
     elif not minutes and not marked_as_hours and 1 <= hour <= 12:
-        raise ValueError(f"{text!r} could be morning or evening; write {hour}am or {hour}pm")
+        problem = _("{text!r} could be morning or evening; write {hour}am or {hour}pm")
+        raise ValueError(problem.format(text=text, hour=hour))
     try:
         return datetime.time(hour, int(minutes or 0), int(seconds or 0))
     except ValueError:

@@ -1,11 +1,11 @@
 """The device speaks up by itself. docs/triggers.md shows how to write a notification type.
 
-A type declares what and when (`contract`). `job` decides when each is due, `attempt` calls its
-code, and `courier` takes what it made to the broker. `manager` joins those to the clock and udev.
+A type declares what and when (`api`). `engine` decides when each is due and runs its code, and
+`delivery` takes its cards to the broker. `manager` joins those to the clock and udev.
 """
 
-from .clock import next_of
-from .contract import (
+from .api.clock import next_of
+from .api.types import (
     Account,
     Channel,
     Content,
@@ -16,8 +16,6 @@ from .contract import (
     Poll,
     Scheduled,
 )
-
-CONTROL_SOCKET = "triggers.sock"
 
 __all__ = [
     "Account",

@@ -1,67 +1,64 @@
 """Battery low and critical: one alert for each level in a discharge, however the charger flaps."""
 
 from datetime import timedelta
-from typing import Any, ClassVar, NamedTuple
-
-import pyudev
+from typing import ClassVar
 
 from ...base.language import _
 from .. import Channel, Content, Context, Device, NotificationType
-from ..sysfs import number, text
+from ..system.power import LAST_PERCENT, Power, read_power
 
 RECOVERY_PERCENT = 5  # a level alerts again only after the charge has risen this far above it
-LAST_PERCENT = 2
-
-
-class Power(NamedTuple):
-    percent: int
-    draining: bool
-
-
-def read_power() -> Power | None:
-    """Through udev, because psutil knows a battery by its name, and misses `bq27220-0`."""
-    found = pyudev.Context().list_devices(subsystem="power_supply")
-    supplies = [each for each in found if text(each, "scope") != "Device"]  # not a mouse's
-    batteries = [
-        each
-        for each in supplies
-        if text(each, "type") == "Battery" and number(each, "present") != 0
-    ]
-    charges = [charge for each in batteries if (charge := number(each, "capacity")) is not None]
-    if not charges:
-        return None
-    percent = max(0, min(100, sum(charges) // len(charges)))
-    # Chargers first: the board's gauge has said "Full" while discharging.
-    chargers = [state for each in supplies if (state := _online(each)) is not None]
-    plugged = any(chargers or (text(each, "status") == "Charging" for each in batteries))
-    outrun = percent <= LAST_PERCENT and all(_is_discharging(each) for each in batteries)
-    return Power(percent, draining=outrun or not plugged)
-
-
-def _online(supply: Any) -> int | None:
-    return None if text(supply, "type") == "Battery" else number(supply, "online")
-
-
-def _is_discharging(battery: Any) -> bool:
-    return (number(battery, "current_now") or 0) < 0 and text(battery, "status") != "Charging"
 
 
 class _Battery(NotificationType):
     # Some gauges change their capacity without an event.
     trigger = Device("power_supply", recheck=timedelta(minutes=2))
+    standing = True
+    ranges: ClassVar = {"percent": (0, 100)}
+
+    _power = Power(0, exact=False, plugged=False, draining=False)
 
     def _look(self, context: Context) -> Power | None:
-        power = read_power()
-        self._percent = power.percent if power else 0
-        if power and power.percent >= context.settings["percent"] + RECOVERY_PERCENT:
+        """None while there is nothing to watch: no battery, or one well above the level."""
+        if not (power := read_power()):
+            return None
+        self._power = power
+        if power.percent >= context.settings["percent"] + RECOVERY_PERCENT:
             if context.memory.get("showing"):
                 context.resolve()
             context.memory.clear()
-        return power
+            return None
+        return power._replace(draining=_is_draining(power, context))
+
+    def _body(self, advice: str = "") -> str:
+        power = self._power
+        left = _("{percent}% left.").format(percent=power.percent) if power.exact else ""
+        advice = _("The charger is not keeping up.") if power.plugged else advice
+        return f"{left} {advice}".strip()
+
+
+def _is_draining(power: Power, context: Context) -> bool:
+    """The way that the level last moved outranks what the drivers say, until they say otherwise."""
+    conditions = [context.moment.boot_id, power.plugged, power.draining]
+    last, falls = context.memory.get("trend"), None
+    if last and last["conditions"] == conditions and power.plugged:
+        falls = (
+            last["falls"] if power.percent == last["percent"] else power.percent < last["percent"]
+        )
+    if power.plugged:
+        context.memory["trend"] = {
+            "conditions": conditions,
+            "percent": power.percent,
+            "falls": falls,
+        }
+    else:
+        context.memory.pop("trend", None)
+    return power.draining if falls is None else bool(falls)
 
 
 class BatteryLow(_Battery):
     id = "battery-low"
+    source_name = _("Low battery")
     channel = Channel("important", private=False)
     image = "battery-low"
     settings: ClassVar = {"percent": 15}
@@ -72,31 +69,32 @@ class BatteryLow(_Battery):
             if context.memory.pop("showing", False):
                 context.resolve()
             return False
-        if power.percent > context.settings["percent"] or context.memory:
+        if power.percent > context.settings["percent"] or context.memory.get("alerted"):
             return False
         context.memory.update(alerted=True, showing=True)
         return True
 
     def content(self, context: Context) -> Content:
-        return Content(_("Battery low"), _("{percent}% left.").format(percent=self._percent))
+        return Content(_("Battery low"), self._body())
 
 
 class BatteryCritical(_Battery):
     id = "battery-critical"
+    source_name = _("Critical battery")
     channel = Channel("critical", private=False, ongoing=True)
     image = "battery-caution"
     settings: ClassVar = {"percent": 5}
 
     def should_fire(self, context: Context) -> bool:
-        power, memory, level = self._look(context), context.memory, context.settings["percent"]
-        if not power or not power.draining or power.percent >= level + RECOVERY_PERCENT:
+        power, memory = self._look(context), context.memory
+        if not power or not power.draining:
             if context.ongoing:
                 context.resolve()
             return False
         if context.ongoing:
             is_news = power.percent < memory.get("percent", 101)
-        elif memory.get("boot") != context.moment.boot_id:  # a reboot takes the card away
-            is_news = power.percent <= level
+        elif memory.get("boot") != context.moment.boot_id:  # a reboot ends an ongoing card
+            is_news = power.percent <= context.settings["percent"]
         else:  # a touch of the charger resolved it, so only the last level is left
             is_news = power.percent <= LAST_PERCENT < memory["percent"]
         if is_news:
@@ -104,5 +102,5 @@ class BatteryCritical(_Battery):
         return bool(is_news)
 
     def content(self, context: Context) -> Content:
-        body = _("{percent}% left. Connect the charger now.").format(percent=self._percent)
-        return Content(_("Battery critical"), body, progress=self._percent)
+        body = self._body(_("Connect the charger now."))
+        return Content(_("Battery critical"), body, progress=self._power.percent)

@@ -1,40 +1,26 @@
 """A file system is nearly full."""
 
-import contextlib
 import os
-from collections.abc import Iterator
 from datetime import timedelta
-from pathlib import Path
-from typing import Any, ClassVar
-
-import psutil
+from typing import ClassVar
 
 from ...base.language import _
 from .. import Channel, Content, Context, NotificationType, Poll
-from ..sizes import size_in_words
+from ..system.disks import usages
+from ..system.sizes import size_in_words
 
 PLENTY_BYTES = 2 * 10**9  # on a large disk, a small share is still room to work in
-_SYSTEMS_OWN = ("/boot", "/efi")
-
-
-def usages() -> Iterator[tuple[str, Any]]:
-    """Each file system on which the owner could make room, once."""
-    # The unit's sandbox makes every mount read-only, so ask about the file system itself.
-    mounts = [line.split() for line in Path("/proc/self/mountinfo").read_bytes().splitlines()]
-    seen = {os.fsdecode(mount[-2]) for mount in mounts if mount[-1].split(b",")[0] == b"ro"}
-    for partition in sorted(psutil.disk_partitions(), key=lambda each: len(each.mountpoint)):
-        if partition.device not in seen and not partition.mountpoint.startswith(_SYSTEMS_OWN):
-            seen.add(partition.device)
-            with contextlib.suppress(OSError):
-                yield partition.mountpoint, psutil.disk_usage(partition.mountpoint)
 
 
 class DiskSpace(NotificationType):
     id = "disk-space"
+    source_name = _("Disk space")
     trigger = Poll(timedelta(minutes=10), stored=False)
     channel = Channel(private=False)
     image = "drive-harddisk"
+    standing = True
     settings: ClassVar = {"free_percent": 5.0}
+    ranges: ClassVar = {"free_percent": (0, 100)}
 
     def should_fire(self, context: Context) -> bool:
         alerted, still_full = context.memory.get("alerted", []), []

@@ -13,8 +13,10 @@ _COMMAND = ["systemctl", "list-units", "--state=failed", "--output=json"]
 
 class FailedUnits(NotificationType):
     id = "failed-unit"
+    source_name = _("Services")
     trigger = Poll(timedelta(minutes=10), stored=False)
     image = "dialog-error"
+    standing = True
 
     def should_fire(self, context: Context) -> bool:
         if not os.path.isdir("/run/systemd/system"):  # as sd_booted(3) tells

@@ -8,15 +8,18 @@ import psutil
 
 from ...base.language import _
 from .. import Content, Context, NotificationType, Poll
-from ..sizes import size_in_words
+from ..system.sizes import size_in_words
 
 
 class Memory(NotificationType):
     id = "memory"
+    source_name = _("Memory")
     trigger = Poll(timedelta(minutes=2), stored=False)
     image = "dialog-warning"
     ttl = timedelta(hours=1)
+    standing = True
     settings: ClassVar = {"available_percent": 8.0}
+    ranges: ClassVar = {"available_percent": (0, 100)}
 
     def should_fire(self, context: Context) -> bool:
         memory = psutil.virtual_memory()

@@ -1,62 +1,80 @@
-"""Rings what `k230-triggers remind` has set."""
+"""Rings what the owner has set."""
 
 from datetime import datetime, timedelta
 from typing import ClassVar
 
 from ...base.language import _, ngettext
+from ...wire.framing import to_json
 from ...wire.text import one_line
 from .. import Channel, Content, Context, NotificationType, Scheduled
-from ..cards import BODY_BYTES
-from ..clock import local
-from ..reminders import SNOOZABLE_SECONDS, TYPE_ID, Reminders
-from ..when import When
+from ..api.clock import CLOCK_PATIENCE_SECONDS, IMPLAUSIBLE_SECONDS, Moment, local
+from ..engine.cards import BODY_BYTES
+from ..reminders.book import TYPE_ID, UNSET_BEFORE, Book, Pending
+from ..reminders.schedule import Schedule
 
 SEPARATE_CARDS = 8  # more at once would push each other out of history, so they share cards
+_SNOOZE = 0  # the button's index
 
 
-class Reminder(NotificationType):
+class ReminderType(NotificationType):
     id = TYPE_ID
-    trigger = Scheduled()
+    source_name = _("Reminder")
+    trigger = Scheduled(keeps_track=True)
     channel = Channel("important")
     image = "alarm"
-    ttl = timedelta(seconds=SNOOZABLE_SECONDS)
+    public_buttons = True
     settings: ClassVar = {"snooze_minutes": 10.0}
+    ranges: ClassVar = {"snooze_minutes": (0.01, timedelta(weeks=1) / timedelta(minutes=1))}
 
     def next_time(self, context: Context, after: datetime) -> datetime | None:
-        self._reminders = Reminders(context.memory)
-        self._reminders.tidy(context.moment)
-        self._pending = self._reminders.pending(context.moment)
-        return local(self._pending[0][0]) if self._pending else None
+        self._book, now = Book(context.memory), context.moment
+        self._book.tidy(now, context.showing)
+        return min((_ring_time(each, now) for each in self._book.pending(now)), default=None)
 
     def content(self, context: Context) -> list[Content]:
-        ringing = []
-        for due, number, reminder in self._pending:
-            if local(due) <= context.now:
-                self._reminders.rang(number, context.moment)
-                snooze = [_("Snooze")]
-                ringing.append(Content(reminder.text, "", str(number), snooze, due=local(due)))
-        return ringing if len(ringing) <= SEPARATE_CARDS else _gathered(ringing)
+        pending, now = self._book.pending(context.moment), context.now
+        ringing = sorted(each for each in pending if _ring_time(each, context.moment) <= now)
+        batches = _shared(ringing) if len(ringing) > SEPARATE_CARDS else [[one] for one in ringing]
+        return [self._ring(batch, context.moment) for batch in batches]
 
     def pressed(self, context: Context, subject: str, button: int) -> None:
-        reminders = Reminders(context.memory)
-        if reminder := reminders.get(int(subject)):
-            later = When(seconds=60 * context.settings["snooze_minutes"])
-            reminders.add(reminder.text, later, context.moment)
+        """Stop has nothing to do: any press takes the card away."""
+        book, later = Book(context.memory), Schedule(60 * context.settings["snooze_minutes"])
+        for _number, reminder in book.all():
+            if button == _SNOOZE and reminder.card == subject:
+                book.add(reminder.text, later, context.moment, public=reminder.public)
+
+    def _ring(self, batch: list[Pending], now: Moment) -> Content:
+        subject, summary, body = str(batch[0].number), batch[0].reminder.text, ""
+        if len(batch) > 1:
+            subject = f"{subject} and others at {now.wall:.0f}"
+            summary = ngettext("{count} reminder", "{count} reminders", len(batch))
+            summary = summary.format(count=len(batch))
+            body = "\n".join(one_line(each.reminder.text) for each in batch)
+        for each in batch:
+            self._book.put(each.number, each.reminder.rung(now, subject))
+        private = not all(each.reminder.public for each in batch)
+        buttons = [_("Snooze"), _("Stop")]
+        return Content(summary, body, subject, buttons, due=local(batch[0].due), private=private)
 
 
-def _gathered(ringing: list[Content]) -> list[Content]:
-    room = BODY_BYTES // 2 - 100  # quotes double on the way, and the note of lateness comes first
-    batches: list[list[Content]] = [[]]
+def _ring_time(pending: Pending, now: Moment) -> datetime:
+    """One that looks decades late gives the clock time to be corrected. The others do not wait."""
+    if now.wall - pending.due > IMPLAUSIBLE_SECONDS and pending.due > UNSET_BEFORE:
+        return local(now.booted + CLOCK_PATIENCE_SECONDS)
+    return local(pending.due)
+
+
+def _shared(ringing: list[Pending]) -> list[list[Pending]]:
+    """In batches whose texts fit one card."""
+    whole_card = BODY_BYTES - 100  # the note of lateness comes first
+    batches: list[list[Pending]] = []
+    room = 0
     for each in ringing:
-        if sum(len(other.summary.encode()) + 1 for other in [*batches[-1], each]) > room:
+        size = len(to_json(one_line(each.reminder.text)).encode())
+        if size > room:
             batches.append([])
+            room = whole_card
         batches[-1].append(each)
-    return [
-        Content(
-            ngettext("{count} reminder", "{count} reminders", len(batch)).format(count=len(batch)),
-            "\n".join(one_line(each.summary) for each in batch),
-            f"from {batch[0].subject}",
-            due=batch[0].due,
-        )
-        for batch in batches
-    ]
+        room -= size
+    return batches

@@ -7,8 +7,8 @@ import pyudev
 
 from ...base.language import _
 from .. import Channel, Content, Context, Device, NotificationType
-from ..sizes import size_in_words
-from ..sysfs import number
+from ..system.sizes import size_in_words
+from ..system.sysfs import number
 
 _SECTOR_BYTES = 512  # sysfs counts in these, whatever the medium's own
 
@@ -28,6 +28,7 @@ def _description(disk: Any) -> str | None:
 
 class Storage(NotificationType):
     id = "storage"
+    source_name = _("Drives")
     trigger = Device("block")
     channel = Channel(private=False)
     image = "drive-removable-media"

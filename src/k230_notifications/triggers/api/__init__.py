@@ -1,0 +1,1 @@
+"""What the author of a notification type uses. The package above exports it."""

@@ -1,0 +1,1 @@
+"""Taking cards to the broker, and hearing what becomes of them."""

@@ -1,0 +1,166 @@
+"""When one type is due, and what the result of its run changes."""
+
+import math
+from collections import deque
+from typing import Any
+
+from ..api.clock import Moment
+from ..api.types import Context, Device, Ids, Poll, Scheduled
+from .run import FIRED, NETWORK, RunInput, RunResult
+from .state import ConfiguredType, State
+
+RETRY_SECONDS = 300.0  # for an account, or a schedule that could not be worked out
+SCHEDULE_GAP_SECONDS = 1.0  # so that a schedule that is always overdue cannot spin
+LONGEST_DEBOUNCES = 10  # events that never settle still get a check
+QUEUED_EVENTS = 64
+
+
+class Job:
+    def __init__(self, configured: ConfiguredType) -> None:
+        self.configured = configured
+        self.id = configured.id
+        self.trigger = configured.type.trigger
+        self.running = False
+        self.hung = False  # its thread cannot be killed, so it sits out until that returns
+        self.result: str | None = None
+        self.waits_for: str | None = None
+        self.scheduled: float | None = None  # in Unix time
+        self._checked: Moment | None = None
+        self._not_before = 0.0  # this and the other times are on the boot clock
+        self._events: deque[Any] = deque(maxlen=QUEUED_EVENTS)
+        self._settles = self._first_event = math.inf
+        self._has_plan = False
+        self._memory: bytes | None = None  # as its last run found or left it
+
+    def hear(self, device: Any, now: Moment) -> None:
+        if isinstance(self.trigger, Device) and device.subsystem == self.trigger.subsystem:
+            debounce = self.trigger.debounce.total_seconds()
+            self._events.append(device)
+            self._first_event = min(self._first_event, now.boot)
+            latest = self._first_event + LONGEST_DEBOUNCES * debounce
+            self._settles = min(now.boot + debounce, latest)
+
+    def replan(self) -> None:
+        """The clock, the zone or the network has changed."""
+        self._has_plan = False
+        if self.waits_for:
+            self._not_before = 0
+
+    def wait(self, state: State, now: Moment, *, online: bool) -> float:
+        """Seconds until it should run. Infinite if only an event can make it due."""
+        if self.running or self.hung or not state.is_enabled(self.configured):
+            return math.inf
+        if self.configured.type.needs_network and not online:
+            self.waits_for = NETWORK
+            return math.inf
+        if self.waits_for == NETWORK:
+            self.waits_for = None
+        wait = 0 if state.of(self.id).presses else self._until_triggered(state, now)
+        return max(0, wait, self._not_before - now.boot)
+
+    def wakes_at(self, now: Moment) -> float | None:
+        """The boot time at which a suspended device should wake for it."""
+        wakes = isinstance(self.trigger, Scheduled) and self.trigger.wake
+        if wakes and self.scheduled and self.scheduled > now.wall:
+            return self.scheduled - now.booted
+        return None
+
+    def begin(self, state: State, now: Moment) -> RunInput:
+        own = state.of(self.id)
+        self.running = self._has_plan = True
+        self._memory = own.memory
+        context = Context(now, self.configured.settings, own.recall(), frozenset(own.ongoing))
+        context.showing = frozenset(card.subject for card in state.cards_of(self.id))
+        if own.presses:
+            return RunInput(context, press=own.presses[0])
+        context.devices = list(self._events)
+        self._events.clear()
+        self._settles = self._first_event = math.inf
+        return RunInput(context, now.place(own.checked) if own.checked else now.wall, own.fired_for)
+
+    def finish(self, state: State, given: RunInput, outcome: RunResult) -> None:
+        now, own = given.context.moment, state.of(self.id)
+        self.running, self.waits_for = False, outcome.waits_for
+        if outcome.waits_for:
+            self._events.extendleft(reversed(given.context.devices))
+            self._retry_later(now)
+        elif own.memory != self._memory or not state.is_enabled(self.configured):
+            self._has_plan = False  # a command overtook it
+        else:
+            self._keep(state, outcome, now)
+            if given.press:
+                own.presses = own.presses[1:]
+                self._has_plan = False
+            elif isinstance(self.trigger, Scheduled):
+                self._note_schedule(outcome, now)
+                if not self.trigger.keeps_track:
+                    self._note_progress(state, outcome, now)
+            else:
+                self._checked = now
+                if isinstance(self.trigger, Poll) and self.trigger.stored:
+                    own.checked, own.result = now, outcome.result
+
+    def switch_off(self, state: State, now: Moment) -> None:
+        """Forget what was planned, so that nothing counts as missed when it is enabled again."""
+        self.scheduled = self.waits_for = self._checked = None
+        self._has_plan = False
+        self._events.clear()
+        if isinstance(self.trigger, Scheduled):
+            state.of(self.id).checked = None
+        state.abandon(self.id, now)
+
+    def _until_triggered(self, state: State, now: Moment) -> float:
+        own = state.of(self.id)
+        match self.trigger:
+            case Poll(throttle):
+                return _remaining(throttle.total_seconds(), self._checked or own.checked, now)
+            case Device(recheck=recheck):
+                period = recheck.total_seconds() if recheck else math.inf
+                return min(self._settles - now.boot, _remaining(period, self._checked, now))
+            case Scheduled():
+                if not self._has_plan or own.memory != self._memory:
+                    return 0
+                return math.inf if self.scheduled is None else self.scheduled - now.wall
+
+    def _keep(self, state: State, outcome: RunResult, now: Moment) -> None:
+        declared, own = self.configured.type, state.of(self.id)
+        self.result = outcome.result or self.result
+        self._memory = own.memory = outcome.memory or own.memory
+        for subject in outcome.resolved:
+            state.withdraw(self.id, subject, now)
+        for card in outcome.cards.values():
+            state.post(card)
+            own.result = FIRED
+            if declared.channel.ongoing:
+                own.ongoing[card.subject] = now.boot_id
+        if declared.ids is Ids.STACK:
+            state.trim_stack(self.id)
+
+    def _note_schedule(self, outcome: RunResult, now: Moment) -> None:
+        self.scheduled = None
+        if outcome.memory is None:
+            self._retry_later(now)
+        elif outcome.result == FIRED:
+            self._has_plan, self._not_before = False, now.boot + SCHEDULE_GAP_SECONDS
+        else:
+            self.scheduled = outcome.scheduled
+
+    def _note_progress(self, state: State, outcome: RunResult, now: Moment) -> None:
+        own = state.of(self.id)
+        if outcome.result == FIRED:
+            own.checked, own.fired_for = now, outcome.scheduled
+        elif self.scheduled and not own.checked:
+            own.checked = now  # from here on, a time that passes unseen was missed
+
+    def _retry_later(self, now: Moment) -> None:
+        seconds = RETRY_SECONDS
+        if isinstance(self.trigger, Poll):
+            seconds = min(seconds, self.trigger.throttle.total_seconds())
+        elif self._events:
+            self._settles = now.boot
+        self._has_plan, self._not_before = False, now.boot + seconds
+
+
+def _remaining(period: float, last: Moment | None, now: Moment) -> float:
+    """A check that seems to lie in the future was timed by a wrong clock."""
+    return 0 if last is None or now.since(last) < 0 else period - now.since(last)

@@ -1,0 +1,1 @@
+"""From the configuration and the plugins to the types that run."""

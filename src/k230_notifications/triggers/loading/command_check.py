@@ -1,0 +1,80 @@
+"""Types with no Python: a command that fires when it exits 0, with its output as the body."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import threading
+from datetime import timedelta
+from typing import Any, ClassVar
+
+from ...base.settings import Table
+from ...wire.limits import REQUEST_BYTES
+from ..api.types import Channel, Content, Context, Ids, NotificationType, Poll
+
+SHORTEST_THROTTLE_SECONDS = 1
+_KILL_SECONDS = 5  # for a command to die once its time is up
+
+
+class CommandCheck(NotificationType):
+    command: ClassVar[list[str]]
+    summary: ClassVar[str]
+    seconds: ClassVar[float]
+
+    def should_fire(self, context: Context) -> bool:
+        status, self._output = _run(self.command, self.seconds)
+        return status == 0
+
+    def content(self, context: Context) -> Content:
+        return Content(self.summary, self._output.decode(errors="replace").strip())
+
+
+def check_type(name: str, table: Table) -> type[NotificationType]:
+    with table:
+        command, summary = table.strings("command"), table.require("summary", str)
+        throttle, ttl = table.duration("throttle"), table.duration("ttl")
+        seconds = table.duration("timeout") or NotificationType.timeout.total_seconds()
+        priority: Any = table.get("priority", str, "ordinary")
+        members = {
+            "id": name,
+            "command": command,
+            "summary": summary,
+            "seconds": seconds,
+            "timeout": timedelta(seconds=seconds + _KILL_SECONDS),
+            "trigger": Poll(timedelta(seconds=throttle or 0)),
+            "ttl": ttl and timedelta(seconds=ttl),
+            "channel": Channel(priority, private=table.get("private", bool, True)),
+            "ids": Ids.STACK if table.get("stack", bool, False) else Ids.REPLACE,
+            "image": table.optional("icon", str),
+            "group": table.optional("group", str),
+            "needs_network": table.get("needs_network", bool, False),
+        }
+    if not command or not command[0].strip():
+        raise table.error('command must list a program and its arguments, as in ["df", "-h"]')
+    if not throttle or throttle < SHORTEST_THROTTLE_SECONDS:
+        raise table.error('throttle must say how often to check, as in "12h"; at least "1s"')
+    if not summary.strip():
+        raise table.error("summary must not be empty")
+    return type(name, (CommandCheck,), members)
+
+
+def _run(command: list[str], seconds: float) -> tuple[int, bytes]:
+    streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, start_new_session=True, **streams) as process:
+        assert process.stdout
+        deadline = threading.Timer(seconds, _kill_group, [process.pid])
+        deadline.daemon = True
+        deadline.start()
+        output: bytes = process.stdout.read(REQUEST_BYTES)
+        while process.stdout.read(65536):
+            pass  # closing the pipe would change how the command ends
+        status = process.wait()
+        deadline.cancel()
+    if status == -signal.SIGKILL:
+        raise TimeoutError(f"the command was killed; it has {seconds:g} s")
+    return status, output
+
+
+def _kill_group(leader: int) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(leader, signal.SIGKILL)

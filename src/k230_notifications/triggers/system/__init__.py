@@ -1,0 +1,1 @@
+"""Readings of this machine: its clock, batteries, thermal zones and disks."""
