@@ -6,7 +6,7 @@ The modules that speak D-Bus or read themes are imported when they are first nee
 import asyncio
 import contextlib
 import functools
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Sequence
 from typing import TYPE_CHECKING
 
 from ...base.tasks import spawn
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 SINGLE_SECONDS = 10.0  # a longer sound is cut short
 PAUSE_SECONDS = 1.0  # between the sounds of a ring
+LOGIND_RETRY_SECONDS = 10.0  # it may have been waiting for polkit to start
 
 # Every version of feedbackd's default theme lights the LED for this.
 _UNREAD_EVENT = "message-missed-notification"
@@ -56,6 +57,7 @@ class Cues:
         self._settings = CueSettings()
         self._player = Player(())
         self._led: Led | None = None
+        self._heard: Cue | None = None
         self._unread = self._feedbackd_runs = False
         self._single, self._ring, self._awake, self._light = (_Effect() for _ in range(4))
 
@@ -73,18 +75,23 @@ class Cues:
         return self._settings.sound and (through_feedbackd or self._player.seems_to_work)
 
     def play(self, cue: Cue) -> None:
-        if cue.ring_seconds:
-            self.stop_ringing()
-            self._awake.start(_hold_off_sleep(), cue.ring_seconds)
-            if cue.audible:
-                self._single.stop()
-                self._ring.start(self._sound_again_and_again(cue), cue.ring_seconds)
-        elif cue.audible and not self._ring.goes_on:
+        """A single sound."""
+        if cue.audible and not self._ring.goes_on:
             self._single.start(self._sound(cue), SINGLE_SECONDS)
 
-    def stop_ringing(self) -> None:
-        self._ring.stop()
-        self._awake.stop()
+    def ring(self, cues: Sequence[Cue]) -> None:
+        """All that rings from now on, oldest first. The newest that has a sound is heard."""
+        if not cues:
+            self._awake.stop()
+        elif not self._awake.goes_on:
+            self._awake.start(_hold_off_sleep())
+        heard = next((cue for cue in reversed(cues) if cue.audible), None)
+        if heard != self._heard:
+            self._heard = heard
+            self._ring.stop()
+            if heard:
+                self._single.stop()
+                self._ring.start(self._sound_again_and_again(heard))
 
     def light(self, unread: bool) -> None:
         if unread != self._unread:
@@ -142,6 +149,8 @@ async def _hold_off_sleep() -> None:
     from .bus_calls import Unavailable
     from .logind import sleep_held_off
 
-    with contextlib.suppress(Unavailable):  # usual without logind, and `doctor` tells of it
-        async with sleep_held_off():
-            await asyncio.Event().wait()
+    while True:
+        with contextlib.suppress(Unavailable):  # usual without logind, and `doctor` tells of it
+            async with sleep_held_off():
+                await asyncio.Event().wait()
+        await asyncio.sleep(LOGIND_RETRY_SECONDS)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dbus_fast import AuthError, DBusError, InvalidAddressError, Message, MessageFlag, MessageType
 from dbus_fast.aio import MessageBus
 
-ANSWER_SECONDS = 5.0  # a cue that comes later than this is of little use
+ANSWER_SECONDS = 4.0  # a cue that comes later than this is of little use
 
 
 class Unavailable(Exception):

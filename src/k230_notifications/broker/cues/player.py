@@ -9,6 +9,7 @@ import signal
 import struct
 import subprocess
 from pathlib import Path
+from typing import BinaryIO
 
 from ...wire.address import runtime_folder
 from ...wire.text import one_line
@@ -49,13 +50,11 @@ class Player:
 
     @property
     def seems_to_work(self) -> bool:
-        import shutil  # it loads every compression library
-
         command = self.command
-        return bool(command and shutil.which(command[0])) and self.problem is None
+        return bool(command) and self.problem is None and _is_installed(command[0])
 
-    async def play(self, sound: Path | int) -> bool:
-        """Play a file or a descriptor to its end. Cancelling this stops the player."""
+    async def play(self, sound: Path | BinaryIO) -> bool:
+        """Play a named or an open file to its end. Cancelling this stops the player."""
         problem = await self._run(sound)
         if problem and problem != self.problem:
             log.warning("no sound: %s", problem)
@@ -67,20 +66,23 @@ class Player:
         with io.FileIO(os.memfd_create("silence"), "wb") as silence:
             silence.write(_SILENT_WAV)
             try:
-                await asyncio.wait_for(self.play(silence.fileno()), _PROBE_SECONDS)
+                await asyncio.wait_for(self.play(silence), _PROBE_SECONDS)
             except TimeoutError:
-                self.problem = f"{self.command[0]} hangs; see that the sound server has an output"
+                self.problem = "the player hangs; see that the sound server has an output"
 
-    async def _run(self, sound: Path | int) -> str | None:
-        program, *arguments = self.command
+    async def _run(self, sound: Path | BinaryIO) -> str | None:
+        if not (command := self.command):
+            return "the sound server has stopped"
+        program, *arguments = command
+        path, descriptors = _for_a_child(sound)
         # A pipe would hold up a talkative player, and outlive one that leaves a child behind.
         with io.FileIO(os.memfd_create("complaints"), "rb") as complaints:
             try:
                 process = await asyncio.create_subprocess_exec(
                     program,
                     *arguments,
-                    f"/dev/fd/{sound}" if isinstance(sound, int) else sound,
-                    pass_fds=[sound] if isinstance(sound, int) else [],
+                    path,
+                    pass_fds=descriptors,
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.DEVNULL,
                     stderr=complaints,
@@ -96,3 +98,15 @@ class Player:
                         os.killpg(process.pid, signal.SIGKILL)
             said = os.pread(complaints.fileno(), _COMPLAINT_BYTES, 0).decode(errors="replace")
         return None if status == 0 else f"{program} failed: {one_line(said) or f'status {status}'}"
+
+
+def _for_a_child(sound: Path | BinaryIO) -> tuple[str, list[int]]:
+    """The path to give it, and the descriptors that it must inherit."""
+    if isinstance(sound, Path):
+        return str(sound), []
+    return f"/dev/fd/{sound.fileno()}", [sound.fileno()]
+
+
+def _is_installed(program: str) -> bool:
+    """Not shutil.which, because importing shutil loads every compression library."""
+    return any(os.access(Path(folder, program), os.X_OK) for folder in os.get_exec_path())

@@ -1,12 +1,11 @@
 """Which sound a cue has, and giving it to feedbackd or to the player."""
 
-import logging
 from typing import TYPE_CHECKING
 
 from ..model.cues import Cue, CueKind
 from .player import Player
 from .settings import CueSettings
-from .sound_file import NotASound, checked_copy
+from .sound_file import checked_copy
 from .theme import find_sound
 
 if TYPE_CHECKING:
@@ -32,19 +31,15 @@ _RINGING_EVENTS = {
     CueKind.CALL: "phone-incoming-call",
 }
 
-log = logging.getLogger(__name__)
-
 
 async def sound_through_player(player: Player, cue: Cue, theme: str) -> None:
     """A sender's sound that is missing or will not play gives way to the usual one."""
     names = THEME_NAMES[cue.kind]
     if cue.sound and cue.sound.startswith("/"):
-        try:
-            with checked_copy(cue.sound) as copy:
+        if copy := await checked_copy(cue.sound):
+            with copy:
                 if await player.play(copy):
                     return
-        except NotASound as refusal:
-            _tell_of(refusal)
     elif cue.sound:
         names = (cue.sound, *names)
     if file := find_sound(names, theme):
@@ -55,26 +50,19 @@ async def sound_through_feedbackd(feedbackd: "Feedbackd", cue: Cue, settings: Cu
     hints = {}
     if not settings.sound:
         hints["profile"] = "quiet"  # it still vibrates
-    elif file := _own_file(cue, settings.theme):
+    elif file := await _own_file(cue, settings.theme):
         hints["sound-file"] = file
     event = _RINGING_EVENTS.get(cue.kind, _MESSAGE_EVENT)
     await feedbackd.give(event, hints, endless=bool(cue.ring_seconds))
 
 
-def _own_file(cue: Cue, theme: str) -> str | None:
+async def _own_file(cue: Cue, theme: str) -> str | None:
     """What feedbackd should play in place of its event's sound."""
-    if cue.sound and cue.sound.startswith("/"):
-        try:
-            with checked_copy(cue.sound):
-                return cue.sound  # it cannot reach our copy, but it only decodes Ogg and WAV
-        except NotASound as refusal:
-            _tell_of(refusal)
+    if cue.sound and cue.sound.startswith("/") and (copy := await checked_copy(cue.sound)):
+        copy.close()
+        return cue.sound  # it cannot reach our copy, but it only decodes Ogg and WAV
     names = [cue.sound] if cue.sound else []
     if cue.kind in (CueKind.CRITICAL, CueKind.BATTERY):
         names += THEME_NAMES[cue.kind]
     file = find_sound(names, theme)
     return str(file) if file else None
-
-
-def _tell_of(refusal: NotASound) -> None:
-    log.info("a notification's sound file was not played: %s", refusal)
