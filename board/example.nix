@@ -15,6 +15,7 @@
 
   services.handheld-notifications = {
     push.enable = true;
+    settings.cues.led = "k230::kbd_backlight"; # on the optional base
     settings.quiet_hours = {
       from = "22:00";
       until = "07:00";

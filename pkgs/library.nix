@@ -12,7 +12,7 @@ let
   keepingItsTools =
     package:
     package.overridePythonAttrs (old: {
-      nativeBuildInputs = old.nativeBuildInputs ++ old.propagatedNativeBuildInputs;
+      nativeBuildInputs = old.nativeBuildInputs or [ ] ++ old.propagatedNativeBuildInputs or [ ];
       propagatedNativeBuildInputs = [ ];
     });
 

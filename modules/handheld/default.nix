@@ -3,6 +3,7 @@
   imports = [
     ./broker.nix
     ./clashes.nix
+    ./cues.nix
     ./push.nix
     ./session.nix
     ./shade.nix

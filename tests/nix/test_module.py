@@ -57,6 +57,27 @@ def test_parts_can_be_left_out(nix):
     assert "--dbus" not in units["k230-notifications.service"]
 
 
+def test_cues_get_their_rules_their_theme_and_a_system_wide_player(nix):
+    module = """{ modulesPath, ... }: {
+      imports = [ "${modulesPath}/profiles/minimal.nix" ];
+      services.pipewire = { enable = true; systemWide = true; };
+    }"""
+    found = nix.system(
+        f"({module})",
+        f"""config: {{
+          udev = config.services.udev.extraRules;
+          polkit = config.security.polkit.extraConfig;
+          theme = config.xdg.sounds.enable;
+          group = config.users.groups.pipewire.members;
+          inherit (config.{OPTION}.settings.cues) player;
+        }}""",
+    )
+    chown = r'KERNEL=="k230::kbd_backlight", RUN\+="/nix/store/\S+-riscv64-\S+/bin/chown shell '
+    assert re.search(chown, found.pop("udev"))
+    assert 'subject.user == "shell"' in found.pop("polkit")
+    assert found == {"theme": True, "group": ["shell"], "player": ["pw-play"]}
+
+
 def test_a_cross_build_checks_each_file_with_the_build_machines_own_parser(nix):
     pin = f"({{ pkgs, ... }}: {{ {OPTION}.trusted.music.executable = pkgs.hello; }})"
     programs = {"broker.toml": "k230-notifications", "trusted.json": "k230-notifications"}
