@@ -105,6 +105,13 @@ def test_an_installed_package_adds_a_type_by_entry_point(lab, broker):
     assert broker.await_event("From rain")["source_id"] == "triggers/rain"
 
 
+def test_a_plugin_can_use_tls(lab, broker):
+    triggers = Triggers(lab, start=False)
+    triggers.plugin("secure", plugin("secure", "import ssl; return ssl.create_default_context()"))
+    triggers.start()
+    assert triggers.result("secure") == "fired"
+
+
 def test_each_kind_of_image_reaches_the_broker(lab, broker):
     triggers = Triggers(lab, start=False)
     file = f"__import__('pathlib').Path('{lab.write('picture.png', b'on disk')}')"

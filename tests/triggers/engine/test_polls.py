@@ -5,7 +5,15 @@ from types import SimpleNamespace
 
 import pytest
 
-from k230_notifications.triggers import Account, Content, Device, Ids, NotificationType, Poll
+from k230_notifications.triggers import (
+    Account,
+    Channel,
+    Content,
+    Device,
+    Ids,
+    NotificationType,
+    Poll,
+)
 from tests.triggers.world import DAY, HOUR, MINUTE, World
 
 pytestmark = pytest.mark.usefixtures("zone")
@@ -95,6 +103,14 @@ def test_a_ttl_counts_from_the_firing_and_not_from_the_delivery():
         world.run(12 * HOUR - away - 1)
         world.sleep(1)
     assert world.field("ttl") == [40 * MINUTE]
+
+
+def test_an_ongoing_card_is_checked_afresh_after_a_reboot_whatever_the_throttle():
+    world = World(START, polled(channel=Channel("critical", ongoing=True)))
+    world.run()
+    world.reboot(off_for=MINUTE)
+    world.run()
+    assert world.times("%H:%M") == ["00:00", "00:01"]
 
 
 def test_types_may_share_a_toggle_that_starts_off():

@@ -300,6 +300,16 @@ def test_snooze_works_on_a_shared_card_and_after_a_cancellation_and_weeks_later(
     assert world.field("private") == [False] * 2
 
 
+def test_the_device_is_woken_only_while_one_is_pending():
+    world = World("2027-01-04 06:00", ReminderType)
+    wake_times = []
+    for step in (world.run, lambda: world.remind("Tea", after="1m"), lambda: world.run(HOUR)):
+        step()
+        world.run()
+        wake_times.append(world.jobs["reminder"].wakes_at(world.now))
+    assert wake_times == [None, 160, None]
+
+
 def test_the_text_of_a_finished_one_is_forgotten_after_a_week():
     world = with_reminder("2027-01-04 06:00", "07:00")
     world.run(2 * HOUR)

@@ -54,6 +54,7 @@ def test_alerts_and_reminders_go_on_in_a_read_only_folder(lab, broker):
     lab.spawn("k230-triggers", "run", log="triggers")
     broker.await_event("Alert")
     broker.await_event("Tea")
+    assert "triggers.cbor" in broker.await_event("Reminders cannot be saved")["body"]
     assert triggers.log().count("going on from memory") == 1
     assert "cannot write" in triggers.run("remind", "--in", "1h", "Lost", check=False).stderr
     triggers.folder.chmod(0o700)

@@ -16,6 +16,8 @@ from ..engine.state import State
 from ..system import clock
 from .records import FORMAT, StateReader, records_of
 
+_UNSAVED_TAG = "unsaved:triggers.cbor"
+
 log = logging.getLogger(__name__)
 
 
@@ -35,8 +37,7 @@ class Store:
             state = reader.state()
             self._state, self._saved, self._on_disk = state, state.copy(), identity
             if damage := self.damage:
-                fields: Emit = {"summary": damage.summary, "body": damage.body, "private": False}
-                state.post(new_card("", damage.tag, clock.now(), fields))
+                _tell(state, damage.tag, {"summary": damage.summary, "body": damage.body})
         return self._state
 
     @contextlib.contextmanager
@@ -54,9 +55,11 @@ class Store:
         """For the manager. A full disk is one of the things to warn of, so it must go on."""
         with self._locked():
             yield self.read()
-            before, self.problem = self.problem, self._save()
-            if self.problem and not before:
-                log.error("%s; going on from memory", self.problem)
+            if (problem := self._save()) and not self.problem:
+                self.problem = problem
+                log.error("%s; going on from memory", problem)
+                summary = _("Reminders cannot be saved")
+                _tell(self._state, _UNSAVED_TAG, {"summary": summary, "body": problem})
 
     @contextlib.contextmanager
     def _locked(self) -> Iterator[None]:
@@ -68,7 +71,10 @@ class Store:
 
     def _save(self) -> str | None:
         """Writes only if something changed. Returns what went wrong."""
-        if (state := self._state.copy()) == self._saved and not self.damage:
+        state = self._state.copy()
+        if self.problem:
+            _tell(state, _UNSAVED_TAG, None)  # which takes effect only if this save succeeds
+        if state == self._saved and not self.damage:
             return None
         if self.damage and os.access(self.path.parent, os.W_OK):
             stored.set_aside(self.damage)
@@ -79,7 +85,7 @@ class Store:
             return _("cannot write {path}: {reason}").format(path=self.path, reason=error.strerror)
         finally:
             self._on_disk = self._identity()
-        self._saved = state
+        self._state, self._saved, self.problem = state, state.copy(), None
         return None
 
     def _identity(self) -> object:
@@ -87,3 +93,8 @@ class Store:
             status = self.path.stat()
             return status.st_ino, status.st_ctime_ns, status.st_size
         return None
+
+
+def _tell(state: State, tag: str, fields: Emit | None) -> None:
+    """A card of the manager's own or, with no fields, its withdrawal."""
+    state.post(new_card("", tag, clock.now(), fields and fields | {"private": False}))
