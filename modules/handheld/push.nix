@@ -25,6 +25,13 @@ let
   };
   credentials = cfg.credentials // lib.optionalAttrs (cfg.keyFile != null) { push-key = cfg.keyFile; };
 
+  # The package's own file would let the bus start an agent outside the unit.
+  activation = pkgs.writeTextDir "share/dbus-1/services/org.k230.PushAgent.service" ''
+    [D-BUS Service]
+    Name=org.k230.PushAgent
+    Exec=/bin/sh -c :
+  '';
+
   tokenFiles =
     lib.toList (cfg.settings.push_service_token_file or [ ])
     ++ lib.catAttrs "token_file" (lib.toList (cfg.settings.topic or [ ]));
@@ -67,10 +74,14 @@ in
   config = lib.mkIf (parent.enable && cfg.enable) {
     assertions = map tokenAssertion tokenFiles;
 
-    environment.systemPackages = [ cfg.package ];
+    environment.systemPackages = [
+      cfg.package
+      (lib.hiPrio activation)
+    ];
     environment.etc."k230-notifications/push.toml".source = settings;
     services.handheld-notifications.trusted = parts.pinOf "k230-push-agent";
 
+    systemd.sockets.k230-push-agent = parts.sessionSocket "k230-push-agent";
     systemd.services.k230-push-agent = lib.mkMerge [
       (parts.sessionService "k230-push-agent" cfg.package [ ])
       {

@@ -1,28 +1,16 @@
 import pytest
 
-from k230_notifications.base.files import load_state, save_state
+from k230_notifications.base.files import write_atomically
 from k230_notifications.base.program import Failure
 from k230_notifications.base.settings import read_toml
 
 
-def test_state_is_private_and_refuses_another_version(tmp_path):
-    path = tmp_path / "new/state.cbor"
-    assert load_state(path, 1) is None
-    save_state(path, 2, {"kept": "é"})
-    assert path.stat().st_mode & 0o777 == 0o600
-    assert load_state(path, 2) == {"kept": "é"}
-    with pytest.raises(Failure, match="has format 2"):
-        load_state(path, 1)
-
-
-def test_state_cut_anywhere_is_called_damaged(tmp_path):
-    path = tmp_path / "state.cbor"
-    save_state(path, 1, {"kept": "text"})
-    whole = path.read_bytes()
-    for length in range(len(whole)):
-        path.write_bytes(whole[:length])
-        with pytest.raises(Failure, match="damaged"):
-            load_state(path, 1)
+def test_a_file_is_replaced_whole_and_is_private(tmp_path):
+    path = tmp_path / "new/state"
+    for content in (b"the first, and longer", b"second"):
+        write_atomically(path, content)
+    assert (path.read_bytes(), path.stat().st_mode & 0o777) == (b"second", 0o600)
+    assert list(path.parent.iterdir()) == [path]
 
 
 def test_configuration_from_windows_means_the_same(tmp_path):

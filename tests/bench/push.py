@@ -1,21 +1,21 @@
-"""From `publish` to the broker, the agent at rest, and one event to a thousand devices."""
+"""The agent beside the last release's: from `publish` to the broker, and its cost at rest."""
 
 import time
 
-from tests.lab import Broker, Lab, wait_for
+from tests.lab import Broker
 from tests.lab.agent import Agent
 from tests.lab.ntfy import Ntfy
-from tests.lab.push_service import PushService
 from tests.lab.relay import Relay
-from tests.lab.subscriber import Subscriber
 
-from .figures import idle_wakeups, report, spread, timed
+from .figures import idle_wakeups, ratio, report, spread, timed
 from .probes import private_mb
+from .release import LABS
 
-DEVICES = 1000
+EVENTS = 50
+IDLE_SECONDS = 100  # two of ntfy's keepalives
 
 
-def one_device(lab):
+def measure(lab):
     broker, relay, agent = Broker(lab), Relay(lab, Ntfy(lab).url), Agent(lab)
     agent.enable(relay.url, relay.token)
     agent.wait_until("Active")
@@ -25,37 +25,27 @@ def one_device(lab):
         relay.publish(title)
         next(s for s in states if any(event["summary"] == title for event in s["events"]))
 
-    times = [time.sleep(0.1) or timed(lambda n=n: deliver(str(n))) for n in range(50)]
-    time.sleep(1)
-    return [
-        ("Publish to history through ntfy, ms", spread(times, 1000)),
-        (
-            "The agent's wake-ups in 100 s, with 2 keepalives",
-            idle_wakeups(agent.process.pid, seconds=100),
-        ),
-        ("The agent, private MB", f"{private_mb(agent.process.pid):.1f}"),
-    ]
-
-
-def many_devices(lab):
-    with PushService() as service:
-        relay = Relay(lab, service.url, options=["--devices", str(DEVICES), "--rate", "10000"])
-        for _ in range(DEVICES):
-            Subscriber(relay, service).enrol()
-
-        def deliver():
-            expected = len(service.pushes) + DEVICES
-            relay.publish("To all")
-            wait_for(lambda: len(service.pushes) >= expected, "the hints", timeout=120)
-
-        times = [timed(deliver) for _ in range(3)]
-        assert {push.status for push in service.pushes} == {201}
-    return [(f"One event to {DEVICES:,} devices, s", spread(times, digits=2))]
+    times = [time.sleep(0.1) or timed(lambda n=n: deliver(str(n))) for n in range(EVENTS)]
+    time.sleep(2)
+    pid = agent.process.pid
+    return times, [idle_wakeups(pid, seconds=IDLE_SECONDS)], [private_mb(pid)]
 
 
 def main():
-    with Lab() as first, Lab() as second:
-        report("Push, on loopback.", one_device(first) + many_devices(second))
+    results = []
+    for new_lab in LABS.values():
+        with new_lab() as lab:
+            results.append(measure(lab))
+    measures = [
+        ("Publish to history through ntfy, ms", lambda times: spread(times, 1000)),
+        (f"The agent's wake-ups in {IDLE_SECONDS} s", lambda counts: counts[0]),
+        ("The agent, enrolled, private MB", lambda sizes: f"{sizes[0]:.1f}"),
+    ]
+    rows = [
+        (name, show(old), show(new), ratio(new, old) if any(old) else "")
+        for (name, show), old, new in zip(measures, *results, strict=True)
+    ]
+    report("Push, on loopback.", [("", *LABS, "ratio"), *rows])
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import signal
 
 from k230_notifications.base import control
 from k230_notifications.push.agent import CONTROL_SOCKET
-from k230_notifications.push.agent.vault import Vault
+from k230_notifications.push.agent.state.vault import Vault
 
 from .session import Daemon, wait_for
 
@@ -36,6 +36,10 @@ class Agent(Daemon):
     def start(self):
         self.process = self.lab.spawn(*self.prefix, PROGRAM, "run", log="agent", env=self.env)
         wait_for(self.status, "the agent")
+
+    def stop(self):
+        self.process.terminate()
+        assert self.process.wait(30) == 0
 
     def run(self, *arguments, **options):
         return self.lab.run(PROGRAM, *arguments, **options)

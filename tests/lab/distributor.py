@@ -2,6 +2,7 @@
 
 import contextlib
 import http.server
+import itertools
 import threading
 
 from jeepney import DBusAddress, HeaderFields, MessageType, new_method_call, new_method_return
@@ -20,7 +21,8 @@ class Distributor(http.server.ThreadingHTTPServer):
         self.path = "/first"
         self.refusal = None
         self.calls = []
-        self.replies = []
+        self.replies = {}  # by the serial of the call
+        self._serials = itertools.count(1000)
         self._bus = bus
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
         self.join()
@@ -56,7 +58,9 @@ class Distributor(http.server.ThreadingHTTPServer):
             name: ("ay" if isinstance(value, bytes) else "s", value)
             for name, value in ({"token": app["token"]} | fields).items()
         }
-        self._connection.send(new_method_call(address, member, "a{sv}", (variants,)))
+        serial = next(self._serials)
+        self._connection.send(new_method_call(address, member, "a{sv}", (variants,)), serial)
+        return serial
 
     def announce_endpoint(self):
         self.tell("NewEndpoint", endpoint=self.url + self.path)
@@ -68,7 +72,7 @@ class Distributor(http.server.ThreadingHTTPServer):
                 if message.header.message_type == MessageType.method_call:
                     self._answer(message)
                 elif message.header.message_type != MessageType.signal:
-                    self.replies.append(message.body)
+                    self.replies[message.header.fields[HeaderFields.reply_serial]] = message.body
 
     def _answer(self, call):
         assert call.header.fields[HeaderFields.interface] == "org.unifiedpush.Distributor2"

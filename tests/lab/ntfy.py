@@ -18,8 +18,9 @@ def free_port():
 class Ntfy(Daemon):
     """`options` are those of server.yml, with underscores for dashes."""
 
-    def __init__(self, lab, *, protected=False, **options):
+    def __init__(self, lab, *, protected=False, program="ntfy", **options):
         self.lab = lab
+        self.program = program
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         settings = {
@@ -40,7 +41,7 @@ class Ntfy(Daemon):
         self.start()
 
     def start(self):
-        self.process = self.lab.spawn("ntfy", "serve", "--config", self.config)
+        self.process = self.lab.spawn(self.program, "serve", "--config", self.config, log="ntfy")
         wait_for(self._answers, "ntfy")
 
     def protect(self):
@@ -52,9 +53,9 @@ class Ntfy(Daemon):
         added = self.lab.run("ntfy", "token", "add", "device", env=env)
         return next(word for word in (added.stdout + added.stderr).split() if word[:3] == "tk_")
 
-    def publish(self, topic, data, **headers):
+    def publish(self, topic, data, method="POST", **headers):
         content = data if isinstance(data, bytes) else data.encode()
-        request = urllib.request.Request(f"{self.url}/{topic}", content, headers)
+        request = urllib.request.Request(f"{self.url}/{topic}", content, headers, method=method)
         with direct.open(request, timeout=30) as reply:
             return json.load(reply)
 

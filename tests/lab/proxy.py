@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import re
 import socket
 import socketserver
@@ -54,6 +55,7 @@ class Proxy(socketserver.ThreadingTCPServer):
         self.upstream = urlsplit(upstream)
         self.exchanges = []
         self.is_down = False
+        self.intercept = None  # exchange -> an answer to give in the server's place, or None
         self.rewrite = None  # (exchange, whole answer) -> whole answer
         self._holds = []
         self._live = set()
@@ -76,6 +78,19 @@ class Proxy(socketserver.ThreadingTCPServer):
         (hold := self.hold(pattern, after_commit=True)).lose()
         return hold
 
+    def answer_instead(self, pattern, status, *, times=math.inf):
+        """The server never sees these requests. Returns a list that gathers them."""
+        taken = []
+
+        def intercept(exchange):
+            if _matches(pattern, exchange) and len(taken) < times:
+                taken.append(exchange)
+                return page(status)
+            return None
+
+        self.intercept = intercept
+        return taken
+
     def fall_silent(self):
         """Open connections stay open, and carry nothing more."""
         self._live.clear()
@@ -89,7 +104,9 @@ class Proxy(socketserver.ThreadingTCPServer):
         with contextlib.suppress(OSError):
             exchange = _read_request(client)
             self.exchanges.append(exchange)
-            if not self.is_down and self._passes(exchange, after_commit=False):
+            if self.intercept and (own := self.intercept(exchange)) is not None:
+                client.sendall(own)
+            elif not self.is_down and self._passes(exchange, after_commit=False):
                 self._live.add(client)
                 self._forward(client, exchange)
         self._live.discard(client)
@@ -121,6 +138,13 @@ def answer(status, fields, *headers):
     body = json.dumps(fields)
     lines = [f"HTTP/1.1 {status} X", f"Content-Length: {len(body)}", *headers, "", body]
     return "\r\n".join(lines).encode()
+
+
+def page(status):
+    """What a web server answers on its own account."""
+    body = f"<html><h1>{status}</h1></html>"
+    head = f"HTTP/1.1 {status} X\r\nConnection: close\r\nContent-Length: {len(body)}"
+    return f"{head}\r\n\r\n{body}".encode()
 
 
 def fields_in(whole_answer):

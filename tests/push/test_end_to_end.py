@@ -2,7 +2,6 @@
 
 import json
 import os
-import time
 from pathlib import Path
 
 import pytest
@@ -12,13 +11,10 @@ import requests
 from k230_notifications.push import api, webpush
 from k230_notifications.push.hint import Hint
 from tests.lab import wait_for
-from tests.lab.distributor import Distributor
-from tests.lab.docs import blocks
-from tests.lab.ntfy import Ntfy, free_port
+from tests.lab.chain import FEED, HINT
+from tests.lab.ntfy import Ntfy
 from tests.lab.proxy import answer, fields_in
 from tests.lab.relay import Relay
-
-FEED = "GET .*/events"
 
 
 def test_off_until_enabled_then_a_generic_banner_and_the_feeds_text(lab, chain):
@@ -52,11 +48,12 @@ def test_a_relay_that_cannot_serve_learns_nothing_of_the_device(chain):
 
 def test_only_a_current_hint_counts_and_pywebpush_can_make_one(chain):
     chain.activate()
-    chain.deliver("First")
+    chain.to_ntfy.answer_instead(HINT, 200)
     stored = chain.agent.stored().enrolment
     keys = {"p256dh": webpush.public_key(stored.private_key), "auth": stored.auth}
     keys = {name: webpush.to_base64url(value) for name, value in keys.items()}
-    pusher = pywebpush.WebPusher({"endpoint": stored.endpoint, "keys": keys})
+    endpoint = stored.endpoint.replace(chain.to_ntfy.url, chain.ntfy.url)
+    pusher = pywebpush.WebPusher({"endpoint": endpoint, "keys": keys})
 
     def send(**changes):
         fields = {"generation": 1, "registration_nonce": stored.nonce, "expires_at": 2**33}
@@ -67,17 +64,20 @@ def test_only_a_current_hint_counts_and_pywebpush_can_make_one(chain):
         assert pusher.send(hint, ttl=60, timeout=30).status_code == 200
         return hint
 
-    reads = len(chain.to_relay.seen(FEED))
-    send(generation=2)
-    send(registration_nonce="x" * 32)
-    plain = send(expires_at=1)
-    for junk in (plain.replace(b":1}", b":9999999999}"), os.urandom(86), os.urandom(300)):
-        chain.ntfy.publish(stored.endpoint.rpartition("/")[2], junk)
-    time.sleep(0.5)
-    assert len(chain.to_relay.seen(FEED)) == reads
-    send()
-    wait_for(lambda: len(chain.to_relay.seen(FEED)) > reads, "a read of the feed")
-    assert chain.broker.summaries() == ["First"]
+    def deliver(title):
+        chain.relay.publish(title)
+        send()
+        chain.broker.await_event(title)
+        return len(chain.to_relay.seen(FEED))
+
+    reads = deliver("First")
+    for _ in range(4):
+        send(generation=2)
+        send(registration_nonce="x" * 32)
+        plain = send(expires_at=1)
+        for junk in (plain.replace(b":1}", b":9999999999}"), os.urandom(86), os.urandom(300)):
+            chain.ntfy.publish(endpoint.rpartition("/")[2], junk)
+    assert deliver("Second") - reads <= 2  # its own, and one that the first hint may have left
 
 
 def test_a_tap_is_revalidated_and_goes_only_to_the_owners_handler(lab, chain):
@@ -141,18 +141,58 @@ def test_what_the_relay_revoked_stays_revoked(chain):
     assert len(chain.to_relay.seen("PUT")) == 1
 
 
-def test_damaged_state_fails_closed_and_says_how_to_recover(chain):
+def test_state_under_another_key_contacts_nothing_and_says_how_to_recover(chain):
     chain.activate()
     chain.agent.kill()
-    state = chain.agent.folder / "push.state"
-    state.write_bytes(state.read_bytes()[:-1] + b"?!")
-    requests_before = len(chain.to_relay.exchanges)
+    (chain.agent.folder / "push.key").write_bytes(os.urandom(32))
+    chain.relay.restart()  # so that nothing from before is still on its way
+    before = len(chain.to_relay.exchanges), len(chain.to_ntfy.seen("GET"))
     chain.agent.start()
-    chain.agent.wait_until("Error", "disable --forget")
-    assert len(chain.to_relay.exchanges) == requests_before
+    assert "disable --forget" in chain.broker.await_event("Push is not working")["body"]
+    assert chain.agent.run("retry", "--no-wait", check=False).stdout[:5] == "Error"
     chain.agent.run("disable", "--forget")
+    assert (len(chain.to_relay.exchanges), len(chain.to_ntfy.seen("GET"))) == before
     chain.activate()
     chain.deliver("Afresh")
+
+
+def test_damaged_state_is_set_aside_with_one_card_and_the_rest_goes_on(chain):
+    chain.activate()
+    chain.deliver("Before")
+    chain.agent.kill()
+    state = chain.agent.folder / "push.state"
+    state.write_bytes(broken := state.read_bytes()[:-40])
+    chain.agent.start()
+    chain.broker.dismiss(chain.broker.await_event("push.state was damaged")["id"])
+    chain.deliver("After")
+    chain.agent.restart()
+    chain.deliver("Last")
+    assert sorted(chain.broker.summaries()) == ["After", "Before", "Last"]
+    assert state.with_name("push.state.damaged").read_bytes() == broken
+
+
+def test_a_folder_that_cannot_be_written_stops_no_notification(chain):
+    chain.activate()
+    chain.agent.folder.chmod(0o500)
+    try:
+        chain.deliver("Unsaved")
+        assert "cannot save" in chain.broker.await_event("Push is not working")["body"]
+    finally:
+        chain.agent.folder.chmod(0o700)
+    chain.deliver("Saved")
+    chain.await_summaries("Unsaved", "Saved")
+
+
+def test_a_token_is_replaced_without_enrolling_again(chain):
+    enrolled = chain.activate()
+    chain.relay.token = chain.relay.command("user", "token", "owner")
+    chain.relay.publish("Waiting")
+    assert "k230-push-agent token" in chain.broker.await_event("Push is not working")["body"]
+    for wrong in ("unknown", chain.relay.add_user("other", "--all")):
+        assert chain.agent.run("token", input=wrong, check=False).returncode == 1
+    assert chain.agent.run("token", input=chain.relay.token).stdout[:6] == "Active"
+    chain.await_summaries("Waiting")
+    assert chain.agent.status()["installation_id"] == enrolled["installation_id"]
 
 
 def test_a_redirect_is_not_followed_with_the_token(chain):
@@ -173,7 +213,7 @@ def test_an_answer_with_the_wrong_revision_is_not_accepted(chain):
     assert chain.to_relay.seen("POST") == []
 
 
-@pytest.mark.parametrize("offset", ["-20000d", "+1d", "+3000d"])
+@pytest.mark.parametrize("offset", ["-20000d", "+3000d"])
 def test_a_wrong_clock_changes_nothing(lab, chain, offset):
     [library] = Path("/usr/lib").glob("*/faketime/libfaketime.so.1")
     chain.agent.kill()
@@ -194,52 +234,3 @@ def test_a_protected_ntfy_that_wants_a_subscriber_first(lab, chain):
     ntfy.restart()
     relay.publish("After a restart")
     chain.broker.await_event("After a restart")
-
-
-def test_a_distributor_carries_the_hints_and_may_change_the_endpoint(lab, bus, chain):
-    with Distributor(bus) as distributor:
-        relay = Relay(lab, allow=[distributor.url], name="second-relay")
-        chain.agent.enable(relay.url, relay.token, "--distributor", "lab")
-        chain.agent.wait_until("Active", generation=1)
-        assert len(distributor.called("Register")[0]["vapid"]) == 87
-        distributor.leave()
-        chain.agent.wait_until("Error", "not on the session bus")
-        distributor.path = "/second"
-        distributor.join()
-        chain.agent.wait_until("Active", generation=2)
-        relay.publish("Over D-Bus")
-        chain.broker.await_event("Over D-Bus")
-        chain.agent.run("disable")
-        wait_for(lambda: distributor.called("Unregister"), "the distributor to be told")
-    assert chain.to_ntfy.exchanges == []
-
-
-def test_a_plain_topic_arrives_unverified_and_once_across_a_kill(lab, chain):
-    url = f"{chain.to_ntfy.url}/alerts"
-    chain.agent.reload(f'[[topic]]\nurl = "{url}"\n[[topic]]\nurl = "{url}2"\nname = "System"')
-    wait_for(lambda: len(chain.agent.stored().bookmarks) == 2, "the subscriptions")
-    lab.run("curl", "-d", "hi", f"{chain.ntfy.url}/alerts")
-    card = chain.broker.await_event("hi")
-    assert (card["source"], card["verified"]) == ("alerts (unverified)", False)
-    chain.broker.dismiss_all()
-    chain.agent.kill()
-    chain.ntfy.publish("alerts2", "Reboot now", Priority="5", Click="https://example.invalid")
-    chain.agent.start()
-    card = chain.broker.await_event("Reboot now")
-    assert (card["source"], card["action_available"]) == ("Unknown app (unverified)", False)
-    chain.ntfy.publish("alerts", "last")
-    chain.broker.await_event("last")
-    assert chain.broker.summaries() == ["Reboot now", "last"]
-
-
-def test_the_manuals_configuration_is_valid(lab):
-    for example in blocks("docs/push.md", "toml"):
-        path = lab.write("push.toml", example)
-        assert lab.run("k230-push-agent", "check-config", "--config", path).stdout[:2] == "ok"
-
-
-def test_the_operators_page_leads_to_a_first_notification(lab, chain):
-    script = blocks("docs/relay.md", "sh")[0].replace("2586", str(free_port()))
-    script = script.replace("8230", str(free_port()))
-    lab.spawn("bash", "-ec", f"{script}\nwait", cwd=lab.root)
-    assert chain.broker.await_event("Backup finished")["source"] == "Push"

@@ -88,17 +88,6 @@ def test_a_long_outage_becomes_a_notification_and_then_goes(chain):
     wait_for(lambda: chain.broker.summaries() == ["Back"], "the warning to go")
 
 
-def test_it_catches_up_on_several_pages_and_waits_for_the_broker(chain):
-    chain.activate()
-    chain.agent.kill()
-    chain.broker.kill()
-    for number in range(250):
-        chain.relay.publish(str(number))
-    chain.agent.start()
-    chain.broker.start()
-    assert chain.broker.await_event("249")["id"] == 250
-
-
 def test_with_either_side_killed_at_random_each_of_1000_events_arrives_once(chain):
     chain.activate()
     dice, published = random.Random(230), threading.Event()
@@ -115,12 +104,9 @@ def test_with_either_side_killed_at_random_each_of_1000_events_arrives_once(chai
         kills[victim := dice.choice(["agent", "relay"])] += 1
         getattr(chain, victim).restart()
     chain.agent.retry()
-    # History holds only 64, but every arrival takes the next id: a loss or a repeat would show.
     chain.broker.await_event("999", timeout=120)
-    events = chain.broker.events()
-    assert [(e["id"], e["summary"]) for e in events] == [
-        (n + 1, str(n)) for n in range(999, 935, -1)
-    ]
+    events = chain.broker.events() + chain.broker.missed()["events"]
+    assert sorted((e["id"], e["summary"]) for e in events) == [(n + 1, str(n)) for n in range(1000)]
     assert min(kills["agent"], kills["relay"]) >= 3
 
 

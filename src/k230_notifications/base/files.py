@@ -3,9 +3,6 @@
 import fcntl
 import os
 from pathlib import Path
-from typing import Any
-
-import cbor2
 
 from .program import Failure
 
@@ -49,25 +46,3 @@ def lock(path: Path, *, wait: bool = False) -> int | None:
         os.close(descriptor)
         return None
     return descriptor
-
-
-def save_state(path: Path, version: int, state: dict[str, Any]) -> None:
-    write_atomically(path, cbor2.dumps({"version": version, **state}))
-
-
-def load_state(path: Path, version: int) -> dict[str, Any] | None:
-    """What `save_state` wrote, or None if it never did. Refuses any other version."""
-    damaged = Failure(f"{path} is damaged; restore it, or move it away to start afresh")
-    try:
-        state = cbor2.loads(path.read_bytes())
-    except FileNotFoundError:
-        return None
-    except OSError as error:
-        raise Failure(f"cannot read {path}: {error.strerror}") from error
-    except cbor2.CBORDecodeError as error:
-        raise damaged from error
-    if not isinstance(state, dict) or "version" not in state:
-        raise damaged
-    if (found := state.pop("version")) != version:
-        raise Failure(f"{path} has format {found}, and this release reads {version}; upgrade")
-    return state

@@ -27,6 +27,12 @@ def test_a_file_from_windows_reads_the_same(load):
     assert load("\ufeff" + TOPIC.replace("\n", "\r\n")) == load(TOPIC)
 
 
+def test_a_topics_label_never_gives_the_topic_away(load):
+    assert load(TOPIC).topics[0].label == "1 on ntfy.example.org"
+    assert load(TOPIC + 'name = "My Alerts"').topics[0].label == "1 on ntfy.example.org"
+    assert load(TOPIC + 'name = "Home server"').topics[0].label == "Home server"
+
+
 def test_all_overrides_each_kind(load):
     assert "input" not in load("[show]\ninput = false").shown_kinds
     assert not load("[show]\nall = false\ninput = true").shown_kinds
@@ -46,6 +52,7 @@ def test_a_token_file_is_beside_the_configuration_or_a_credential(load, tmp_path
         ("on_tapp = []", "unknown key 'on_tapp'"),
         ('on_tap = "foot"', "on_tap must be a list"),
         ("silence = 100", "needs a unit"),
+        ('loudest = "urgent"', "loudest must be one of low, ordinary, important, critical"),
         ("[show]\nchallenge = false", "unknown key 'challenge'"),
         ('push_service = "ntfy.example.org"', "must be a URL"),
         ('push_service_token_file = "token"', "needs push_service"),

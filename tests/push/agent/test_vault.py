@@ -2,12 +2,16 @@ import os
 import shutil
 from pathlib import Path
 
-import cbor2
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from k230_notifications.base import stored
 from k230_notifications.base.program import Failure
-from k230_notifications.push.agent.state import Account, Enrolment
-from k230_notifications.push.agent.vault import Vault
+from k230_notifications.push.agent.state.bookmarks import Bookmark
+from k230_notifications.push.agent.state.cards import Receipt, new_card
+from k230_notifications.push.agent.state.enrolment import Account, Answer, Enrolment, Revocation
+from k230_notifications.push.agent.state.vault import Vault
 
 SAMPLES = Path(__file__).with_name("samples")
 
@@ -22,6 +26,11 @@ def saved(tmp_path):
     vault = Vault(tmp_path / "state")
     vault.state.enrolment = Enrolment(Account("https://relay.example.org", "tok-123"), None, None)
     vault.state.enrolment.use_endpoint("https://ntfy.example.org/upSecret")
+    receipt = Receipt("e", 8, "input", "builds", None, "r", 2e9, ["Yes", "No"], is_question=True)
+    vault.state.hold(new_card("tag", "Deploy?", "", {"key": "tag"}, receipt))
+    vault.state.queue(Answer("earlier", text="My reply"))
+    vault.state.revocations.append(Revocation(Account("https://old", "t"), "old", True, None, "u"))
+    vault.state.bookmarks["https://ntfy.example.org/alerts"] = Bookmark(1, 2, 3, {"abc": 2})
     vault.save()
     return vault
 
@@ -34,41 +43,110 @@ def reopened(folder):
 
 def test_the_file_gives_nothing_away_and_reads_back(saved):
     content = saved.path.read_bytes()
-    for secret in (b"tok-123", b"upSecret", b"relay.example", saved.state.enrolment.private_key):
+    texts = b"tok-123", b"upSecret", b"relay.example", b"Deploy?", b"My reply", b"alerts"
+    for secret in (*texts, saved.state.enrolment.private_key):
         assert secret not in content
     assert {path.stat().st_mode & 0o777 for path in saved.path.parent.iterdir()} == {0o600}
     assert reopened(saved.path.parent).state == saved.state
 
 
-def test_version_1_still_opens(tmp_path):
-    shutil.copy(SAMPLES / "version-1.state", tmp_path / "push.state")
-    (tmp_path / "push.key").touch(0o600)
-    (tmp_path / "push.key").write_bytes(bytes(32))
-    stored = reopened(tmp_path).state
-    assert stored.enrolment.account == Account("https://relay.example.org", "sample", "work")
-    assert (stored.enrolment.phase, stored.enrolment.cursor) == ("waiting", 7)
-    assert stored.enrolment.proof().generation == 2
-    assert stored.enrolment.receipts["tag"].session_id == "builds"
-    assert stored.revocations[0].installation_id == "earlier"
-    assert stored.bookmarks["https://ntfy.example.org/alerts"].seen == {"abc": 1_800_000_000}
+def sample(folder, version):
+    shutil.copy(SAMPLES / f"version-{version}.state", folder / "push.state")
+    (folder / "push.key").touch(0o600)
+    (folder / "push.key").write_bytes(bytes(32))
+    return reopened(folder)
 
 
-def test_any_damage_fails_closed_and_is_not_overwritten(saved):
-    whole = saved.path.read_bytes()
-    flipped = [whole[:n] + bytes([whole[n] ^ 1]) + whole[n + 1 :] for n in range(len(whole))]
-    for damaged in (b"", whole[:40], b"not cbor at all", *flipped):
-        saved.path.write_bytes(damaged)
-        vault = reopened(saved.path.parent)
-        assert vault.state.enrolment is None
-        assert "disable --forget" in vault.fault
-        with pytest.raises(Failure):
+@pytest.mark.parametrize("version", [1, 2])
+def test_each_version_opens_whole_and_is_saved_as_the_newest(tmp_path, version):
+    vault = sample(tmp_path, version)
+    state = vault.state
+    assert state.enrolment.account == Account("https://relay.example.org", "sample", "work")
+    assert (state.enrolment.phase, state.enrolment.cursor) == ("waiting", 7)
+    assert state.enrolment.proof().generation == 2
+    assert state.cards["tag"].receipt.session_id == "builds"
+    assert state.revocations[0].installation_id == "earlier"
+    assert state.bookmarks["https://ntfy.example.org/alerts"].seen == {"abc": 1_800_000_000}
+    vault.save()
+    assert {frame.version for frame in stored.frames(vault.path.read_bytes())} == {2}
+    assert reopened(tmp_path).state == state and not list(tmp_path.glob("*.damaged"))
+
+
+def test_version_2_holds_a_question_and_an_answer(tmp_path):
+    state = sample(tmp_path, 2).state
+    question = state.cards["question"]
+    assert (question.content["summary"], question.receipt.choices) == ("Deploy?", ["Yes", "No"])
+    assert state.answers["earlier"].text == "Tomorrow"
+
+
+def damaged(content, how, where, bit):
+    at = int(where * len(content))
+    flipped = content[:at] + bytes([content[at] ^ 1 << bit]) + content[at + 1 :]
+    return {"flip": flipped, "cut": content[:at], "empty": b""}[how]
+
+
+HARM = (
+    st.sampled_from(["flip", "cut", "empty"]),
+    st.floats(0, 1, exclude_max=True),
+    st.integers(0, 7),
+)
+
+
+@settings(max_examples=150)
+@given(*HARM)
+def test_damage_costs_only_what_it_touched_and_gives_one_card(tmp_path_factory, how, where, bit):
+    folder = tmp_path_factory.mktemp("state")
+    original = sample(folder, 2)
+    whole = original.path.read_bytes()
+    original.path.write_bytes(broken := damaged(whole, how, where, bit))
+    untouched = [
+        record
+        for record, frame in zip(original.state.records(), stored.frames(whole), strict=False)
+        if whole[frame.start : frame.end] == broken[frame.start : frame.end]
+    ]
+    vault = reopened(folder)
+    vault.save()
+    assert (folder / "push.state.damaged").read_bytes() == broken
+    state = reopened(folder).state
+    assert state.cards.pop("damage:push.state").content["summary"] == "push.state was damaged"
+    unset = {"has_revoked_cards": False}
+    assert [each for each in state.records() if each != unset] == [
+        each for each in untouched if each != unset
+    ]
+
+
+@settings(max_examples=60)
+@given(st.sampled_from([(1, "push.state"), (2, "push.key")]), *HARM)
+def test_what_cannot_be_authenticated_is_never_used_or_lost(
+    tmp_path_factory, file, how, where, bit
+):
+    folder = tmp_path_factory.mktemp("state")
+    original, path = sample(folder, file[0]).state, folder / file[1]
+    path.write_bytes(broken := damaged(path.read_bytes(), how, where, bit))
+    vault = reopened(folder)
+    if vault.state == original:
+        return  # the flip changed only how a number or flag is written
+    assert not (vault.state.enrolment or vault.state.revocations or vault.state.bookmarks)
+    if vault.fault:
+        with pytest.raises(Failure, match="disable --forget"):
             vault.save()
-        assert saved.path.read_bytes() == damaged
+        assert path.read_bytes() == broken
+    else:
+        vault.save()
+        assert (folder / "push.state.damaged").read_bytes() == broken
+
+
+def test_a_record_with_a_good_checksum_but_a_bad_seal_is_not_believed(saved):
+    envelopes = stored.read(saved.path, stored.Format(2), dict).values
+    envelopes[0]["sealed"] = envelopes[0]["sealed"][::-1]
+    stored.save(saved.path, stored.Format(2), envelopes)
+    state = reopened(saved.path.parent).state
+    assert state.enrolment is None and "enable push again" in str(state.cards.popitem()[1].content)
 
 
 def test_a_newer_format_is_refused(saved):
-    saved.path.write_bytes(cbor2.dumps({"version": 2}))
-    assert "has format 2" in reopened(saved.path.parent).fault
+    stored.save(saved.path, stored.Format(3), [{}])
+    assert "newer release" in reopened(saved.path.parent).fault
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 """The device's end of push, described in docs/push.md.
 
-`agent` owns the state and starts the rest. A transport (`transport` or `unifiedpush`) hands
-encrypted hints to `subscription`, which enrols with the relay and has `inbox` read its feed.
-The rules of consent are in `state`, which does no I/O.
+`agent` starts the rest. `relay/` enrols and reads the relay's feed, when one of `transports/`
+brings a hint. `topics/` follows plain ntfy topics. Both turn what they read into cards, which
+`presenter` gives to the broker. `state/` is what outlasts a restart, and `net/` is HTTP.
 """
 
 CONTROL_SOCKET = "push.sock"

@@ -1,4 +1,4 @@
-"""The running agent: it owns the state, starts the other parts and obeys commands."""
+"""The running agent: it starts the other parts, obeys commands, and leaves when it is idle."""
 
 import asyncio
 import contextlib
@@ -7,65 +7,66 @@ import signal
 from collections.abc import Coroutine
 from typing import Any
 
-import aiohttp
-
 from ...base import control
+from ...base.broker_link import BrokerLink
 from ...base.memory import release_memory
 from ...base.network import NetworkWatch
 from ...base.program import Failure
 from ...base.service import signal_ready
-from . import CONTROL_SOCKET, consent, status, web
-from .cards import Cards
+from ...base.tasks import spawn, wait_until_set
+from . import CONTROL_SOCKET, consent, status
 from .config import SHOWABLE_KINDS, Config, load_config
-from .health import BROKER, RELAY, STATE, TRANSPORT, Health
-from .ntfy import Stream
-from .revoker import Revoker
-from .subscription import Subscription
-from .topics import Follower
-from .vault import Vault
+from .health import ANSWERS, BROKER, ENDPOINT, RELAY, STATE, TRANSPORT, Health
+from .net.http import Http
+from .presenter import Presenter
+from .relay.revocations import Revoker
+from .relay.subscription import Subscription
+from .state.vault import Vault
+from .topics.follower import Follower, by_server
 
 log = logging.getLogger(__name__)
 
+IDLE_SECONDS = 5.0  # commands come in runs, and a start costs seconds on the board
+LAST_COMMAND_SECONDS = 0.5
 
-async def serve(vault: Vault, config: Config, config_file: str | None, socket: str | None) -> None:
-    async with web.new_session() as session, asyncio.TaskGroup() as tasks:
-        agent = Agent(session, tasks, vault, Cards(socket), config)
+
+async def serve(
+    vault: Vault, config: Config, config_file: str | None, socket: str | None, *, on_demand: bool
+) -> None:
+    """With `on_demand`, systemd holds the control socket and starts the agent when it is used."""
+    async with contextlib.aclosing(Http()) as http:
+        agent = Agent(http, vault, BrokerLink(socket), config)
         asyncio.get_running_loop().add_signal_handler(
-            signal.SIGHUP, lambda: tasks.create_task(agent.reload(config_file))
+            signal.SIGHUP, lambda: spawn(agent.reload(config_file))
         )
-        await agent.run()
+        await agent.run(on_demand=on_demand)
 
 
 class Agent:
-    def __init__(
-        self,
-        session: aiohttp.ClientSession,
-        tasks: asyncio.TaskGroup,
-        vault: Vault,
-        cards: Cards,
-        config: Config,
-    ) -> None:
-        self._session = session
-        self._tasks = tasks
+    def __init__(self, http: Http, vault: Vault, link: BrokerLink, config: Config) -> None:
+        self._http = http
         self._vault = vault
-        self._cards = cards
+        self._link = link
         self._config = config
         self._health = Health(config.outage)
-        self._revoker = Revoker(session, vault)
+        self._presenter = Presenter(link, vault, self._health)
+        self._revoker = Revoker(http, vault)
         self._subscription: Subscription | None = None
-        self._streams: list[Stream] = []
-        self._links: list[asyncio.Task[None]] = []
+        self._followers: list[Follower] = []
+        self._sources: list[asyncio.Task[None]] = []
         self._changing = asyncio.Lock()
+        self._was_asked = asyncio.Event()
 
-    async def run(self) -> None:
-        self._start_links()
-        self._tasks.create_task(self._revoker.run())
-        self._tasks.create_task(self._health.announce(self._cards))
-        server = await control.serve(self._vault.path.with_name(CONTROL_SOCKET), self._answer)
-        with contextlib.closing(server), contextlib.closing(NetworkWatch(self._hurry)):
-            release_memory()
-            signal_ready()
-            await self._cards.listen(self._tapped, lambda why: self._health.report(BROKER, why))
+    async def run(self, *, on_demand: bool) -> None:
+        self._start_sources()
+        work = self._presenter.run(), self._revoker.run(), self._health.announce(self._link)
+        tasks = [spawn(each) for each in work]
+        try:
+            with contextlib.closing(NetworkWatch(self._hurry)):
+                await self._take_commands(on_demand=on_demand)
+        finally:
+            await self._stop_sources()
+            await _cancel(tasks)
 
     async def reload(self, config_file: str | None) -> None:
         try:
@@ -74,103 +75,151 @@ class Agent:
             log.warning("keeping the old configuration: %s", failure)
             return
         async with self._changing:
-            await self._stop_links()
+            await self._stop_sources()
             self._config = config
             self._health.outage_seconds = config.outage
-            self._start_links()
+            self._start_sources()
+        self._was_asked.set()
         log.info("reloaded the configuration")
 
+    async def _take_commands(self, *, on_demand: bool) -> None:
+        with contextlib.ExitStack() as stack:
+            try:
+                path = self._vault.path.with_name(CONTROL_SOCKET)
+                stack.callback((await control.serve(path, self._answer)).close)
+            except OSError as error:  # a read-only folder must not stop notifications
+                log.warning("commands cannot reach the agent: %s", error.strerror)
+            release_memory()
+            signal_ready()
+            await (self._wait_until_idle() if on_demand else asyncio.Event().wait())
+        await asyncio.sleep(LAST_COMMAND_SECONDS)  # for one that was accepted just then
+        async with self._changing:
+            pass
+        if not self._is_idle():
+            raise Failure("a command came as the agent was leaving; it must start again")
+        log.info("nothing to follow; leaving until the next command")
+
+    async def _wait_until_idle(self) -> None:
+        while True:
+            self._was_asked.clear()
+            follows = self._vault.state.enrolment or self._config.topics or self._vault.fault
+            await wait_until_set(self._was_asked, None if follows else IDLE_SECONDS)
+            if not self._was_asked.is_set() and self._is_idle():
+                return
+
+    def _is_idle(self) -> bool:
+        state = self._vault.state
+        owes = state.revocations or state.has_revoked_cards or self._changing.locked()
+        unsent = any(card.content for card in state.cards.values())
+        return not (state.enrolment or self._config.topics or owes or unsent)
+
     async def _answer(self, request: dict[str, Any]) -> dict[str, Any]:
-        if request["command"] != "status":
-            await self._obey(request)
+        try:
+            if request.get("command") != "status":
+                async with self._changing:
+                    await self._obey(request)
+        finally:
+            self._was_asked.set()
         return self._status()
 
     async def _obey(self, request: dict[str, Any]) -> None:
-        async with self._changing:
-            if request["command"] == "enable":
-                await consent.enable(request, self._session, self._vault, self._config)
-                await self._stop_links()
-                self._start_links()
-            elif request["command"] == "disable":
+        match request.get("command"):
+            case "enable":
+                await consent.enable(request, self._http, self._vault, self._config)
+                await self._restart_sources()
+            case "token":
+                await consent.replace_token(request["token"], self._http, self._vault)
+                await self._restart_sources()
+            case "disable":
                 await self._disable(forget=request["forget"])
-            else:
+            case "retry":
                 await self._retry()
+            case _:
+                raise Failure("the agent has no such command; restart it if it was upgraded")
 
     async def _disable(self, *, forget: bool) -> None:
+        await self._stop_sources()
         try:
             consent.disable(self._vault, forget=forget)
         finally:
-            await self._stop_links()
-            if self._vault.state.has_revoked_cards:
-                await consent.try_to_withdraw_cards(self._cards)
-            self._start_links()
+            await consent.try_to_withdraw_cards(self._vault, self._presenter)
+            self._start_sources()
             self._revoker.hurry()
 
     async def _retry(self) -> None:
         if self._vault.fault:
-            await self._stop_links()
+            await self._stop_sources()
             self._vault.load()
-            self._start_links()
+            self._start_sources()
+            self._presenter.resend()
         self._hurry()
 
     def _hurry(self) -> None:
         self._revoker.hurry()
         if self._subscription:
             self._subscription.hurry()
-        for stream in self._streams:
-            stream.reconnect()
+        for follower in self._followers:
+            follower.reconnect()
 
-    def _start_links(self) -> None:
-        """Start all that depends on the consent or the configuration."""
-        vault, cards, config = self._vault, self._cards, self._config
+    def _start_sources(self) -> None:
+        """Start all that depends on the consent or the configuration.
+
+        State that cannot be opened holds no enrolment, so only the configured topics start.
+        """
+        vault, presenter, config = self._vault, self._presenter, self._config
         self._health.report(STATE, vault.fault, announce_in=0)
-        if vault.fault:
-            return
         if enrolment := vault.state.enrolment:
-            self._subscription = Subscription(
-                enrolment, self._session, vault, cards, self._health, config
+            self._subscription = presenter.responder = Subscription(
+                enrolment, self._http, vault, presenter, self._health, config
             )
-        self._streams = [
-            Follower(topic, number, vault, cards).stream(self._session, self._health, config)
-            for number, topic in enumerate(config.topics, 1)
+        else:
+            presenter.responder = None
+        self._followers = [
+            Follower(topics, self._http, vault.state, presenter, self._health, config)
+            for topics in by_server(config.topics)
         ]
-        work: list[Coroutine[None, None, None]] = [stream.run() for stream in self._streams]
+        work: list[Coroutine[None, None, None]] = [each.run() for each in self._followers]
         work.append(self._follow_relay())
         if config.shown_kinds != set(SHOWABLE_KINDS):
-            work.append(cards.withdraw_pushed(keep=config.shown_kinds))
-        self._links = [self._tasks.create_task(each) for each in work]
+            work.append(presenter.withdraw_relays(keep=config.shown_kinds))
+        self._sources = [spawn(each) for each in work]
 
-    async def _stop_links(self) -> None:
-        self._subscription, self._streams = None, []
-        for task in self._links:
-            task.cancel()
-        await asyncio.gather(*self._links, return_exceptions=True)
-        self._health.forget(RELAY, TRANSPORT, *(each.address.url for each in self._config.topics))
+    async def _stop_sources(self) -> None:
+        self._subscription, self._followers = None, []
+        await _cancel(self._sources)
+        topics = [topic.address.url for topic in self._config.topics]
+        self._health.forget(RELAY, TRANSPORT, ENDPOINT, ANSWERS, *topics)
+
+    async def _restart_sources(self) -> None:
+        await self._stop_sources()
+        self._start_sources()
 
     async def _follow_relay(self) -> None:
         if self._vault.state.has_revoked_cards:
-            await self._cards.withdraw_pushed()
+            await self._presenter.withdraw_relays()
             self._vault.state.has_revoked_cards = False
-            with contextlib.suppress(Failure):  # the subscription saves before it shows any
-                self._vault.save()
+            self._presenter.save()
         if self._subscription:
             await self._subscription.run()
 
-    def _tapped(self, tag: str, activation_token: str | None) -> None:
-        if self._subscription:
-            self._subscription.tapped(tag, activation_token)
-
     def _status(self) -> dict[str, Any]:
         problems = self._health.problems
+        parts = RELAY, TRANSPORT, ENDPOINT, STATE, BROKER
         return status.describe(
             self._vault.state,
             fault=self._vault.fault,
             is_running=True,
             is_connected=bool(self._subscription and self._subscription.is_connected),
-            problems=[problems[link] for link in (RELAY, TRANSPORT, BROKER) if link in problems],
+            problems=[*dict.fromkeys(problems[part] for part in parts if part in problems)],
             revocation_problems=self._revoker.problems,
             topics=[
-                (topic.name, problems.get(topic.address.url) or problems.get(BROKER))
+                (topic.label, problems.get(topic.address.url) or problems.get(BROKER))
                 for topic in self._config.topics
             ],
         )
+
+
+async def _cancel(tasks: list[asyncio.Task[None]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)

@@ -13,6 +13,7 @@ from pathlib import Path
 from ...base import control
 from ...base.paths import state_folder
 from ...base.program import Failure, Program, add_config_option, add_socket_option
+from ...base.service_user import act_as_service_user
 from ...base.terminal import print_text
 from .. import api
 from . import CONTROL_SOCKET
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from typing import Any, TypeAlias
 
     from ...base.program import Run
-    from .vault import Vault
+    from .state.vault import Vault
 
     Report: TypeAlias = dict[str, Any]
 
@@ -39,9 +40,7 @@ main = program.main
 @program.command("enable", "enrol this device with a relay")
 def enable(parser: argparse.ArgumentParser) -> Run:
     parser.add_argument("url", metavar="RELAY_URL", help="such as https://relay.example.org")
-    parser.add_argument(
-        "--token-file", metavar="FILE", help="the relay's token (default: standard input)"
-    )
+    _add_token_option(parser)
     parser.add_argument(
         "--session",
         metavar="ID",
@@ -72,10 +71,26 @@ def enable(parser: argparse.ArgumentParser) -> Run:
     return run
 
 
+@program.command("token", "replace the relay's token, and stay enrolled")
+def replace_token(parser: argparse.ArgumentParser) -> Run:
+    _add_token_option(parser)
+    _add_report_options(parser)
+    return lambda arguments: _command(
+        {"command": "token", "token": _token(arguments.token_file)},
+        arguments,
+        lambda report: report["status"] != "Pending",
+    )
+
+
 @program.command("status", "say whether push is Off, Pending, Active or in Error, and why")
 def status(parser: argparse.ArgumentParser) -> Run:
     parser.add_argument("--json", action="store_true", help="print JSON")
-    return lambda arguments: _show(_status(), arguments.json)
+
+    def run(arguments: argparse.Namespace) -> int:
+        act_as_service_user(CONTROL_SOCKET)
+        return _show(_status(), arguments.json)
+
+    return run
 
 
 @program.command("retry", "reconnect now, read the feed, and send revocations still owed")
@@ -117,11 +132,12 @@ def run_agent(parser: argparse.ArgumentParser) -> Run:
         from .config import load_config
 
         config = load_config(arguments.config)
-        vault = _ask_or_lock(STATUS)
-        if isinstance(vault, dict):
-            raise Failure(f"an agent is already running for {state_folder()}")
+        on_demand = control.is_activated()
         start_logging(program.name)
-        run_until_stopped(serve(vault, config, arguments.config, arguments.socket))
+        vault = _lock_for_agent(owns_socket=on_demand)
+        run_until_stopped(
+            serve(vault, config, arguments.config, arguments.socket, on_demand=on_demand)
+        )
 
     return run
 
@@ -135,10 +151,16 @@ def check_config(parser: argparse.ArgumentParser) -> Run:
 
         config = load_config(arguments.config)
         shown = ", ".join(sorted(config.shown_kinds)) or "none"
-        topics = ", ".join(topic.name for topic in config.topics) or "none"
+        topics = ", ".join(topic.label for topic in config.topics) or "none"
         print_text(f"ok; kinds shown: {shown}; topics: {topics}")
 
     return run
+
+
+def _add_token_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--token-file", metavar="FILE", help="the relay's token (default: standard input)"
+    )
 
 
 def _add_report_options(parser: argparse.ArgumentParser) -> None:
@@ -152,11 +174,12 @@ def _command(
     is_settled: Callable[[Report], bool],
     seconds: float = SETTLE_SECONDS,
 ) -> int:
+    act_as_service_user(CONTROL_SOCKET)
     report = _ask_or_lock(request)
     if not isinstance(report, dict):
         import asyncio
 
-        from .offline import obey
+        from .consent import obey_without_agent as obey
 
         options = vars(arguments)
         report = asyncio.run(obey(request, report, options.get("config"), options.get("socket")))
@@ -172,23 +195,46 @@ def _ask_or_lock(request: dict[str, Any]) -> Report | Vault:
     folder = state_folder()
     deadline = time.monotonic() + control.PATIENCE_SECONDS
     while (report := control.ask(folder / CONTROL_SOCKET, request)) is None:
-        from .vault import Vault
+        from .state.vault import Vault
 
         vault = Vault(folder)
         if vault.lock():
             vault.load()
             return vault
-        if time.monotonic() > deadline:
-            raise Failure(f"another k230-push-agent holds {folder} and does not answer; stop it")
-        time.sleep(POLL_SECONDS)
+        _wait_for_lock(folder, deadline)
     return report
+
+
+def _lock_for_agent(*, owns_socket: bool) -> Vault:
+    from .state.vault import Vault
+
+    folder = state_folder()
+    vault = Vault(folder)
+    deadline = time.monotonic() + control.PATIENCE_SECONDS
+    while True:
+        if not owns_socket and control.is_served(folder / CONTROL_SOCKET):
+            raise Failure(f"an agent is already running for {folder}")
+        try:
+            if vault.lock():
+                break
+        except Failure:
+            break  # where nothing can be written, there is no other writer to keep out
+        _wait_for_lock(folder, deadline)
+    vault.load()
+    return vault
+
+
+def _wait_for_lock(folder: Path, deadline: float) -> None:
+    if time.monotonic() > deadline:
+        raise Failure(f"another k230-push-agent holds {folder} and does not answer; stop it")
+    time.sleep(POLL_SECONDS)
 
 
 def _status() -> Report:
     if report := control.ask(state_folder() / CONTROL_SOCKET, STATUS):
         return report
+    from .state.vault import Vault
     from .status import describe
-    from .vault import Vault
 
     vault = Vault(state_folder())
     vault.load()
@@ -214,6 +260,8 @@ def _lines(report: Report) -> list[str]:
             f"transport: {report['distributor'] or 'built-in ntfy stream'}",
             f"installation: {report['installation_id']}",
         ]
+    if unsent := report.get("unsent_answers"):
+        lines.append(f"answers not yet sent: {unsent}")
     for each in report["revocations"]:
         why = f" ({each['problem']})" if each["problem"] else ""
         lines.append(f"not yet revoked at {each['relay']}: {each['installation_id']}{why}")
@@ -222,7 +270,7 @@ def _lines(report: Report) -> list[str]:
 
 
 def _relay_url(text: str) -> str:
-    from .addresses import base_url, check_fit_for_token
+    from .net.addresses import base_url, check_fit_for_token
 
     try:
         url = base_url(text).removesuffix(api.BASE)
@@ -254,8 +302,8 @@ def _distributor(given: str | None) -> str | None:
 
 
 def _token(file: str | None) -> str:
-    from .addresses import TOKEN_CHARACTERS, token_in
     from .config import read_token
+    from .net.addresses import TOKEN_CHARACTERS, token_in
 
     if file and file != "-":
         return read_token(Path(file))

@@ -10,11 +10,13 @@ from ...base.paths import config_file
 from ...base.program import Failure
 from ...base.settings import Table, read_text, read_toml
 from ...wire.limits import LINE_BYTES
-from .addresses import base_url, check_fit_for_token, token_in
+from .net.addresses import base_url, check_fit_for_token, token_in
+from .state.cards import LOUDNESS
 
 SHOWABLE_KINDS = ("message", "turn_done", "turn_error", "input")
 SILENCE_SECONDS = 100.0  # two of ntfy's keepalives, 45 s apart, have then gone missing
 OUTAGE_SECONDS = 15 * 60.0
+CHECK_SECONDS = 15 * 60.0
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,25 @@ class Address:
 
 @dataclass(frozen=True)
 class Topic:
+    number: int  # its place in the file
     name: str
     address: Address
+
+    @property
+    def id(self) -> str:
+        """Often its only password, so it is never printed or logged."""
+        return self.address.url.rpartition("/")[2]
+
+    @property
+    def server(self) -> Address:
+        return Address(self.address.url.rpartition("/")[0], self.address.token_file)
+
+    @property
+    def label(self) -> str:
+        """A name that is safe to print."""
+        if self.id.casefold() not in self.name.casefold():
+            return self.name
+        return f"{self.number} on {urlsplit(self.address.url).hostname}"
 
 
 @dataclass(frozen=True)
@@ -39,6 +58,8 @@ class Config:
     on_tap: list[str]
     silence: float
     outage: float
+    check: float
+    loudest: str
     shown_kinds: frozenset[str]
     topics: list[Topic]
 
@@ -59,8 +80,10 @@ def load_config(given: str | None) -> Config:
             on_tap=table.strings("on_tap"),
             silence=table.duration("silence") or SILENCE_SECONDS,
             outage=table.duration("outage") or OUTAGE_SECONDS,
+            check=table.duration("check") or CHECK_SECONDS,
+            loudest=table.choice("loudest", LOUDNESS) or "important",
             shown_kinds=_shown_kinds(table.table("show")),
-            topics=[_topic(each, secrets) for each in table.tables("topic")],
+            topics=[_topic(n, each, secrets) for n, each in enumerate(table.tables("topic"), 1)],
         )
         if len({topic.address.url for topic in config.topics}) < len(config.topics):
             raise table.error("two topics have the same url; remove one")
@@ -80,7 +103,7 @@ def _shown_kinds(table: Table) -> frozenset[str]:
         return wanted if table.get("all", bool, True) else frozenset()
 
 
-def _topic(table: Table, secrets: Path) -> Topic:
+def _topic(number: int, table: Table, secrets: Path) -> Topic:
     with table:
         address = _address(table, "url", "token_file", secrets)
         topic = urlsplit(address.url).path.rpartition("/")[2]
@@ -89,7 +112,7 @@ def _topic(table: Table, secrets: Path) -> Topic:
         name = table.get("name", str, topic).strip()
         if not 0 < len(name.encode()) <= LINE_BYTES:
             raise table.error(f"name must hold 1 to {LINE_BYTES} bytes")
-        return Topic(name, address)
+        return Topic(number, name, address)
 
 
 def _address(table: Table, url_key: str, token_key: str, secrets: Path) -> Address:

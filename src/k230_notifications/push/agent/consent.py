@@ -1,38 +1,40 @@
-"""Giving and withdrawing consent, whether or not the agent is running."""
+"""The commands that give, change and withdraw consent, whether or not the agent is running."""
 
 import asyncio
 import contextlib
+from dataclasses import replace
 from typing import Any
 
-import aiohttp
-
+from ...base.broker_link import BrokerLink
 from ...base.program import Failure
-from .backoff import Trouble
-from .cards import Cards
-from .config import Config
-from .relay_client import Relay
-from .state import Account, Enrolment
-from .subscription import push_service
-from .vault import Vault
+from . import status
+from .config import Config, load_config
+from .health import Health
+from .net.http import Http
+from .net.trouble import Trouble
+from .presenter import Presenter
+from .relay.client import Relay, Superseded, Unknown
+from .relay.revocations import Revoker
+from .relay.subscription import push_service
+from .state.enrolment import ACTIVE, Account, Enrolment
+from .state.vault import Vault
 
 BROKER_SECONDS = 3.0  # after this the cards are left for when the broker is back
 
 
-async def enable(
-    request: dict[str, Any], session: aiohttp.ClientSession, vault: Vault, config: Config
-) -> None:
+async def enable(request: dict[str, Any], http: Http, vault: Vault, config: Config) -> None:
     """Nothing is stored, or told of this device, until the relay has proved able to serve it."""
     if vault.fault:
         raise Failure(vault.fault)
     if current := vault.state.enrolment:
-        advice = "run `k230-push-agent disable` first"
+        advice = "run `k230-push-agent disable` first, or `token` to change only the token"
         raise Failure(f"push is already enabled for {current.account.url}; {advice}")
     account = Account(request["url"], request["token"], request["profile"])
     enrolment = Enrolment(account, request["sessions"], request["distributor"])
     try:
-        capabilities = await Relay(session, account).capabilities(enrolment.scope)
+        capabilities = await Relay(http, account).capabilities(enrolment.scope)
         if enrolment.distributor:
-            from .unifiedpush import check_installed
+            from .transports.unifiedpush import check_installed
 
             await check_installed(enrolment.distributor)
         else:
@@ -40,6 +42,7 @@ async def enable(
     except Trouble as trouble:
         raise Failure(f"not enabled: {trouble}") from trouble
     vault.state.enrolment = enrolment
+    vault.state.answers = {}  # damage can leave some, which were for another relay
     try:
         vault.save()
     except Failure:
@@ -47,10 +50,37 @@ async def enable(
         raise
 
 
+async def replace_token(token: str, http: Http, vault: Vault) -> None:
+    """The old token stays unless the relay takes the new one, and as the same user's."""
+    if vault.fault:
+        raise Failure(vault.fault)
+    if (enrolment := vault.state.enrolment) is None:
+        raise Failure("push is off; give the token to `k230-push-agent enable`")
+    old, new = enrolment.account, replace(enrolment.account, token=token)
+    relay = Relay(http, new)
+    try:
+        await relay.capabilities(enrolment.scope)
+        if enrolment.phase == ACTIVE:
+            await relay.page(enrolment, enrolment.cursor, limit=1)
+    except Unknown:
+        advice = "to change user, run `k230-push-agent disable`, then `enable`"
+        raise Failure(f"the token's user does not have this installation; {advice}") from None
+    except Superseded:
+        pass  # the installation is this user's, and the agent will register it again
+    except Trouble as trouble:
+        raise Failure(f"not replaced: {trouble}") from trouble
+    enrolment.account = new
+    try:
+        vault.save()
+    except Failure:
+        enrolment.account = old
+        raise
+
+
 def disable(vault: Vault, *, forget: bool) -> None:
     """The local half. What the relay must be told is left in the state for `Revoker`."""
     if forget and vault.fault:
-        vault.set_aside()
+        vault.start_afresh()
     if vault.fault:
         raise Failure(vault.fault)
     if forget:
@@ -62,7 +92,26 @@ def disable(vault: Vault, *, forget: bool) -> None:
         raise Failure(f"{failure}; mend that and disable again, or push comes back") from failure
 
 
-async def try_to_withdraw_cards(cards: Cards) -> None:
-    with contextlib.suppress(TimeoutError):
-        async with asyncio.timeout(BROKER_SECONDS):
-            await cards.withdraw_pushed()
+async def try_to_withdraw_cards(vault: Vault, presenter: Presenter) -> None:
+    if vault.state.has_revoked_cards:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(BROKER_SECONDS):
+                await presenter.withdraw_relays()
+
+
+async def obey_without_agent(
+    request: dict[str, Any], vault: Vault, config_file: str | None, socket: str | None
+) -> dict[str, Any]:
+    """The caller holds the vault's lock."""
+    async with contextlib.aclosing(Http()) as http:
+        revoker = Revoker(http, vault)
+        if request["command"] == "enable":
+            await enable(request, http, vault, load_config(config_file))
+        elif request["command"] == "token":
+            await replace_token(request["token"], http, vault)
+        else:
+            if request["command"] == "disable":
+                disable(vault, forget=request["forget"])
+                await try_to_withdraw_cards(vault, Presenter(BrokerLink(socket), vault, Health(0)))
+            await revoker.try_all()
+    return status.describe(vault.state, fault=vault.fault, revocation_problems=revoker.problems)

@@ -1,16 +1,22 @@
 """What is wrong right now, for `status`, the log and, once it has lasted, a notification."""
 
 import asyncio
+import contextlib
 import logging
 from typing import NoReturn
 
+from ...base.broker_link import BrokerLink
+from ...base.language import _
 from ...base.tasks import wait_until_set
-from .cards import Cards
+from ...wire import operations
+from ...wire.errors import Refused
+from .state.cards import new_card
 
 log = logging.getLogger(__name__)
 
-# The links that can fail. Each plain topic is one more, under its URL.
-STATE, RELAY, TRANSPORT, BROKER = "state", "relay", "transport", "broker"
+# The things that can fail. Each plain topic is one more, under its URL.
+STATE, RELAY, TRANSPORT, ENDPOINT = "state", "relay", "transport", "endpoint"
+ANSWERS, BROKER = "answers", "broker"
 
 OUTAGE_TAG = "outage"
 OUTAGE_CARD_SECONDS = 7 * 86400
@@ -23,46 +29,51 @@ class Health:
         self._due: dict[str, float] = {}  # on the loop's clock, so time asleep does not count
         self._changed = asyncio.Event()
 
-    def report(self, link: str, problem: str | None, *, announce_in: float | None = None) -> None:
-        """None says that the link works."""
+    def report(self, part: str, problem: str | None, *, announce_in: float | None = None) -> None:
+        """None says that the part works."""
         if problem is None:
-            if link in self.problems:
-                log.info("over: %s", self.problems[link])
-                self.forget(link)
+            if part in self.problems:
+                log.info("over: %s", self.problems[part])
+                self.forget(part)
             return
-        if problem != self.problems.get(link):
+        if problem not in self.problems.values():
             log.warning("%s", problem)
-            self.problems[link] = problem
-        if link != BROKER:  # which could not show it
+        self.problems[part] = problem
+        if part != BROKER:  # which could not show it
             wait = self.outage_seconds if announce_in is None else announce_in
             due = asyncio.get_running_loop().time() + min(wait, self.outage_seconds)
-            self._due[link] = min(due, self._due.get(link, due))
+            self._due[part] = min(due, self._due.get(part, due))
             self._changed.set()
 
-    def forget(self, *links: str) -> None:
-        for link in links:
-            self.problems.pop(link, None)
-            self._due.pop(link, None)
+    def forget(self, *parts: str) -> None:
+        for part in parts:
+            self.problems.pop(part, None)
+            self._due.pop(part, None)
         self._changed.set()
 
-    async def announce(self, cards: Cards) -> NoReturn:
-        await cards.withdraw(OUTAGE_TAG)  # one from before a restart
+    async def announce(self, link: BrokerLink) -> NoReturn:
+        await _tell(link, [])  # to take back a card from before a restart
         announced: set[str] = set()
         while True:
             self._changed.clear()
             now = asyncio.get_running_loop().time()
-            lasting = {link for link, due in self._due.items() if due <= now}
+            lasting = {part for part, due in self._due.items() if due <= now}
             next_due = min((due - now for due in self._due.values() if due > now), default=None)
-            if lasting - announced:
-                await cards.show(
-                    "Push is not working",
-                    "\n".join(self.problems[link] for link in sorted(lasting)),
-                    tag=OUTAGE_TAG,
-                    category="network.error",
-                    private=False,
-                    ttl=OUTAGE_CARD_SECONDS,
-                )
-            elif announced and not lasting:
-                await cards.withdraw(OUTAGE_TAG)
+            if lasting - announced or (announced and not lasting):
+                await _tell(link, [self.problems[part] for part in sorted(lasting)])
             announced = lasting
             await wait_until_set(self._changed, next_due)
+
+
+async def _tell(link: BrokerLink, problems: list[str]) -> None:
+    card = new_card(
+        OUTAGE_TAG,
+        _("Push is not working"),
+        "\n".join(dict.fromkeys(problems)),
+        {"category": "network.error", "private": False, "ttl": OUTAGE_CARD_SECONDS},
+    )
+    with contextlib.suppress(Refused):
+        if problems and card.content:
+            await link.insist(operations.EMIT(card.content))
+        else:
+            await link.insist(operations.WITHDRAW({"tag": OUTAGE_TAG}))

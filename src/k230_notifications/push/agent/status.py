@@ -3,21 +3,23 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from . import state
-from .state import Enrolment, State
+from ...base.language import _
+from .state import enrolment as phases
+from .state.enrolment import Enrolment
+from .state.records import State
 
 OFF, PENDING, ACTIVE, ERROR = "Off", "Pending", "Active", "Error"
 
-REVOKED_BY_RELAY = (
+REVOKED_BY_RELAY = _(
     "the relay revoked this installation; run `k230-push-agent disable`, then `enable`"
 )
-NOT_RUNNING = "the agent is not running; start its unit, or `k230-push-agent run`"
+NOT_RUNNING = _("the agent is not running; start its unit, or `k230-push-agent run`")
 
 _WAITING_FOR = {
-    state.NEW: "about to register with the relay",
-    state.REGISTERING: "registering with the relay",
-    state.WAITING: "waiting for the relay's encrypted challenge",
-    state.CONFIRMING: "answering the relay's challenge",
+    phases.NEW: _("about to register with the relay"),
+    phases.REGISTERING: _("registering with the relay"),
+    phases.WAITING: _("waiting for the relay's encrypted challenge"),
+    phases.CONFIRMING: _("answering the relay's challenge"),
 }
 
 
@@ -31,7 +33,7 @@ def describe(
     revocation_problems: Mapping[str, str] | None = None,
     topics: Sequence[tuple[str, str | None]] = (),
 ) -> dict[str, Any]:
-    """It holds no token, key or endpoint, so it is safe to paste into a bug report."""
+    """It holds no token, key, endpoint or topic, so it is safe to paste into a bug report."""
     enrolment = stored.enrolment
     status, reason = (
         (ERROR, fault) if fault else _judge(enrolment, is_running, is_connected, problems)
@@ -46,6 +48,7 @@ def describe(
             "installation_id": enrolment.installation_id,
             "revision": enrolment.revision,
             "generation": enrolment.generation,
+            "unsent_answers": sum(not each.is_dismissal for each in stored.answers.values()),
         }
     report["revocations"] = [
         {
@@ -64,14 +67,14 @@ def _judge(
 ) -> tuple[str, str | None]:
     if enrolment is None:
         return OFF, None
-    if enrolment.phase == state.REVOKED:
+    if enrolment.phase == phases.REVOKED:
         return ERROR, REVOKED_BY_RELAY
     if not is_running:
-        return ERROR if enrolment.phase == state.ACTIVE else PENDING, NOT_RUNNING
+        return ERROR if enrolment.phase == phases.ACTIVE else PENDING, NOT_RUNNING
     if problems:
         return ERROR, "; ".join(problems)
     if not is_connected:
-        return PENDING, "connecting"
-    if enrolment.phase == state.ACTIVE:
+        return PENDING, _("connecting")
+    if enrolment.phase == phases.ACTIVE:
         return ACTIVE, None
     return PENDING, _WAITING_FOR[enrolment.phase]

@@ -2,9 +2,9 @@
 
 import pytest
 
-from k230_notifications.push.agent import answers
-from k230_notifications.push.agent.backoff import Trouble
-from k230_notifications.push.agent.state import Account, Enrolment
+from k230_notifications.push.agent.net.trouble import Trouble
+from k230_notifications.push.agent.relay import replies
+from k230_notifications.push.agent.state.enrolment import Account, Enrolment
 
 RELAY = "https://relay.example.org"
 FROZEN = {
@@ -28,7 +28,7 @@ PAGE = {
 
 
 def test_a_relay_with_only_the_frozen_api_is_not_asked_for_messages():
-    capabilities = answers.capabilities_in(FROZEN, RELAY, "authorized")
+    capabilities = replies.capabilities_in(FROZEN, RELAY, "authorized")
     assert capabilities.kinds == ("turn_done", "turn_error", "input", "input_resolved")
     assert capabilities.push_service is None
 
@@ -38,21 +38,21 @@ def test_a_relay_with_only_the_frozen_api_is_not_asked_for_messages():
     [
         ({"schema": 2}, "another version"),
         ({"enabled": False}, "turned off"),
-        ({"registration_fence": None}, "registration fence"),
-        ({"transports": "webpush"}, "Web Push"),
-        ({"vapid_public_key": ""}, "VAPID"),
-        ({"session_scope_modes": ["explicit"]}, "authorized scope"),
+        ({"registration_fence": None}, "registration_fence"),
+        ({"transports": ["fcm"]}, "webpush"),
+        ({"vapid_public_key": ""}, "vapid_public_key"),
+        ({"session_scope_modes": ["explicit"]}, "session_scope authorized"),
     ],
 )
 def test_an_unfit_relay_is_refused(change, message):
     with pytest.raises(Trouble, match=message):
-        answers.capabilities_in(FROZEN | change, RELAY, "authorized")
+        replies.capabilities_in(FROZEN | change, RELAY, "authorized")
 
 
 def test_a_distant_relay_cannot_name_the_devices_loopback():
     answer = FROZEN | {"push_service_url": "http://localhost:2586"}
-    assert answers.capabilities_in(answer, RELAY, "explicit").push_service is None
-    assert answers.capabilities_in(answer, "http://[::1]:8230", "explicit").push_service
+    assert replies.capabilities_in(answer, RELAY, "explicit").push_service is None
+    assert replies.capabilities_in(answer, "http://[::1]:8230", "explicit").push_service
 
 
 @pytest.mark.parametrize(
@@ -72,15 +72,15 @@ def test_a_registration_must_be_echoed_exactly(change):
         "registration_revision": 5,
         "generation": 2,
     }
-    assert answers.generation_in(answer, "nonce", 5) == 2
+    assert replies.generation_in(answer, "nonce", 5) == 2
     with pytest.raises(ValueError):
-        answers.generation_in(answer | change, "nonce", 5)
+        replies.generation_in(answer | change, "nonce", 5)
 
 
 @pytest.mark.parametrize(("status", "generation"), [("pending", 2), ("active", 3)])
 def test_only_active_at_that_generation_confirms(status, generation):
     with pytest.raises(ValueError):
-        answers.check_confirmation({"status": status, "generation": generation}, 2)
+        replies.check_confirmation({"status": status, "generation": generation}, 2)
 
 
 @pytest.mark.parametrize(
@@ -99,6 +99,6 @@ def test_only_active_at_that_generation_confirms(status, generation):
     ],
 )
 def test_a_page_is_bound_to_the_consent_and_moves_forward(change):
-    assert answers.page_in(PAGE, ENROLMENT, 2, after=5).events[0].event_id == "e"
+    assert replies.page_in(PAGE, ENROLMENT, 2, after=5).events[0].event_id == "e"
     with pytest.raises(ValueError):
-        answers.page_in(PAGE | change, ENROLMENT, 2, after=5)
+        replies.page_in(PAGE | change, ENROLMENT, 2, after=5)

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from k230_notifications.push.agent import state
-from k230_notifications.push.agent.state import Account, Bookmark, Enrolment, Receipt, State
+from k230_notifications.push.agent.state.enrolment import NEW, Account, Answer, Enrolment
+from k230_notifications.push.agent.state.records import State
 from k230_notifications.push.hint import Hint
 
 NOW = 1_800_000_000
@@ -43,10 +43,6 @@ def challenge(enrolment, **changes):
 
 def news(enrolment, **changes):
     return replace(Hint("e", "message", 3, enrolment.nonce, NOW + 60), **changes)
-
-
-def receipt(event_id="e"):
-    return Receipt(event_id, 1, "message", "s", None, None, NOW + 60, revision=1)
 
 
 @pytest.mark.parametrize("interrupted", [registering, confirming])
@@ -105,21 +101,13 @@ def test_only_a_current_unexpired_hint_is_news(wrong):
     assert not enrolment.is_news(news(enrolment, **wrong), NOW)
 
 
-def test_the_window_holds_the_last_256_events():
-    enrolment = active()
-    for number in range(257):
-        enrolment.remember(f"tag{number}", receipt(f"e{number}"))
-    assert list(enrolment.receipts) == [f"tag{number}" for number in range(1, 257)]
-
-
 def test_a_new_endpoint_ends_all_authority_and_the_same_one_changes_nothing():
     enrolment = active()
     hint = news(enrolment)
     enrolment.use_endpoint(enrolment.endpoint)
-    assert enrolment.may_open(receipt(), NOW)
+    assert enrolment.is_news(hint, NOW)
     enrolment.use_endpoint("https://ntfy.example.org/up2")
     assert not enrolment.is_news(hint, NOW)
-    assert not enrolment.may_open(receipt(), NOW)
     assert enrolment.needs_attempt(NOW)
 
 
@@ -129,7 +117,7 @@ def test_answers_to_an_overtaken_attempt_change_nothing():
     enrolment.use_endpoint("https://ntfy.example.org/up2")
     enrolment.registered(nonce, 3)
     enrolment.confirmed(nonce)
-    assert (enrolment.phase, enrolment.generation) == (state.NEW, 0)
+    assert (enrolment.phase, enrolment.generation) == (NEW, 0)
 
 
 def test_revocation_is_terminal():
@@ -157,10 +145,20 @@ def test_an_explicit_scope_stays_explicit():
     assert not enrolment.covers("mail")
 
 
-def test_a_bookmark_keeps_every_id_that_a_replay_would_bring():
-    bookmark = Bookmark(NOW)
-    for number in range(300):
-        bookmark.advance(f"m{number}", NOW)
-    assert len(bookmark.seen) == 300
-    bookmark.advance("later", NOW + 1)
-    assert len(bookmark.seen) == 256
+def test_an_endpoint_that_is_given_up_leaves_the_feed_readable_until_the_next():
+    enrolment = active()
+    token = enrolment.transport_token
+    enrolment.give_up_endpoint()
+    assert enrolment.is_active_with(enrolment.nonce) and enrolment.transport_token != token
+    enrolment.use_endpoint("https://ntfy.example.org/up2")
+    assert enrolment.needs_attempt(NOW)
+
+
+def test_only_the_first_answer_is_kept_and_none_outlives_consent():
+    stored = State(active())
+    stored.queue(Answer("e", choice="Yes"))
+    stored.queue(Answer("e", choice="No"))
+    stored.queue(Answer("e"))
+    assert list(stored.answers.values()) == [Answer("e", choice="Yes")]
+    stored.disable()
+    assert stored.answers == {}

@@ -5,35 +5,36 @@ import contextlib
 import logging
 from typing import NoReturn
 
-import aiohttp
-
-from ...base.program import Failure
-from .backoff import Backoff, Trouble
-from .relay_client import Relay
-from .state import Revocation
-from .vault import Vault
+from ....base.language import _
+from ....base.program import Failure
+from ....base.tasks import Retry
+from ..net.http import Http
+from ..net.trouble import FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS, Trouble
+from ..state.enrolment import Revocation
+from ..state.vault import Vault
+from .client import Relay, Unknown
 
 log = logging.getLogger(__name__)
 
 
 class Revoker:
-    def __init__(self, session: aiohttp.ClientSession, vault: Vault) -> None:
+    def __init__(self, http: Http, vault: Vault) -> None:
         self.problems: dict[str, str] = {}  # by installation id
-        self._session = session
+        self._http = http
         self._vault = vault
-        self._backoff = Backoff()
+        self._retry = Retry(FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS)
         self._woken = asyncio.Event()
 
     def hurry(self) -> None:
         self.problems.clear()
-        self._backoff.hurry()
+        self._retry.hurry()
         self._woken.set()
 
     async def run(self) -> NoReturn:
         while True:
             self._woken.clear()
             if await self.try_all():
-                await self._backoff.wait()
+                await self._retry.wait()
             else:
                 await self._woken.wait()
 
@@ -44,21 +45,21 @@ class Revoker:
     async def _try(self, revocation: Revocation) -> bool:
         installation_id = revocation.installation_id
         if revocation.distributor:
-            from .unifiedpush import unregister
+            from ..transports.unifiedpush import unregister
 
             with contextlib.suppress(Trouble):  # with the keys gone, it can deliver nothing
                 await unregister(revocation.distributor, revocation.transport_token)
         try:
             if revocation.reached_relay:
-                await Relay(self._session, revocation.account).revoke(installation_id)
+                await Relay(self._http, revocation.account).revoke(installation_id)
         except Trouble as trouble:
             reason = str(trouble)
-            if trouble.needs_owner:
-                reason = "the relay refuses; its operator can revoke it, then `disable --forget`"
+            if is_final := trouble.needs_owner or isinstance(trouble, Unknown):
+                reason = _("the relay refuses; its operator can revoke it, then `disable --forget`")
             if self.problems.get(installation_id) != reason:
                 log.warning("a revocation is still owed: %s", reason)
             self.problems[installation_id] = reason
-            return not trouble.needs_owner
+            return not is_final
         state = self._vault.state
         state.revocations = [each for each in state.revocations if each is not revocation]
         with contextlib.suppress(Failure):  # revoking twice is harmless

@@ -1,19 +1,16 @@
-"""What the agent remembers, and the rules of consent. No I/O; times are the relay's."""
+"""The rules of consent. Times are the relay's."""
 
 import secrets
 from dataclasses import dataclass, field
-from typing import Any, Self
 
-from .. import api, webpush
-from ..hint import Hint
+from ... import api, webpush
+from ...hint import Hint
 
-WINDOW_EVENTS = 256
 QUEUED_PROOFS = 8  # one is expected; a stray one must not displace it
-BOOKMARK_IDS = 4096  # more than a server would accept in one second
 CLOCK_SLACK_SECONDS = 5  # the Date header is rounded down, and takes time to arrive
 
-# An enrolment's phases. The two that end in a request are the attempt journal: finding one
-# at rest means that the relay may have acted and its answer was lost.
+# An enrolment's phases. REGISTERING and CONFIRMING are saved before their request is sent, so to
+# find one at start-up means that the relay may have acted and its reply was lost.
 NEW = "new"
 REGISTERING = "registering"
 WAITING = "waiting"
@@ -40,20 +37,6 @@ class Proof:
     expires_at: float
 
 
-@dataclass(frozen=True)
-class Receipt:
-    """An event that was dealt with: enough to skip a repeat, follow a tap or cancel its card."""
-
-    event_id: str
-    cursor: int
-    kind: str
-    session_id: str
-    turn_id: str | None
-    request_id: str | None
-    expires_at: float
-    revision: int
-
-
 @dataclass(repr=False)
 class Enrolment:
     """One act of consent. Enabling again makes another, with a new id and new keys."""
@@ -73,7 +56,9 @@ class Enrolment:
     attempted_at: float = 0
     proofs: list[Proof] = field(default_factory=list)
     cursor: int = 0
-    receipts: dict[str, Receipt] = field(default_factory=dict)  # by the card's tag, oldest first
+    # What the feed has said was lost, until one card has told the owner.
+    expired_events: int = 0
+    has_gap: bool = False
 
     @property
     def scope(self) -> str:
@@ -92,8 +77,13 @@ class Enrolment:
             self.endpoint = endpoint
             self.lose_authority()
 
+    def give_up_endpoint(self) -> None:
+        """The registration stands, and its feed can be read, until another endpoint comes."""
+        self.transport_token = new_token()
+        self.endpoint = None
+
     def lose_authority(self) -> None:
-        """Nothing issued so far counts from here on: no hint, proof, answer or tap."""
+        """Nothing that the relay has issued so far counts from here on: no hint, proof or page."""
         if self.phase != REVOKED:
             self.phase = NEW
         self.nonce = new_token()
@@ -103,6 +93,9 @@ class Enrolment:
     def revoke(self) -> None:
         self.phase = REVOKED
         self.lose_authority()
+
+    def has_waited_in_vain(self, now: float) -> bool:
+        return self.phase == WAITING and self.proof() is None and now >= self.deadline
 
     def needs_attempt(self, now: float) -> bool:
         if self.phase != WAITING:
@@ -123,7 +116,7 @@ class Enrolment:
             self.phase = WAITING
 
     def offer_proof(self, hint: Hint) -> bool:
-        """Whether it was kept. A proof can overtake the answer that names its generation."""
+        """Whether it was kept. A proof can overtake the reply that names its generation."""
         if (
             hint.challenge is None
             or hint.registration_nonce != self.nonce
@@ -157,16 +150,6 @@ class Enrolment:
             and hint.expires_at > now
         )
 
-    def remember(self, tag: str, receipt: Receipt) -> None:
-        self.receipts[tag] = receipt
-        if len(self.receipts) > WINDOW_EVENTS:
-            del self.receipts[next(iter(self.receipts))]
-
-    def may_open(self, receipt: Receipt, now: float) -> bool:
-        return (
-            self.phase == ACTIVE and receipt.revision == self.revision and receipt.expires_at > now
-        )
-
 
 @dataclass(frozen=True)
 class Revocation:
@@ -179,63 +162,15 @@ class Revocation:
     transport_token: str = field(repr=False)
 
 
-@dataclass
-class Bookmark:
-    """A place in a plain topic. The server replays from `time`, that second included."""
+@dataclass(frozen=True, repr=False)
+class Answer:
+    """The owner's, kept until the relay has it. With neither choice nor text it is a dismissal."""
 
-    time: int
-    seen: dict[str, int] = field(default_factory=dict)
+    event_id: str
+    choice: str | None = None
+    text: str | None = None
+    question: str = ""  # its title, for a card about an answer that did not count
 
-    def advance(self, message_id: str, time: int) -> None:
-        self.time = self.seen[message_id] = time
-        while len(self.seen) > WINDOW_EVENTS:
-            oldest = next(iter(self.seen))
-            if self.seen[oldest] >= time and len(self.seen) <= BOOKMARK_IDS:
-                break  # the next replay would bring it again
-            del self.seen[oldest]
-
-
-@dataclass
-class State:
-    enrolment: Enrolment | None = None
-    revocations: list[Revocation] = field(default_factory=list)
-    has_revoked_cards: bool = False  # the broker may still show some
-    bookmarks: dict[str, Bookmark] = field(default_factory=dict, repr=False)
-
-    def disable(self) -> None:
-        if (old := self.enrolment) is None:
-            return
-        self.enrolment = None
-        self.has_revoked_cards |= old.revision > 0
-        self.revocations.append(
-            Revocation(
-                old.account,
-                old.installation_id,
-                old.revision > 0,
-                old.distributor,
-                old.transport_token,
-            )
-        )
-        old.revoke()  # for work that still holds it
-
-    @classmethod
-    def from_fields(cls, fields: dict[str, Any]) -> Self:
-        enrolment = fields["enrolment"]
-        return cls(
-            enrolment and _enrolment_from(enrolment),
-            [Revocation(**_with_account(each)) for each in fields["revocations"]],
-            fields["has_revoked_cards"],
-            {url: Bookmark(**each) for url, each in fields["bookmarks"].items()},
-        )
-
-
-def _enrolment_from(fields: dict[str, Any]) -> Enrolment:
-    nested: dict[str, Any] = {
-        "proofs": [Proof(**each) for each in fields["proofs"]],
-        "receipts": {tag: Receipt(**each) for tag, each in fields["receipts"].items()},
-    }
-    return Enrolment(**_with_account(fields) | nested)
-
-
-def _with_account(fields: dict[str, Any]) -> dict[str, Any]:
-    return fields | {"account": Account(**fields["account"])}
+    @property
+    def is_dismissal(self) -> bool:
+        return self.choice is None and self.text is None

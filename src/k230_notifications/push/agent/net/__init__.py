@@ -1,0 +1,1 @@
+"""Reaching servers over HTTP, and how that fails."""

@@ -1,0 +1,223 @@
+"""The relay's HTTP API, and its clock."""
+
+import contextlib
+import json
+import time
+from collections.abc import Callable
+from email.utils import parsedate_to_datetime
+from typing import Any, TypeVar
+
+from ....base.language import _
+from ....base.wall_timer import boot_time
+from ... import api, webpush
+from ..net.http import Http, Response, retry_after
+from ..net.trouble import Trouble
+from ..state.enrolment import Account, Answer, Enrolment, Proof
+from . import replies
+from .replies import Capabilities, Page
+
+T = TypeVar("T")
+
+_ENABLE_AGAIN = _("run `k230-push-agent disable`, then `enable`")
+
+# The refusals that waiting will not cure.
+_FOR_THE_OWNER = {
+    401: _("the relay does not accept the token; give a new one to `k230-push-agent token`"),
+    403: _("the relay does not allow this user those sessions; ask its operator"),
+    422: _("the relay refuses the request"),
+}
+# More exact, where the relay gives a code.
+_MEANINGS = {
+    "no-route": _("there is no relay at that URL"),
+    "unsafe-endpoint": _("the relay sends only to public HTTPS; see its --allow-endpoint"),
+    "unresolved": _("the relay cannot resolve the push service's name"),
+    "paused": _("the relay's operator has paused push"),
+    "full": _("the relay has no room for another device; ask its operator"),
+}
+
+
+class Superseded(Trouble):
+    """The relay's record is not the one that the agent holds."""
+
+
+class Unknown(Superseded):
+    """The relay has no such installation for this user, as after it is restored from a backup."""
+
+
+class Unconfirmed(Superseded):
+    """The relay still waits for the challenge to be answered."""
+
+    endpoint_status: object = None
+
+
+class Revoked(Trouble):
+    """The relay has ended this installation for good."""
+
+
+class Invalid(Trouble):
+    """The relay will never take this request."""
+
+
+class Relay:
+    def __init__(self, http: Http, account: Account) -> None:
+        self._http = http
+        self._account = account
+        self._clock_at_boot = time.time() - boot_time()
+
+    def now(self) -> float:
+        """The relay's time, as of its last reply. The device's own may be years out."""
+        return self._clock_at_boot + boot_time()
+
+    async def capabilities(self, scope: str) -> Capabilities:
+        return await self._call(
+            "GET",
+            api.CAPABILITIES,
+            lambda reply: replies.capabilities_in(reply, self._account.url, scope),
+        )
+
+    async def register(self, enrolment: Enrolment, capabilities: Capabilities) -> int:
+        """Returns the new generation."""
+        nonce, revision = enrolment.nonce, enrolment.revision
+        request: dict[str, object] = {
+            "endpoint": enrolment.endpoint,
+            "keys": {
+                "p256dh": webpush.to_base64url(webpush.public_key(enrolment.private_key)),
+                "auth": webpush.to_base64url(enrolment.auth),
+            },
+            "registration_nonce": nonce,
+            "registration_revision": revision,
+            "event_kinds": capabilities.kinds,
+        }
+        if enrolment.sessions is None:
+            request["session_scope"] = api.AUTHORIZED
+        else:
+            request["session_ids"] = enrolment.sessions
+        if enrolment.cursor and api.RESUMES in capabilities.features:
+            request["after"] = enrolment.cursor
+        return await self._call(
+            "PUT",
+            api.REGISTRATION.format(installation_id=enrolment.installation_id),
+            lambda reply: replies.generation_in(reply, nonce, revision),
+            body=request,
+        )
+
+    async def confirm(self, installation_id: str, proof: Proof) -> None:
+        await self._call(
+            "POST",
+            api.CONFIRM.format(installation_id=installation_id),
+            lambda reply: replies.check_confirmation(reply, proof.generation),
+            body={"generation": proof.generation, "challenge": proof.challenge},
+        )
+
+    async def revoke(self, installation_id: str) -> None:
+        path = api.REGISTRATION.format(installation_id=installation_id)
+        await self._call("DELETE", path, replies.check_revocation)
+
+    async def page(self, enrolment: Enrolment, after: int, limit: int = api.PAGE_EVENTS) -> Page:
+        generation = enrolment.generation or 1
+        return await self._call(
+            "GET",
+            api.EVENTS,
+            lambda reply: replies.page_in(reply, enrolment, generation, after),
+            installation_id=enrolment.installation_id,
+            generation=generation,
+            after=after,
+            limit=limit,
+            acknowledge=1,  # the relay need not send hints for what came before
+        )
+
+    async def answer(self, installation_id: str, answer: Answer) -> str:
+        """Returns the outcome."""
+        body: api.Answer = {"event_id": answer.event_id}
+        if answer.choice is not None:
+            body["choice"] = answer.choice
+        if answer.text is not None:
+            body["text"] = answer.text
+        path = api.ANSWERS.format(installation_id=installation_id)
+        return await self._call("POST", path, replies.outcome_in, body=body)
+
+    async def dismiss(self, installation_id: str, event_ids: list[str]) -> None:
+        path = api.DISMISSALS.format(installation_id=installation_id)
+        await self._call("POST", path, dict, body=api.Dismissals(event_ids=event_ids))
+
+    async def _call(
+        self,
+        method: str,
+        path: str,
+        read: Callable[[dict[str, Any]], T],
+        body: object = None,
+        **query: str | int,
+    ) -> T:
+        if self._account.profile:
+            query["profile"] = self._account.profile
+        async with self._http.request(
+            method,
+            self._account.url + path,
+            peer=_("the relay"),
+            token=self._account.token,
+            params=query,
+            json=body,
+        ) as response:
+            reply = await _json_in(response)
+        if response.status != 200:
+            raise _refusal(response, reply or {})
+        if reply is None:
+            raise Trouble(_("the relay's answer is not JSON; check its URL"))
+        with contextlib.suppress(ValueError, OverflowError):
+            sent = parsedate_to_datetime(response.headers.get("Date", ""))
+            self._clock_at_boot = sent.timestamp() - boot_time()
+        try:
+            return read(reply)
+        except ValueError as error:
+            raise _broken(str(error)) from None
+
+
+async def _json_in(response: Response) -> dict[str, Any] | None:
+    content = bytearray()
+    async for chunk in response.content.iter_any():
+        content += chunk
+        if len(content) > api.PAGE_BYTES:
+            raise _broken(f"over {api.PAGE_BYTES} bytes")
+    try:
+        reply = json.loads(content)
+    except (ValueError, RecursionError):
+        return None
+    return reply if isinstance(reply, dict) else None
+
+
+def _broken(cause: str) -> Trouble:
+    return Trouble(_("the relay's answer breaks the API ({cause})").format(cause=cause))
+
+
+def _refusal(response: Response, reply: dict[str, Any]) -> Trouble:
+    """In our own words, so that nothing from the network reaches the log.
+
+    Only the relay's own JSON changes the device's standing. A bare status may be a proxy's.
+    """
+    status, code = response.status, str(reply.get("error"))
+    if status == 409 and reply:
+        return _conflict(reply)
+    if status == 404 and code == "not-found":
+        text = _("the relay does not know this installation; if this lasts, {advice}")
+        return Unknown(text.format(advice=_ENABLE_AGAIN))
+    if 300 <= status < 400:
+        text = _("the relay redirects ({status}); give its final URL")
+        return Trouble(text.format(status=status), needs_owner=True)
+    answered = _("{peer} answered {status}").format(peer=_("the relay"), status=status)
+    return (Invalid if status in (413, 422) and reply else Trouble)(
+        _MEANINGS.get(code) or _FOR_THE_OWNER.get(status, answered),
+        retry_after=retry_after(response),
+        needs_owner=status in _FOR_THE_OWNER or code == "no-route",
+    )
+
+
+def _conflict(reply: dict[str, Any]) -> Trouble:
+    if reply.get("status") == api.REVOKED:
+        return Revoked(_("the relay revoked this installation"))
+    text = _("the relay holds another registration; if this lasts, {advice}")
+    reason = text.format(advice=_ENABLE_AGAIN)
+    if reply.get("status") != api.PENDING:
+        return Superseded(reason)
+    unconfirmed = Unconfirmed(reason)
+    unconfirmed.endpoint_status = reply.get("endpoint_status")
+    return unconfirmed

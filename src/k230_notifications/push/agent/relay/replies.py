@@ -1,0 +1,166 @@
+"""Checking what the relay replies. No I/O; ValueError for what breaks the API."""
+
+from typing import Any, NamedTuple
+
+from ....base.fields import Fields
+from ....base.language import _
+from ... import api
+from ...hint import EVENT_KINDS, FROZEN_KINDS
+from ..net.addresses import base_url, is_loopback
+from ..net.trouble import Trouble
+from ..state.enrolment import Enrolment
+
+
+class Capabilities(NamedTuple):
+    vapid_key: str
+    push_service: str | None
+    kinds: tuple[str, ...]
+    features: frozenset[str]
+
+
+class Event(NamedTuple):
+    cursor: int
+    event_id: str
+    kind: str
+    expires_at: float
+    session_id: str
+    created_at: float | None = None
+    turn_id: str | None = None
+    request_id: str | None = None
+    title: str = ""
+    body: str = ""
+    priority: int | None = None
+    link: str | None = None
+    choices: tuple[str, ...] = ()
+    takes_text: bool = False
+    placeholder: str | None = None
+    withdraws: tuple[str, ...] = ()
+
+
+class Page(NamedTuple):
+    events: list[Event]
+    next_cursor: int
+    has_more: bool
+    missed: int  # events that expired unread
+    has_gap: bool
+    endpoint_status: str | None
+
+
+def capabilities_in(reply: dict[str, Any], relay_url: str, scope: str) -> Capabilities:
+    """Trouble if this relay cannot serve the agent."""
+    if reply.get("schema") != api.SCHEMA:
+        raise _unfit(_("the relay speaks another version of the API; update the older of the two"))
+    if reply.get("enabled") is not True:
+        raise _unfit(_("the relay has push turned off, or allows this user none; ask its operator"))
+    fields = Fields(reply, ValueError)
+    needs = {
+        "registration_fence": reply.get("registration_fence") == api.REGISTRATION_FENCE,
+        api.TRANSPORT: api.TRANSPORT in fields.each("transports", str),
+        "vapid_public_key": bool(fields.optional("vapid_public_key", str)),
+        f"session_scope {scope}": scope in fields.each("session_scope_modes", str),
+    }
+    if missing := [name for name, is_met in needs.items() if not is_met]:
+        text = _("the relay lacks {feature}; its operator must update it")
+        raise _unfit(text.format(feature=missing[0]))
+    service = fields.optional("push_service_url", str)
+    service = base_url(service) if service else ""
+    # What is loopback to a distant relay would be some other program on this device.
+    usable = service and (is_loopback(relay_url) or not is_loopback(service))
+    offered = fields.each("event_kinds", str) or FROZEN_KINDS
+    return Capabilities(
+        reply["vapid_public_key"],
+        service if usable else None,
+        tuple(kind for kind in EVENT_KINDS if kind in offered),
+        frozenset(fields.each("features", str)),
+    )
+
+
+def generation_in(reply: dict[str, Any], nonce: str, revision: int) -> int:
+    """From the reply to a registration."""
+    _expect(reply, status=api.PENDING, registration_nonce=nonce, registration_revision=revision)
+    return _number(Fields(reply, ValueError), "generation", least=1)
+
+
+def check_confirmation(reply: dict[str, Any], generation: int) -> None:
+    _expect(reply, status=api.ACTIVE, generation=generation)
+
+
+def check_revocation(reply: dict[str, Any]) -> None:
+    _expect(reply, status=api.REVOKED)
+
+
+def outcome_in(reply: dict[str, Any]) -> str:
+    """From the reply to an answer."""
+    return Fields(reply, ValueError).shaped(api.AnswerReceipt)["outcome"]
+
+
+def page_in(reply: dict[str, Any], enrolment: Enrolment, generation: int, after: int) -> Page:
+    _expect(
+        reply,
+        installation_id=enrolment.installation_id,
+        generation=generation,
+        session_scope=enrolment.scope,
+    )
+    fields = Fields(reply, ValueError)
+    has_more = fields.require("has_more", bool)
+    fields.require("events", list)
+    events, cursor = [], after
+    for each in fields.each("events", dict):
+        events.append(_event(Fields(each, ValueError), after=cursor))
+        cursor = events[-1].cursor
+    return Page(
+        events,
+        # A page that promises more without moving on would be read for ever.
+        _number(fields, "next_cursor", least=max(cursor, after + has_more)),
+        has_more,
+        fields.number("missed", int, 0, api.LARGEST_NUMBER) or 0,
+        fields.get("gap", bool, False),
+        fields.optional("endpoint_status", str),
+    )
+
+
+def _event(fields: Fields, after: int) -> Event:
+    expires_at = fields.number("expires_at", float, 1, api.LARGEST_NUMBER)
+    if expires_at is None:
+        raise ValueError("expires_at is missing")
+    link = fields.get("link", str, "")
+    return Event(
+        cursor=_number(fields, "cursor", least=after + 1),
+        event_id=_identifier(fields, "event_id"),
+        kind=_identifier(fields, "kind"),
+        expires_at=expires_at,
+        session_id=_identifier(fields, "session_id"),
+        created_at=fields.number("created_at", float, 0, api.LARGEST_NUMBER),
+        turn_id=fields.optional("turn_id", str) or None,
+        request_id=fields.optional("request_id", str) or None,
+        title=fields.get("title", str, ""),
+        body=fields.get("body", str, ""),
+        priority=fields.number("priority", int, api.LOWEST_PRIORITY, api.HIGHEST_PRIORITY),
+        link=link if api.LINK.fullmatch(link) else None,
+        choices=tuple(fields.each("choices", str)[: api.CHOICES]),
+        takes_text=fields.get("text", bool, False),
+        placeholder=fields.optional("placeholder", str),
+        withdraws=tuple(fields.each("withdraws", str)),
+    )
+
+
+def _unfit(reason: str) -> Trouble:
+    return Trouble(reason, needs_owner=True)
+
+
+def _expect(reply: dict[str, Any], **echoes: object) -> None:
+    for name, value in echoes.items():
+        if reply.get(name) != value or type(reply[name]) is not type(value):
+            raise ValueError(f"wrong {name}")
+
+
+def _number(fields: Fields, name: str, least: int) -> int:
+    if (value := fields.number(name, int, least, api.LARGEST_NUMBER)) is None:
+        raise ValueError(f"{name} is missing")
+    return value
+
+
+def _identifier(fields: Fields, name: str) -> str:
+    if not api.IDENTIFIER.fullmatch(value := fields.require(name, str)):
+        raise ValueError(f"bad {name}")
+    return value

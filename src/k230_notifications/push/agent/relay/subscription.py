@@ -1,0 +1,302 @@
+"""Keeping one enrolment registered, confirmed and read."""
+
+import asyncio
+import contextlib
+import logging
+from typing import TYPE_CHECKING
+
+from ....base.language import _
+from ....base.program import Failure
+from ....base.tasks import wait_until_set
+from ... import api, webpush
+from ...hint import Hint
+from ..config import Address, Config
+from ..health import ANSWERS, ENDPOINT, RELAY, TRANSPORT, Health
+from ..net.http import Http
+from ..net.trouble import ServerRetry, Trouble
+from ..presenter import Presenter
+from ..state.cards import Card
+from ..state.enrolment import ACTIVE, REVOKED, WAITING, Enrolment, Proof
+from ..state.vault import Vault
+from ..status import REVOKED_BY_RELAY
+from ..transports import Transport
+from ..transports.built_in import BuiltIn
+from .answers import AnswerSender
+from .client import Relay, Revoked, Superseded, Unconfirmed
+from .feed import Feed
+from .replies import Capabilities
+from .taps import Taps
+
+if TYPE_CHECKING:
+    from ....wire.messages import Invoked, Replied
+
+log = logging.getLogger(__name__)
+
+WAITING_NEWS_SECONDS = 30.0  # an outage is announced sooner once it is known to hide news
+DOUBT_SECONDS = 30.0  # between reads while hints or the challenge fail to come
+
+
+class Subscription:
+    """One task registers and reads, so that attempts never overlap. The rest only wakes it."""
+
+    def __init__(
+        self,
+        enrolment: Enrolment,
+        http: Http,
+        vault: Vault,
+        presenter: Presenter,
+        health: Health,
+        config: Config,
+    ) -> None:
+        self._enrolment = enrolment
+        self._http = http
+        self._vault = vault
+        self._presenter = presenter
+        self._health = health
+        self._config = config
+        self._relay = relay = Relay(http, enrolment.account)
+        self._feed = Feed(enrolment, relay, vault.state, presenter, config)
+        self._answers = AnswerSender(enrolment, relay, vault.state, presenter, health)
+        self._taps = Taps(enrolment, relay, presenter, config)
+        self._retry = ServerRetry(enrolment.account.url)
+        self._woken = asyncio.Event()
+        self._capabilities: Capabilities | None = None
+        self._should_check = True
+        self._transport: tuple[Transport, asyncio.Task[None]] | None = None
+        self._has_news = False
+        self.is_connected = False
+
+    async def run(self) -> None:
+        """Ends only if the relay revokes the installation."""
+        async with asyncio.TaskGroup() as self._tasks:
+            helpers = [self._tasks.create_task(each.run()) for each in (self._answers, self._taps)]
+            while self._enrolment.phase != REVOKED:
+                await self._reconcile_and_wait()
+            for task in helpers:
+                task.cancel()
+            self._stop_transport()
+        self._health.forget(TRANSPORT, ENDPOINT, ANSWERS)
+        self._health.report(RELAY, REVOKED_BY_RELAY, announce_in=0)
+
+    def hurry(self) -> None:
+        """Distrust every connection, and try everything again now."""
+        self._should_check = True
+        self._wake()
+        self._answers.hurry()
+        if self._transport:
+            self.is_connected = False
+            self._transport[0].reconnect()
+
+    # What the presenter hears from the owner.
+
+    def responded(self, card: Card | None, notice: "Invoked | Replied") -> None:
+        if notice["notice"] == "invoked" and (notice["index"] is None or not card):
+            self._taps.add(card.receipt if card else None, notice["activation_token"])
+        elif not card:
+            self._taps.add(None, None)
+        elif notice["notice"] == "replied":
+            self._answers.answer(card, text=notice["text"])
+        else:
+            self._answers.answer(card, index=notice["index"])
+
+    def dismissed(self, card: Card) -> None:
+        self._answers.answer(card)
+
+    # What the transport hears.
+
+    def connected(self, endpoint: str) -> None:
+        self.is_connected = True
+        self._enrolment.use_endpoint(endpoint)
+        self._presenter.save()
+        self._health.report(TRANSPORT, None)
+        self._wake()
+
+    def disconnected(self, reason: str) -> None:
+        self.is_connected = False
+        self._health.report(TRANSPORT, reason)
+        # The relay may name another push service by now, and its feed works without one.
+        self._should_check = True
+        self._woken.set()
+
+    def received(self, message: bytes) -> None:
+        enrolment = self._enrolment
+        try:
+            hint = Hint.decode(webpush.decrypt(message, enrolment.private_key, enrolment.auth))
+        except ValueError:
+            return  # anyone who learns the endpoint can write to it
+        if enrolment.offer_proof(hint):
+            self._presenter.save()
+        elif enrolment.is_news(hint, self._relay.now()):
+            self._has_news = True
+        else:
+            return
+        self._health.report(ENDPOINT, None)
+        self._wake()
+
+    def _wake(self) -> None:
+        self._retry.hurry()
+        self._woken.set()
+
+    async def _reconcile_and_wait(self) -> None:
+        self._woken.clear()
+        try:
+            patience = await self._reconcile()
+        except Revoked:
+            self._enrolment.revoke()
+            self._presenter.save()
+        except Trouble as trouble:
+            if isinstance(trouble, Superseded):
+                self._enrolment.lose_authority()
+                self._presenter.save()
+            await self._report_and_wait(trouble)
+        except Failure as failure:
+            await self._report_and_wait(Trouble(str(failure), needs_owner=True))
+        else:
+            self._health.report(RELAY, None)
+            # The loop's clock stops while the device sleeps, so this never wakes it.
+            await wait_until_set(self._woken, min(patience, self._config.check))
+
+    async def _report_and_wait(self, trouble: Trouble) -> None:
+        # Checking first means that no attempt is spent on a relay that is away.
+        self._should_check = True
+        sooner = WAITING_NEWS_SECONDS if self._has_news else None
+        self._health.report(RELAY, str(trouble), announce_in=0 if trouble.needs_owner else sooner)
+        await asyncio.sleep(trouble.retry_after)
+        await self._retry.wait()
+
+    async def _reconcile(self) -> float:
+        """Take each step that is due. Returns how long the next one can wait."""
+        enrolment = self._enrolment
+        capabilities = await self._check_relay()
+        if enrolment.has_waited_in_vain(self._relay.now()) and self.is_connected:
+            self._report_endpoint()
+            await self._renew_endpoint(capabilities)
+        if enrolment.needs_attempt(self._relay.now()):
+            if not self.is_connected:
+                return self._config.check  # the challenge would go to nobody
+            await self._register(capabilities)
+        elif enrolment.phase == WAITING and not enrolment.proof():
+            await self._ask_about_challenge()
+        if enrolment.phase == WAITING:
+            if (proof := enrolment.proof()) is None:
+                return min(enrolment.deadline - self._relay.now(), DOUBT_SECONDS)
+            await self._confirm(proof)
+        return await self._read(capabilities) if enrolment.phase == ACTIVE else 0
+
+    async def _read(self, capabilities: Capabilities) -> float:
+        cursor = self._enrolment.cursor
+        endpoint_status = await self._feed.catch_up()
+        was_unhinted = self._enrolment.cursor > cursor and not self._has_news
+        self._has_news = False
+        if not self._woken.is_set():
+            self._retry.reset()
+        if endpoint_status == api.WORKING:
+            self._health.report(ENDPOINT, None)
+        elif endpoint_status == api.DEAD:
+            self._report_endpoint()
+            if self.is_connected:
+                await self._renew_endpoint(capabilities)
+        elif endpoint_status == api.FAILING and was_unhinted:
+            self._report_endpoint()
+            return DOUBT_SECONDS
+        return self._config.check
+
+    async def _check_relay(self) -> Capabilities:
+        if self._capabilities and not self._should_check:
+            return self._capabilities
+        self._should_check = False
+        capabilities = await self._relay.capabilities(self._enrolment.scope)
+        if capabilities != self._capabilities:
+            self._start_transport(capabilities)
+            self._capabilities = capabilities
+        self._answers.features = capabilities.features
+        self._answers.hurry()
+        return capabilities
+
+    async def _register(self, capabilities: Capabilities) -> None:
+        enrolment = self._enrolment
+        enrolment.begin_attempt(self._relay.now())
+        self._vault.save()  # an attempt that cannot be saved is not made
+        nonce = enrolment.nonce
+        enrolment.registered(nonce, await self._relay.register(enrolment, capabilities))
+        self._vault.save()
+
+    async def _ask_about_challenge(self) -> None:
+        try:
+            await self._relay.page(self._enrolment, self._enrolment.cursor, limit=1)
+        except Unconfirmed as unconfirmed:
+            if unconfirmed.endpoint_status == api.DEAD and not self._enrolment.proof():
+                self._report_endpoint(announce_in=0)
+
+    async def _confirm(self, proof: Proof) -> None:
+        enrolment, nonce = self._enrolment, self._enrolment.nonce
+        enrolment.begin_confirming()
+        self._vault.save()
+        await self._relay.confirm(enrolment.installation_id, proof)
+        enrolment.confirmed(nonce)
+        try:
+            self._vault.save()
+        except Failure:
+            enrolment.lose_authority()
+            raise
+        if enrolment.phase == ACTIVE:
+            log.info("active, at generation %d", enrolment.generation)
+
+    def _report_endpoint(self, announce_in: float | None = None) -> None:
+        problem = _("the relay cannot reach this device through the push service")
+        self._health.report(ENDPOINT, problem, announce_in=announce_in)
+
+    async def _renew_endpoint(self, capabilities: Capabilities) -> None:
+        enrolment = self._enrolment
+        log.info("asking for a new endpoint")
+        self._stop_transport()
+        spent = enrolment.transport_token
+        enrolment.give_up_endpoint()
+        self._presenter.save()
+        if enrolment.distributor:
+            from ..transports.unifiedpush import unregister
+
+            with contextlib.suppress(Trouble):
+                await unregister(enrolment.distributor, spent)
+        self._start_transport(capabilities)
+
+    def _start_transport(self, capabilities: Capabilities) -> None:
+        enrolment = self._enrolment
+        transport: Transport
+        if enrolment.distributor:
+            from ..transports.unifiedpush import Connector
+
+            token, key = enrolment.transport_token, capabilities.vapid_key
+            transport = Connector(enrolment.distributor, token, key, self)
+        else:
+            transport = BuiltIn(
+                self._http,
+                push_service(self._config, capabilities),
+                enrolment.transport_token,
+                self,
+                silence=self._config.silence,
+                # The feed stands in for every missed hint, but not for a missed challenge.
+                wants_replay=lambda: enrolment.phase != ACTIVE,
+            )
+        self._stop_transport()
+        self._transport = transport, self._tasks.create_task(transport.run())
+
+    def _stop_transport(self) -> None:
+        if self._transport:
+            self._transport[1].cancel()
+        self._transport = None
+        self.is_connected = False
+
+
+def push_service(config: Config, capabilities: Capabilities) -> Address:
+    if config.push_service:
+        return config.push_service
+    if capabilities.push_service:
+        return Address(capabilities.push_service)
+    raise Trouble(
+        _(
+            "the relay names no push service that this device can use; "
+            "set push_service in push.toml, or give --distributor"
+        ),
+        needs_owner=True,
+    )

@@ -1,0 +1,1 @@
+"""What the agent remembers. Only `vault` does I/O."""

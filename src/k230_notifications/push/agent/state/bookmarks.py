@@ -1,0 +1,53 @@
+"""A place in a plain topic. Times are the server's."""
+
+from dataclasses import dataclass, field
+
+# ntfy stores a message a moment after it sends it, and a scheduled one up to 10 s after its time.
+OVERLAP_SECONDS = 60
+SEEN_IDS = 4096  # far more than ntfy accepts from one sender in that time
+USUAL_CACHE_SECONDS = 12 * 3600  # ntfy's default, until a message tells the server's own
+
+
+@dataclass(repr=False)
+class Bookmark:
+    start: int  # nothing older is wanted
+    time: int  # of the newest message on the topic's stream
+    heard_at: int | None = None  # when the stream was last known to be complete
+    seen: dict[str, int] = field(default_factory=dict)  # ids that a replay can bring, with times
+    # The newest message that the server said it would keep, and for how long.
+    cached_id: str | None = None
+    cached_at: int = 0
+    cache_seconds: int = USUAL_CACHE_SECONDS
+
+    @property
+    def since(self) -> int:
+        """A time, because a replay by id goes in the order of storing, and can skip some."""
+        return max(self.start, self.time - OVERLAP_SECONDS)
+
+    def advance(self, time: int) -> None:
+        if time > self.time:
+            self.time = time
+            self.seen = {each: at for each, at in self.seen.items() if at >= self.since}
+        self.heard_at = max(self.heard_at or 0, time)
+
+    def note(self, message_id: str, time: int, expires: int) -> None:
+        self.seen[message_id] = time
+        if len(self.seen) > SEEN_IDS:
+            self.start = max(self.start, self.seen.pop(next(iter(self.seen))))
+        if expires > time >= self.cached_at:
+            self.cached_id, self.cached_at, self.cache_seconds = message_id, time, expires - time
+
+    def reopen(self, now: int) -> bool:
+        """Whether the stream was shut for longer than the server keeps its messages."""
+        if now < self.since:  # the server's clock was put back
+            self.start = self.time = self.heard_at = now
+            self.cached_id, self.cached_at = None, 0
+        if self.heard_at is None or now - self.heard_at <= self.cache_seconds:
+            return False
+        self.heard_at, self.cached_id = now, None
+        return True
+
+    def expected_id(self, now: int) -> str | None:
+        """A message that the replay will bring, unless the server has lost its cache."""
+        is_kept = self.since <= self.cached_at and now < self.cached_at + self.cache_seconds
+        return self.cached_id if is_kept else None

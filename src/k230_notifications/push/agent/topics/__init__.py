@@ -1,0 +1,1 @@
+"""Plain ntfy topics, shown under their own names as unverified sources."""

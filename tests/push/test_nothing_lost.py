@@ -1,0 +1,109 @@
+"""Every event can be read, once, or the owner is told that it cannot."""
+
+import time
+
+import pytest
+
+from tests.lab import wait_for
+from tests.lab.chain import FEED, HINT
+
+INPUT = {"kind": "input", "request_id": "deploy"}
+
+
+def test_a_hint_that_ntfy_loses_is_made_up_for(make_chain):
+    chain = make_chain(config='check = "1s"')
+    chain.activate()
+    chain.deliver("Hinted")
+    swallowed = chain.to_ntfy.answer_instead(HINT, 200)
+    chain.deliver("Unhinted")
+    chain.deliver("Unhinted again")
+    assert swallowed
+
+
+@pytest.mark.parametrize("status", [404, 410, 502])
+def test_a_proxy_before_the_relay_cannot_change_the_devices_standing(chain, status):
+    enrolled = chain.activate()
+    refused = chain.to_relay.answer_instead(FEED, status, times=2)
+    chain.deliver("Through")
+    assert len(refused) == 2
+    chain.agent.wait_until("Active", revision=enrolled["revision"])
+
+
+def test_a_revocation_is_noticed_with_no_hint(make_chain):
+    chain = make_chain(config='check = "1s"')
+    chain.relay.command("device", "revoke", chain.activate()["installation_id"])
+    assert "revoked" in chain.broker.await_event("Push is not working")["body"]
+    assert chain.agent.status()["status"] == "Error"
+
+
+def test_a_backlog_is_all_readable_with_its_times_and_one_banner(chain):
+    chain.activate()
+    chain.deliver("Asked", **INPUT)
+    chain.agent.kill()
+    chain.broker.kill()
+    began = int(time.time())
+    for number in range(300):
+        chain.relay.publish(str(number), "Its text")
+    chain.relay.publish(kind="input_resolved", request_id="deploy")
+    chain.relay.publish("Last")
+    ended = int(time.time())
+    wait_for(lambda: time.time() > ended + 3, "a time of arrival that is not that of sending")
+    chain.agent.start()
+    chain.broker.start()
+    chain.broker.await_event("Last", timeout=120)
+    events = chain.broker.events() + chain.broker.missed()["events"]
+    assert sorted(e["summary"] for e in events) == sorted([*map(str, range(300)), "Last"])
+    assert all(began - 2 <= e["timestamp"] <= ended + 2 for e in events)
+    assert {e["body"] for e in events} == {"Its text", ""}
+    loud = [
+        e["summary"] for e in chain.broker.events() if "asked for quiet" not in cue_of(chain, e)
+    ]
+    assert loud == ["Last"]
+
+
+def cue_of(chain, event):
+    return chain.broker.request("explain", id=event["id"])["cue"]
+
+
+def test_events_that_expired_unread_give_one_card(chain):
+    chain.activate()
+    chain.agent.kill()
+    for number in range(3):
+        chain.relay.publish(str(number), ttl=1)
+    expired = time.time() + 2
+    wait_for(lambda: time.time() > expired, "their expiry")
+    chain.agent.start()
+    chain.broker.await_event("3 notifications expired unread")
+    chain.agent.restart()
+    chain.deliver("Later")
+    assert chain.broker.summaries() == ["Later", "3 notifications expired unread"]
+
+
+def test_an_unread_event_is_back_whole_and_once_after_a_reboot(make_chain):
+    chain = make_chain(config='on_tap = ["true"]')
+    chain.activate()
+    chain.deliver("Approve?", "The details", **INPUT)
+    chain.broker.request("read", ids=[chain.deliver("Read")["id"]])
+    chain.broker.dismiss(chain.deliver("Dismissed")["id"])
+    chain.deliver("Unread")
+    chain.reboot()
+    chain.deliver("Later")
+    assert sorted(chain.broker.summaries()) == ["Approve?", "Later", "Unread"]
+    card = chain.broker.await_event("Approve?")
+    assert (card["body"], card["unread"], card["action_available"]) == ("The details", True, True)
+    assert chain.broker.missed()["events"] == []
+    chain.relay.publish(kind="input_resolved", request_id="deploy")
+    chain.await_summaries("Later", "Unread")
+
+
+def test_what_expired_or_was_evicted_is_not_sent_again(chain):
+    chain.activate()
+    chain.relay.publish("Brief", ttl=4)
+    wait_for(lambda: chain.broker.missed()["events"], "its expiry")
+    for number in range(66):
+        chain.relay.publish(str(number))
+    chain.broker.await_event("65")
+    chain.reboot()
+    chain.deliver("Later")
+    summaries = [e["summary"] for e in chain.broker.events() + chain.broker.missed()["events"]]
+    assert len(summaries) == len(set(summaries)) == 68
