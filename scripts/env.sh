@@ -38,3 +38,20 @@ install_packages() {
   flock "$cache" "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes \
     --no-install-recommends -o DPkg::Lock::Timeout=600 "${missing[@]}"
 }
+
+# unpack_from_debian_13 PACKAGE PROGRAM LAUNCHER: with its own libraries, so that it runs on
+# Debian 12 too. Nothing is installed.
+unpack_from_debian_13() {
+  local root=$cache/debian-13/$1 launcher=$3 mirror libraries
+  [ ! -x "$launcher" ] || return 0
+  install_packages <(echo debian-archive-keyring mmdebstrap)
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+  mkdir -p "$(dirname "$root")" "$(dirname "$launcher")"
+  "${as_root[@]}" rm -rf --one-file-system "$root"
+  "${as_root[@]}" mmdebstrap --quiet --variant=extract --include="$1" trixie "$root" $mirror
+
+  libraries=$(echo "$root"/usr/lib/*-linux-gnu)
+  printf '#!/bin/sh\nexec "%s" --library-path "%s" "%s" "$@"\n' \
+    "$(echo "$libraries"/ld-linux-*)" "$libraries" "$root/usr/bin/$2" >"$launcher"
+  chmod a+rx "$launcher"
+}

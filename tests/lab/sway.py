@@ -10,8 +10,9 @@ HEADLESS = {"WLR_BACKENDS": "headless", "WLR_RENDERER": "pixman", "WLR_LIBINPUT_
 class Sway(Daemon):
     """Processes that the lab starts afterwards find it through their environment."""
 
-    def __init__(self, lab, *, size="568x1232", config="", backend=HEADLESS):
+    def __init__(self, lab, *, size="568x1232", config="", backend=HEADLESS, recent=False):
         self.lab = lab
+        self.program = "recent-sway" if recent else "sway"
         self.backend = backend
         self.config = lab.write(
             "sway.conf", f"output * resolution {size}\nxwayland disable\nswaybg_command -\n{config}"
@@ -21,7 +22,9 @@ class Sway(Daemon):
     def start(self):
         for name in ("SWAYSOCK", "WAYLAND_DISPLAY"):
             self.lab.env.pop(name, None)
-        self.process = self.lab.spawn("sway", "--config", self.config, env=self.backend)
+        self.process = self.lab.spawn(
+            self.program, "--config", self.config, env=self.backend, log="sway"
+        )
         socket = wait_for(
             lambda: next(self.lab.runtime.glob(f"sway-ipc.*.{self.process.pid}.sock"), None), "Sway"
         )
