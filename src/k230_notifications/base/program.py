@@ -25,12 +25,15 @@ class Failure(Exception):
 
 class _Parser(argparse.ArgumentParser):
     def __init__(self, prog: str, **options: Any) -> None:
-        super().__init__(prog, allow_abbrev=False, **options)
+        super().__init__(prog, allow_abbrev=False, **options | {"add_help": False})
+        self._words = self.add_argument_group("positional arguments")
+        self._flags = self.add_argument_group("options")
+        self.add_argument("-h", "--help", action="help", help="show this help message and exit")
 
     def add_argument(self, *names: str, **options: Any) -> argparse.Action:
         # A parser, unlike its groups, tries each argument on a help formatter. That imports
         # shutil and, in Python 3.14, dataclasses, which nearly doubles the time of a call.
-        group = self._optionals if names[0].startswith("-") else self._positionals
+        group = self._flags if names[0].startswith("-") else self._words
         return group.add_argument(*names, **options)
 
     def error(self, message: str) -> NoReturn:
