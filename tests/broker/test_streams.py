@@ -99,6 +99,31 @@ def test_a_source_hears_which_button_was_pressed(broker, mailer):
     assert next(notices) == {"notice": "closed", "reason": "dismissed", **about}
 
 
+def test_a_source_hears_a_typed_reply(broker):
+    notices = broker.listen()
+    event_id = broker.emit("Coming?", reply=True, placeholder="Say")
+    assert broker.events()[0]["reply"] == "Say"
+    with pytest.raises(Refused, match="no-such-action"):
+        broker.request("reply", id=broker.emit("Plain"), text="x")
+    broker.request("reply", id=event_id, text="Já vou")
+    heard = {"notice": "replied", "id": event_id, "tag": None, "text": "Já vou"}
+    assert (next(notices), next(notices)["notice"]) == (heard, "closed")
+
+
+def test_only_a_source_that_asks_hears_what_is_read(broker):
+    curious, plain = broker.listen(reads=True), broker.listen()
+    event_id = broker.emit("News")
+    broker.request("read", ids=[event_id])
+    broker.dismiss(event_id)
+    assert (next(curious)["notice"], next(plain)["notice"]) == ("read", "closed")
+
+
+def test_a_resident_event_outlives_its_button(broker):
+    notices = broker.listen()
+    broker.invoke(broker.emit("Player", resident=True, actions=["Next"]), 0)
+    assert (next(notices)["index"], broker.state()["unread"], len(broker.events())) == (0, 0, 1)
+
+
 def test_a_tap_that_nobody_hears_keeps_the_card_for_a_retry(broker):
     event_id = broker.emit("Reply ready", tap=True)
     failure = {"state": "failed", "error": "app-unavailable", "retry": True}

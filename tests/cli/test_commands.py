@@ -12,7 +12,7 @@ import unicodedata
 import pytest
 
 from k230_notifications import __version__
-from tests.lab import Broker, pin
+from tests.lab import Broker, pin, wait_for
 
 
 def on_terminal(lab, *words):
@@ -71,6 +71,62 @@ def test_a_terminal_gets_a_table_that_no_sender_can_control(lab, broker):
         assert all(character.isprintable() or character == "\n" for character in text)
 
 
+def test_an_unpinned_sender_is_told_what_was_ignored(broker, cli):
+    assert cli("emit", "x", "--tag=t", "--private", "--urgency=low", "--quiet").stderr == ""
+    said = cli("emit", "x", "--priority=critical", "--public", "--action=OK", "--ttl=5").stderr
+    assert said.count("\n") == 1 and "not pinned" in said
+    assert all(option in said for option in ("--priority", "--public", "--action,", "--ttl"))
+
+
+def test_missed_lists_whole_text_that_cannot_control_the_terminal(lab, broker, cli):
+    broker.emit("Backup \x1b[2Jfailed", "word " * 40 + "end", ttl=0.01)
+    wait_for(lambda: broker.state()["missed"], "the miss")
+    shown = on_terminal(lab, "missed")
+    assert "failed" in shown and shown.endswith("end\n") and "\x1b" not in shown
+    assert "1 missed" in on_terminal(lab, "history")
+    listed = json.loads(cli("missed", "--clear").stdout)
+    assert (listed["count"], listed["events"][0]["source"]) == (1, "Tests")
+    assert on_terminal(lab, "missed") == "Nothing missed.\n"
+
+
+def test_the_latest_is_dismissed_and_restored_in_order(broker, cli):
+    broker.emit("First", priority="critical")
+    broker.emit("Second")
+    broker.emit("Ongoing", priority="critical", ongoing=True)
+    steps = []
+    for words in (["dismiss", "--latest"],) * 2 + (["restore"],) * 2:
+        cli(*words)
+        steps.append(set(broker.summaries()) - {"Ongoing"})
+    assert steps == [{"First"}, set(), {"First"}, {"First", "Second"}]
+
+
+def test_action_and_reply_reach_the_sender(broker, cli):
+    notices = broker.listen()
+    question, tapped = broker.emit("Coming?", reply=True), broker.emit("Look", tap=True)
+    cli("action", "--latest")
+    cli("reply", question, "On my", "way")
+    heard = [next(notices) for _ in range(3)]
+    assert (heard[0]["id"], heard[2]["text"]) == (tapped, "On my way")
+
+
+def test_explain_names_the_rules_and_gives_the_reasons(lab):
+    config = '[[rule]]\ncategory = "news"\nmute = true\npersist = false'
+    broker = Broker(lab, config=config)
+    shown = on_terminal(lab, "explain", broker.emit("s3cr3t", category="news"))
+    for words in ("rule 1", "no banner, because a rule mutes it", "no sound", "only a trace"):
+        assert words in shown
+    assert "s3cr3t" not in shown
+
+
+def test_reload_reports_a_mistake_and_keeps_the_old_rules(lab, cli):
+    broker = Broker(lab, config="")
+    lab.write("broker.toml", "show_previews = true")
+    cli("reload")
+    lab.write("broker.toml", "show_preview = false")
+    assert "unknown key 'show_preview'" in cli("reload", check=False).stderr
+    assert broker.request("inspect")["previews"] == "text"
+
+
 def test_watch_prints_each_state(lab, broker):
     watcher = lab.spawn("k230-notifications", "watch", stdout=subprocess.PIPE)
     assert json.loads(watcher.stdout.readline())["count"] == 0
@@ -108,6 +164,10 @@ def test_whoami_says_who_and_why(lab, broker):
         (["emit", "x", "--priority", "high"], "'important'"),
         (["dismiss", "99"], "`k230-notifications history` lists them"),
         (["dismiss", "first"], "--help"),
+        (["dismiss"], "either an ID or --latest"),
+        (["dismiss", "--latest"], "there are no notifications"),
+        (["restore"], "nothing has been dismissed"),
+        (["emit", "x", "--link", "file:///etc/passwd"], "http or https"),
         (["withdraw", "1"], "whoami"),
         (["dnd", "for"], "dnd for 1h"),
         (["dnd", "for", "10"], "needs a unit"),

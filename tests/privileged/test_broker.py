@@ -32,12 +32,14 @@ def as_user(uid, *command):
     return ["setpriv", f"--reuid={uid}", f"--regid={uid}", "--clear-groups", *command]
 
 
-def start_broker(lab, pins=None):
+def start_broker(lab, pins=None, later=0):
     trusted = lab.write("trusted.json", json.dumps(pins or {}))
     for path in (lab.root, lab.runtime, trusted):
         os.chown(path, OWNER, OWNER)
     started = lab.log("broker").count("listening") if "broker" in lab.logs() else 0
     command = as_user(OWNER, "k230-notifications", "serve", "--trusted", trusted)
+    if later:
+        command = ["unshare", f"--boottime={later}", f"--monotonic={later}", "-Tf", *command]
     process = lab.spawn(*command, log="broker")
     wait_for(lambda: lab.log("broker").count("listening") > started, "the broker")
     return process
@@ -89,6 +91,19 @@ def test_a_disk_that_fills_loses_nothing_even_to_a_kill(lab, small_runtime):
     assert client.emit("Next") == 2001
 
 
+def test_a_crash_on_a_disk_that_was_always_full_loses_nothing_and_reuses_no_id(lab, small_runtime):
+    fill(small_runtime)
+    broker, client = start_broker(lab), Client(lab.socket)
+    ids = [client.emit(str(n), "x" * 3000) for n in range(100)]
+    before = client.state()["events"], client.missed()["events"]
+    broker.kill()
+    broker.wait()
+    start_broker(lab)
+    assert (client.state()["events"], client.missed()["events"]) == before
+    assert sorted(event["id"] for part in before for event in part) == ids
+    assert client.emit("Next") > ids[-1]
+
+
 def test_a_disk_that_starts_full_is_used_once_it_has_room(lab, small_runtime):
     fill(small_runtime)
     broker, client = start_broker(lab), Client(lab.socket)
@@ -100,6 +115,17 @@ def test_a_disk_that_starts_full_is_used_once_it_has_room(lab, small_runtime):
     broker.wait()
     start_broker(lab)
     assert client.history()["count"] == 2
+
+
+def test_eight_hours_of_do_not_disturb_lose_nothing(lab):
+    broker, client = start_broker(lab), Client(lab.socket)
+    client.request("dnd", mode="on")
+    client.emit("Overnight")
+    broker.kill()
+    broker.wait()
+    start_broker(lab, later=8 * 3600)
+    client.request("dnd", mode="off")
+    assert [event["summary"] for event in client.history()["events"]] == ["Overnight"]
 
 
 def test_a_pinned_program_that_takes_over_a_senders_pid_lends_it_no_trust(lab):
