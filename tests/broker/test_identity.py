@@ -119,4 +119,4 @@ def test_a_pid_is_believed_only_while_its_pidfd_lives(lab):
     ],
 )
 def test_only_the_outermost_unit_counts(cgroups, unit):
-    assert system_unit(cgroups) == unit
+    assert system_unit(cgroups, unified=cgroups.startswith("0:")) == unit

@@ -32,4 +32,4 @@ def test_pictures_have_a_limit_between_them(lab, broker):
     large = lab.write("large.png", bytes(4 * 2**20))
     for _ in range(6):
         broker.emit("Photo", image=str(large))
-    assert [bool(event["image"]) for event in broker.events()] == [False] * 2 + [True] * 4
+    assert [bool(event["image"]) for event in broker.events()] == [True] * 4 + [False] * 2

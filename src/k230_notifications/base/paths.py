@@ -25,6 +25,13 @@ def state_folder() -> Path:
     return _unit_folder("STATE_DIRECTORY") or (SYSTEM_STATE if use_system else own)
 
 
+def data_folders() -> list[str]:
+    """Where installed programs keep what they share, the user's own first."""
+    home = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
+    shared = (os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(":")
+    return [folder.rstrip("/") for folder in (home, *shared) if os.path.isabs(folder)]
+
+
 def config_file(given: str | None, name: str) -> Path | None:
     """The file that was asked for, else the usual one if it exists."""
     if given:

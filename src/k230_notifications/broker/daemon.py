@@ -17,10 +17,12 @@ from ..base.tasks import run_until_stopped, spawn
 from ..base.wall_timer import boot_id
 from .attention import Attention
 from .broker import Broker
+from .commands import Commands
 from .config import Settings, load_settings
 from .cues import Cues
 from .identity.pins import Pins, load_pins, why_unmatchable
 from .responses import Responses
+from .rule_config import missing_programs
 from .socket.binding import listen_at
 from .socket.handling import Handling
 from .socket.notices import Listeners
@@ -79,6 +81,7 @@ class _Daemon:
         PresenceReports(table, broker)
         Switches(table, broker)
         Attention(broker, self._cues)
+        broker.on_alert.append(Commands(Path(f"{self._options.socket}.run"), broker.sway).alerted)
         self._configure(settings, pins)
         for damage in broker.store.damages:
             broker.tell_of(damage)
@@ -99,13 +102,16 @@ class _Daemon:
 
     async def _join_bus(self) -> DescribeBus:
         from .dbus.bus import Bus
-        from .dbus.notifications import Notifications
-        from .dbus.service import Service
+        from .dbus.departures import Departures
+        from .dbus.method_calls import MethodCalls
+        from .dbus.posting import Posting
+        from .dbus.signals import Signals
 
         bus = Bus()
-        notifications = Notifications(self._broker, bus)
-        bus.on_call = Service(bus, notifications).called
-        self._responses.doors.append(notifications.tell)
+        posting = Posting(self._broker, bus)
+        bus.on_call = MethodCalls(bus, posting, lambda: self._cues.can_sound).called
+        self._responses.doors.append(Signals(self._broker, bus).tell)
+        spawn(Departures(self._broker, bus).follow())
         spawn(bus.stay_connected())
         await bus.first_attempt()
         return bus.describe
@@ -135,4 +141,6 @@ def _load(options: Options) -> tuple[Settings, Pins]:
     for key in pins:
         if problem := why_unmatchable(key):
             log.warning("the pin %r cannot match: %s", key, problem)
+    for rule, path in missing_programs(settings.config.rules):
+        log.warning("%s cannot match: there is no file %s", rule.label, path)
     return settings, pins

@@ -6,8 +6,9 @@ from collections.abc import Awaitable, Callable
 
 from ..wire.errors import Refused
 from .broker import Broker
+from .identity.apps import installed_file
 from .model.events import Event, Response
-from .model.windows import names_a_window
+from .model.windows import can_launch, names_a_window
 
 TELL_SECONDS = 1.5  # leaves time to answer within a connection's two
 
@@ -19,21 +20,17 @@ class Responses:
     def __init__(self, broker: Broker) -> None:
         self._broker = broker
         self.doors: list[Tell] = []
+        self._launching: set[int] = set()  # so that a double tap starts an app once
 
     async def tap(self, event_id: int, token: str | None) -> None:
-        event, response = self._open(event_id), Response(activation_token=token)
-        message = event.message
-        if not message.tap and not names_a_window(message):
+        event = self._open(event_id)
+        if not event.message.tap and not names_a_window(event.message):
             raise Refused("target-unavailable", "this notification has nothing to open")
-        if message.target and await self._broker.sway.focus(message):
-            if message.tap:
-                await self._tell(event, response)
+        # Together, so that neither a frozen Sway nor a frozen bus holds up the other.
+        focused, told = await asyncio.gather(self._focus(event), self._tell_of_tap(event, token))
+        if focused or told or (focused is not None and await self._launch(event_id)):
             return
-        if message.tap and await self._tell(event, response):
-            return
-        if message.app_id and await self._broker.sway.focus(message):
-            return
-        raise self._failure(event, "app-unavailable" if message.tap else "target-unavailable")
+        raise self._failure(event, "app-unavailable" if event.message.tap else "target-unavailable")
 
     async def press(self, event_id: int, index: int, token: str | None) -> None:
         if not 0 <= index < len(self._event(event_id).message.buttons):
@@ -44,6 +41,30 @@ class Responses:
         if self._event(event_id).message.reply is None:
             raise Refused("no-such-action", "this notification takes no typed reply")
         await self._answer(event_id, Response(text=text))
+
+    async def _focus(self, event: Event) -> bool | None:
+        """None if Sway does not answer."""
+        return names_a_window(event.message) and await self._broker.sway.focus(event.message)
+
+    async def _tell_of_tap(self, event: Event, token: str | None) -> bool:
+        return event.message.tap and await self._tell(event, Response(activation_token=token))
+
+    async def _launch(self, event_id: int) -> bool:
+        event = self._event(event_id)  # trying to tell its app may have shown that it has quit
+        file = installed_file(event.message.app_id or "") if can_launch(event) else None
+        if not file or file.in_terminal or event_id in self._launching:
+            return False
+        self._launching.add(event_id)
+        try:
+            folder = ["env", "-C", file.folder] if file.folder else []
+            started = await self._broker.sway.start(folder + file.command())
+        finally:
+            self._launching.remove(event_id)
+        if started:
+            with self._broker as now:
+                self._broker.model.update(event_id, message=event.message._replace(resident=False))
+                self._broker.reading.answered(event_id, now)
+        return started
 
     async def _answer(self, event_id: int, response: Response) -> None:
         event = self._open(event_id)

@@ -55,6 +55,7 @@ def check_config(parser: ArgumentParser) -> Run:
     def run(arguments: Namespace) -> None:
         from ..broker.config import load_settings
         from ..broker.identity.pins import load_pins, why_unmatchable
+        from ..broker.rule_config import missing_programs
         from .terminal import PREVIEW_WORDS
 
         config, pins = load_settings(arguments.config).config, load_pins(arguments.trusted)
@@ -64,6 +65,12 @@ def check_config(parser: ArgumentParser) -> Run:
                 raise Failure(f"the pin {key!r} cannot match: {problem}")
             remark = f" cannot match: {problem}" if problem else ""
             print_text(f"pin {source.id} ({source.name}): {key}{remark}")
+        for rule, path in missing_programs(config.rules):
+            problem = f"{rule.label} cannot match: there is no file {path}"
+            # Without even its folder, this may be a build machine and not the device.
+            if arguments.strict or os.path.isdir(os.path.dirname(path)):
+                raise Failure(problem)
+            print_text(problem)
         hours = config.quiet_hours
         print_text(
             f"quiet hours: {f'{hours.start:%H:%M} to {hours.end:%H:%M}' if hours else 'none'}"

@@ -11,14 +11,18 @@ _JOINER = "\u200d"
 
 _LINE_BREAK = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
 _CONTROL = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f]")
+# A colour or a cursor movement; a title or a link; a choice of character set.
+_TERMINAL_CODE = re.compile(
+    "(?:\x1b\\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\\][^\a\x1b]*(?:\a|\x1b\\\\)|\x1b[()][0-~]"
+)
 _SPACING = re.compile("[\t\n]+")
 
 
 def clean(text: str) -> str:
-    """Text with no control characters but newline and tab."""
+    """Text with no control characters but newline and tab, and no terminal's codes."""
     if text.isprintable():
         return text
-    return _CONTROL.sub("\ufffd", _LINE_BREAK.sub("\n", text))
+    return _CONTROL.sub("\ufffd", _LINE_BREAK.sub("\n", _TERMINAL_CODE.sub("", text)))
 
 
 def one_line(text: str) -> str:

@@ -74,7 +74,7 @@ def test_unsound_pixels_are_dropped_and_the_text_kept(broker, app):
         pixels(PADDED, alpha=True),
         pixels(PADDED, stride=-12),
         pixels(PADDED, width=2**31 - 1, height=2**31 - 1, stride=2**31 - 1),
-        pixels(bytes(3 * 2049), width=2049, height=1, stride=3 * 2049),
+        pixels(b"", width=0, height=0),
     ]
     for hint in unsound:
         app.notify("Text", image_data=hint)
@@ -112,7 +112,12 @@ def test_a_pipe_or_a_web_address_is_not_opened(lab, broker, app):
         ("&lt;b&gt;typed&lt;/b&gt;", "<b>typed</b>"),
         ('<a href="https://example.org">link</a> <img src="x" alt="a cat"/>', "link a cat"),
         ("Ana <ana@example.org> wrote vector<int>", "Ana <ana@example.org> wrote vector<int>"),
-        ("&#27;[2J &#xd800;", "\ufffd[2J &#xd800;"),
+        ("&#27;[2J&#7; &#xd800;", "\ufffd &#xd800;"),
+        ("wrap it in a <div> first", "wrap it in a <div> first"),
+        ("<i>use</i> <b> for bold, </p> or <img>", "use <b> for bold, </p> or <img>"),
+        ("<p>One</p><p>Two &amp; <B>three</b></p>", "One\nTwo & three"),
+        ("\x1b[31mFailed \x1b[39m", "Failed"),
+        ("\x1b[1;38;5;208ma\x1b(B\x1b[m \x1b]8;;file:///b\x1b\\b\x1b]8;;\a\x1b[K", "a b"),
     ],
 )
 def test_a_body_becomes_readable_text_and_a_summary_is_never_markup(broker, app, body, shown):

@@ -118,7 +118,7 @@ def test_it_describes_itself(lab, broker):
     members = node.find("interface[@name='org.freedesktop.Notifications']")
     assert {member.get("name") for member in members} == {
         *("Notify", "CloseNotification", "GetCapabilities", "GetServerInformation"),
-        *("NotificationClosed", "ActionInvoked", "ActivationToken"),
+        *("NotificationClosed", "ActionInvoked", "ActivationToken", "NotificationReplied"),
     }
 
 

@@ -61,14 +61,24 @@ def test_a_flood_is_told_of_each_eviction_and_spares_the_others(broker, mailer, 
     assert app.signals() == [("NotificationClosed", n, OTHER) for n in ids if n not in kept]
 
 
-def test_a_button_whose_app_has_gone_keeps_the_card(bus, broker):
+def offers(broker):
+    return [(e["actions"], e["action_available"], e["reply"]) for e in broker.events()]
+
+
+@pytest.mark.parametrize("broker_runs", [True, False])
+def test_when_an_app_quits_its_card_stays_and_its_dead_buttons_go(bus, broker, app, broker_runs):
+    actions = ["default", "", "go", "Install", "inline-reply", "Reply"]
+    app.notify("Still here", actions=actions)
     with App(bus) as gone:
-        event_id = gone.notify("Update", actions=["go", "Install"])
-        name = gone.connection.unique_name
-    wait_for(lambda: not bus.has_owner(name), "the app to leave")
-    with pytest.raises(Refused, match="app-unavailable"):
+        event_id = gone.notify("Update", actions=actions)
+        assert offers(broker) == [(["Install"], True, "")] * 2
+        if not broker_runs:
+            broker.kill()
+    if not broker_runs:
+        broker.start()
+    wait_for(lambda: offers(broker) == [([], False, None), (["Install"], True, "")], "the buttons")
+    with pytest.raises(Refused, match="no-such-action"):
         broker.invoke(event_id, 0)
-    assert broker.events()[0]["error"] == "Its app is not running"
 
 
 def test_ids_and_buttons_outlast_a_restart(bus, broker, app):

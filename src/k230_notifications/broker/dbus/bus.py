@@ -1,4 +1,4 @@
-"""The session bus: reaching it, owning the name, and asking who a caller is."""
+"""The session bus: reaching it, owning the name, and asking about its other clients."""
 
 import asyncio
 import contextlib
@@ -10,19 +10,23 @@ from typing import Any
 from dbus_fast import AuthError, DBusError, InvalidAddressError, Message, MessageType
 from dbus_fast.aio import MessageBus
 
+from ...base.backoff import Backoff
 from ...wire.address import runtime_folder
 from ...wire.messages import BusReport
 from ..identity.processes import Process, examine, open_pidfd
+from ..model.events import Connection
 from . import NAME
 from .send_queue import SendQueue
 
 ANSWER_SECONDS = 10.0  # for the bus itself; only a frozen one takes this long
 START_SECONDS = 2.0  # how long the socket waits for the name at start
-RETRY_SECONDS = (0.05, 5.0)  # a tenth of the time that the bus has been away, within these
+RETRY_SECONDS = (0.05, 5.0)
+QUESTIONS = 16  # unanswered at once; a frozen bus's socket holds that many with ease
 
 _DRIVER = "org.freedesktop.DBus"
 _IN_QUEUE = 2
 _LOST = (OSError, EOFError, AuthError, DBusError, InvalidAddressError)
+_DEPARTURE = f"type='signal',sender='{_DRIVER}',member='NameOwnerChanged',arg0='{{}}'"
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +35,10 @@ class Bus:
     def __init__(self) -> None:
         self.id = ""  # of this run of the bus
         self.send_queue = SendQueue()
+        self.watched: set[Connection] = set()
         self.on_call: Callable[[Message], bool] = lambda _: False
+        self.on_join: Callable[[], None] = lambda: None
+        self.on_departure: Callable[[Connection], None] = lambda _: None
         self._address = (
             os.environ.get("DBUS_SESSION_BUS_ADDRESS") or f"unix:path={runtime_folder()}/bus"
         )
@@ -39,6 +46,7 @@ class Bus:
         # A connection that takes descriptors reads until the bus has nothing more, so a flood on
         # it would starve the socket. Questions, whose answers hold a pidfd, get their own.
         self._questions: MessageBus | None = None
+        self._turns = asyncio.Semaphore(QUESTIONS)
         self._owned = False
         self._tried = asyncio.Event()
 
@@ -47,26 +55,27 @@ class Bus:
             await asyncio.wait_for(self._tried.wait(), START_SECONDS)
 
     async def stay_connected(self) -> None:
-        clock = asyncio.get_running_loop().time
-        away_since = None
+        backoff = Backoff(*RETRY_SECONDS)
         while True:
             try:
-                main = await asyncio.wait_for(self._connect(), ANSWER_SECONDS)
-                away_since = None
+                connections = await asyncio.wait_for(self._connect(), ANSWER_SECONDS)
+                backoff.reset()
                 self._tried.set()
-                await main.wait_for_disconnect()  # type: ignore[no-untyped-call]
+                self.on_join()
+                await asyncio.gather(*map(_until_lost, connections))
             except _LOST as error:
-                if away_since is None:
+                if not backoff.failures:
                     why = str(error) or type(error).__name__
                     log.warning("no session bus at %s (%s); waiting for it", self._address, why)
-            away_since = away_since or clock()
             self._disconnect()
             self._tried.set()
-            shortest, longest = RETRY_SECONDS
-            await asyncio.sleep(min(max((clock() - away_since) / 10, shortest), longest))
+            await asyncio.sleep(backoff.next_wait())
 
     async def describe(self) -> BusReport:
-        rival = await self._rival() if self.id and not self._owned else None
+        rival = None
+        if self.id and not self._owned:
+            with contextlib.suppress(TimeoutError):
+                rival = await asyncio.wait_for(self._rival(), START_SECONDS / 2)
         return {"address": self._address, "owned": self._owned, "rival": rival}
 
     async def process_of(self, name: str) -> Process:
@@ -82,19 +91,33 @@ class Bus:
             if pidfd is not None:
                 os.close(pidfd)
 
-    async def is_connected(self, name: str) -> bool:
-        reply = await self._ask("NameHasOwner", name)
-        return bool(reply and reply.body[0])
+    async def has(self, connection: Connection | None) -> bool | None:
+        """Whether it is still connected. None if there is no bus to say."""
+        if connection is None or connection.bus != self.id:
+            return False if self.id else None
+        reply = await self._ask("NameHasOwner", connection.name)
+        return bool(reply.body[0]) if reply else None
 
-    async def _connect(self) -> MessageBus:
+    async def watch(self, connection: Connection) -> bool | None:
+        """Have `on_departure` called when it leaves. Returns what `has` does."""
+        if connection.bus == self.id:
+            self.watched.add(connection)
+            await self._ask("AddMatch", _DEPARTURE.format(connection.name))
+        return await self.has(connection)
+
+    async def unwatch(self, connection: Connection) -> None:
+        self.watched.discard(connection)
+        await self._ask("RemoveMatch", _DEPARTURE.format(connection.name))
+
+    async def _connect(self) -> tuple[MessageBus, MessageBus]:
         self._questions = await MessageBus(self._address, negotiate_unix_fd=True).connect()
-        self._questions.add_message_handler(_close_unasked_descriptors)
+        self._questions.add_message_handler(self._overheard)
         self._main = main = await MessageBus(self._address).connect()
         self.id = (await _call(main, "GetId")).body[0]
         main.add_message_handler(self._received)
         if (await _call(main, "RequestName", "su", NAME, 0)).body[0] == _IN_QUEUE:
             log.warning("%s owns %s; stop it, and the broker takes over", await self._rival(), NAME)
-        return main
+        return main, self._questions
 
     def _disconnect(self) -> None:
         self.send_queue.close()
@@ -103,6 +126,7 @@ class Bus:
                 connection.disconnect()
         self._main = self._questions = None
         self.id, self._owned = "", False
+        self.watched.clear()
 
     def _received(self, message: Message) -> bool:
         if message.message_type is MessageType.METHOD_CALL:
@@ -114,16 +138,36 @@ class Bus:
             log.info("serving %s", NAME)
         return False
 
+    def _overheard(self, message: Message) -> None:
+        if message.sender != _DRIVER:
+            for descriptor in message.unix_fds:
+                os.close(descriptor)
+        elif message.member == "NameOwnerChanged" and not message.body[2]:
+            self.on_departure(Connection(self.id, message.body[0]))
+
     async def _rival(self) -> str:
         reply = await self._ask("GetConnectionUnixProcessID", NAME)
         program = (await self.process_of(NAME)).program or "another program"
         return f"{program} (pid {reply.body[0]})" if reply else program
 
-    async def _ask(self, member: str, name: str) -> Message | None:
+    async def _ask(self, member: str, argument: str) -> Message | None:
+        await self._turns.acquire()
+        # A question keeps its turn until it is answered, even if the asker has given up.
+        asking = asyncio.ensure_future(self._answer(member, argument))
+        asking.add_done_callback(lambda _: self._turns.release())
+        return await asyncio.shield(asking)
+
+    async def _answer(self, member: str, argument: str) -> Message | None:
         if self._questions and self._questions.connected:
             with contextlib.suppress(*_LOST):
-                return await _call(self._questions, member, "s", name)
+                return await _call(self._questions, member, "s", argument)
         return None
+
+
+async def _until_lost(bus: MessageBus) -> None:
+    """It always raises, so that losing either connection ends a wait for both."""
+    await bus.wait_for_disconnect()  # type: ignore[no-untyped-call]
+    raise EOFError
 
 
 async def _call(bus: MessageBus, member: str, signature: str = "", *body: Any) -> Message:
@@ -134,11 +178,5 @@ async def _call(bus: MessageBus, member: str, signature: str = "", *body: Any) -
     if reply is None:
         raise EOFError
     if reply.message_type is MessageType.ERROR:
-        raise DBusError._from_message(reply)
+        raise DBusError(reply.error_name or "", f"{member} was refused")
     return reply
-
-
-def _close_unasked_descriptors(message: Message) -> None:
-    if message.sender != _DRIVER:
-        for descriptor in message.unix_fds:
-            os.close(descriptor)

@@ -31,6 +31,10 @@
       <arg type="u" name="id"/>
       <arg type="s" name="action_key"/>
     </signal>
+    <signal name="NotificationReplied">
+      <arg type="u" name="id"/>
+      <arg type="s" name="text"/>
+    </signal>
     <signal name="ActivationToken">
       <arg type="u" name="id"/>
       <arg type="s" name="activation_token"/>

@@ -1,7 +1,4 @@
-"""Messages on their way to the bus.
-
-They bypass dbus-fast's writer, which is slower, and takes a full socket for a lost bus.
-"""
+"""Messages on their way to the bus, in place of dbus-fast's own writer."""
 
 import asyncio
 import os
@@ -9,6 +6,8 @@ from collections import deque
 
 from dbus_fast import Message, MessageType
 from dbus_fast.aio import MessageBus
+
+from .internals import copy_descriptor, encode
 
 WAITING_MESSAGES = 4096  # for a bus that is frozen or away; past this the oldest go
 
@@ -33,8 +32,7 @@ class SendQueue:
 
     def open(self, bus: MessageBus) -> None:
         self.close()
-        # Our own descriptor, because the event loop allows one writer for each.
-        self._bus, self._descriptor = bus, os.dup(bus._sock.fileno())  # type: ignore[union-attr]
+        self._bus, self._descriptor = bus, copy_descriptor(bus)
         self._flush()
 
     def close(self) -> None:
@@ -63,7 +61,7 @@ class SendQueue:
             message.serial = self._bus.next_serial()
             try:
                 # Ours are a few kilobytes at most, which a Unix socket takes whole or not at all.
-                os.write(self._descriptor, message._marshall(False))
+                os.write(self._descriptor, encode(message))
             except BlockingIOError:
                 self._loop.add_writer(self._descriptor, self._has_room)
                 return

@@ -39,13 +39,13 @@ def resolve_key(key: str) -> str:
     """The key as a running process would match it. Refuses one that would trust everything."""
     if key.startswith(UNIT_PREFIX):
         return UNIT_PREFIX + _unit_name(key.removeprefix(UNIT_PREFIX).strip())
-    written = _paths_in(key)
+    written = paths_in(key)
     if not key.startswith("/") or len(written) > 2:
         raise Failure(
             "a key is /path/to/program, /path/to/interpreter /path/to/script or unit:NAME"
         )
     resolved = resolve_program(written)
-    for path in (written[-1], _paths_in(resolved)[-1]):
+    for path in (written[-1], paths_in(resolved)[-1]):
         refuse_if_anyones(path)
     return resolved
 
@@ -61,7 +61,7 @@ def why_unmatchable(key: str) -> str | None:
     """No reason to refuse the file: the program may yet be installed."""
     if key.startswith(UNIT_PREFIX):
         return None
-    paths = _paths_in(key)
+    paths = paths_in(key)
     if missing := [path for path in paths if not os.path.isfile(path)]:
         return f"there is no file {missing[0]}; correct the path, or install the program"
     if is_shell(paths[0]):
@@ -69,7 +69,7 @@ def why_unmatchable(key: str) -> str | None:
     return None
 
 
-def _paths_in(key: str) -> list[str]:
+def paths_in(key: str) -> list[str]:
     return re.split(r"\s+(?=/)", key.strip())
 
 

@@ -1,6 +1,7 @@
 """Who is at the other end: what the kernel says of a process, and the pin that it matches."""
 
 import contextlib
+import functools
 import os
 import re
 import select
@@ -10,12 +11,14 @@ from typing import NamedTuple
 from ...base import libc
 from ...wire.errors import Refused
 from ..model.events import SYSTEM, UNKNOWN, Sender, Source
+from .origins import origin_of
 from .pins import UNIT_PREFIX, Pins
 from .programs import is_interpreter, plain_name
 
 # Python's options that take no value and run no other code.
 _PLAIN_PYTHON_OPTION = re.compile(r"-[BEIOPSbqsu]+")
 _LONGEST_PROGRAM = 1024  # characters; a process chooses its own arguments
+_UNIFIED_MOUNTS = ("/sys/fs/cgroup", "/sys/fs/cgroup/unified", "/sys/fs/cgroup/systemd")
 
 
 class Process(NamedTuple):
@@ -25,6 +28,7 @@ class Process(NamedTuple):
     executable: str | None = None
     script: str | None = None
     unit: str | None = None
+    pid: int | None = None
 
     @property
     def program(self) -> str:
@@ -59,8 +63,12 @@ def identify(process: Process, pins: Pins) -> tuple[Source, str]:
 
 
 def socket_sender(process: Process, pins: Pins) -> Sender:
+    """Programs that are not pinned share a name, but each has its own tags."""
     source, _ = identify(process, pins)
-    return Sender(source, process.program, source.id)
+    if source.verified:
+        return Sender(source, process.program, source.id)
+    origin = _as_text(origin_of(process.pid)) if process.pid else ""
+    return Sender(source, process.program, f"{source.id} {origin or process.unit or ''}")
 
 
 def open_pidfd(pid: int) -> int | None:
@@ -76,22 +84,30 @@ def examine(pid: int, uid: int, pidfd: int | None) -> Process:
         return Process(uid)
     process = Process(uid)
     with contextlib.suppress(OSError):
-        unit = system_unit(Path(f"/proc/{pid}/cgroup").read_text(errors="replace"))
+        cgroups = Path(f"/proc/{pid}/cgroup").read_text(errors="replace")
+        unit = system_unit(cgroups, unified=_systemd_is_unified())
         process = Process(uid, unit=unit)
         executable = _executable(pid)
         script = _script(pid, executable)
         # A dying process loses its link and arguments a moment before its pidfd says so.
         if _executable(pid) == executable:
-            process = Process(uid, executable, script, unit)
+            process = Process(uid, executable, script, unit, pid)
     return Process(uid) if _has_exited(pidfd) else process
 
 
-def system_unit(cgroups: str) -> str | None:
+def system_unit(cgroups: str, *, unified: bool) -> str | None:
     """Only root can make the outermost unit; what lies within it may be anyone's work."""
-    path = re.search(r"^(?:0:|\d+:name=systemd):/(.*)", cgroups, re.MULTILINE)
+    hierarchy = "0:" if unified else r"\d+:name=systemd"
+    path = re.search(rf"^{hierarchy}:/(.*)", cgroups, re.MULTILINE)
     names = path[1].split("/") if path else []
     unit = next((name for name in names if not name.endswith(".slice")), "")
     return unit if unit.endswith((".service", ".scope")) else None
+
+
+@functools.cache
+def _systemd_is_unified() -> bool:
+    """A process can be in both hierarchies. Like systemd, go by what is mounted where."""
+    return any(os.path.exists(f"{folder}/cgroup.controllers") for folder in _UNIFIED_MOUNTS)
 
 
 def _executable(pid: int) -> str:

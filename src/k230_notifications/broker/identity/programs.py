@@ -1,5 +1,6 @@
 """What really runs when a program is started, and which programs anyone can speak through."""
 
+import functools
 import os
 import re
 
@@ -23,6 +24,7 @@ _COMPILED_WRAPPER = re.compile(rb"\nmakeCWrapper '?(/[^'\s]+)")
 _SCRIPT_WRAPPER = re.compile(rb'\nexec (?:-a \S+ +)?"(/[^"$]+)"[^\n]*\s*\Z')
 
 
+@functools.lru_cache(64)
 def plain_name(path: str) -> str:
     """A program's name without Nix's `.NAME-wrapped`."""
     return re.sub(r"^\.+|(-wrapped_*)+$", "", os.path.basename(path))
@@ -40,6 +42,14 @@ def is_bus_tool(path: str) -> bool:
     return re.fullmatch(_BUS_TOOLS, plain_name(path)) is not None
 
 
+def speaks_for_others(path: str) -> bool:
+    return re.fullmatch(f"{_BUS_TOOLS}|{_RELAYS}", plain_name(path)) is not None
+
+
+def runs_for_anyone(path: str) -> bool:
+    return is_interpreter(path) or speaks_for_others(path)
+
+
 def refuse_if_anyones(path: str) -> None:
     """Trust in such a program would be trust in everything that can run it."""
     name = plain_name(path)
@@ -47,7 +57,7 @@ def refuse_if_anyones(path: str) -> None:
         raise Failure(f"{name} is a shell, which runs anything; pin the script's systemd unit")
     if is_interpreter(path):
         raise Failure(f"{name} is an interpreter, which runs anything; add the script's path")
-    if re.fullmatch(f"{_BUS_TOOLS}|{_RELAYS}", name):
+    if speaks_for_others(path):
         raise Failure(f"{name} sends for anyone who runs it; pin the caller's systemd unit")
 
 

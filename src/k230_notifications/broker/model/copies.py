@@ -38,10 +38,15 @@ def text_only(event: Event) -> Event:
     )
 
 
+def unanswerable(message: Message) -> Message:
+    """Without all that needs its sender to be there."""
+    return message._replace(buttons=(), tap=False, reply=None, pid=None)
+
+
 def inert(event: Event, stale_at: float) -> Event:
     """A card to read, which its sender can no longer reach and will not hear of again."""
-    message = event.message._replace(
-        tag=None, ongoing=False, buttons=(), tap=False, reply=None, transient=False, connection=None
+    message = unanswerable(event.message)._replace(
+        tag=None, ongoing=False, transient=False, connection=None
     )
     return text_only(event)._replace(
         sender=event.sender._replace(owner=""), message=message, stale_at=stale_at
@@ -70,9 +75,9 @@ def for_disk(event: Event) -> Event:
 
 def after_reboot(event: Event, uptime: float) -> Event:
     """`uptime` is how long the earlier boot is known to have lasted."""
-    copy = text_only(event)
+    copy, app = text_only(event), event.message
     return copy._replace(
-        message=copy.message._replace(app_id=event.message.app_id),
+        message=copy.message._replace(app_id=app.app_id, wm_class=app.wm_class),
         since_boot=event.since_boot - uptime,
         expires=event.expires - uptime,
         stale_at=event.stale_at,

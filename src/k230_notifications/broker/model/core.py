@@ -127,7 +127,7 @@ class Model:
     def close(self, event: Event, reason: Reason, now: Now) -> None:
         """The one way out of history, so that nothing unread can slip away."""
         self.history.apply(Closed(event, reason))
-        kept = event.keep and not event.message.transient
+        kept = event.keep and not event.message.transient and not event.message.level
         ran_out = reason in (Reason.EXPIRED, Reason.EVICTED)
         missed = False
         if kept and reason in (Reason.EXPIRED, Reason.WITHDRAWN) and not self._is_stale(event, now):

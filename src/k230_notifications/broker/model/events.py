@@ -59,7 +59,7 @@ class Source(NamedTuple):
     name: str
     icon: str | None
     trust: Trust
-    parent: "Source | None" = None  # the pin that this is one part of
+    parent: "Source | None" = None  # the pin that this is part of, or an app as it names itself
 
     @property
     def verified(self) -> bool:
@@ -79,6 +79,7 @@ class Sender(NamedTuple):
     source: Source
     program: str  # what really runs, written as a pin's key; empty if it could not be told
     owner: str  # senders with the same owner may update and withdraw each other's events
+    app_names: tuple[str, ...] = ()  # all that a D-Bus app goes by; empty over the socket
 
 
 class Target(NamedTuple):
@@ -138,6 +139,9 @@ class Message(NamedTuple):
     public_buttons: bool = False  # a private banner may show their labels
     storable: bool = False  # private on the banner, but not to be kept off the disk
     breakthrough: bool = True  # False gives up passing Do Not Disturb
+    wm_class: str | None = None  # what its desktop file says that its windows are called
+    pid: int | None = None  # of its app, until that is known to have quit
+    first_urgency: Urgency | None = None  # the sender's own, once a rule has changed it
 
 
 class Event(NamedTuple):

@@ -1,11 +1,15 @@
 """The web addresses in a sender's text."""
 
+import itertools
 import re
 
 from ...wire.limits import LINK_BYTES, LINKS
 from .events import Link
 
-_ADDRESS = re.compile(r"\bhttps?://[^\s<>\"]+", re.IGNORECASE)
+_ADDRESS = re.compile(r"(?<![a-z0-9])https?://[\w\[][^\s<>\"“”«»、。，（）「」]*", re.IGNORECASE)
+_SENTENCE_ENDS = ".,;:!?'’*`"
+_BRACKETS = {")": "(", "]": "[", "}": "{"}
+_LOOKED_AT = 8 * LINKS  # some are repeats
 
 
 def is_link(url: str) -> bool:
@@ -17,9 +21,21 @@ def links_in(text: str, given: tuple[Link, ...] = ()) -> tuple[Link, ...]:
     """Those given, and then the plain addresses in the text, each once."""
     if "://" not in text and not given:
         return ()
-    found = [*given, *(Link(url.rstrip(".,;:!?)")) for url in _ADDRESS.findall(text))]
+    plain = (found[0] for found in itertools.islice(_ADDRESS.finditer(text), _LOOKED_AT))
+    # One that its sender cut short leads nowhere.
+    whole = [url for url in plain if len(url) <= LINK_BYTES and not url.endswith("…")]
     by_url: dict[str, Link] = {}
-    for link in found:
+    for link in (*given, *(Link(_without_punctuation(url)) for url in whole)):
         if is_link(link.url):
             by_url.setdefault(link.url, link)
     return tuple(by_url.values())[:LINKS]
+
+
+def _without_punctuation(url: str) -> str:
+    """A last bracket belongs to the address only if the address opened it."""
+    while True:
+        url = url.rstrip(_SENTENCE_ENDS)
+        last = url[-1]
+        if last not in _BRACKETS or url.count(_BRACKETS[last]) >= url.count(last):
+            return url
+        url = url[:-1]

@@ -1,4 +1,4 @@
-"""The names that unverified apps claim."""
+"""The names that apps claim."""
 
 import re
 import unicodedata
@@ -40,6 +40,13 @@ def subsource(parent: Source, part: Source, reserved: frozenset[str]) -> Source:
     if not name or _skeleton(name) in reserved:
         name = parent.name
     return Source(f"{parent.id}/{part.id}", name, part.icon or parent.icon, parent.trust, parent)
+
+
+def spellings(app_id: str | None) -> list[str]:
+    """Some apps give their desktop file's name for their id, and some ids end in `.desktop`."""
+    if not app_id:
+        return []
+    return list(dict.fromkeys((app_id, app_id.removesuffix(".desktop"), f"{app_id}.desktop")))
 
 
 def is_icon_name(text: str) -> bool:

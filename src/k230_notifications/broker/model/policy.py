@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from .controls import Controls
 from .events import Message, PreviewLevel, Priority, Sender, Trust, Urgency
-from .rules import Config, Decision, decide
+from .rules import Config, Decision, decide, urgency_asked
 
 
 class Grant(NamedTuple):
@@ -32,7 +32,10 @@ def grant(sender: Sender, asked: Message, config: Config, controls: Controls) ->
         priority = min(priority, Priority.IMPORTANT)
     ongoing = asked.ongoing and priority is Priority.CRITICAL
     if (priority, urgency, ongoing) != (asked.priority, asked.urgency, asked.ongoing):
-        asked = asked._replace(priority=priority, urgency=urgency, ongoing=ongoing)
+        first = None if effects.priority is None else urgency_asked(asked)
+        asked = asked._replace(
+            priority=priority, urgency=urgency, ongoing=ongoing, first_urgency=first
+        )
 
     preview = controls.preview_of(sender.source) or effects.show_previews
     if preview is None and verified and asked.private is False:

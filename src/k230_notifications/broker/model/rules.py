@@ -1,11 +1,20 @@
 """The owner's rules: which events each one matches, and what it does to them."""
 
 import datetime
-from collections.abc import Iterable
+import functools
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from ...base.language import _
 from ...wire.limits import PREVIEW_SECONDS
-from .events import Message, PreviewLevel, Priority, Sender, Trust
+from .events import Message, PreviewLevel, Priority, Sender, Trust, Urgency
+from .names import APP_PREFIX, UNVERIFIED_MARK, spellings
+from .patterns import Pattern, folded
+
+_REMEMBERED = 64  # kinds of event whose rules are already picked out
+
+Command = tuple[str, ...]
+Written = str | Sequence[str]  # one pattern, or several of which any may fit
 
 
 class Effects(NamedTuple):
@@ -23,9 +32,6 @@ class Effects(NamedTuple):
     duration: float | None = None
 
 
-Command = tuple[str, ...]
-
-
 class Decision(NamedTuple):
     """What the rules say of one event."""
 
@@ -34,26 +40,63 @@ class Decision(NamedTuple):
     commands: tuple[Command, ...] = ()
 
 
-class Rule(NamedTuple):
-    effects: Effects
-    source: str | None = None
-    app: str | None = None
-    program: str | None = None
-    category: str | None = None
-    label: str = ""  # how `explain` names it
-    run: Command = ()
+class _Envelope(NamedTuple):
+    """All that rules look at but the text. Many events share one."""
 
-    def matches(self, sender: Sender, message: Message) -> bool:
+    sender: Sender
+    app_id: str | None
+    category: str | None
+    urgency: Urgency
+
+
+class Rule:
+    """Raises ValueError, naming the matcher, for a pattern that could not do what it says."""
+
+    def __init__(
+        self,
+        effects: Effects,
+        *,
+        source: Written = (),
+        app: Written = (),
+        category: Written = (),
+        summary: Written = (),
+        body: Written = (),
+        urgency: Collection[Urgency] = (),
+        program: Callable[[str], bool] | None = None,
+        run: Command = (),
+        label: str = "",
+    ) -> None:
+        self.effects = effects
+        self.run = run
+        self.label = label  # how `explain` names it
+        self.program = program
+        self._urgency = urgency
+        self._source = _patterns("source", source, _bare_name)
+        self._app = _patterns("app", app, _bare_name)
+        self._category = _patterns("category", category, _bare_category)
+        self._summary = _patterns("summary", summary)
+        self._body = _patterns("body", body)
+        self.reads_text = bool(summary or body)
+
+    def fits_envelope(self, envelope: _Envelope) -> bool:
+        sender, app_id, category, urgency = envelope
         return (
-            (self.source is None or self.source in sender.source.ids)
-            and self.program in (None, sender.program)
-            and (self.app is None or self.app.casefold() in _app_names(sender, message))
-            and (self.category is None or f"{message.category}.".startswith(f"{self.category}."))
+            (not self._urgency or urgency in self._urgency)
+            and (not self._source or _any_fits(self._source, _source_names(sender, app_id)))
+            and (not self._app or _any_fits(self._app, _app_names(sender, app_id)))
+            and (not self._category or _any_fits(self._category, _categories(category)))
+            and (not self.program or self.program(sender.program))
+        )
+
+    def fits_text(self, summary: tuple[str], body: tuple[str]) -> bool:
+        return (not self._summary or _any_fits(self._summary, summary)) and (
+            not self._body or _any_fits(self._body, body)
         )
 
     def effects_on(self, sender: Sender) -> Effects:
-        """Anyone can claim a category, so that alone lets nobody through Do Not Disturb."""
-        identified = sender.source.verified or self.source or self.program
+        """Anyone can claim a name or a text, so those let nobody through Do Not Disturb."""
+        is_unknown = sender.source.trust is Trust.UNKNOWN
+        identified = sender.source.verified or self.program or (self._source and is_unknown)
         if self.effects.breakthrough and not identified:
             return self.effects._replace(breakthrough=None)
         return self.effects
@@ -76,11 +119,40 @@ NO_EFFECTS = Effects()
 _NO_DECISION = Decision()
 
 
-def decide(rules: Iterable[Rule], sender: Sender, message: Message) -> Decision:
+def decide(rules: tuple[Rule, ...], sender: Sender, message: Message) -> Decision:
     """Every matching rule applies, and a later one overrides an earlier."""
-    matched = [rule for rule in rules if rule.matches(sender, message)]
-    if not matched:
+    if not rules:
         return _NO_DECISION
+    urgency = urgency_asked(message)
+    matched, read_text = _picked(rules, sender, message.app_id, message.category, urgency)
+    if read_text:
+        summary, body = (folded(message.summary),), (folded(message.body),)
+        matched = tuple([rule for rule in matched if rule.fits_text(summary, body)])
+    return _combined(matched, sender) if matched else _NO_DECISION
+
+
+def urgency_asked(message: Message) -> Urgency:
+    """What its sender said, whatever a rule has made of that since."""
+    if message.first_urgency is not None:
+        return message.first_urgency
+    return Urgency.CRITICAL if message.priority is Priority.CRITICAL else message.urgency
+
+
+@functools.lru_cache(_REMEMBERED)
+def _picked(
+    rules: tuple[Rule, ...],
+    sender: Sender,
+    app_id: str | None,
+    category: str | None,
+    urgency: Urgency,
+) -> tuple[tuple[Rule, ...], bool]:
+    envelope = _Envelope(sender, app_id, category, urgency)
+    picked = tuple(rule for rule in rules if rule.fits_envelope(envelope))
+    return picked, any(rule.reads_text for rule in picked)
+
+
+@functools.lru_cache(_REMEMBERED)
+def _combined(matched: tuple[Rule, ...], sender: Sender) -> Decision:
     effects = NO_EFFECTS
     for rule in matched:
         pairs = zip(effects, rule.effects_on(sender), strict=True)
@@ -89,9 +161,53 @@ def decide(rules: Iterable[Rule], sender: Sender, message: Message) -> Decision:
     return Decision(effects, labels, tuple(rule.run for rule in matched if rule.run))
 
 
-def _app_names(sender: Sender, message: Message) -> list[str]:
-    if sender.source.trust is Trust.UNKNOWN:
-        return []
-    source = sender.source
-    names = (source.name, source.parent and source.parent.name, message.app_id)
-    return [name.casefold() for name in names if name]
+def _patterns(
+    matcher: str, written: Written, as_name: Callable[[str], str] | None = None
+) -> list[Pattern]:
+    """A name must fit whole. Other text need only hold the pattern."""
+    texts = [written] if isinstance(written, str) else written
+    try:
+        return [Pattern(as_name(each) if as_name else each, whole=bool(as_name)) for each in texts]
+    except ValueError as error:
+        raise ValueError(f"{matcher}: {error}") from error
+
+
+def _any_fits(patterns: list[Pattern], texts: Iterable[str]) -> bool:
+    for text in texts:
+        for pattern in patterns:
+            if pattern.fits(text):
+                return True
+    return False
+
+
+def _bare_name(written: str) -> str:
+    """It may have been copied from a card."""
+    return written.removesuffix(UNVERIFIED_MARK).removesuffix(_(" (unverified)"))
+
+
+def _bare_category(written: str) -> str:
+    return written.removesuffix(".*").removesuffix(".") or "*"
+
+
+@functools.lru_cache(1)  # each rule asks in turn
+def _source_names(sender: Sender, app_id: str | None) -> frozenset[str]:
+    """What it is shown as, which for an app is never the name of the system or of a pin."""
+    sources = filter(None, (sender.source, sender.source.parent))
+    names = [name for each in sources for name in (each.id, each.name, _(each.name))]
+    names += [each for each in spellings(app_id) if "." in (app_id or "").removesuffix(".desktop")]
+    return frozenset(map(folded, names))
+
+
+@functools.lru_cache(1)
+def _app_names(sender: Sender, app_id: str | None) -> frozenset[str]:
+    """Those too that it claimed in vain, or a rule that hides its text would miss."""
+    claimed = [*filter(None, sender.app_names), *spellings(app_id)]
+    claimed += [APP_PREFIX + name for name in claimed]
+    return _source_names(sender, app_id).union(map(folded, claimed))
+
+
+@functools.lru_cache(1)
+def _categories(category: str | None) -> tuple[str, ...]:
+    """It, and each that it lies under."""
+    parts = folded(category).split(".") if category else []
+    return tuple(".".join(parts[: n + 1]) for n in range(len(parts)))

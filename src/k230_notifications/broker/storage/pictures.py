@@ -4,14 +4,20 @@ import contextlib
 import os
 import re
 import stat
+from collections import Counter
 from collections.abc import Iterable
+from operator import attrgetter
 from pathlib import Path
 
 from ...base.files import open_private
 from ...wire.limits import ALL_PICTURES_BYTES, PICTURE_BYTES
-from ..model.history import History
-from .png import Pixels, encode_png
+from ..model.events import Event
+from ..model.history import History, Stored
+from .png import Pixels, encode_png, shrunk
 
+KEPT_SIDE_PIXELS = 512  # of raw pixels; about the width of the handheld's screen
+
+_AGE = attrgetter("alert")
 _BLOCK_BYTES = 64 * 1024
 _SUFFIX = re.compile(r"\.[a-z]{3,4}$")
 
@@ -31,17 +37,18 @@ class Pictures:
         """Copy a file, or save raw pixels. Returns the copy's path."""
         try:
             if isinstance(picture, Pixels):
-                return self._save(encode_png(picture), len(picture.data), ".png")
+                width, height, _, channels, _ = pixels = shrunk(picture, KEPT_SIDE_PIXELS)
+                return self._save(encode_png(pixels), width * height * channels, ".png")
             return self._copy(picture)
         except OSError as error:
             raise Unusable(error.strerror) from error
 
-    def sweep(self) -> None:
+    def sweep(self, *, sparing: Iterable[str] = ()) -> None:
         """Delete the copies that no event uses."""
         if self._sizes:
             messages = [event.message for event in self._history.events.values()]
             used = {path for message in messages for path in (message.image, message.icon_file)}
-            for path in self._sizes.keys() - used:
+            for path in self._sizes.keys() - used - set(sparing):
                 self._delete(path)
 
     def _copy(self, path: str) -> str:
@@ -59,8 +66,7 @@ class Pictures:
             os.close(descriptor)
 
     def _save(self, blocks: Iterable[bytes], size: int, suffix: str) -> str:
-        if sum(self._sizes.values()) + size > ALL_PICTURES_BYTES:
-            raise Unusable("history has no room for more pictures")
+        self._make_room(size)
         path = f"{self._folder}/{os.urandom(8).hex()}{suffix}"
         self._sizes[path] = size
         try:
@@ -70,6 +76,33 @@ class Pictures:
             self._delete(path)
             raise
         return path
+
+    def _make_room(self, size: int) -> None:
+        """Older cards give up their pictures, and keep their text."""
+        newest = list(self._sizes)[-1:]  # it may be the icon of the card that is arriving
+        while sum(self._sizes.values()) + size > ALL_PICTURES_BYTES:
+            before = len(self._sizes)
+            self.sweep(sparing=newest)
+            if len(self._sizes) < before:
+                continue
+            if not (event := self._oldest_of_greediest()):
+                raise Unusable("history has no room for more pictures")
+            bare = event.message._replace(image=None, icon_file=None)
+            self._history.apply(Stored(event._replace(message=bare)))
+
+    def _oldest_of_greediest(self) -> Event | None:
+        """By program first, since one program can give itself many names."""
+        events = sorted(filter(self._held_by, self._history.events.values()), key=_AGE)
+        for group_of in (attrgetter("sender.program"), attrgetter("sender.source.id")):
+            held: Counter[str] = Counter()
+            for event in events:
+                held[group_of(event)] += self._held_by(event)
+            events = [each for each in events if held[group_of(each)] == max(held.values())]
+        return events[0] if events else None
+
+    def _held_by(self, event: Event) -> int:
+        paths = (event.message.image, event.message.icon_file)
+        return sum(self._sizes.get(path or "", 0) for path in paths)
 
     def _delete(self, path: str) -> None:
         del self._sizes[path]

@@ -19,6 +19,22 @@ class Pixels(NamedTuple):
     data: bytes
 
 
+def shrunk(pixels: Pixels, side: int) -> Pixels:
+    """Every nth pixel, so that neither side is longer than this. Slices do it at C's speed."""
+    width, height, stride, channels, data = pixels
+    step = -(-max(width, height) // side)
+    if step == 1:
+        return pixels
+    starts = range(0, height * stride, step * stride)
+    row_bytes = len(range(0, width, step)) * channels
+    kept = bytearray(len(starts) * row_bytes)
+    for at, start in zip(range(0, len(kept), row_bytes), starts, strict=True):
+        for channel in range(channels):
+            samples = data[start + channel : start + width * channels : step * channels]
+            kept[at + channel : at + row_bytes : channels] = samples
+    return Pixels(row_bytes // channels, len(starts), row_bytes, channels, bytes(kept))
+
+
 def encode_png(pixels: Pixels) -> Iterator[bytes]:
     width, height, stride, channels, data = pixels
     yield _SIGNATURE

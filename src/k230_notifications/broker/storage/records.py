@@ -44,11 +44,15 @@ _CONVERTED: dict[str, Callable[[Any], object]] = {
     "trust": Trust,
     "priority": Priority,
     "urgency": Urgency,
+    "first_urgency": Urgency,
     "preview": PreviewLevel,
     "rules": tuple,
+    "app_names": tuple,
     "resumable": tuple,
 }
-_NOT_PLAIN = frozenset({*_PARTS, *_LISTS_OF_PARTS, "trust", "priority", "urgency", "preview"})
+_NOT_PLAIN = frozenset(
+    {*_PARTS, *_LISTS_OF_PARTS, "trust", "priority", "urgency", "first_urgency", "preview"}
+)
 
 
 def record_of(value: Any) -> Record:

@@ -3,13 +3,13 @@
 import contextlib
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from ...base.wall_timer import boot_time
 from ...wire.address import runtime_folder
-from ..model.windows import Windows
+from ..model.windows import Windows, keys_of
 from .connection import Connection
 
 T = TypeVar("T")
@@ -50,11 +50,20 @@ class Conversation(Connection):
     def windows(self) -> Windows:
         taken = boot_time()
         containers = [node for node in self.get_tree() if node.type in ("con", "floating_con")]
-        by_app_id = {node.app_id.lower(): node.id for node in containers if node.app_id}
-        return Windows(self._run, frozenset(node.id for node in containers), by_app_id, taken)
+        by_key = {
+            key: node.id
+            for node in containers
+            for key in keys_of(node.app_id or node.window_class, node.pid)
+        }
+        return Windows(self._run, frozenset(node.id for node in containers), by_key, taken)
 
     def focus(self, container: int) -> bool:
         return all(reply.success for reply in self.command(f"[con_id={container:d}] focus"))
+
+    def start(self, command: Sequence[str]) -> bool:
+        """Sway hands the line to a shell, but first looks in it for separators and variables."""
+        line = " ".join(re.sub(r"[^\w/.=:+-]", _for_shell, word) or "''" for word in command)
+        return all(reply.success for reply in self.command(f"exec exec {line}"))
 
     def version(self) -> tuple[int, int]:
         reply = self.get_version()
@@ -78,6 +87,10 @@ class Conversation(Connection):
     def is_locked(self) -> bool:
         """Sway has no word for it, but a lock leaves every seat without a focus."""
         return not any(seat.focus for seat in self.get_seats())
+
+
+def _for_shell(sign: re.Match[str]) -> str:
+    return {"'": '"\'"', "\\": "\\\\", "$": "'$$'"}.get(sign[0], f"'{sign[0]}'")
 
 
 def converse(question: Callable[[Conversation], T]) -> T | None:

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from ...base.tasks import in_thread, spawn
@@ -37,17 +37,20 @@ class SwayWindows:
 
     def check(self, message: Message) -> None:
         """Learn soon whether this message's window is there."""
-        if not self._following:
+        if not message.target:
+            self.keep_up()
+        elif not self._following:
             self._following = True
             spawn(self._follow())
-        elif message.target and self.windows.container_for(message) is None:
+        elif self.windows.container_for(message) is None:
             self._look()
 
     async def look_now(self) -> Windows | None:
         """None if Sway does not answer."""
         return await self._ask(Conversation.windows)
 
-    async def focus(self, message: Message) -> bool:
+    async def focus(self, message: Message) -> bool | None:
+        """None if Sway does not answer."""
         deadline = boot_time() + FOCUS_SECONDS
 
         def check_then_focus(sway: Conversation) -> bool:
@@ -57,7 +60,16 @@ class SwayWindows:
 
         focused = await self._ask(check_then_focus)
         self.check(message)
-        return bool(focused)
+        return focused
+
+    async def start(self, command: Sequence[str]) -> bool:
+        """Have Sway start a program, which then has the session's environment and rights."""
+        deadline = boot_time() + FOCUS_SECONDS
+
+        def if_awake(sway: Conversation) -> bool:
+            return bool(sway.version()) and boot_time() < deadline and sway.start(command)
+
+        return bool(await self._ask(if_awake))
 
     async def _ask(self, question: Callable[[Conversation], T]) -> T | None:
         def in_turn() -> T | None:

@@ -1,0 +1,89 @@
+"""Who a D-Bus app is: from what it claims, what really runs, and what is installed."""
+
+import os
+from typing import NamedTuple
+
+from ..model.events import Sender, Source, Trust
+from ..model.names import NAMELESS, claimed_source, is_icon_name
+from .desktop_files import DesktopFile, desktop_files
+from .pins import Pins, paths_in
+from .processes import Process, identify
+from .programs import plain_name, speaks_for_others
+
+
+class Claim(NamedTuple):
+    """What an app says of itself."""
+
+    name: str
+    app_id: str | None
+    icon: str | None  # a name
+
+
+class App(NamedTuple):
+    sender: Sender
+    app_id: str | None
+    wm_class: str | None
+    pid: int | None  # None if its windows, if any, are another program's
+    icon_path: str | None  # where its desktop file names no icon of the theme
+
+
+def recognise(process: Process, claim: Claim, pins: Pins, reserved: frozenset[str]) -> App:
+    """An app's events belong to its program and its name together, whatever the connection."""
+    is_itself = bool(process.program) and not speaks_for_others(process.program)
+    file, installed = _desktop_file(claim, process.program if is_itself else None)
+    app_id = file.id if file else claim.app_id
+    names = (claim.name, claim.app_id, *((file.name, file.plain_name) if file else ()))
+    app_names = (claim.name, *{name: None for name in names if name and name != claim.name})
+    source, _ = identify(process, pins)
+    owner = source.id
+    if not source.verified:
+        name = claim.name or (claim.app_id or "").removesuffix(".desktop")
+        icon = claim.icon or (app_id if app_id and is_icon_name(app_id) else None)
+        source = claimed_source(name, icon, reserved)
+        owner = f"{source.id} {process.program}"
+        if file:
+            source = _named_by(file, source, reserved, installed=installed)
+    has_icon_path = file and file.icon and file.icon.startswith("/") and source.name != NAMELESS
+    return App(
+        Sender(source, process.program, owner, app_names),
+        app_id,
+        file.wm_class if file else None,
+        process.pid if is_itself else None,
+        file.icon if file and has_icon_path else None,
+    )
+
+
+def installed_file(app_id: str, program: str | None = None) -> DesktopFile | None:
+    """A desktop file that only root can change. With a program, one that starts it."""
+    for file in desktop_files(app_id):
+        if (started := file.program()) and program in (None, started):
+            return file
+    return None
+
+
+def _desktop_file(claim: Claim, program: str | None) -> tuple[DesktopFile | None, bool]:
+    """And whether it starts this very program."""
+    name = claim.name if is_icon_name(claim.name) else None
+    # A portal may give a Flatpak's id as its name.
+    named = claim.app_id or (name if name and name.count(".") > 1 else None)
+    if program:
+        own_name = os.path.splitext(plain_name(paths_in(program)[-1]))[0]
+        for guess in filter(None, dict.fromkeys((named, name, own_name))):
+            if file := installed_file(guess, program):
+                return file, True
+    return next(desktop_files(named), None) if named else None, False
+
+
+def _named_by(
+    file: DesktopFile, claimed: Source, reserved: frozenset[str], *, installed: bool
+) -> Source:
+    icon = file.icon if file.icon and is_icon_name(file.icon) else claimed.icon
+    source = claimed_source(file.name, icon, reserved)
+    if source.name == NAMELESS:
+        return claimed
+    # The owner may have muted it by the name that it gives itself.
+    has_other_name = claimed.id != source.id and claimed.name != NAMELESS
+    return source._replace(
+        trust=Trust.INSTALLED if installed else Trust.UNVERIFIED,
+        parent=claimed if has_other_name else None,
+    )

@@ -1,0 +1,61 @@
+"""Which program a sender works for: a script that runs `emit` or socat is not that tool."""
+
+import contextlib
+import os
+from pathlib import Path
+
+from .programs import is_interpreter, is_shell, plain_name, speaks_for_others
+
+_GENERATIONS = 6
+_ARGUMENT_BYTES = 4096
+_PASS_ON = frozenset({"timeout", "xargs", "flock", "setsid", "sudo", "time"})
+_SCRIPT_DESCRIPTORS = (255, 10)  # where bash and dash keep their script open
+
+
+def origin_of(pid: int) -> str:
+    """It tells programs apart and proves nothing. Empty if /proc does not say."""
+    origin = ""
+    with contextlib.suppress(OSError):
+        for _ in range(_GENERATIONS):
+            executable = os.readlink(f"/proc/{pid}/exe").removesuffix(" (deleted)")
+            runs_scripts = is_interpreter(executable)
+            script = _script(pid, executable) if runs_scripts else None
+            if script is None:  # a shell at its prompt, or a program in its own right
+                if runs_scripts or not _passes_on(executable):
+                    return executable
+            elif script and not speaks_for_others(script):
+                return script
+            origin = executable if runs_scripts and not script else origin
+            pid = int(Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[1])
+    return origin
+
+
+def _passes_on(executable: str) -> bool:
+    return speaks_for_others(executable) or plain_name(executable) in _PASS_ON
+
+
+def _script(pid: int, interpreter: str) -> str | None:
+    """Its file or module. Empty if its code is an argument, and None if it has no code."""
+    with open(f"/proc/{pid}/cmdline", "rb") as file:
+        arguments = os.fsdecode(file.read(_ARGUMENT_BYTES)).split("\0")[1:-1]
+    previous = ""
+    for word in arguments:
+        is_option, follows_option = word[:1] in ("-", "+"), previous[:1] == "-" != previous[1:2]
+        if is_option and word[1:2] != "-" and word.endswith("c"):
+            return ""
+        if previous == "-m" and not is_shell(interpreter):
+            return word.replace("_", "-")
+        if not is_option and not (follows_option and previous.endswith("o")):  # as in -o pipefail
+            return _path_of(pid, word)
+        previous = word
+    return None
+
+
+def _path_of(pid: int, script: str) -> str:
+    """A shell may have changed folder since it was given a relative path."""
+    for descriptor in _SCRIPT_DESCRIPTORS:
+        with contextlib.suppress(OSError):
+            opened = os.readlink(f"/proc/{pid}/fd/{descriptor}")
+            if os.path.basename(opened) == os.path.basename(script):
+                return opened
+    return os.path.realpath(os.path.join(f"/proc/{pid}/cwd", script))
