@@ -25,7 +25,7 @@ class Failure(Exception):
 
 class _Parser(argparse.ArgumentParser):
     def __init__(self, prog: str, **options: Any) -> None:
-        super().__init__(prog, allow_abbrev=False, **options | {"add_help": False})
+        super().__init__(prog, allow_abbrev=False, add_help=False, **options)
         self._words = self.add_argument_group("positional arguments")
         self._flags = self.add_argument_group("options")
         self.add_argument("-h", "--help", action="help", help="show this help message and exit")

@@ -42,7 +42,7 @@ class Attention:
             self._follow_rings()
         unread = any(event.unread for event in model.history.ranked())
         self._cues.light(unread or bool(model.missed.entries))
-        again_at = min([math.inf, *(event.again_at for event in model.history.events.values())])
+        again_at = model.history.earliest("again_at")
         if again_at != self._alarm_at:
             self._alarm_at = again_at
             self._alarm.set(again_at if again_at < math.inf else None)

@@ -210,6 +210,7 @@ class BrokerMachine(RuleBasedStateMachine):
         self.traces |= {each for each, summary in self.owed.items() if UNSTORABLE in summary}
         self.public -= self.traces
         assert self.events.keys() <= self.owed.keys()
+        self.issued = sorted([*self.events, *self.world.missed()])  # other ids may come again
 
     @invariant()
     def whatever_is_unread_can_be_read_or_was_counted(self):

@@ -1,5 +1,7 @@
 """Which events are on the banner, and whether a shell that only polls has shown one."""
 
+import math
+
 from .controls import Controls
 from .events import Event, Now, PreviewLevel, Urgency
 from .policy import Grant
@@ -26,17 +28,25 @@ def why_no_banner(granted: Grant, muted: bool, dnd: bool) -> str:
 
 def on_banner(ranked: list[Event], controls: Controls, dnd: bool, now: Now) -> list[Event]:
     """In the order of history, except that what rings comes first."""
-    live = [
-        event
-        for event in ranked
-        if event.message.ongoing
-        or (
-            event.preview_until > now.awake
-            and (event.breakthrough or not dnd)
-            and not controls.is_muted(event.sender.source, now.wall)
-        )
-    ]
-    return sorted(live, key=lambda event: event.ring_until <= now.awake)
+    awake = now.awake
+    live = [event for event in ranked if event.preview_until > awake or event.message.ongoing]
+    if dnd or controls.muted:
+        live = [event for event in live if _passes(event, controls, dnd, now)]
+    if ringing := [event for event in live if event.ring_until > awake]:
+        return ringing + [event for event in live if event.ring_until <= awake]
+    return live
+
+
+def next_end(live: list[Event], now: Now) -> float:
+    """When one of these next leaves the banner or stops ringing, on the awake clock."""
+    ends = [event.preview_until for event in live if not event.message.ongoing]
+    ends += [event.ring_until for event in live if event.ring_until > now.awake]
+    return min(ends, default=math.inf)
+
+
+def _passes(event: Event, controls: Controls, dnd: bool, now: Now) -> bool:
+    is_muted = controls.is_muted(event.sender.source, now.wall)
+    return event.message.ongoing or ((event.breakthrough or not dnd) and not is_muted)
 
 
 class PolledBanner:

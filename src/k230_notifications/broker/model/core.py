@@ -171,9 +171,7 @@ class Model:
         waits += [mute.period.end - now.wall for mute in self.controls.mutes(now.wall).values()]
         if history.presence.since is not None:
             waits.append(history.due_present - history.presence.clock(now))
-        ends = [self.welcome_until()]
-        for event in self.banners(now):
-            ends += 0.0 if event.message.ongoing else event.preview_until, event.ring_until
+        ends = self.welcome_until(), banners.next_end(self.banners(now), now)
         return min(waits + [end - now.awake for end in ends if end > now.awake])
 
     def take_alerts(self) -> list[Alert]:

@@ -2,7 +2,7 @@
 
 import math
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ...wire.errors import Refused
 from ...wire.limits import REMEMBERED_KEYS
@@ -96,9 +96,11 @@ class History:
             del keys[next(each for each in keys if each not in in_use)]
 
     def recount_deadlines(self) -> None:
-        events = self.events.values()
-        self.due_boot = min([math.inf, *(min(e.expires, e.again_at) for e in events)])
-        self.due_present = min([math.inf, *(event.stale_at for event in events)])
+        self.due_boot = min(self.earliest("expires"), self.earliest("again_at"))
+        self.due_present = self.earliest("stale_at")
+
+    def earliest(self, deadline: Literal["expires", "again_at", "stale_at"]) -> float:
+        return min(map(attrgetter(deadline), self.events.values()), default=math.inf)
 
     def get(self, event_id: int) -> Event:
         if event_id not in self.events:

@@ -55,6 +55,7 @@ class Views:
         self._model = model
         self._brief_rows = _Rows(model, _brief_row)
         self._full_rows = _Rows(model, self._full_row)
+        self._known_previews: dict[int, tuple[tuple[Event, bool], messages.Preview]] = {}
 
     def history(self, windows: Windows, now: Now) -> bytes:
         banners = self._model.banners(now)
@@ -68,9 +69,9 @@ class Views:
     def state(self, windows: Windows, now: Now, *, with_events: bool) -> bytes:
         model = self._model
         events, live = model.history.ranked(), model.banners(now)
-        banners = [_preview(event, windows, now) for event in live[:BANNERS]]
-        passing = [event for event in live[1:] if not event.message.ongoing]
-        held_back = passing and live[0].message.ongoing
+        banners = self._previews(live[:BANNERS], windows, now)
+        passing = (event for event in live if not event.message.ongoing)
+        behind = next(passing, None) if live and live[0].message.ongoing else None
         unread = [event.alert for event in events if event.unread]
         state: messages.State = {
             "schema": SCHEMA,
@@ -81,7 +82,7 @@ class Views:
             "away": model.away(),
             "meanwhile": self._meanwhile(unread) if model.welcome_until() > now.awake else 0,
             "preview": banners[0] if banners else None,
-            "behind": _preview(passing[0], windows, now) if held_back else None,
+            "behind": _preview(behind, windows.offer_action(behind), now) if behind else None,
             "banners": banners,
             "more": len(live) - len(banners),
             "dnd": dnd_view(model.dnd),
@@ -107,6 +108,17 @@ class Views:
             "since_boot": true_since_boot(event, self._model.history.notes.epoch),
             "trace": source == TRACE,
         }
+
+    def _previews(self, events: list[Event], windows: Windows, now: Now) -> list[messages.Preview]:
+        """In a burst, all but one were in the last state too."""
+        known, self._known_previews = self._known_previews, {}
+        for event in events:
+            action = windows.offer_action(event)
+            made_from, preview = known.get(event.id, (None, None))
+            if not preview or made_from != (event, action) or preview["ringing"]:
+                preview = _preview(event, action, now)
+            self._known_previews[event.id] = (event, action), preview
+        return [preview for _made_from, preview in self._known_previews.values()]
 
     def _meanwhile(self, unread: list[int]) -> int:
         presence = self._model.history.presence
@@ -256,7 +268,7 @@ def _brief_preview(event: Event) -> messages.BriefPreview:
     }
 
 
-def _preview(event: Event, windows: Windows, now: Now) -> messages.Preview:
+def _preview(event: Event, action_available: bool, now: Now) -> messages.Preview:
     source, message = event.sender.source, event.message
     named, public = event.preview is not PreviewLevel.HIDDEN, event.preview is PreviewLevel.TEXT
     buttons = message.buttons if public or message.public_buttons else ()
@@ -264,7 +276,7 @@ def _preview(event: Event, windows: Windows, now: Now) -> messages.Preview:
         **_brief_preview(event),
         "alert": event.alert,
         "private": not public,
-        "action_available": windows.offer_action(event),
+        "action_available": action_available,
         "body": cut(one_line(message.body), BODY_BYTES) if public else "",
         "name": _name(source) if named else _PRIVATE_SOURCE,
         "verified": source.verified or not named,

@@ -105,14 +105,15 @@ class MissedFiles:
         self._lasting.close()
 
     def _move(self, event_id: int) -> None:
-        if record := self._read(event_id):
-            miss = _miss(record)
-            self._lasting.add(
-                event_id, self._record(miss._replace(event=copies.for_disk(miss.event)))
-            )
-            if miss.event.persist:
-                self._nowhere.pop(event_id, None)
-                self._recent.erase(event_id)
+        if not (record := self._read(event_id)):
+            return
+        if record["event"].get("persist", True):
+            self._lasting.add(event_id, record)
+            self._nowhere.pop(event_id, None)
+            self._recent.erase(event_id)
+        else:
+            trace = copies.for_disk(_miss(record).event)
+            self._lasting.add(event_id, record | {"event": record_of(trace)})
 
     def _read(self, event_id: int) -> Record | None:
         held = self._nowhere.get(event_id)
