@@ -30,12 +30,10 @@ in
     let
       unit = units.${name};
       command = [ (lib.getExe' package name) ] ++ unit.arguments ++ moreArguments;
-      socket = lib.optional (unit ? socket) "${name}.socket";
     in
     {
       inherit (unit) description;
-      requires = socket;
-      after = unit.after or [ ] ++ socket;
+      after = unit.after or [ ];
       wantedBy = [ "multi-user.target" ];
       startLimitIntervalSec = 0;
       # One restart after the switch, rather than a gap for the whole of it.
@@ -44,12 +42,4 @@ in
         ExecStart = utils.escapeSystemdExecArgs command;
       };
     };
-
-  # For a unit whose file has a [socket] table.
-  socket = name: user: {
-    wantedBy = [ "sockets.target" ];
-    socketConfig = units.${name}.socket // {
-      SocketUser = user;
-    };
-  };
 }

@@ -49,7 +49,7 @@ def test_a_part_imports_no_other(part):
     assert strays(part, ["wire", "base"]) == []
 
 
-@pytest.mark.parametrize("model", ["broker/model"])
+@pytest.mark.parametrize("model", ["broker/model", "shade/model"])
 def test_a_model_imports_no_toolkit_socket_or_clock(model):
     assert [each for each in imports_under(model) if within(each[1], IO)] == []
     assert strays(model, ["wire", "base"]) == []

@@ -65,8 +65,6 @@ in
       }
     ];
 
-  sessionSocket = name: systemd.socket name cfg.user;
-
   pinOf =
     name:
     let

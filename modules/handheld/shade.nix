@@ -27,7 +27,19 @@ in
 
     package = parts.packageOption "shade";
 
-    settings = parts.settingsOption "shade.toml" { };
+    settings = parts.settingsOption "shade.toml" { position = "bottom-right"; };
+
+    media = lib.mkOption {
+      type = lib.types.bool;
+      default = true;
+      description = "Whether the shade has a card for whatever is playing.";
+    };
+
+    pictures = lib.mkOption {
+      type = lib.types.bool;
+      default = true;
+      description = "Whether to decode and draw the picture files that senders give.";
+    };
 
     style = lib.mkOption {
       type = lib.types.lines;
@@ -37,6 +49,11 @@ in
   };
 
   config = lib.mkIf (parent.enable && cfg.enable) {
+    services.handheld-notifications.shade.settings = {
+      media = lib.mkDefault cfg.media;
+      pictures = lib.mkDefault cfg.pictures;
+    };
+
     environment.systemPackages = [ cfg.package ];
     environment.etc = {
       "k230-notifications/shade.toml".source = settings;
@@ -47,7 +64,8 @@ in
       (parts.sessionService "k230-shade" cfg.package [ ])
       {
         after = lib.optional (parent.session.compositorUnit != null) parent.session.compositorUnit;
-        restartTriggers = [
+        serviceConfig.ExecReload = "${lib.getExe' pkgs.coreutils "kill"} -HUP $MAINPID";
+        reloadTriggers = [
           settings
           cfg.style
         ];

@@ -26,8 +26,8 @@ STAGES = {
         "Then tell the shade": "broker.broker:Broker._publish",
     },
     "shade.cli": {
-        "Lay out the text": "shade.banner:Banner._lay_out",
-        "Draw": "shade.surface:Surface._paint",
+        "Lay out the text": "shade.banner.window:BannerWindow._lay_out",
+        "Draw": "shade.display.surface:Surface._paint",
     },
 }
 

@@ -1,6 +1,7 @@
 """A screen reader's view of the shade, over AT-SPI."""
 
 import os
+import time
 from typing import NamedTuple
 
 from jeepney import DBusAddress, DBusErrorResponse, Properties, new_method_call
@@ -13,6 +14,7 @@ REGISTRY = "org.a11y.atspi.Registry"
 ROOT = "/org/a11y/atspi/accessible/root"
 CHECKED, FOCUSED = 4, 12
 IN_WINDOW = 1
+PATIENCE_SECONDS = 30
 
 
 class Item(NamedTuple):
@@ -41,17 +43,20 @@ class Reader:
 
     def items(self):
         """All that has a name, from the top of the screen down."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
         while True:
             try:
                 found = [
                     item for app in self._children((REGISTRY, ROOT)) for item in self._under(app)
                 ]
             except DBusErrorResponse:
-                continue  # a widget went while we were reading
+                if time.monotonic() > deadline:
+                    raise
+                continue  # an item went while we were reading
             return sorted(found, key=lambda item: (item.box[1], item.box[0]))
 
-    def activate(self, item):
-        self._call(item.address, "Action", "DoAction", "i", 0)
+    def activate(self, item, action=0):
+        self._call(item.address, "Action", "DoAction", "i", action)
 
     def _under(self, parent):
         for address in self._children(parent):

@@ -1,17 +1,23 @@
 """The real shade on a real Sway, and a look at the screen."""
 
+import signal
 import socket
 import struct
+import sys
 import time
 import zlib
+from pathlib import Path
 
 from .pointer import Pointer
 from .reader import Reader
-from .session import wait_for
+from .session import Daemon, wait_for
 
 BLACK, INK = (0, 0, 0), (0xF4, 0xF5, 0xF7)
 CARD = (0x18, 0x1A, 0x1F)
 BANNER, CRITICAL_BANNER = (0x24, 0x27, 0x2E), (0x4A, 0x1B, 0x1D)
+STILL_SECONDS = 0.45
+UNREAD_MARK = (0xB8, 0x86, 0x2F)
+PLAYER = Path(__file__).with_name("player.py")
 
 
 class Screen:
@@ -26,12 +32,35 @@ class Screen:
     def count(self, colour):
         return self.rgb.count(bytes(colour))
 
+    def box_of(self, colour, least=20):
+        """The left, top, right and bottom of all runs of a colour that are this long."""
+        run, edges = bytes(colour) * least, []
+        for y in range(self.height):
+            if (left := (row := self.rows(y, y + 1)).find(run)) >= 0:
+                edges.append((left // 3, y, row.rfind(run) // 3 + least))
+        lefts, ys, rights = zip(*edges, strict=True)
+        return min(lefts), ys[0], max(rights), ys[-1] + 1
+
     def rows(self, top, bottom):
         return self.rgb[3 * top * self.width : 3 * bottom * self.width]
 
 
-def look(lab):
-    return Screen(lab.run("grim", "-t", "ppm", "-", text=False).stdout)
+def look(lab, *options):
+    return Screen(lab.run("grim", *options, "-t", "ppm", "-", text=False).stdout)
+
+
+def drawn(lab, colour=BANNER):
+    """The screen, once a card of that colour is on it."""
+    return wait_for(lambda: (s := look(lab)).count(colour) > 5000 and s, f"the colour {colour}")
+
+
+def gone(lab, colour=BANNER):
+    wait_for(lambda: look(lab).count(colour) < 100, f"the colour {colour} to go")
+
+
+def start_player(lab, *arguments):
+    """`lab.log("player")` has the methods that it was asked for."""
+    return lab.spawn(sys.executable, PLAYER, *arguments, log="player")
 
 
 def png(width, height, row):
@@ -49,26 +78,37 @@ def png(width, height, row):
     )
 
 
-class Shade:
+class Shade(Daemon):
     """`k230-shade run`, once it has said that it is ready."""
 
     def __init__(self, lab, *, config=None, env=None, **options):
         self.lab = lab
-        arguments = [] if config is None else ["--config", lab.write("shade.toml", config)]
+        self.arguments = [] if config is None else ["--config", lab.write("shade.toml", config)]
+        self.env, self.options = env or {}, options
+        self.start()
+
+    def start(self):
+        lab = self.lab
         ready = lab.runtime / "shade-ready"
         ready.unlink(missing_ok=True)
         env = {
             "NOTIFY_SOCKET": str(ready),
             "XDG_CACHE_HOME": str(lab.root / "cache"),
-            **(env or {}),
+            **self.env,
         }
         with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as supervisor:
             supervisor.bind(str(ready))
             supervisor.settimeout(60)
             self.process = lab.spawn(
-                "k230-shade", "run", *arguments, env=env, log="shade", **options
+                "k230-shade", "run", *self.arguments, env=env, log="shade", **self.options
             )
             supervisor.recv(64)
+
+    def reload(self):
+        """Send SIGHUP, and wait until it has been acted on."""
+        lines = self.lab.log("shade").count("\n")
+        self.process.send_signal(signal.SIGHUP)
+        wait_for(lambda: self.lab.log("shade").count("\n") > lines, "the reload")
 
     def order(self, word):
         self.lab.run("k230-shade", word)
@@ -89,15 +129,19 @@ class Person:
         return [item.name for item in self.reader.items()]
 
     def banner(self):
-        return next(
-            (each.name for each in self.reader.items() if each.role == "notification"), None
-        )
+        return next((each.name for each in self.banners()), None)
+
+    def banners(self):
+        return [each for each in self.reader.items() if each.role == "notification"]
+
+    def sees_banner(self, name):
+        wait_for(lambda: self.banner() == name, f"the banner {name!r}")
 
     def cards(self):
         return [i for i in self.reader.items() if i.role.endswith("button") and ": " in i.name]
 
     def find(self, name):
-        """The shade's item of that name, or else the card with that summary."""
+        """The item of that name, or else the card with that summary."""
 
         def found():
             items = [item for item in self.reader.items() if item.role != "notification"]
@@ -110,11 +154,23 @@ class Person:
         before = None
         while (centre := self.find(name).centre) != before:
             before = centre
-            time.sleep(0.4)
+            time.sleep(STILL_SECONDS)
         return centre
 
     def tap(self, name):
         self.pointer.click(*self.aim(name))
+
+    def tap_banner(self, ending=""):
+        """On its text. It refuses a tap in its first moments, as `aim` allows for."""
+        found = wait_for(lambda: [b for b in self.banners() if b.name.endswith(ending)], "a banner")
+        time.sleep(STILL_SECONDS)
+        self.pointer.click(found[0].centre[0], found[0].box[1] + 70)
+
+    def hold(self, name):
+        """A long press, until its menu has come."""
+        self.pointer.down(*self.aim(name))
+        self.wait_until_gone("Clear all")
+        self.pointer.up()
 
     def swipe(self, name, dx=240):
         x, y = self.aim(name)
@@ -122,6 +178,9 @@ class Person:
 
     def press(self, *keys):
         self.lab.run("wtype", *(word for key in keys for word in ("-k", key)))
+
+    def type(self, text):
+        self.lab.run("wtype", "--", text)
 
     def wait_until_gone(self, name):
         wait_for(lambda: not any(each.endswith(name) for each in self.names()), f"{name!r} to go")

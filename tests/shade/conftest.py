@@ -7,8 +7,20 @@ from tests.lab.shade import Person, Shade
 
 
 @pytest.fixture
-def broker(lab, bus):
-    return Broker(lab, pins={THIS_PROCESS: pin("Mail", "mail-unread")}, dbus=True)
+def broker_config():
+    """A banner outlasts a slow machine's test, unless the test is of its end."""
+    return 'banner_duration = "30s"'
+
+
+@pytest.fixture
+def shade_config():
+    return ""
+
+
+@pytest.fixture
+def broker(lab, bus, broker_config):
+    pins = {THIS_PROCESS: pin("Mail", "mail-unread")}
+    return Broker(lab, pins=pins, config=broker_config, dbus=True)
 
 
 @pytest.fixture
@@ -17,10 +29,8 @@ def person(sway, bus):
 
 
 @pytest.fixture
-def shade(lab, broker, person):
-    shade = Shade(lab)
+def shade(lab, broker, person, shade_config):
+    shade = Shade(lab, config=shade_config)
     yield shade
     assert shade.process.poll() is None
-    # GTK itself complains when a screen reader asks about a window that has just gone.
-    complaints = re.findall("Traceback|CRITICAL(?!.*gtk_container_forall)", lab.log("shade"))
-    assert complaints == []
+    assert re.findall("Traceback|CRITICAL", lab.log("shade")) == []

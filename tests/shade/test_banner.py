@@ -1,27 +1,20 @@
+import signal
 import subprocess
 
 import pytest
 
 from tests.lab import wait_for
 from tests.lab.app import App
-from tests.lab.shade import BANNER, CRITICAL_BANNER, INK, look
+from tests.lab.shade import CRITICAL_BANNER, INK, UNREAD_MARK, drawn, gone, look
 
-ON_BANNER = (284, 80)
 ONGOING = {"priority": "critical", "ongoing": True, "private": False, "tag": "hot"}
 
 
-def drawn(lab, colour=BANNER):
-    return wait_for(lambda: (s := look(lab)).count(colour) > 10_000 and s, "the banner")
-
-
-def gone(lab, colour=BANNER):
-    wait_for(lambda: look(lab).count(colour) < 100, "the banner to go")
-
-
+@pytest.mark.parametrize("broker_config", [""])
 def test_it_is_shown_updated_and_gone_by_itself(lab, broker, shade, person):
     broker.emit("First", private=False, tag="t")
     first = drawn(lab)
-    assert first.count(INK) > 100 and person.banner() == "Mail: First"
+    assert first.count(INK) > 100
     broker.emit("Second", private=False, tag="t")
     wait_for(lambda: drawn(lab).rgb != first.rgb, "the update")
     gone(lab)
@@ -29,23 +22,23 @@ def test_it_is_shown_updated_and_gone_by_itself(lab, broker, shade, person):
 
 
 def test_a_private_banner_keeps_nothing_of_the_one_before(lab, broker, shade):
-    broker.emit("Secret")
+    broker.emit("Secret", tag="t")
     alone = drawn(lab).rgb
-    broker.emit("Public", private=False)
+    broker.emit("Public", "Two\nlines " * 20, private=False, tag="t")
     wait_for(lambda: drawn(lab).rgb != alone, "the public banner")
-    broker.emit("Secret")
+    broker.emit("Secret", tag="t")
     wait_for(lambda: drawn(lab).rgb == alone, "the private banner")
 
 
 def test_private_banners_all_look_the_same(lab, broker, shade, person):
     screens = []
     for send in (
-        lambda: broker.emit("Your code is 4711", "Tell nobody", progress=50, image="alarm"),
+        lambda: broker.emit("Your code is 4711", "Tell nobody", progress=50, actions=["Copy"]),
         lambda: lab.run("notify-send", "-a", "Clinic", "-i", "folder", "Results", "Positive"),
     ):
         send()
         screens.append(drawn(lab).rgb)
-        assert person.banner() == "Notification: New notification"
+        person.sees_banner("Notification: New notification")
         broker.dismiss_all()
         gone(lab)
     assert screens[0] == screens[1]
@@ -79,7 +72,7 @@ def test_the_on_screen_keyboard_stays_uncovered(
     lab.spawn("wvkbd-mobintl", "-H", height, "-L", height)
     wait_for(lambda: sway.query("get_workspaces")[0]["rect"]["height"] == top, "wvkbd")
     uncovered = wait_for(lambda: len(set(now := keys())) > 20 and now == keys() and now, "its keys")
-    broker.emit("A long one " * 20, "and more " * 50, progress=5, **ONGOING)
+    broker.emit("A long one " * 20, "and more " * 50, progress=5, actions=["Stop"], **ONGOING)
     drawn(lab, CRITICAL_BANNER)
     assert keys() == uncovered
     shade.order("open")
@@ -93,7 +86,7 @@ def test_it_takes_input_only_where_it_is_visible(lab, sway, broker, shade, perso
     sway.command("focus_follows_mouse no; layout splith")
     broker.emit("Hot", **ONGOING)
     drawn(lab, CRITICAL_BANNER)
-    person.pointer.click(100, 200)  # within its surface, but under its card
+    person.pointer.click(8, 80)  # within its surface, but beside its card
     wait_for(lambda: sway.focused() == lower, "the click to pass")
     broker.withdraw(tag="hot")
     gone(lab, CRITICAL_BANNER)
@@ -115,8 +108,7 @@ def test_a_swipe_hides_even_an_ongoing_one_and_keeps_its_event(lab, broker, shad
 
 def test_a_tap_with_no_action_opens_the_shade(lab, broker, shade, person):
     broker.emit("Secret")
-    drawn(lab)
-    person.pointer.click(*ON_BANNER)
+    person.tap_banner()
     assert person.find("Secret").name == "Mail: Secret"
 
 
@@ -124,10 +116,89 @@ def test_a_tap_focuses_the_window(lab, sway, broker, shade, person):
     window = sway.open_window("mail")
     sway.command("workspace 2")
     broker.emit("Look", target=window)
-    drawn(lab)
-    person.pointer.click(*ON_BANNER)
+    person.tap_banner()
     wait_for(lambda: sway.focused() == window, "the focus")
     gone(lab)
+
+
+def test_a_call_is_answered_from_its_banner(lab, broker, shade, person):
+    notices = broker.listen()
+    broker.emit("Ana", category="call.incoming", private=False, actions=["Decline", "Answer"])
+    assert min(person.find("Answer").box[2:]) >= 99
+    person.tap("Answer")
+    assert next(notices)["index"] == 1
+    gone(lab)
+
+
+def test_a_private_banner_has_only_buttons_that_were_made_public(broker, shade, person):
+    broker.emit("Secret", actions=["Tell Ana"], tag="t")
+    person.sees_banner("Notification: New notification")
+    assert "Tell Ana" not in person.names()
+    broker.emit("Secret", actions=["Snooze", "Stop"], public_actions=True, tag="t")
+    person.find("Snooze")
+    assert person.banner() == "Notification: New notification"
+
+
+def test_a_touch_stops_the_ringing_and_leaves_the_buttons(broker, shade, person):
+    def is_ringing():
+        return broker.history(full=True)["preview"]["ringing"]
+
+    broker.emit("Wake up", category="alarm", private=False, actions=["Snooze"])
+    x, y = person.aim("Snooze")
+    assert is_ringing()
+    person.pointer.down(x, y)
+    wait_for(lambda: not is_ringing(), "silence")
+    person.pointer.drag(30, 0)
+    person.pointer.up()
+    person.find("Snooze")
+
+
+def test_a_banner_that_comes_under_a_finger_takes_no_tap(lab, broker, shade, person):
+    notices = broker.listen()
+    broker.emit("Aimed at", private=False, actions=["Yes"], resident=True)
+    x, y = person.aim("Yes")
+    # Stopped, so that however slow the machine, it learns of the banner and the tap together.
+    shade.process.send_signal(signal.SIGSTOP)
+    newcomer = broker.emit("Newcomer", private=False, actions=["Delete all", "Keep"])
+    person.pointer.down(x - 100, y)
+    person.pointer.up()
+    shade.process.send_signal(signal.SIGCONT)
+    person.tap("Keep")
+    assert next(each for each in notices if each["id"] == newcomer)["index"] == 1
+
+
+def test_others_that_came_with_it_are_counted_and_go_with_it(lab, broker, shade, person):
+    for summary in "123456789":
+        broker.emit(summary, private=False)
+    person.find("8 more notifications")
+    assert person.banner() == "Mail: 9"
+    person.pointer.swipe(150, 80, 300, 0)
+    wait_for(lambda: not broker.history(full=True)["banners"], "all of them to be hidden")
+    gone(lab)
+
+
+def test_coming_back_shows_how_many_arrived(lab, broker, shade, person):
+    broker.request("away")
+    for summary in "123":
+        broker.emit(summary)
+    broker.request("hide")
+    broker.request("back")
+    person.tap_banner("While you were away: 3 new notifications")
+    person.find("Mail: 3")
+
+
+def test_a_mark_stays_until_all_is_read_and_can_be_switched_off(lab, broker, shade, person):
+    def is_marked():
+        return look(lab).count(UNREAD_MARK) > 50
+
+    broker.emit("Unseen", quiet=True)
+    wait_for(is_marked, "the mark")
+    for setting in ("false", "true"):
+        lab.write("shade.toml", f"unread_mark = {setting}")
+        shade.reload()
+        wait_for(lambda setting=setting: is_marked() == (setting == "true"), "the setting")
+    broker.request("read", ids=[1])
+    wait_for(lambda: not is_marked(), "the mark to go")
 
 
 RAISER = """
@@ -152,8 +223,7 @@ def test_a_tap_gives_the_app_a_token_that_raises_it(lab, sway, bus, broker, shad
     sway.command("focus_on_window_activation focus; workspace 2")
     with App(bus) as app:
         event_id = app.notify("Message", actions=["default", "Open"])
-        drawn(lab)
-        person.pointer.click(*ON_BANNER)
+        person.tap_banner()
         (name, _, token), *rest = wait_for(app.signals, "the signals")
     assert name == "ActivationToken"
     assert rest == [("ActionInvoked", event_id, "default"), ("NotificationClosed", event_id, 2)]

@@ -4,24 +4,26 @@ import signal
 
 import pytest
 
+from tests.bench.probes import descriptors
 from tests.lab import wait_for
 from tests.lab.docs import blocks
-from tests.lab.shade import CRITICAL_BANNER, Shade, look
+from tests.lab.shade import CARD, CRITICAL_BANNER, Shade, drawn, gone, look
 
+AMBER, OWNERS = (0xFF, 0xC8, 0x61), (0x10, 0x2A, 0x43)
 ONGOING = {"priority": "critical", "ongoing": True, "private": False, "tag": "hot"}
 
 
-def has_banner(lab):
-    wait_for(lambda: look(lab).count(CRITICAL_BANNER) > 5000, "the banner")
-
-
-def test_it_shows_that_the_broker_is_away_and_recovers(broker, shade, person):
+def test_it_shows_that_the_broker_is_away_and_recovers(lab, broker, shade, person):
     broker.emit("Kept")
     shade.order("open")
     person.find("Kept")
     broker.kill()
     person.find("Notifications are unavailable")
+    shade.order("close")
+    wait_for(lambda: look(lab).count(AMBER) > 500, "the amber line")
     broker.start()
+    gone(lab, AMBER)
+    shade.order("open")
     person.find("Kept")
 
 
@@ -43,28 +45,37 @@ def test_it_follows_the_output(lab, sway, broker, shade, person, change):
     wait_for(lambda: person.find("Clear all").box != before, "the new layout")
     person.pointer.measure()
     x, y, width, height = person.find("Clear all").box
-    assert x + width <= person.pointer.size[0] and y + height <= person.pointer.size[1]
+    assert x + width <= person.pointer.size[0]
+    assert 0.9 * person.pointer.size[1] < y + height <= person.pointer.size[1]
     person.tap("Clear all")
     person.find("All caught up")
     shade.order("close")
     broker.emit("Hot", **ONGOING)
-    has_banner(lab)
+    drawn(lab, CRITICAL_BANNER)
 
 
 def test_it_outlives_the_session_bus(lab, sway, bus, broker):
-    Shade(lab)
+    shade = Shade(lab)
+    broker.emit("Kept")
+    shade.order("open")
+    drawn(lab, CARD)
     bus.restart()
     bus.wait_for_server()
+    shade.order("close")
     broker.emit("Hot", **ONGOING)
-    has_banner(lab)
+    drawn(lab, CRITICAL_BANNER)
+    assert shade.process.poll() is None
 
 
 def test_a_dismissal_is_not_forgotten_when_it_is_stopped(lab, broker, person):
     shade = Shade(lab)
-    broker.emit("Drop")
+    for number in range(64):
+        broker.emit(str(number))
     shade.order("open")
-    person.swipe("Drop")
+    person.find("63")
+    person.tap("Clear all")
     person.find("Undo")
+    assert len(broker.events()) == 64
     shade.process.terminate()
     assert shade.process.wait(30) == 0
     assert broker.events() == []
@@ -75,10 +86,10 @@ def test_every_script_has_its_glyphs_and_emoji_their_colours(lab, sway, broker):
 
     def banner(text):
         broker.emit(text, **ONGOING)
-        has_banner(lab)
+        drawn(lab, CRITICAL_BANNER)
         screen = look(lab)
         broker.withdraw(tag="hot")
-        wait_for(lambda: look(lab).count(CRITICAL_BANNER) < 100, "the banner to go")
+        gone(lab, CRITICAL_BANNER)
         return screen
 
     latin = banner("Hello").count(CRITICAL_BANNER)
@@ -90,11 +101,11 @@ def test_every_script_has_its_glyphs_and_emoji_their_colours(lab, sway, broker):
     )
 
     check = """if True:
-        from k230_notifications.shade.theme import Style, install_stylesheets
-        install_stylesheets(None)
-        text = Style("banner").text("你好 こんにちは 안녕 שלום مرحبا Привет Γειά 😊", 2000)
-        print(text._layout.get_unknown_glyphs_count())"""
-    assert lab.run("python", "-c", check).stdout == "0\n"
+        from k230_notifications.shade.display.stylesheet import Style, load_stylesheets
+        style = Style("banner", load_stylesheets(None))
+        for text in ("你好 こんにちは 안녕 שלום مرحبا Привет Γειά 😊", chr(0x10FFFD)):
+            print(style.text(text, None).missing_glyphs)"""
+    assert lab.run("python", "-c", check).stdout == "0\n1\n"
 
 
 def test_the_manuals_settings_and_stylesheet_and_another_language(lab, broker, person):
@@ -103,13 +114,63 @@ def test_the_manuals_settings_and_stylesheet_and_another_language(lab, broker, p
     broker.emit("Olá")
     shade.order("open")
     person.find("Limpar tudo")
-    wait_for(lambda: look(lab).count((0x10, 0x2A, 0x43)) > 10_000, "the owner's colour")
+    drawn(lab, OWNERS)
+
+
+def test_sighup_reloads_the_stylesheet_and_a_mistake_changes_nothing(lab, broker, shade, person):
+    stylesheet = ".config/k230-notifications/shade.css"
+    broker.emit("Kept")
+    shade.order("open")
+    drawn(lab, CARD)
+    lab.write(stylesheet, "card { background-color: #102a43; }")
+    shade.reload()
+    drawn(lab, OWNERS)
+    lab.write(stylesheet, "card { colour: red }")
+    shade.reload()
+    assert "not valid GTK CSS" in lab.log("shade")
+    person.swipe("Kept")
+    person.tap("Undo")
+    drawn(lab, OWNERS)
+    lab.write(stylesheet, "")
+    broker.request("reload")
+    drawn(lab, CARD)
+
+
+def test_use_leaves_no_file_open(lab, sway, broker):
+    shade = Shade(lab, env={"NO_AT_BRIDGE": "1"})
+
+    def use():
+        broker.emit("Again", private=False)
+        drawn(lab)
+        shade.order("open")
+        drawn(lab, CARD)
+        shade.order("close")
+        gone(lab, CARD)
+
+    use()
+    use()
+    before = descriptors(shade.process.pid)
+    for _ in range(4):
+        use()
+    wait_for(lambda: descriptors(shade.process.pid) <= before, "its files to be closed")
+
+
+def test_a_second_shade_is_refused(lab, shade):
+    assert "another shade is running" in lab.run("k230-shade", "run", check=False).stderr
+
+
+def test_it_ends_with_its_compositor(lab, sway, broker):
+    shade = Shade(lab)
+    sway.kill()
+    assert shade.process.wait(30) != 0
 
 
 @pytest.mark.parametrize(
     ("name", "content", "reason"),
     [
         ("shade.toml", "zoom = 9", "zoom must be from"),
+        ("shade.toml", 'position = "left"', "position must be one of top-left"),
+        ("shade.toml", 'idle_after = "9d"', "idle_after must be from"),
         ("shade.toml", "animation = false", "unknown key 'animation'"),
         ("shade.toml", 'stylesheet = "gone.css"', "cannot read"),
         ("shade.css", "card {\n colour: red }", "not valid GTK CSS at 2:"),

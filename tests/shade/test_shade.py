@@ -2,9 +2,11 @@
 
 import time
 
+import pytest
+
 from tests.lab import wait_for
 from tests.lab.pointer import RIGHT
-from tests.lab.shade import BLACK, CARD, look, png
+from tests.lab.shade import BLACK, UNREAD_MARK, look
 
 
 def summaries(person):
@@ -21,15 +23,13 @@ def fill(broker, count):
 
 
 def test_it_is_pulled_down_and_pushed_up(lab, broker, shade, person):
-    def pull():
-        person.pointer.swipe(284, 5, 0, 500)
-        time.sleep(0.5)  # names appear once the shade is at rest
-        return "All caught up" in person.names()
-
-    wait_for(pull, "the edge to be mapped, and the shade to open")
+    broker.emit("Unseen", quiet=True)
+    wait_for(lambda: look(lab).count(UNREAD_MARK) > 50, "the edge, which carries the mark")
+    person.pointer.swipe(284, 5, 0, 500)
+    person.find("Unseen")
     wait_for(lambda: look(lab).count(BLACK) > 0.8 * 568 * 1232, "true black")
     person.pointer.swipe(284, 900, 0, -400)
-    person.wait_until_gone("All caught up")
+    person.wait_until_gone("Unseen")
 
 
 def test_escape_gives_the_keyboard_back(lab, sway, broker, shade, person):
@@ -54,7 +54,7 @@ def test_a_card_has_all_its_parts_and_every_target_fits_a_thumb(lab, broker, sha
     assert person.find("Chat (unverified): <b>Not bold</b>").description == "<i>nor this"
     assert {"40%", "Stop", "Pause", "Expand"} <= set(person.names())
     buttons = [item for item in person.reader.items() if item.role.endswith("button")]
-    assert len(buttons) == 7 and all(min(item.box[2:]) >= 99 for item in buttons)
+    assert len(buttons) == 8 and all(min(item.box[2:]) >= 99 for item in buttons)
     person.tap("Expand")
     person.find("Collapse")
     assert person.find("Copying").box[3] > card.box[3]
@@ -110,22 +110,57 @@ def test_an_ongoing_card_resists_a_swipe_and_clear_all(broker, shade, person):
     wait_for(lambda: broker.summaries() == ["Hot", "After"], "the offer to undo to end")
 
 
-def test_a_long_press_mutes_a_source_and_the_shade_unmutes_it(broker, shade, person):
+def test_a_long_press_offers_to_mute_a_source_and_the_shade_unmutes_it(broker, shade, person):
     def muted():
-        return [each["name"] for each in broker.history(full=True)["muted"]]
+        return [(each["name"], "until" in each) for each in broker.history(full=True)["muted"]]
 
     broker.emit("Chatter")
     shade.order("open")
-    person.pointer.down(*person.aim("Chatter"))
-    wait_for(lambda: muted() == ["Mail"], "the mute")
-    person.pointer.up()
+    person.hold("Chatter")
+    assert muted() == []
+    person.tap("Mute for an hour")
+    wait_for(lambda: muted() == [("Mail", True)], "the mute")
     person.tap("Undo")
     wait_for(lambda: muted() == [], "the undo")
     person.wait_until_gone("Unmute")
     person.pointer.click(*person.aim("Chatter"), RIGHT)
-    wait_for(lambda: muted() == ["Mail"], "the second mute")
+    person.tap("Mute for good")
+    wait_for(lambda: muted() == [("Mail", False)], "the second mute")
     person.tap("Unmute")
     wait_for(lambda: muted() == [], "the unmute")
+
+
+def test_the_menu_shows_and_hides_previews_and_snoozes(broker, shade, person):
+    def levels():
+        return list(broker.history(full=True)["previews"].values())
+
+    broker.emit("Chatter")
+    shade.order("open")
+    for option, level in (("Show its previews", "text"), ("Hide its previews", "hidden")):
+        person.hold("Chatter")
+        person.tap(option)
+        wait_for(lambda level=level: levels() == [level], level)
+    person.hold("Chatter")
+    person.pointer.click(284, 200)  # beside the menu
+    person.hold("Chatter")
+    person.tap("Snooze for an hour")
+    person.find("All caught up")
+
+
+def test_do_not_disturb_for_an_hour_or_until_morning(broker, shade, person):
+    def until():
+        return broker.history(full=True)["dnd"]["until"]
+
+    shade.order("open")
+    person.hold("Do Not Disturb")
+    person.tap("For an hour")
+    assert wait_for(until, "the end") == pytest.approx(time.time() + 3600, abs=120)
+    person.tap("Do Not Disturb")
+    wait_for(lambda: not person.find("Do Not Disturb").checked, "the switch")
+    person.tap("Do Not Disturb")
+    person.tap("Until…")
+    person.tap("Until morning")
+    assert time.localtime(wait_for(until, "the end")).tm_hour in range(5, 10)
 
 
 def test_do_not_disturb_toggles_for_a_screen_reader_too(broker, shade, person):
@@ -173,7 +208,8 @@ def test_an_arrival_moves_nothing_under_a_finger(lab, broker, shade, person):
     person.pointer.drag(30, 0)
     held = wait_for(lambda: (now := look(lab).rows(160, 600)) == look(lab).rows(160, 600) and now)
     broker.emit("Newcomer", priority="important", actions=["Delete all"], group="Other")
-    time.sleep(0.5)
+    broker.request("dnd", mode="on")  # which the shade shows at once, having heard of both
+    wait_for(lambda: person.find("Do Not Disturb").checked, "the switch")
     assert look(lab).rows(160, 600) == held
     person.pointer.up()
     shows(person, "Newcomer", "Aimed at")
@@ -190,20 +226,27 @@ def test_the_keyboard_does_it_all(broker, shade, person):
     person.press("Down", "Delete")
     shows(person, "Question")
     wait_for(lambda: person.find("Question").focused, "the focus")
+    person.press("m")
+    person.find("Unmute")
+    person.press("Menu")
+    person.find("Snooze for an hour")
+    person.press("Escape")
     person.press("Tab", "Return")
-    assert next(notices)["index"] == 0
+    assert next(each for each in notices if each["notice"] == "invoked")["index"] == 0
 
 
-def test_a_picture_that_fails_spoils_only_its_own_card(lab, broker, shade, person):
-    green = (0, 200, 0)
-    good = png(64, 64, lambda _: bytes(green) * 64)
-    pictures = {"good": good, "corrupt": good[:20] + bytes(200), "text": b"hello"}
-    pictures["bomb"] = png(6000, 6000, lambda _: bytes(18000))
-    for name, content in pictures.items():
-        broker.emit(name, image=str(lab.write(f"{name}.png", content)), group=name)
+def test_a_group_is_cleared_alone(broker, shade, person):
+    for summary, group in (("A", "Work"), ("B", "Work"), ("C", "Home")):
+        broker.emit(summary, group=group)
     shade.order("open")
-    wait_for(lambda: person.names().count("The picture cannot be shown") == 3, "the failures")
-    person.pointer.move(284, 600)
-    person.pointer.wheel(9)
-    wait_for(lambda: look(lab).count(green) > 5000, "the good picture")
-    assert look(lab).count(CARD) > 100_000
+    person.tap("Clear")
+    shows(person, "C")
+    shade.order("close")
+    wait_for(lambda: broker.summaries() == ["C"], "the dismissal")
+
+
+def test_a_screen_reader_can_dismiss_a_card(broker, shade, person):
+    broker.emit("Junk")
+    shade.order("open")
+    person.reader.activate(person.find("Junk"), action=2)
+    person.find("1 dismissed")

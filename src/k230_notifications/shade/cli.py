@@ -6,7 +6,6 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 
 from ..base.program import Program, add_config_option, add_socket_option
-from . import control
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,14 +31,20 @@ def _run(parser: ArgumentParser) -> Run:
 
         from .app import App
 
-        App(config, arguments.socket).run()
+        App(config, arguments.config, arguments.socket).run()
 
     return run
 
 
 def _order(word: str, parser: ArgumentParser) -> Run:
     add_socket_option(parser)
-    return lambda arguments: control.send(word, arguments.socket)
+
+    def run(arguments: Namespace) -> None:
+        from . import control
+
+        control.send(word, arguments.socket)
+
+    return run
 
 
 program.command("open", "open the shade")(partial(_order, "open"))
@@ -55,7 +60,7 @@ def _check_config(parser: ArgumentParser) -> Run:
         from .config import load_config
 
         if stylesheet := load_config(arguments.config).stylesheet:
-            from .theme import parse_stylesheet
+            from .display.stylesheet import parse_stylesheet
 
             parse_stylesheet(stylesheet)
 

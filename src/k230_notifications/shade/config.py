@@ -7,13 +7,20 @@ from ..base.paths import config_file
 from ..base.settings import read_toml
 
 SMALLEST_ZOOM, LARGEST_ZOOM = 0.25, 4.0
+POSITIONS = ("top-left", "top-center", "top-right", "bottom-left", "bottom-center", "bottom-right")
+IDLE_SECONDS, LONGEST_IDLE_SECONDS = 120.0, 86400.0
 
 
 class Config(NamedTuple):
     output: str | None
     zoom: float | None
+    position: str
     edge: bool
+    unread_mark: bool
+    media: bool
+    pictures: bool
     animations: bool
+    idle_seconds: float
     stylesheet: Path | None
 
 
@@ -23,13 +30,23 @@ def load_config(given: str | None) -> Config:
         zoom = table.optional("zoom", float)
         if zoom is not None and not SMALLEST_ZOOM <= zoom <= LARGEST_ZOOM:
             raise table.error(f"zoom must be from {SMALLEST_ZOOM:g} to {LARGEST_ZOOM:g}")
+        if (position := table.get("position", str, "top-right")) not in POSITIONS:
+            raise table.error(f"position must be one of {', '.join(POSITIONS)}")
+        idle_seconds = table.duration("idle_after")
+        if idle_seconds is not None and not 1 <= idle_seconds <= LONGEST_IDLE_SECONDS:
+            raise table.error("idle_after must be from 1s to 24h")
         stylesheet = table.optional("stylesheet", str)
         if path and stylesheet:
             stylesheet = str(path.parent / Path(stylesheet).expanduser())
         return Config(
             output=table.optional("output", str),
             zoom=zoom,
+            position=position,
             edge=table.get("edge", bool, True),
+            unread_mark=table.get("unread_mark", bool, True),
+            media=table.get("media", bool, True),
+            pictures=table.get("pictures", bool, True),
             animations=table.get("animations", bool, True),
+            idle_seconds=idle_seconds or IDLE_SECONDS,
             stylesheet=config_file(stylesheet, "shade.css"),
         )

@@ -1,0 +1,103 @@
+"""The strip along the top of an output: the shade is pulled from it, and it carries the marks."""
+
+import os
+from typing import Any, Literal, Protocol
+
+from ...base.language import _
+from ..display.accessibility import Description
+from ..display.loop import Timer
+from ..display.protocols import LEFT, RIGHT, TOP
+from ..display.stylesheet import Style
+from ..display.surface import Place, Surface
+from ..input.gesture import Gesture
+from ..input.recognizer import Recognizer, Touchable
+from ..model.geometry import Box
+from ..model.intents import Intent, Target, Verb
+
+Mark = Literal["ongoing", "away", "unread"]
+
+HEIGHT = 26  # 2 mm: a finger that slides in over the bezel is first seen within this
+POINTER_HEIGHT = 4  # a pointer stops at the edge, and windows keep their top row of controls
+DOT = 12
+WANDER = 60  # the dot is somewhere new each time, so that it wears no pixels of an AMOLED
+
+
+class Pullable(Protocol):
+    def open(self, place: Place | None = None) -> None: ...
+
+    def pull(self, place: Place, gesture: Gesture) -> None: ...
+
+    def let_go(self) -> None: ...
+
+    def touched(self) -> None: ...
+
+
+class Edge(Touchable):
+    """Anything over a fullscreen app makes each of its frames dearer, so this is seldom there."""
+
+    def __init__(self, place: Place, style: Style, shade: Pullable, *, pullable: bool) -> None:
+        self._place, self._style, self._shade, self._pullable = place, style, shade, pullable
+        self._mark: Mark | None = None
+        self._box = Box(0, 0, 0, 0)
+        self._surface: Surface | None = None
+        title, zoom = _("Pull down for notifications"), place.screen.zoom
+        self._description = Description(title, zoom, self._spoken, lambda _: shade.open(place))
+
+    def show(self, mark: Mark | None) -> None:
+        if not mark and not self._pullable:
+            self._remove_surface()
+        else:
+            surface = self._surface = self._surface or self._new_surface()
+            for_fingers = self._pullable and self._place.connection.seat.has_touchscreen
+            surface.show(over_fullscreen=for_fingers or mark in ("ongoing", "away"))
+        if mark != self._mark:
+            self._mark, before, self._box = mark, self._box, self._place_mark(mark)
+            self._description.changed()
+            if self._surface:
+                self._surface.damage(before.joined(self._box))
+
+    def destroy(self) -> None:
+        self._remove_surface()
+        self._description.end()
+
+    def landed(self, gesture: Gesture) -> None:
+        self._shade.touched()
+
+    def tapped(self, gesture: Gesture) -> None:
+        self._shade.open(self._place)
+
+    def dragged(self, gesture: Gesture) -> None:
+        self._shade.pull(self._place, gesture)
+
+    def finished(self) -> None:
+        self._shade.let_go()
+
+    def _new_surface(self) -> Surface:
+        screen, anchor = self._place.screen, TOP | LEFT | RIGHT
+        surface = Surface(
+            self._place, "k230-edge", self._draw, anchor=anchor, size=(0, HEIGHT), over_bars=True
+        )
+        reach = Box(0, 0, screen.width, HEIGHT if screen.handheld else POINTER_HEIGHT)
+        surface.take_input(*[reach] * self._pullable)
+        surface.listen(Recognizer(self, Timer))
+        return surface
+
+    def _remove_surface(self) -> None:
+        if self._surface:
+            self._surface.destroy()
+            self._surface = None
+
+    def _place_mark(self, mark: Mark | None) -> Box:
+        middle = self._place.screen.width // 2
+        if mark == "unread":
+            across, down = os.urandom(2)
+            return Box(middle - WANDER + across % (2 * WANDER), down % 3, DOT, DOT)
+        return Box(middle - 70, 3, 140, 8 if mark else 0)
+
+    def _spoken(self) -> tuple[list[Target], None]:
+        unread = Target(self._box, _("Unread notifications"), Intent(Verb.OPEN))
+        return [unread] if self._mark == "unread" else [], None
+
+    def _draw(self, canvas: Any) -> None:
+        if self._mark:
+            (self._style / f"marker.{self._mark}").fill(canvas, self._box)

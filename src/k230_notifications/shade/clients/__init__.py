@@ -1,0 +1,1 @@
+"""The other programs that the shade talks to. None of them can hold up a finger."""

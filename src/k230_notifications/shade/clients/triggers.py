@@ -1,0 +1,43 @@
+"""The trigger manager, which keeps the reminders."""
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from gi.repository import GLib
+
+from ...base import control
+from ...base.language import _
+from ...base.paths import state_folder
+from ...base.program import Failure
+from ...wire.reminders import CONTROL_SOCKET, Answer, Command
+from ..display.loop import handle
+
+PATIENCE_SECONDS = 20.0
+
+log = logging.getLogger(__name__)
+
+
+class Triggers:
+    """Commands go in order, from a thread that ends with this object."""
+
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(max_workers=1)
+
+    def ask(
+        self, command: Command, done: Callable[[Answer], None], failed: Callable[[str], None]
+    ) -> None:
+        def work() -> None:
+            try:
+                answer = control.ask(state_folder() / CONTROL_SOCKET, command, PATIENCE_SECONDS)
+                if answer is None:
+                    raise Failure(_("The reminder service is not running"))
+            except Failure as failure:
+                GLib.idle_add(handle, failed, str(failure))
+            except Exception:
+                log.exception("could not ask the trigger manager")
+                GLib.idle_add(handle, failed, _("That did not work"))
+            else:
+                GLib.idle_add(handle, done, answer)
+
+        self._thread.submit(work)

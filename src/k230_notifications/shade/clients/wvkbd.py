@@ -1,0 +1,33 @@
+"""The board's on-screen keyboard, which does not come when a field asks, but does at a signal."""
+
+import contextlib
+import os
+import signal
+from pathlib import Path
+
+_SESSION = ("XDG_RUNTIME_DIR", "WAYLAND_DISPLAY")
+
+
+def show_wvkbd(shown: bool) -> None:
+    number = signal.SIGUSR2 if shown else signal.SIGUSR1
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            is_named = (process / "comm").read_bytes().startswith(b"wvkbd")
+            if is_named and _is_in_our_session(process) and _awaits(process, number):
+                os.kill(int(process.name), number)
+
+
+def _is_in_our_session(process: Path) -> bool:
+    if process.stat().st_uid != os.getuid():
+        return False
+    try:
+        theirs = os.fsdecode((process / "environ").read_bytes()).split("\0")
+    except PermissionError:  # a login gives its programs a capability that the shade lacks
+        return True
+    return all(f"{name}={os.environ[name]}" in theirs for name in _SESSION if name in os.environ)
+
+
+def _awaits(process: Path, number: int) -> bool:
+    """The signal would end a script that merely has such a name."""
+    status = dict(line.split(b":", 1) for line in (process / "status").read_bytes().splitlines())
+    return bool((int(status[b"SigBlk"], 16) | int(status[b"SigCgt"], 16)) >> (number - 1) & 1)

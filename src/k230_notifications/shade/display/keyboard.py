@@ -1,0 +1,135 @@
+"""Keys, and text from an input method."""
+
+import mmap
+import os
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, Protocol
+
+from ..input.keys import Key
+from .loop import Timer
+
+_EVDEV_OFFSET = 8  # XKB's key codes are the kernel's plus this
+
+
+class Typist(Protocol):
+    def key(self, key: Key) -> None: ...
+
+    def text(self, text: str) -> None: ...
+
+
+class Keyboard:
+    """A keymap is large, so it is compiled only when a key comes, and dropped with the typist."""
+
+    def __init__(self, text_input: Any, pressed: Callable[[int], None]) -> None:
+        self._text_input, self._pressed = text_input, pressed
+        self._typist: Typist | None = None
+        self._keymap_file: tuple[int, int] | None = None
+        self._keymap: _Keymap | None = None
+        self._modifiers = (0, 0, 0, 0)
+        self._held = 0
+        self._repeat = Timer(self._repeat_key)
+        self._repeats_a_second, self._repeat_delay = 25, 0.6
+        self._composed = ""
+        if text_input:
+            text_input.dispatcher["commit_string"] = lambda _, text: setattr(
+                self, "_composed", text
+            )
+            text_input.dispatcher["done"] = self._text_done
+
+    def attach(self, device: Any) -> None:
+        device.dispatcher["keymap"] = self._new_keymap
+        device.dispatcher["modifiers"] = lambda _, serial, *masks: setattr(
+            self, "_modifiers", masks
+        )
+        device.dispatcher["key"] = self._key
+        device.dispatcher["leave"] = self.stop
+        device.dispatcher["repeat_info"] = self._repeat_info
+
+    def send_to(self, typist: Typist | None) -> None:
+        self.stop()
+        self._typist, self._keymap = typist, None
+
+    def want_text(self, wanted: bool) -> None:
+        """Tell the input method, which may show an on-screen keyboard."""
+        if self._text_input:
+            (self._text_input.enable if wanted else self._text_input.disable)()
+            self._text_input.commit()
+
+    def stop(self, *_: object) -> None:
+        self._repeat.stop()
+
+    def _new_keymap(self, _: object, kind: int, descriptor: int, size: int) -> None:
+        if self._keymap_file:
+            os.close(self._keymap_file[0])
+        self._keymap_file, self._keymap = (descriptor, size), None
+        self.stop()
+
+    def _repeat_info(self, _: object, rate: int, delay: int) -> None:
+        self._repeats_a_second, self._repeat_delay = rate, delay / 1000
+
+    def _key(self, _: object, serial: int, time: int, code: int, is_down: int) -> None:
+        if is_down:
+            self._pressed(serial)
+            self._held = code
+            self._send(self._repeat_delay)
+        elif code == self._held:
+            self.stop()
+
+    def _repeat_key(self) -> None:
+        self._send(1 / self._repeats_a_second, repeated=True)
+
+    def _send(self, repeat_after: float, *, repeated: bool = False) -> None:
+        self.stop()
+        if not self._typist or not self._keymap_file or not self._keymap_file[1]:
+            return
+        self._keymap = self._keymap or _Keymap(*self._keymap_file)
+        if key := self._keymap.translate(self._held + _EVDEV_OFFSET, self._modifiers):
+            if self._repeats_a_second and self._keymap.repeats(self._held + _EVDEV_OFFSET):
+                self._repeat.start(repeat_after)
+            self._typist.key(key._replace(repeated=repeated))
+
+    def _text_done(self, *_: object) -> None:
+        text, self._composed = self._composed, ""
+        if text and self._typist:
+            self._typist.text(text)
+
+
+class _Keymap:
+    def __init__(self, descriptor: int, size: int) -> None:
+        from xkbcommon import xkb
+
+        self._xkb, self._context = xkb, xkb.Context()
+        with mmap.mmap(descriptor, size, mmap.MAP_PRIVATE, mmap.PROT_READ) as text:
+            self._keymap = self._context.keymap_new_from_string(text.read().rstrip(b"\0").decode())
+        self._state = self._keymap.state_new()
+
+    def repeats(self, code: int) -> bool:
+        return bool(self._keymap.key_repeats(code))
+
+    def translate(self, code: int, modifiers: tuple[int, int, int, int]) -> Key | None:
+        """None for a dead key, whose accent comes with the next."""
+        xkb, state = self._xkb, self._state
+        state.update_mask(*modifiers[:3], 0, 0, modifiers[3])
+        symbol, text = state.key_get_one_sym(code), state.key_get_string(code)
+        if compose := self._compose:
+            compose.feed(symbol)
+            status = compose.get_status()
+            if status == xkb.ComposeStatus.XKB_COMPOSE_COMPOSED:
+                text = compose.get_utf8()
+                compose.reset()
+            elif status != xkb.ComposeStatus.XKB_COMPOSE_NOTHING:
+                return None
+        effective = xkb.StateComponent.XKB_STATE_MODS_EFFECTIVE
+        control, shift = (
+            state.mod_name_is_active(name, effective) for name in ("Control", "Shift")
+        )
+        return Key(xkb.keysym_get_name(symbol), text if text.isprintable() else "", control, shift)
+
+    @cached_property
+    def _compose(self) -> Any:
+        """None on a system that has no table of accents."""
+        try:
+            return self._context.compose_table_new_from_locale("en_US.UTF-8").compose_state_new()
+        except self._xkb.XKBError:
+            return None

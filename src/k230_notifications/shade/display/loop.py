@@ -1,0 +1,95 @@
+"""Timers and readable sockets on GLib's loop."""
+
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from gi.repository import GLib
+
+log = logging.getLogger(__name__)
+
+_deferred: dict[Callable[[], object], None] = {}
+_handling = False
+
+
+def handle(work: Callable[..., object], *arguments: Any) -> None:
+    """Do one turn's work, then what it deferred. A failure is logged, and costs only that step."""
+    global _handling
+    _handling = True
+    _attempt(work, *arguments)
+    while _deferred:
+        step = next(iter(_deferred))
+        del _deferred[step]
+        _attempt(step)
+    _handling = False
+
+
+def defer(work: Callable[[], object]) -> None:
+    """Do it once, at the end of this turn, so that many changes make one frame."""
+    if not _handling and not _deferred:
+        GLib.idle_add(handle, lambda: None)
+    _deferred[work] = None
+
+
+def _attempt(work: Callable[..., object], *arguments: Any) -> None:
+    try:
+        work(*arguments)
+    except Exception:
+        log.exception("a step failed")
+
+
+class Timer:
+    """Rings once for each start. Starting it again replaces the earlier deadline."""
+
+    def __init__(self, ring: Callable[[], object]) -> None:
+        self._ring = ring
+        self._source = 0
+
+    @property
+    def running(self) -> bool:
+        return bool(self._source)
+
+    def start(self, seconds: float) -> None:
+        self.stop()
+        self._source = GLib.timeout_add(max(0, round(seconds * 1000)), self._expire)
+
+    def start_unless_running(self, seconds: float) -> None:
+        if not self._source:
+            self.start(seconds)
+
+    def stop(self) -> None:
+        if self._source:
+            GLib.source_remove(self._source)
+            self._source = 0
+
+    def _expire(self) -> bool:
+        self._source = 0
+        handle(self._ring)
+        return False
+
+
+class Reader:
+    """Calls `read` whenever the descriptor has something to read, or has been closed."""
+
+    def __init__(self, descriptor: int, read: Callable[[], object]) -> None:
+        self._read = read
+        self._source = GLib.unix_fd_add_full(
+            GLib.PRIORITY_DEFAULT, descriptor, GLib.IOCondition.IN, self._ready
+        )
+
+    def stop(self) -> None:
+        if self._source:
+            GLib.source_remove(self._source)
+            self._source = 0
+
+    def _ready(self, *_: object) -> bool:
+        handle(self._read)
+        return True
+
+
+def on_signal(number: int, act: Callable[[], object]) -> None:
+    def arrived() -> bool:
+        handle(act)
+        return True
+
+    GLib.unix_signal_add(GLib.PRIORITY_DEFAULT, number, arrived)

@@ -1,0 +1,157 @@
+"""The Wayland extensions that we speak.
+
+pywayland has no layer shell, and which others it has depends on who built it. So they are
+declared here as its scanner would declare them, through the hooks that it keeps for generated
+code. Nothing else touches those hooks, and test_protocols.py fails if they change.
+"""
+
+import dataclasses
+from collections.abc import Callable
+from typing import Any
+
+from pywayland.protocol import wayland
+from pywayland.protocol_core import Argument, ArgumentType, Interface, Proxy
+
+# zwlr_layer_shell_v1's layers, and zwlr_layer_surface_v1's anchors.
+BELOW_FULLSCREEN, OVERLAY = 2, 3
+TOP, BOTTOM, LEFT, RIGHT = 1, 2, 4, 8
+
+_INT, _UINT = Argument(ArgumentType.Int), Argument(ArgumentType.Uint)
+_TEXT = Argument(ArgumentType.String)
+_OBJECT = Argument(ArgumentType.Object, nullable=True)
+
+_Messages = dict[str, list[Argument]]
+
+
+def _new(interface: Any) -> Argument:
+    return Argument(ArgumentType.NewId, interface=interface)
+
+
+def _declare(name: str, requests: _Messages, events: _Messages | None = None) -> Any:
+    """Messages are in the protocol's order, as far as the last that we use or can be sent."""
+    interface: Any = type(name, (Interface,), {"name": name, "version": 4})
+    methods = {}
+    for opcode, (request, arguments) in enumerate(requests.items()):
+        methods[request] = interface.request(*arguments)(_sender(request, opcode, arguments))
+    for event, arguments in (events or {}).items():
+        interface.event(*arguments)(_sender(event, 0, []))
+    interface._gen_c()
+    interface.proxy_class = type(name, (Proxy,), {"interface": interface, **methods})
+    return interface
+
+
+def _sender(name: str, opcode: int, arguments: list[Argument]) -> Callable[..., Any]:
+    made = next((a.interface for a in arguments if a.argument_type == ArgumentType.NewId), None)
+
+    def send(proxy: Any, *values: object) -> Any:
+        if made:
+            return proxy._marshal_constructor(opcode, made, *values)
+        proxy._marshal(opcode, *values)
+        return proxy._destroy() if name == "destroy" else None
+
+    send.__name__ = name
+    return send
+
+
+def _allow_destroyed_surfaces() -> None:
+    """An event can name a surface that we have just destroyed, on which pywayland would raise."""
+    interfaces: list[Any] = [wayland.WlPointer, wayland.WlKeyboard, wayland.WlTouch]
+    for interface in [*interfaces, wayland.WlSurface]:
+        for event in interface.events:
+            event.arguments = [
+                dataclasses.replace(each, nullable=True) if each.interface else each
+                for each in event.arguments
+            ]
+
+
+_allow_destroyed_surfaces()
+
+_LayerSurface = _declare(
+    "zwlr_layer_surface_v1",
+    {
+        "set_size": [_UINT, _UINT],
+        "set_anchor": [_UINT],
+        "set_exclusive_zone": [_INT],
+        "set_margin": [_INT] * 4,
+        "set_keyboard_interactivity": [_UINT],
+        "get_popup": [_OBJECT],
+        "ack_configure": [_UINT],
+        "destroy": [],
+        "set_layer": [_UINT],
+    },
+    {"configure": [_UINT] * 3, "closed": []},
+)
+LayerShell = _declare(
+    "zwlr_layer_shell_v1",
+    {"get_layer_surface": [_new(_LayerSurface), _OBJECT, _OBJECT, _UINT, _TEXT]},
+)
+
+_XdgOutput = _declare(
+    "zxdg_output_v1",
+    {"destroy": []},
+    {
+        "logical_position": [_INT, _INT],
+        "logical_size": [_INT, _INT],
+        "done": [],
+        "name": [_TEXT],
+        "description": [_TEXT],
+    },
+)
+XdgOutputs = _declare(
+    "zxdg_output_manager_v1", {"destroy": [], "get_xdg_output": [_new(_XdgOutput), _OBJECT]}
+)
+
+_Token = _declare(
+    "xdg_activation_token_v1",
+    {
+        "set_serial": [_UINT, _OBJECT],
+        "set_app_id": [_TEXT],
+        "set_surface": [_OBJECT],
+        "commit": [],
+        "destroy": [],
+    },
+    {"done": [_TEXT]},
+)
+Activation = _declare("xdg_activation_v1", {"destroy": [], "get_activation_token": [_new(_Token)]})
+
+_Idleness = _declare("ext_idle_notification_v1", {"destroy": []}, {"idled": [], "resumed": []})
+IdleNotifier = _declare(
+    "ext_idle_notifier_v1",
+    {"destroy": [], "get_idle_notification": [_new(_Idleness), _UINT, _OBJECT]},
+)
+
+# The same, as Sway had it before 1.8.
+_KdeIdleness = _declare("org_kde_kwin_idle_timeout", {"destroy": []}, {"idled": [], "resumed": []})
+KdeIdleNotifier = _declare(
+    "org_kde_kwin_idle", {"get_idle_timeout": [_new(_KdeIdleness), _OBJECT, _UINT]}
+)
+
+_Cursor = _declare("wp_cursor_shape_device_v1", {"destroy": [], "set_shape": [_UINT, _UINT]})
+CursorShapes = _declare(
+    "wp_cursor_shape_manager_v1", {"destroy": [], "get_pointer": [_new(_Cursor), _OBJECT]}
+)
+
+_TextInput = _declare(
+    "zwp_text_input_v3",
+    {
+        "destroy": [],
+        "enable": [],
+        "disable": [],
+        "set_surrounding_text": [_TEXT, _INT, _INT],
+        "set_text_change_cause": [_UINT],
+        "set_content_type": [_UINT, _UINT],
+        "set_cursor_rectangle": [_INT] * 4,
+        "commit": [],
+    },
+    {
+        "enter": [_OBJECT],
+        "leave": [_OBJECT],
+        "preedit_string": [Argument(ArgumentType.String, nullable=True), _INT, _INT],
+        "commit_string": [Argument(ArgumentType.String, nullable=True)],
+        "delete_surrounding_text": [_UINT, _UINT],
+        "done": [_UINT],
+    },
+)
+TextInputs = _declare(
+    "zwp_text_input_manager_v3", {"destroy": [], "get_text_input": [_new(_TextInput), _OBJECT]}
+)

@@ -1,0 +1,246 @@
+"""A layer-shell surface that is drawn by hand, in the lengths of the board's panel."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import cairo
+
+from ..model.geometry import NOWHERE, Box, Screen
+from .buffers import Buffers
+from .connection import Connection
+from .loop import defer
+from .outputs import Output
+from .protocols import BELOW_FULLSCREEN, OVERLAY
+from .seat import Listener
+
+EVERYTHING = Box(0, 0, 1 << 15, 1 << 15)
+
+
+class Place(NamedTuple):
+    """An output, and how to draw on it."""
+
+    connection: Connection
+    output: Output | None  # None leaves the choice to the compositor
+    screen: Screen
+    animations: bool
+    closed: Callable[[], None]  # the compositor has taken a surface away
+
+
+class Surface:
+    """Unseen, and of no cost to the compositor, until `show`.
+
+    A width or height of 0 fills what bars and keyboards leave between the anchors.
+    """
+
+    def __init__(
+        self,
+        place: Place,
+        name: str,
+        draw: Callable[[Any], None],
+        *,
+        anchor: int,
+        size: tuple[float, float] = (0, 0),
+        over_bars: bool = False,
+        buffers: Buffers | None = None,
+    ) -> None:
+        self.place, self.screen = place, place.screen
+        self.alive = True
+        self.visible = False
+        self.bounds = NOWHERE  # until the compositor has answered
+        self.on_resize: Callable[[], None] = lambda: None
+        self.before_frame: Callable[[], None] = lambda: None
+        self.ticks: list[Callable[[], None]] = []  # likewise, and they keep frames coming
+        self._connection = connection = place.connection
+        self._draw = draw
+        self._own_buffers = buffers is None
+        self._buffers = buffers or Buffers(connection.shm)
+        self._buffers.on_release = self._schedule
+        self._asked = self._in_units(size)
+        self._granted: tuple[int, int] | None = None
+        self._layer = BELOW_FULLSCREEN
+        self._damage = self._opaque = NOWHERE
+        self._input: tuple[Box, ...] | None = None
+        self._frame: Any = None
+        self._witnesses: dict[Callable[[], None], None] = {}
+        self._farewells: list[Callable[[], None]] = []
+
+        self.proxy = connection.compositor.create_surface()
+        # An output that has just gone is released, and we are about to hear of it.
+        output = place.output.proxy if place.output and not place.output.proxy.destroyed else None
+        # Even an empty surface in the overlay stops Sway 1.7 from scanning a window out directly.
+        self._role = role = connection.layer_shell.get_layer_surface(
+            self.proxy, output, BELOW_FULLSCREEN, name
+        )
+        role.dispatcher["configure"] = self._configured
+        role.dispatcher["closed"] = self._closed
+        role.set_anchor(anchor)
+        role.set_size(*self._asked)
+        if over_bars:
+            role.set_exclusive_zone(-1)
+        if self.screen.scale != 1:
+            self.proxy.set_buffer_scale(self.screen.scale)
+        self.proxy.commit()
+        connection.flush()
+
+    def show(self, *, over_fullscreen: bool = True) -> None:
+        layer = OVERLAY if over_fullscreen else BELOW_FULLSCREEN
+        if self.alive and (not self.visible or layer != self._layer):
+            self.visible, self._layer = True, layer
+            self._role.set_layer(layer)
+            self.damage()
+
+    def listen(self, listener: Listener) -> None:
+        self.proxy.user_data = listener, self.screen.zoom
+        self.on_destroy(listener.stop)
+
+    def resize(self, width: float, height: float) -> None:
+        if self.alive and (asked := self._in_units((width, height))) != self._asked:
+            self._asked = asked
+            self._role.set_size(*asked)
+            self._measure()
+
+    def damage(self, box: Box = EVERYTHING) -> None:
+        self._damage = self._damage.joined(box)
+        self._schedule()
+
+    def when_shown(self, witness: Callable[[], None]) -> None:
+        """Call it once the next frame is really on a screen: lit, and not behind a lock."""
+        self._witnesses[witness] = None
+        self._schedule()
+
+    def take_input(self, *boxes: Box) -> None:
+        """Outside these, a touch goes to whatever is beneath. It holds from the next frame."""
+        if self.alive and boxes != self._input:
+            self._input = boxes
+            self._set_region(self.proxy.set_input_region, boxes)
+
+    def promise_opaque(self, box: Box) -> None:
+        """Spares the compositor from drawing what is beneath, and us from clearing it."""
+        if self.alive and box != self._opaque:
+            self._opaque = box
+            # An edge between two pixels covers neither wholly.
+            inner = box if self.screen.zoom == 1 or box == self.bounds else box.inset(2, 2)
+            self._set_region(self.proxy.set_opaque_region, (inner,) if inner.height > 0 else ())
+
+    def take_keyboard(self, taken: bool) -> None:
+        if self.alive:
+            self._role.set_keyboard_interactivity(int(taken))
+            self.proxy.commit()
+            self._connection.flush()
+
+    def activation_token(self, then: Callable[[str | None], None]) -> None:
+        """With which an app may raise its window. Sway wants this surface to have the keyboard."""
+        if not (activation := self._connection.activation) or not self.alive:
+            then(None)
+            return
+
+        def done(_: object, text: str) -> None:
+            self._connection.awaited.remove(token)
+            token.destroy()
+            then(text)
+
+        seat, token = self._connection.seat, activation.get_activation_token()
+        self._connection.awaited.append(token)
+        token.dispatcher["done"] = done
+        token.set_serial(seat.serial, seat.proxy)
+        token.set_surface(self.proxy)
+        token.commit()
+        self._connection.flush()
+
+    def on_destroy(self, farewell: Callable[[], None]) -> None:
+        self._farewells.append(farewell)
+
+    def destroy(self) -> None:
+        if not self.alive:
+            return
+        self.alive = self.visible = False
+        self._connection.seat.forget(self.proxy)
+        self.proxy.user_data = None
+        for proxy in filter(None, (self._frame, self._role, self.proxy)):
+            proxy.destroy()
+        if self._own_buffers:
+            self._buffers.free()
+        self._connection.flush()
+        while self._farewells:
+            self._farewells.pop()()
+
+    def _is_due(self) -> bool:
+        is_wanted = self._damage.height or self._witnesses or self.ticks
+        is_ready = self.visible and self._granted and not self._frame
+        return bool(is_wanted and is_ready and not self._buffers.all_busy)
+
+    def _schedule(self) -> None:
+        if self._is_due():
+            defer(self._present)
+
+    def _present(self) -> None:
+        if not self._is_due():
+            return
+        self.before_frame()
+        for tick in list(self.ticks):
+            tick()
+        if self._damage.height:
+            self._paint()
+        witnesses, self._witnesses = self._witnesses, {}
+        self._frame = self.proxy.frame()
+        self._frame.dispatcher["done"] = lambda *_: self._shown(witnesses)
+        self.proxy.commit()
+        self._connection.flush()
+
+    def _paint(self) -> None:
+        width, height = (length * self.screen.scale for length in self._size())
+        whole, density = Box(0, 0, width, height), self.screen.density
+        changed, self._damage = self._damage.in_pixels(density).within(whole), NOWHERE
+        buffer = self._buffers.take(width, height, changed)
+        canvas = cairo.Context(buffer.image)
+        stale = buffer.stale.within(whole)
+        canvas.rectangle(*stale)
+        canvas.clip()
+        if stale.within(self._opaque.in_pixels(density)) != stale:
+            canvas.set_operator(cairo.OPERATOR_CLEAR)
+            canvas.paint()
+            canvas.set_operator(cairo.OPERATOR_OVER)
+        canvas.scale(density, density)
+        self._draw(canvas)
+        buffer.stale, buffer.busy = NOWHERE, True
+        self.proxy.attach(buffer.proxy, 0, 0)
+        self.proxy.damage_buffer(*changed)
+
+    def _shown(self, witnesses: Iterable[Callable[[], None]]) -> None:
+        self._frame.destroy()
+        self._frame = None
+        for witness in witnesses:
+            witness()
+        self._schedule()
+
+    def _configured(self, role: Any, serial: int, width: int, height: int) -> None:
+        role.ack_configure(serial)
+        self._granted = max(1, width), max(1, height)
+        self._measure()
+
+    def _closed(self, _: object) -> None:
+        self.destroy()
+        self.place.closed()
+
+    def _size(self) -> tuple[int, int]:
+        assert self._granted
+        return self._asked[0] or self._granted[0], self._asked[1] or self._granted[1]
+
+    def _measure(self) -> None:
+        if self._granted:
+            bounds = Box(0, 0, *(length / self.screen.zoom for length in self._size()))
+            if bounds != self.bounds:
+                self.bounds = bounds
+                self.on_resize()
+                self.damage()
+
+    def _in_units(self, size: tuple[float, float]) -> tuple[int, int]:
+        width, height = (length and max(1, round(length * self.screen.zoom)) for length in size)
+        return int(width), int(height)
+
+    def _set_region(self, setter: Callable[[Any], None], boxes: tuple[Box, ...]) -> None:
+        region = self._connection.compositor.create_region()
+        for box in boxes:
+            region.add(*box.in_pixels(self.screen.zoom))
+        setter(region)
+        region.destroy()

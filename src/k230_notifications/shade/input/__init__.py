@@ -1,0 +1,1 @@
+"""Touches to gestures, and gestures and keys to intents."""

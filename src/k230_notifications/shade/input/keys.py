@@ -1,0 +1,11 @@
+"""A key, once the keymap has been applied."""
+
+from typing import NamedTuple
+
+
+class Key(NamedTuple):
+    name: str  # the keysym's
+    text: str = ""
+    control: bool = False
+    shift: bool = False
+    repeated: bool = False

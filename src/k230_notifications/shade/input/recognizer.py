@@ -1,0 +1,91 @@
+"""Contacts, from fingers or the pointer, as taps, long presses and drags."""
+
+from collections.abc import Callable, Hashable
+from typing import Protocol
+
+from .gesture import HOLD_SECONDS, Gesture
+
+
+class Alarm(Protocol):
+    def start(self, seconds: float) -> None: ...
+
+    def stop(self) -> None: ...
+
+
+class Touchable:
+    """Each `landed` is followed by one `lifted`, then any outcome, then `finished`."""
+
+    def landed(self, gesture: Gesture) -> None: ...
+
+    def dragged(self, gesture: Gesture) -> None: ...
+
+    def tapped(self, gesture: Gesture) -> None: ...
+
+    def held(self, gesture: Gesture) -> bool:
+        """A long press, or a click of the secondary button. False leaves it to end as a tap."""
+        return False
+
+    def swiped(self, gesture: Gesture) -> None:
+        """A drag has ended, and was not cancelled."""
+
+    def lifted(self) -> None: ...
+
+    def finished(self) -> None: ...
+
+    def hovered(self, over: bool) -> None: ...
+
+    def wheeled(self, distance: float) -> None: ...
+
+
+class Recognizer:
+    """Follows the first finger down, and ignores others until it lifts."""
+
+    def __init__(self, owner: Touchable, timer: Callable[[Callable[[], None]], Alarm]) -> None:
+        self._owner = owner
+        self._gesture: Gesture | None = None
+        self._contact: Hashable = None
+        self._spent = False
+        self._hold = timer(self.long_press)
+
+    def down(self, contact: Hashable, x: float, y: float, seconds: float) -> None:
+        if self._gesture and contact != self._contact:
+            return
+        self.up(contact, None)  # in case the compositor never told us that it lifted
+        self._gesture, self._contact, self._spent = Gesture(x, y, seconds), contact, False
+        self._hold.start(HOLD_SECONDS)
+        self._owner.landed(self._gesture)
+
+    def move(self, contact: Hashable, x: float, y: float, seconds: float) -> None:
+        if self._gesture and contact == self._contact and not self._spent:
+            self._gesture.move(x, y, seconds)
+            if self._gesture.axis:
+                self._hold.stop()
+                self._owner.dragged(self._gesture)
+
+    def up(self, contact: Hashable, seconds: float | None) -> None:
+        """Without a time, it was cancelled."""
+        if not self._gesture or contact != self._contact:
+            return
+        gesture, self._gesture = self._gesture, None
+        self._hold.stop()
+        self._owner.lifted()
+        if seconds is not None and not self._spent:
+            gesture.lift(seconds)
+            (self._owner.swiped if gesture.axis else self._owner.tapped)(gesture)
+        self._owner.finished()
+
+    def long_press(self) -> None:
+        self._hold.stop()
+        if self._gesture and not self._spent:
+            self._spent = self._owner.held(self._gesture)
+
+    def hover(self, over: bool) -> None:
+        self._owner.hovered(over)
+
+    def wheel(self, distance: float) -> None:
+        self._owner.wheeled(distance)
+
+    def stop(self) -> None:
+        """Its surface has gone."""
+        self._hold.stop()
+        self._gesture = None

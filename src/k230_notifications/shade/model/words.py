@@ -1,0 +1,65 @@
+"""The phrases that are put together from data."""
+
+import datetime
+
+from ...base.language import _, ngettext
+from ...wire.errors import BrokerError, Refused
+from ...wire.messages import Dnd, Event, MissedEvent, Preview
+
+
+def age(seconds: float) -> str:
+    minutes = int(seconds // 60)
+    if minutes < 1:
+        return _("now")
+    if minutes < 60:
+        return _("{minutes} min").format(minutes=minutes)
+    if minutes < 24 * 60:
+        return _("{hours} h").format(hours=minutes // 60)
+    days = minutes // (24 * 60)
+    return ngettext("{days} day", "{days} days", days).format(days=days)
+
+
+def time_of_day(moment: float) -> str:
+    # Translators: a strftime format, as is the date's.
+    return datetime.datetime.fromtimestamp(moment).strftime(_("%H:%M"))
+
+
+def date(moment: float) -> str:
+    return datetime.datetime.fromtimestamp(moment).strftime(_("%A %-d %B"))
+
+
+def day(when: datetime.date, today: datetime.date) -> str:
+    near = {0: _("Today"), 1: _("Tomorrow")}
+    return near.get((when - today).days) or when.strftime(_("%a %-d %b"))
+
+
+def day_and_time(when: datetime.datetime, today: datetime.date) -> str:
+    return f"{day(when.date(), today)} {when.strftime(_('%H:%M'))}"
+
+
+def quiet(dnd: Dnd) -> str:
+    """Why banners are held back, or nothing if they are not."""
+    if not dnd["active"]:
+        return ""
+    if dnd["until"]:
+        return _("Quiet until {time}").format(time=time_of_day(dnd["until"]))
+    return _("Quiet hours") if dnd["quiet_hours"] else _("Banners are paused")
+
+
+def spoken(event: Event | Preview | MissedEvent) -> str:
+    """What a screen reader says for a card or a banner."""
+    return f"{event['source']}: {event['summary']}"
+
+
+def trouble(error: BrokerError) -> str:
+    code = error.code if isinstance(error, Refused) else "broker-away"
+    return {
+        "target-unavailable": _("Its window did not open"),
+        "app-unavailable": _("The app is not running"),
+        "critical-retained": _("This stays until it is resolved"),
+        "event-gone": _("That notification has gone"),
+        "no-such-action": _("That button has gone"),
+        "not-saved": _("Set for now, but could not be saved"),
+        "invalid-request": _("That could not be sent"),
+        "broker-away": _("The notification service did not answer"),
+    }.get(code, _("That did not work"))

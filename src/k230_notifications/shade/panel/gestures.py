@@ -1,0 +1,103 @@
+"""What fingers and the pointer do in the open shade."""
+
+from collections.abc import Callable
+
+from ..input import swipes
+from ..input.gesture import Gesture
+from ..input.recognizer import Touchable
+from ..model.intents import Intent, Target, Verb, long_press
+from ..model.rows import Card
+from .window import Panel
+
+WHEEL_GAIN = 7.5  # a notch is 15 of the compositor's units, and moves about a card
+
+
+class PanelGestures(Touchable):
+    def __init__(self, panel: Panel, touched: Callable[[], None]) -> None:
+        self._panel, self._feed, self._perform = panel, panel.feed, panel.perform
+        self._touched = touched
+        self._target: Target | None = None
+        self._card: Card | None = None
+        self._drag: swipes.Drag | None = None
+        self._scrolled = 0.0
+
+    def landed(self, gesture: Gesture) -> None:
+        panel, feed, point = self._panel, self._feed, (gesture.x, gesture.y)
+        self._target = self._card = self._drag = None
+        self._scrolled = 0
+        self._touched()
+        panel.freeze()
+        if not panel.contents.menu:
+            panel.pointed_y = gesture.y
+        over_feed = panel.is_over_feed(*point)
+        if over_feed and (feed.coasting or feed.has_just_moved(*point)):
+            feed.halt()  # this finger is not aiming at what is now under it
+            return
+        row = feed.row_at(*point) if over_feed else None
+        self._card = row if isinstance(row, Card) else None
+        self._target = panel.target_at(*point)
+        self._press(self._target)
+
+    def tapped(self, gesture: Gesture) -> None:
+        if self._target and self._target.intent:
+            self._perform(self._target.intent)
+        elif self._panel.is_outside(gesture.x, gesture.y):
+            self._perform(Intent(Verb.BACK if self._panel.contents.menu else Verb.CLOSE))
+
+    def held(self, gesture: Gesture) -> bool:
+        if intent := long_press(self._target.intent if self._target else None):
+            self._press(None)
+            self._perform(intent)
+        return bool(intent)
+
+    def dragged(self, gesture: Gesture) -> None:
+        panel, feed = self._panel, self._feed
+        self._press(None)
+        if panel.contents.menu:
+            return
+        self._drag = self._drag or swipes.drag_in_shade(
+            gesture, in_feed=feed.area.holds(gesture.x, gesture.y), at_end=feed.viewport.at_end
+        )
+        if self._drag == "scroll":
+            feed.scroll(self._scrolled - gesture.dy)
+            self._scrolled = gesture.dy
+        elif self._drag == "close":
+            panel.reveal.jump(min(1, 1 + gesture.dy / panel.layout.sheet.height))
+        elif self._card:
+            feed.swiped_key = self._card.key
+            feed.swipe.jump(
+                swipes.card_offset(gesture, dismissible=self._card.event["dismissible"])
+            )
+
+    def swiped(self, gesture: Gesture) -> None:
+        if self._panel.contents.menu:
+            self._perform(Intent(Verb.BACK))
+        elif self._drag == "scroll":
+            self._feed.fling(-gesture.speed)
+        elif self._drag == "close" and swipes.closes_shade(gesture):
+            self._drag = None
+            self._perform(Intent(Verb.CLOSE))
+        elif self._drag == "swipe" and self._card and swipes.dismisses_card(gesture):
+            if self._card.event["dismissible"]:
+                self._feed.see_off(self._card.key)
+            self._perform(Intent(Verb.DISMISS, self._card.event["id"]))
+
+    def lifted(self) -> None:
+        self._press(None)
+        self._panel.thaw()
+
+    def finished(self) -> None:
+        if self._drag == "close":
+            self._panel.reveal.settle(1)
+        elif self._drag == "swipe" and self._feed.swipe.value:
+            self._feed.swipe.settle(0)
+
+    def wheeled(self, distance: float) -> None:
+        if not self._panel.contents.menu:
+            self._feed.halt()
+            self._feed.scroll(distance * WHEEL_GAIN)
+
+    def _press(self, target: Target | None) -> None:
+        before, self._panel.pressed = self._panel.pressed, target.box if target else None
+        for box in filter(None, (before, self._panel.pressed)):
+            self._panel.damage(box)

@@ -1,0 +1,1 @@
+"""Cards, rows and controls onto cairo."""

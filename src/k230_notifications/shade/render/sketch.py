@@ -1,0 +1,112 @@
+"""Something laid out: what to draw, and where it can be touched."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import cairo
+
+from ..display.stylesheet import Style
+from ..display.text import Text
+from ..model.geometry import Box
+from ..model.intents import Target
+from .glyphs import draw_glyph
+
+TALLEST_CACHED = 1500  # a long body, expanded, would take tens of megabytes
+
+
+class Sketch:
+    def __init__(self, width: float, height: float = 0) -> None:
+        self.width, self.height = width, height
+        self.targets: list[Target] = []  # a later one lies over an earlier one
+        self._strokes: list[Callable[[Any], None]] = []
+        self._painted: Any = None
+
+    def box(self, style: Style, box: Box, *, beneath: bool = False) -> None:
+        position = 0 if beneath else len(self._strokes)
+        self._strokes.insert(position, lambda canvas: style.fill(canvas, box))
+
+    def text(self, text: Text, x: float, y: float) -> None:
+        self._strokes.append(lambda canvas: text.draw(canvas, x, y))
+
+    def centred(self, text: Text, box: Box) -> None:
+        middle = box.inset((box.width - text.width) // 2, (box.height - text.height) // 2)
+        self.text(text, middle.x, middle.y)
+
+    def clipped(self, text: Text, x: float, y: float, box: Box) -> None:
+        def stroke(canvas: Any) -> None:
+            canvas.save()
+            canvas.rectangle(*box)
+            canvas.clip()
+            text.draw(canvas, x, y)
+            canvas.restore()
+
+        self._strokes.append(stroke)
+
+    def underlay(self, other: "Sketch") -> None:
+        self._strokes.insert(0, lambda canvas: other.stamp(canvas, 0, 0))
+
+    def glyph(self, name: str, style: Style, box: Box) -> None:
+        self._strokes.append(lambda canvas: draw_glyph(canvas, name, box, style.colour))
+
+    def picture(self, image: Any, box: Box, radius: float = 0) -> None:
+        """As large as fits, in the middle of the box."""
+        self._strokes.append(lambda canvas: _draw_picture(canvas, image, box, radius))
+
+    def draw(self, canvas: Any, x: float, y: float) -> None:
+        canvas.save()
+        canvas.translate(x, y)
+        # Piled-up accents would otherwise reach into the neighbours.
+        canvas.rectangle(0, 0, self.width, self.height)
+        canvas.clip()
+        for stroke in self._strokes:
+            stroke(canvas)
+        canvas.restore()
+
+    def stamp(self, canvas: Any, x: float, y: float, alpha: float = 1) -> None:
+        """Like `draw`, but it paints only the first time, and copies those pixels afterwards."""
+        if self.height > TALLEST_CACHED:
+            self.draw(canvas, x, y)
+            return
+        if self._painted is None:
+            self.paint(canvas.get_matrix().xx)
+        canvas.save()
+        x, y = canvas.user_to_device(x, y)
+        canvas.identity_matrix()
+        # On whole pixels, this is a plain copy.
+        canvas.set_source_surface(self._painted, round(x), round(y))
+        canvas.paint_with_alpha(alpha)
+        canvas.restore()
+
+    def drop_pixels(self) -> None:
+        self._painted = None
+
+    def paint(self, density: float) -> None:
+        """Make the pixels that `stamp` copies."""
+        if self._painted is not None or self.height > TALLEST_CACHED:
+            return
+        size = (math.ceil(length * density) for length in (self.width, self.height))
+        painted = cairo.ImageSurface(cairo.FORMAT_ARGB32, *size)
+        canvas = cairo.Context(painted)
+        canvas.scale(density, density)
+        self.draw(canvas, 0, 0)
+        self._painted = painted
+
+
+def _draw_picture(canvas: Any, image: Any, box: Box, radius: float) -> None:
+    width, height = image.get_width(), image.get_height()
+    ratio = min(box.width / width, box.height / height)
+    box = box.inset((box.width - width * ratio) / 2, (box.height - height * ratio) / 2)
+    canvas.save()
+    canvas.new_path()
+    radius = min(radius, box.width / 2, box.height / 2)
+    centres = box.inset(radius, radius)
+    left, top, right, bottom = centres.x, centres.y, centres.right, centres.bottom
+    for turn, centre in enumerate([(right, bottom), (left, bottom), (left, top), (right, top)]):
+        canvas.arc(*centre, radius, turn * math.pi / 2, (turn + 1) * math.pi / 2)
+    canvas.translate(box.x, box.y)
+    canvas.scale(ratio, ratio)
+    canvas.set_source_surface(image)
+    canvas.get_source().set_extend(cairo.EXTEND_PAD)
+    canvas.fill()
+    canvas.restore()

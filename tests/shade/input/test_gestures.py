@@ -1,0 +1,137 @@
+import pytest
+
+from k230_notifications.shade.input import swipes
+from k230_notifications.shade.input.gesture import SLOP, Gesture
+from k230_notifications.shade.input.recognizer import Recognizer, Touchable
+
+
+class Hand(Touchable):
+    """Both the recognizer's owner and its timer."""
+
+    def __init__(self, *, takes_long_press=True):
+        self.heard, self.armed, self.takes_long_press = [], False, takes_long_press
+        self.recognizer = Recognizer(self, self.timer)
+
+    def timer(self, ring):
+        self.ring = ring
+        return self
+
+    def start(self, seconds):
+        self.armed = True
+
+    def stop(self):
+        self.armed = False
+
+    def rest(self):
+        if self.armed:
+            self.ring()
+
+    def tapped(self, gesture):
+        self.heard.append(("tap", gesture.x))
+
+    def swiped(self, gesture):
+        self.heard.append(("swipe", gesture.distance))
+
+    def held(self, gesture):
+        self.heard += [("hold", gesture.x)] * self.takes_long_press
+        return self.takes_long_press
+
+
+def drag(*steps):
+    """Each step is a place, and the seconds taken to reach it."""
+    gesture, now = Gesture(0, 0, 0), 0
+    for x, y, seconds in steps:
+        now += seconds
+        gesture.move(x, y, now)
+    gesture.lift(now)
+    return gesture
+
+
+def test_a_thumb_may_wander_in_a_tap():
+    hand = Hand()
+    hand.recognizer.down(1, 100, 100, 0)
+    hand.recognizer.move(1, 100 + SLOP, 100, 0.1)
+    hand.recognizer.up(1, 0.2)
+    assert hand.heard == [("tap", 100)]
+
+
+def test_a_second_finger_is_ignored():
+    hand = Hand()
+    hand.recognizer.down(1, 100, 100, 0)
+    hand.recognizer.down(2, 300, 100, 0)
+    hand.recognizer.move(2, 500, 100, 0.1)
+    hand.recognizer.up(2, 0.1)
+    hand.recognizer.up(1, 0.2)
+    assert hand.heard == [("tap", 100)]
+
+
+def test_a_cancelled_touch_and_one_that_landed_elsewhere_do_nothing():
+    hand = Hand()
+    hand.recognizer.up(1, 0)
+    hand.recognizer.down(1, 100, 100, 0)
+    hand.recognizer.move(1, 400, 100, 0.1)
+    hand.recognizer.up(1, None)
+    hand.rest()
+    assert hand.heard == []
+
+
+@pytest.mark.parametrize(("taken", "heard"), [(True, "hold"), (False, "tap")])
+def test_a_long_press_that_means_nothing_is_a_slow_tap(taken, heard):
+    hand = Hand(takes_long_press=taken)
+    hand.recognizer.down(1, 100, 100, 0)
+    hand.rest()
+    hand.recognizer.up(1, 1)
+    assert hand.heard == [(heard, 100)]
+
+
+def test_a_drag_is_never_a_long_press():
+    hand = Hand()
+    hand.recognizer.down(1, 100, 100, 0)
+    hand.recognizer.move(1, 150, 100, 0.1)
+    hand.rest()
+    hand.recognizer.up(1, 1)
+    assert hand.heard == [("swipe", 50)]
+
+
+@pytest.mark.parametrize(
+    ("steps", "dismisses"),
+    [
+        ([(200, 0, 1)], True),
+        ([(-200, 0, 1)], True),
+        ([(100, 0, 1)], False),
+        ([(60, 0, 0.03)], True),  # a flick
+        ([(25, 0, 0.01)], False),  # a twitch
+        ([(400, 0, 1), (400, 0, 0.2), (250, 0, 0.11)], False),  # flicked back
+    ],
+)
+def test_what_dismisses_a_card(steps, dismisses):
+    assert swipes.dismisses_card(drag(*steps)) == dismisses
+
+
+def test_an_ongoing_card_gives_only_a_little():
+    far = drag((2000, 0, 1))
+    assert swipes.card_offset(far, dismissible=True) == 2000
+    assert 0 < swipes.card_offset(far, dismissible=False) <= swipes.RESISTANCE
+
+
+@pytest.mark.parametrize(
+    ("to", "in_feed", "at_end", "result"),
+    [
+        ((50, 10), True, False, "swipe"),
+        ((0, -50), True, False, "scroll"),
+        ((0, 50), True, True, "scroll"),
+        ((0, -50), True, True, "close"),
+        ((0, -50), False, False, "close"),
+    ],
+)
+def test_what_a_drag_does_in_the_shade(to, in_feed, at_end, result):
+    assert swipes.drag_in_shade(drag((*to, 1)), in_feed=in_feed, at_end=at_end) == result
+
+
+@pytest.mark.parametrize(
+    ("to", "hides", "opens"),
+    [((150, 0), True, False), ((0, -40), True, False), ((0, 150), False, True), ((0, 60), 0, 0)],
+)
+def test_what_a_swipe_does_on_a_banner(to, hides, opens):
+    gesture = drag((*to, 1))
+    assert (swipes.hides_banner(gesture), swipes.opens_shade(gesture)) == (hides, opens)

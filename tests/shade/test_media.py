@@ -1,0 +1,47 @@
+import pytest
+
+from tests.lab import wait_for
+from tests.lab.shade import drawn, png, start_player
+
+RED = (200, 0, 0)
+
+
+def connections(lab, pid):
+    """How many a process has on the bus."""
+    bus = ("dbus-send", "--print-reply=literal", "--dest=org.freedesktop.DBus", "/")
+    names = [w for w in lab.run(*bus, "org.freedesktop.DBus.ListNames").stdout.split() if ":" in w]
+    ask = "org.freedesktop.DBus.GetConnectionUnixProcessID"
+    return sum(
+        str(pid) in lab.run(*bus, ask, f"string:{n}", check=False).stdout.split() for n in names
+    )
+
+
+def test_the_card_shows_and_drives_a_player_while_the_shade_is_open(lab, shade, person):
+    art = lab.write("cover art.png", png(300, 300, lambda _: bytes(RED) * 300))
+    closed = connections(lab, shade.process.pid)
+    shade.order("open")
+    person.find("All caught up")
+    player = start_player(lab, "Music", art)
+    assert person.find("Music: Low Tide").description == "The Breakwaters"
+    drawn(lab, RED)
+    person.tap("Pause")
+    person.tap("Play")
+    person.tap("Next")
+    person.find("Night Ferry")
+    assert lab.log("player").split()[-3:] == ["PlayPause", "PlayPause", "Next"]
+    assert connections(lab, shade.process.pid) == closed + 1
+    shade.order("close")
+    wait_for(lambda: connections(lab, shade.process.pid) == closed, "it to leave the bus")
+    person.wait_until_gone("Night Ferry")
+    shade.order("open")
+    person.find("Night Ferry")
+    player.kill()
+    person.wait_until_gone("Night Ferry")
+
+
+@pytest.mark.parametrize("shade_config", ["media = false"])
+def test_it_can_be_switched_off(lab, shade, person):
+    closed = connections(lab, shade.process.pid)
+    shade.order("open")
+    person.find("All caught up")
+    assert connections(lab, shade.process.pid) == closed

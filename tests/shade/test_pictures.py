@@ -1,0 +1,104 @@
+"""Senders' pictures, good and bad."""
+
+import io
+import os
+import struct
+import zlib
+from pathlib import Path
+
+import pytest
+
+from k230_notifications.shade import decoder
+from tests.bench.probes import private_mb
+from tests.lab import wait_for
+from tests.lab.shade import drawn, look, png, start_player
+
+GREEN, BLUE = (10, 200, 30), (0, 0, 200)
+GOOD = png(64, 64, lambda _: bytes(GREEN) * 64)
+SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="8" height="8">{}</svg>'
+BLUE_SVG = SVG.format('<rect width="8" height="8" fill="#0000c8"/>')
+
+
+def text_bomb():
+    """Few pixels, and compressed text that unpacks to hundreds of megabytes."""
+    data = b"zTXt" + b"Comment\0\0" + zlib.compress(b"a" * 7_000_000, 9)
+    chunk = struct.pack(">I", len(data) - 4) + data + struct.pack(">I", zlib.crc32(data))
+    return GOOD[:33] + chunk * 22 + GOOD[33:]
+
+
+def decode(lab, *paths, limits=""):
+    """The size of each picture that the decoder answered for, and its peak of memory in MB."""
+    script = f"""if True:
+        import resource, subprocess, sys
+        code = "from k230_notifications.shade import decoder; {limits}decoder.main()"
+        subprocess.run([sys.executable, "-c", code, *sys.argv[1:]])
+        print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024, file=sys.stderr)"""
+    result = lab.run("python", "-c", script, *(w for path in paths for w in (32, path)), text=False)
+    output, sizes = io.BytesIO(result.stdout), []
+    while header := output.read(decoder.HEADER.size):
+        sizes.append(decoder.HEADER.unpack(header))
+        output.read(4 * sizes[-1][0] * sizes[-1][1])
+    return sizes, int(result.stderr.split()[-1])
+
+
+def test_the_decoder_fits_what_it_can_draw_and_passes_over_the_rest(lab):
+    files = {
+        "wide.png": png(128, 64, lambda _: bytes(GREEN) * 128),
+        "small.svg": BLUE_SVG,
+        "cut.png": GOOD[:20],
+        "empty": b"",
+        "text": b"hello",
+    }
+    os.mkfifo(lab.root / "pipe")
+    paths = [*(lab.write(*file) for file in files.items()), lab.root / "pipe", lab.root / "absent"]
+    assert decode(lab, *paths)[0] == [(32, 16), (32, 32), *[(0, 0)] * 5]
+
+
+@pytest.mark.parametrize("bomb", [text_bomb, lambda: png(8000, 8000, lambda _: bytes(24000))])
+def test_the_decoder_keeps_to_its_memory(lab, bomb):
+    assert decode(lab, lab.write("bomb.png", bomb()))[1] < 120
+
+
+def test_the_decoder_keeps_to_its_time(lab):
+    noise = '<feTurbulence baseFrequency="0.5" numOctaves="9"/>' * 2000
+    slow = SVG.format(
+        f'<filter id="f">{noise}</filter>' + '<path d="M0 0h8v8z" filter="url(#f)"/>' * 2000
+    )
+    paths = lab.write("good.png", GOOD), lab.write("slow.svg", slow)
+    assert decode(lab, *paths, limits="decoder.SECONDS = 2; ")[0] == [(32, 32)]
+
+
+def test_an_svg_cannot_draw_another_file(lab, broker, shade, person):
+    secret = lab.write("secret.png", GOOD)
+    image = f'<image href="file://{secret}" width="8" height="4"/>'
+    content = SVG.format(f'<rect width="8" height="8" fill="#0000c8"/>{image}')
+    start_player(lab, "Music", lab.write("art.svg", content))
+    shade.order("open")
+    assert drawn(lab, BLUE).count(GREEN) == 0
+
+
+def test_a_bad_picture_leaves_no_tile_and_spoils_no_other(lab, broker, shade, person):
+    pictures = {"good": GOOD, "vector": BLUE_SVG, "cut": GOOD[:40], "bomb": text_bomb()}
+    for name, content in pictures.items():
+        broker.emit(name, image=str(lab.write(name, content)))
+    shade.order("open")
+    drawn(lab, GREEN)
+    drawn(lab, BLUE)
+    wait_for(lambda: person.find("cut").box[3] < person.find("good").box[3], "the tile to go")
+    pid = shade.process.pid
+    wait_for(lambda: not Path(f"/proc/{pid}/task/{pid}/children").read_text(), "the decoder to end")
+    assert private_mb(pid) < 60
+
+
+def test_an_apps_svg_icon_is_drawn(lab, broker, shade, person):
+    lab.run("notify-send", "-i", lab.write("icon.svg", BLUE_SVG), "Hello")
+    shade.order("open")
+    wait_for(lambda: look(lab).count(BLUE) > 1000, "the icon")
+
+
+@pytest.mark.parametrize("shade_config", ["pictures = false"])
+def test_they_can_be_switched_off(lab, broker, shade, person):
+    broker.emit("Plain")
+    broker.emit("Pictured", image=str(lab.write("good.png", GOOD)))
+    shade.order("open")
+    assert person.find("Pictured").box[3] == person.find("Plain").box[3]

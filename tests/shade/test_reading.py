@@ -1,0 +1,124 @@
+"""What the shade tells the broker of reading and presence, and the missed list."""
+
+import signal
+
+import pytest
+
+from tests.lab import wait_for
+from tests.lab.shade import drawn, gone
+
+BRIEF_BANNERS = pytest.mark.parametrize("broker_config", ['banner_duration = "3s"'])
+
+
+def state(broker):
+    return broker.history(full=True)
+
+
+def unread(broker):
+    return {event["summary"] for event in broker.events() if event["unread"]}
+
+
+def let_a_banner_be_read(lab, broker):
+    """A barrier. A stalled machine can miss a banner's last frame, which rightly reads nothing."""
+
+    def was_read():
+        broker.emit("Public", private=False, tag="public")
+        wait_for(lambda: not state(broker)["banners"], "the banner to end")
+        return "Public" not in unread(broker)
+
+    wait_for(was_read, "a banner to be read", timeout=90)
+
+
+@BRIEF_BANNERS
+def test_a_public_banner_reads_and_a_private_one_does_not(lab, broker, shade):
+    broker.emit("Private")
+    drawn(lab)
+    gone(lab)
+    let_a_banner_be_read(lab, broker)
+    assert unread(broker) == {"Private"}
+
+
+@BRIEF_BANNERS
+def test_a_banner_behind_another_is_not_read(lab, broker, shade):
+    broker.emit("Covered", private=False)
+    let_a_banner_be_read(lab, broker)
+    assert unread(broker) == {"Covered"}
+
+
+def test_only_cards_that_were_in_view_are_read(broker, shade, person):
+    for number in range(20):
+        broker.emit(f"Card {number}", group=str(number))
+    shade.order("open")
+    wait_for(lambda: "Card 19" not in unread(broker), "the reading")
+    assert {f"Card {number}" for number in range(13)} <= unread(broker)
+    person.find("Unread")
+    person.pointer.move(284, 600)
+    person.pointer.wheel(100)
+    wait_for(lambda: "Card 0" not in unread(broker), "the reading")
+    assert "Card 10" in unread(broker)
+    shade.order("close")
+    person.wait_until_gone("Clear all")
+    shade.order("open")
+    bottom = sum(person.find("Card 19").box[1::2])
+    assert all(item.box[1] > bottom for item in person.reader.items() if item.name == "Unread")
+
+
+@pytest.mark.parametrize("shade_config", ['idle_after = "2s"'])
+def test_an_idle_session_is_away_until_input_and_not_past_the_shade(broker, shade, person):
+    def is_idle():
+        return "idle" in state(broker)["away"]
+
+    wait_for(is_idle, "idleness")
+    broker.restart()
+    wait_for(is_idle, "idleness to be reported again")
+    with_input = iter(range(10**6))
+    wait_for(lambda: person.pointer.move(next(with_input) % 500, 600) or not is_idle(), "a return")
+    wait_for(is_idle, "idleness")
+    shade.process.terminate()
+    shade.process.wait()
+    wait_for(lambda: not is_idle(), "the report to end")
+    shade.start()
+
+
+def test_a_banner_that_reaches_no_screen_means_away(lab, sway, broker, shade):
+    """As under a lock screen, Sway calls for no frame."""
+    sway.process.send_signal(signal.SIGSTOP)
+    broker.emit("Unseen", private=False)
+    wait_for(lambda: "unseen" in state(broker)["away"], "the report")
+    sway.process.send_signal(signal.SIGCONT)
+    wait_for(lambda: not state(broker)["away"], "the return")
+
+
+def miss(broker, count):
+    for number in range(count):
+        broker.emit(f"Lost {number}", f"Text {number}", ttl=0.01, quiet=True)
+    wait_for(lambda: state(broker)["missed"] == count, "them to be missed")
+
+
+def test_the_missed_list_opens_to_each_text_and_is_cleared(broker, shade, person):
+    miss(broker, 3)
+    shade.order("open")
+    person.tap("3 missed")
+    assert person.find("Lost 1").description == ""
+    person.tap("Lost 1")
+    wait_for(lambda: person.find("Lost 1").description == "Text 1", "its text")
+    wait_for(lambda: state(broker)["missed"] == 2, "it to be read")
+    person.tap("Clear")
+    person.tap("Undo")
+    person.tap("2 missed")
+    person.tap("Clear")
+    person.find("All caught up")
+    shade.order("close")
+    wait_for(lambda: state(broker)["missed"] == 0, "the list to be cleared")
+
+
+def test_a_long_missed_list_comes_a_page_at_a_time(broker, shade, person):
+    miss(broker, 60)
+    shade.order("open")
+    person.tap("60 missed")
+    person.find("Lost 59")
+    person.pointer.wheel(200)
+    person.tap("Show older")
+    person.find("Lost 9")
+    person.pointer.wheel(200)
+    person.find("Lost 0")

@@ -1,0 +1,97 @@
+"""Typed replies, and links."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.lab import wait_for
+
+
+def entry(person):
+    return wait_for(lambda: [i for i in person.reader.items() if i.role == "entry"], "the field")[0]
+
+
+def holds(person, text):
+    wait_for(lambda: entry(person).description == text, f"the field to hold {text!r}")
+
+
+def test_a_draft_survives_an_update_a_failure_and_the_shade_closing(broker, shade, person):
+    broker.emit("Lunch?", reply=True, placeholder="To Ana", tag="ana")
+    shade.order("open")
+    person.tap("Reply")
+    assert entry(person).name == "To Ana"
+    person.type("Olá, já vou")
+    holds(person, "Olá, já vou")
+    broker.emit("Lunch? Or dinner?", reply=True, placeholder="To Ana", tag="ana")
+    person.find("Lunch? Or dinner?")
+    person.press("BackSpace", "BackSpace", "BackSpace")
+    person.type("fui")
+    holds(person, "Olá, já fui")
+    person.tap("Send")
+    person.find("The app is not running")
+    person.press("Escape", "Escape")
+    person.wait_until_gone("Lunch? Or dinner?")
+    notices = broker.listen()
+    shade.order("open")
+    person.tap("Reply")
+    holds(person, "Olá, já fui")
+    person.press("Return")
+    assert next(notices)["text"] == "Olá, já fui"
+    person.find("Reply sent")
+
+
+@pytest.mark.parametrize(("size", "height"), [("568x1232", 400), ("1232x568", 240)])
+def test_wvkbd_comes_types_a_reply_and_goes(lab, sway, broker, shade, person, size, height):
+    def free_height():
+        return sway.query("get_workspaces")[0]["rect"]["height"]
+
+    sway.command(f"output * resolution {size}")
+    person.pointer.measure()
+    width, top = person.pointer.size[0], person.pointer.size[1] - height
+    keyboard = lab.spawn("wvkbd-mobintl", "--hidden", "-H", height, "-L", height)
+    wait_for(lambda: blocks_signals(keyboard.pid), "wvkbd to await its signals")
+    notices = broker.listen()
+    broker.emit("Lunch?", reply=True)
+    shade.order("open")
+    person.tap("Reply")
+    wait_for(lambda: sum(entry(person).box[1::2]) <= top == free_height(), "room for the field")
+    person.find("Lunch?")
+    person.aim("Send")
+    person.pointer.move(9, top + 9)  # it learns where the pointer is only from a later motion
+    for count, across in enumerate((0.3, 0.5, 0.7), 1):
+        person.pointer.click(across * width, top + 0.55 * height)
+        wait_for(lambda count=count: len(entry(person).description) == count, "a letter")
+    typed = entry(person).description
+    person.tap("Send")
+    assert next(notices)["text"] == typed and typed.isalpha()
+    wait_for(lambda: free_height() > top, "wvkbd to go")
+
+
+def blocks_signals(pid):
+    return "SigBlk:\t0000000000000000" not in Path(f"/proc/{pid}/status").read_text()
+
+
+def test_a_link_shows_its_host_and_then_opens_in_the_browser(lab, broker, shade, person):
+    url, opened = "https://bank.example@evil.example/a,b;c?d='$HOME'&e=`id`", lab.root / "opened"
+    broker.emit("Verify", link=url)
+    shade.order("open")
+    person.tap("evil.example")
+    person.tap("Open")
+    person.find("No browser could be started")
+
+    browser = lab.write(
+        "a browser", f'#!/bin/sh\nprintf "%s\\n" "$@" >{opened}.new; mv {opened}.new {opened}'
+    )
+    browser.chmod(0o755)
+    entry = f'Type=Application\nName=Web\nExec="{browser}" --new-tab %u %i\n'
+    lab.write(".local/share/applications/web.desktop", f"[Desktop Entry]\n{entry}")
+    lab.write(".config/mimeapps.list", "[Default Applications]\nx-scheme-handler/https=web.desktop")
+    shade.restart()
+    shade.order("open")
+    person.tap("evil.example")
+    person.find("Open")
+    assert "evil.example" in person.names() and not opened.exists()
+    person.tap("Open")
+    wait_for(opened.exists, "the browser")
+    cleaned = "https://evil.example/a,b;c?d=%27%24HOME%27&e=%60id%60"
+    assert opened.read_text().split("\n") == ["--new-tab", cleaned, ""]
