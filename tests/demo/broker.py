@@ -1,3 +1,6 @@
+from k230_notifications.cli.terminal import missed_table
+
+
 def show(stage):
     broker = stage.broker
     stage.say("An unknown sender asks for a public, critical notification, and gets neither")
@@ -18,4 +21,13 @@ def show(stage):
     stage.say("Any app can notify over D-Bus, under the name that it claims")
     download = ["-a", "Files", "-i", "folder-download", "-h", "int:value:64"]
     stage.command("notify-send", *download, "Copying photos", "412 of 640")
+    stage.await_card("Copying photos")
+
+    stage.say("What times out before anyone has read it goes to the missed list")
+    stage.command("notify-send", "-a", "Backup", "-t", "500", "--wait", "Backup failed", "No space")
+    print(missed_table(broker.missed()))
+    stage.command("k230-notifications", "explain", str(broker.missed()["events"][0]["id"]))
+
+    stage.say("What is unread outlasts a reboot")
+    broker.reboot()
     stage.await_card("Copying photos")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .. import __version__
+from ..base.paths import data_folders
 from ..wire import operations
 from ..wire.address import runtime_folder
 from ..wire.client import Client
@@ -124,7 +125,5 @@ def _readable_services(folder: Path) -> list[Path]:
 
 
 def _service_folders() -> list[Path]:
-    home = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
-    shared = (os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(":")
-    folders = [f"{each}/dbus-1/services" for each in (runtime_folder(), home, *shared)]
+    folders = [f"{each}/dbus-1/services" for each in (runtime_folder(), *data_folders())]
     return [Path(folder) for folder in folders if os.path.isdir(folder)]

@@ -167,3 +167,12 @@ def test_a_snooze_outlasts_a_reboot(world):
     assert world.ids() == []
     world.wait(600)
     assert (world.ids(), len(world.cues())) == ([event_id], 1)
+
+
+def test_what_a_crash_left_unsaved_is_saved_after_it(world):
+    world.send(MAIL, ttl=1)
+    world.wait(8 * 86400)
+    world.reading.clear_missed()
+    world.crash()
+    world.reboot(cleanly=False)
+    assert world.state()["dropped"] == 0

@@ -34,12 +34,12 @@ class Store:
         self.journal = Journal(Path(f"{socket}.journal"), boot_id)
         self.missed_files = MissedFiles(Path(f"{socket}.missed"), folder / "missed.cbor", boot_id)
         self.missed = MissedList()
-        self.save_at = math.inf
+        self.save_at = 0.0  # a crash may have left the state folder behind
         self.saving_fails = False
 
         saved = unread.load_unread(self._unread_path)
         self._on_disk = _signatures(list(saved.history.events.values()))
-        self._rest_on_disk: object = None
+        self._rest_on_disk = _rest(saved.history)
         self.history = history = self._begin(saved)
         uptimes = {saved.saving.boot: saved.saving.uptime}
         found = self.missed_files.load(self.missed, history.events, uptimes)
@@ -51,10 +51,6 @@ class Store:
             history.last_alert = max(history.last_alert, entry.alert)
         self._epoch = history.notes.epoch
         self.journal.start(history)
-        if history.events or self.missed_files.unsaved or self._on_disk:
-            self.save_at = 0.0
-        else:
-            self._rest_on_disk = self._rest()
 
     def is_behind(self) -> bool:
         return bool(self.history.changes or self.missed.changes)
@@ -92,10 +88,13 @@ class Store:
         self.save_at = math.inf if len(events) == len(waiting) else now.awake + SAVE_SECONDS
         try:
             self.missed_files.save()
-            changed = (_signatures(events), self._rest()) != (self._on_disk, self._rest_on_disk)
+            changed = (_signatures(events), _rest(self.history)) != (
+                self._on_disk,
+                self._rest_on_disk,
+            )
             if changed or (everything and (events or self.missed.entries or self.journal.failing)):
                 unread.save_unread(self._unread_path, self._saving(now), self.history, events)
-                self._on_disk, self._rest_on_disk = _signatures(events), self._rest()
+                self._on_disk, self._rest_on_disk = _signatures(events), _rest(self.history)
         except OSError as error:
             if not self.saving_fails:
                 log.error("cannot write in %s: %s", self.folder, error.strerror)
@@ -136,13 +135,6 @@ class Store:
                 ended.add(change.event.id)
         return not (ended - moved).isdisjoint(self._on_disk)
 
-    def _rest(self) -> object:
-        """Whatever else is worth a write. A read event is, only if its sender could repeat it."""
-        history = self.history
-        keys = [(len(keys), next(reversed(keys), None)) for keys in history.keys.values()]
-        keyed = [event.id for event in history.events.values() if event.message.key]
-        return keys, sorted(keyed), history.notes._replace(epoch=None)
-
     def _saving(self, now: Now) -> unread.Saving:
         history = self.history
         return unread.Saving(
@@ -158,6 +150,13 @@ class Store:
 def _signatures(events: list[Event]) -> dict[int, object]:
     """These leave out an update of progress, which is not worth a write."""
     return {e.id: (e.alert, e.timestamp, e.persist, e.snoozed, e.rings_left) for e in events}
+
+
+def _rest(history: History) -> object:
+    """Whatever else is worth a write. A read event is, only if its sender could repeat it."""
+    keys = [(len(keys), next(reversed(keys), None)) for keys in history.keys.values()]
+    keyed = [event.id for event in history.events.values() if event.message.key]
+    return keys, sorted(keyed), history.notes._replace(epoch=None)
 
 
 def _claim(state_folder: Path, socket: Path) -> tuple[int | None, Path]:
