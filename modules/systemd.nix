@@ -30,10 +30,12 @@ in
     let
       unit = units.${name};
       command = [ (lib.getExe' package name) ] ++ unit.arguments ++ moreArguments;
+      socket = lib.optional (unit ? socket) "${name}.socket";
     in
     {
       inherit (unit) description;
-      after = unit.after or [ ];
+      requires = socket;
+      after = unit.after or [ ] ++ socket;
       wantedBy = [ "multi-user.target" ];
       startLimitIntervalSec = 0;
       # One restart after the switch, rather than a gap for the whole of it.
@@ -42,4 +44,12 @@ in
         ExecStart = utils.escapeSystemdExecArgs command;
       };
     };
+
+  # For a unit whose file has a [socket] table.
+  socket = name: user: {
+    wantedBy = [ "sockets.target" ];
+    socketConfig = units.${name}.socket // {
+      SocketUser = user;
+    };
+  };
 }

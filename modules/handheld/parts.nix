@@ -65,6 +65,8 @@ in
       }
     ];
 
+  sessionSocket = name: systemd.socket name cfg.user;
+
   pinOf =
     name:
     let

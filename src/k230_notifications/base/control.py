@@ -12,7 +12,7 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..wire.client import check_listener
+from ..wire.client import check_listener, peer_of
 from ..wire.framing import encode
 from .program import Failure
 
@@ -40,7 +40,8 @@ def ask(
         ):
             connection.settimeout(seconds)
             connection.connect(address)
-            check_listener(connection)
+            if peer_of(connection)[1] != 0:  # a socket unit's listener is made by root
+                check_listener(connection)
             connection.sendall(encode(request))
             line = lines.readline()
     except (FileNotFoundError, ConnectionRefusedError):
@@ -64,9 +65,15 @@ def is_served(path: Path) -> bool:
     return False
 
 
+def is_activated() -> bool:
+    """Whether systemd holds the socket, and so starts the service whenever a command comes."""
+    return os.environ.get("LISTEN_PID") == str(os.getpid())
+
+
 def listen(path: Path) -> socket.socket:
     """The socket that systemd passed, or else a new one in place of a dead service's."""
-    if os.environ.pop("LISTEN_PID", None) == str(os.getpid()):
+    if is_activated():
+        os.set_inheritable(_FIRST_PASSED_DESCRIPTOR, False)
         return socket.socket(fileno=_FIRST_PASSED_DESCRIPTOR)
     listener = socket.socket(socket.AF_UNIX)
     with _address(path) as address:
@@ -89,7 +96,8 @@ async def serve(path: Path, answer: Callable[[Fields], Awaitable[Fields]]) -> "a
             except Failure as failure:
                 writer.write(encode({"failure": str(failure)}))
 
-    return await asyncio.start_unix_server(attend, sock=listen(path))
+    # From Python 3.13, closing `start_unix_server` removes the socket's file, even systemd's.
+    return await asyncio.start_server(attend, sock=listen(path), limit=_REQUEST_BYTES)
 
 
 def answer_waiting(connection: socket.socket, answer: Callable[[Fields], Fields]) -> None:
