@@ -1,53 +1,77 @@
-"""All doors at once, while each part is killed and frozen, and the runtime folder fills."""
+"""All doors at once, while each part is killed and frozen, the network fails and the disk fills."""
 
 import random
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 from tests.lab import Lab, wait_for
 
 from .device import Device
 from .ledger import SECRET, Ledger
+from .network import Network
 
-# How far each stage goes, and whether it kills. Costs are compared across the last, so the one
-# before it lets the newest processes warm up.
-STAGES = ((0.7, True), (0.85, False), (1, False))
+# How far each stage goes, and whether it kills. A flood follows the first. Costs are compared
+# across the last, so the one before it lets the newest processes warm up.
+STAGES = ((0.5, True), (0.7, True), (0.85, False), (1, False))
 GROWTH_MB, GROWTH_DESCRIPTORS = 2, 3
+SETTLE_SECONDS = 400  # a lost challenge is waited for for five minutes
 
 
-def play_round(device, ledger, dice, pool, *, may_kill):
-    sends = [(door, ledger.new_summary()) for door in device.doors(dice)]
-    outcomes = [pool.submit(door, summary) for door, summary in sends]
+def play_round(device, dice, pool, *, may_kill):
+    doors = device.doors(dice)
+    sends = [pool.submit(device.send, door, device.ledger.new_summary()) for door in doors]
     if dice.random() < 0.5:
         device.misfortune(dice, may_kill=may_kill)
-    for (door, summary), outcome in zip(sends, outcomes, strict=True):
-        if (ttl := outcome.result()) is not None:
-            ledger.accepted(summary, ttl, is_prompt=door not in (device.remind, device.push))
-    ledger.audit(device.broker.events())
-    ledger.dismissed(device.owner_acts(dice, list(ledger.present.values())))
-    ledger.audit(device.broker.events())
+    for send in sends:
+        send.result()
+    device.audit()
+    device.owner_acts(dice)
+    device.audit()
+
+
+def is_settled(device, dice):
+    device.audit()
+    device.answer_questions(dice)
+    return not device.ledger.awaited and not device.unheard_answers()
 
 
 def main(runtime, events, seed):
     print(f"Soak: {events} events, seed {seed}", flush=True)
     dice, ledger, costs = random.Random(seed), Ledger(), []
-    with Lab(runtime) as lab, ThreadPoolExecutor(16) as pool:
-        device = Device(lab)
+    with Lab(runtime) as lab, ExitStack() as proxies, ThreadPoolExecutor(16) as pool:
+        network = Network(lab, proxies, seed)
+        device = Device(lab, network, ledger)
+        network.misbehave()
         for share, may_kill in STAGES:
             while ledger.sent < share * events:
-                play_round(device, ledger, dice, pool, may_kill=may_kill)
+                play_round(device, dice, pool, may_kill=may_kill)
+            if not ledger.dropped:
+                device.flood()
             if not may_kill:
                 costs.append(device.costs_at_rest())
+        network.behave()
         device.agent.retry()
-        wait_for(lambda: ledger.audit(device.broker.events()) or not ledger.awaited, "all", 120)
+        try:
+            wait_for(lambda: is_settled(device, dice), "every event and answer", SETTLE_SECONDS)
+        except AssertionError as error:
+            error.add_note(f"Awaited: {ledger.awaited}. The agent: {device.agent.status()}")
+            raise
         previews, logs = device.previews, lab.logs()
+        complaints = [
+            e for e in ledger.history + device.broker.missed()["events"] if "answer" in e["summary"]
+        ]
+        registrations = device.agent.status()["generation"]
 
+    assert device.answers and not complaints, complaints
     assert previews and not [line for line in previews if SECRET in line]
     for name, log in logs.items():
         assert SECRET not in log, f"{name} logged private text"
         assert "Traceback" not in log, log
-    print(f"  accounted for: {dict(ledger.fates)}, and {len(ledger.present)} present")
+    print(f"  accounted for: {dict(ledger.totals())}; the broker dropped {ledger.dropped}")
+    print(f"  {len(device.answers)} of {len(device.questions)} questions answered, each once")
+    print(f"  the proxies: {dict(network.faults)}; {registrations} registrations")
     print(f"  survived: {dict(device.misfortunes)}")
     print(f"  {len(previews)} previews and {len(logs)} logs hold no private text")
     for part in costs[0]:

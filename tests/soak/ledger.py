@@ -1,66 +1,93 @@
-"""What became of each event, worked out from outside the broker."""
+"""What became of each event, worked out from outside the broker.
 
+Each accepted event must be in history, in the missed list, read, dismissed, withdrawn, replaced,
+blocked, or counted as dropped. Its summary names it.
+"""
+
+import re
 from collections import Counter
 
-from k230_notifications.base.wall_timer import boot_time
-
 SECRET = "secret"
-CAPACITY = 64
+_NAME = re.compile(rf"{SECRET}-[\w-]+")
 
 
 class Ledger:
     def __init__(self):
         self.sent = 0
-        self.present = {}  # by id
         self.awaited = set()  # accepted by the triggers or the relay, and yet to arrive
-        self.fates = Counter()
-        self._ids = {}  # by summary
-        self._ttls = {}
-        self._due = set()  # accepted by the broker since the last audit
-        self._dismissed = set()
-        self._audited = boot_time()
+        self.history = []
+        self.dropped = 0  # by the broker's count
+        self._places = {}  # "unread", "read" or "missed", for those that are still somewhere
+        self._fates = {}
+        self._ids = {}
+        self._may_return = set()
+        self._in_view = [set(), set()]  # while the shade was open, before each of two audits
 
     def new_summary(self):
         self.sent += 1
         return f"{SECRET}-{self.sent}"
 
-    def accepted(self, summary, ttl, *, is_prompt):
-        self._ttls[summary] = ttl
-        if summary not in self._ids:
-            (self._due if is_prompt else self.awaited).add(summary)
+    def accepted(self, summary, *, is_prompt):
+        if summary in self._ids:
+            return
+        if is_prompt:
+            self._places[summary] = "unread"
+        else:
+            self.awaited.add(summary)
 
-    def dismissed(self, ids):
-        self._dismissed |= ids
+    def ended(self, summary, fate):
+        """The soak itself did that to it, so it must not be seen again."""
+        self._places.pop(summary, None)
+        self._fates[summary] = fate
 
-    def audit(self, events):
-        now, events = boot_time(), {event["id"]: event for event in events}
-        arrived = [event for event in events.values() if event["id"] not in self.present]
-        for event in arrived:
-            assert event["id"] > max(self.present, default=0), f"an id was reused: {event}"
-            for summary in _named_in(event):
-                assert self._ids.setdefault(summary, event["id"]) == event["id"], f"twice: {event}"
-                self.awaited.discard(summary)
-                self._due.discard(summary)
-        # What was accepted but never seen arrived at the earliest when we last looked.
-        unseen = [{"id": None, "summary": each, "since_boot": self._audited} for each in self._due]
-        left = [event for event in self.present.values() if event["id"] not in events] + unseen
-        fates = [self._fate(event, now) for event in left]
-        overflow = len(self.present) + len(arrived) + len(unseen) - CAPACITY
-        evicted = [event for event, fate in zip(left, fates, strict=True) if fate == "evicted"]
-        assert len(evicted) <= max(0, overflow), f"lost: {evicted}"
-        assert not any(event.get("ongoing") for event in evicted), f"lost: {evicted}"
-        self.fates.update(fates)
-        self.present, self._due, self._dismissed, self._audited = events, set(), set(), now
+    def may_return(self, summary):
+        """A question is asked again if a kill took its answer."""
+        self._may_return.add(summary)
 
-    def _fate(self, event, now):
-        if event["id"] in self._dismissed:
-            return "dismissed"
-        expires = event["since_boot"] + self._ttls.get(event["summary"], 3600)
-        return "expired" if expires <= now else "evicted"
+    def was_read(self, summary):
+        if self._places.get(summary) == "unread":
+            self._places[summary] = "read"
+
+    def shade_opened(self):
+        """It reads what it shows, and a card that is read can go before any audit sees it so."""
+        self._in_view[-1] = {*self._places, *self.awaited}
+
+    def audit(self, history, missed, dropped):
+        """Taken in that order, so that an event on the move is seen at least once."""
+        places = {}
+        for event in history:
+            places |= self._sighted(event, "unread" if event["unread"] else "read")
+        for event in missed:
+            places |= self._sighted(event, "missed")
+        for summary in self._places.keys() - places.keys():
+            self._fates[summary] = self._fate_of(summary)
+        self._places, self.history, self.dropped = places, history, dropped
+        self._in_view = [self._in_view[-1], set()]
+        lost = [summary for summary, fate in self._fates.items() if fate == "dropped"]
+        assert len(lost) <= dropped, f"{dropped} were counted as dropped, of {lost[-20:]}"
+
+    def totals(self):
+        return Counter([*self._places.values(), *self._fates.values()])
+
+    def _sighted(self, event, place):
+        summaries = names_in(event)
+        for summary in summaries:
+            if summary in self._may_return and event["id"] != self._ids[summary]:
+                self._may_return.remove(summary)
+                del self._ids[summary], self._fates[summary]
+            assert summary not in self._fates, f"back after {self._fates[summary]}: {event}"
+            assert self._ids.setdefault(summary, event["id"]) == event["id"], f"twice: {event}"
+            self.awaited.discard(summary)
+        return dict.fromkeys(summaries, place)
+
+    def _fate_of(self, summary):
+        if self._places[summary] == "read":
+            return "read, and gone"
+        if self._places[summary] == "unread" and any(summary in each for each in self._in_view):
+            return "gone from the open shade"
+        return "dropped"
 
 
-def _named_in(event):
+def names_in(event):
     """Many reminders at once share a card."""
-    return [
-        line for line in (event["summary"], *event["body"].splitlines()) if SECRET + "-" in line
-    ]
+    return _NAME.findall(f"{event['summary']}\n{event['body']}")
