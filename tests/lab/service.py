@@ -31,6 +31,7 @@ def activated(lab, path, *command, log="service"):
     """The process becomes the command when something first connects to `path`."""
     environment = [f"--setenv={name}" for name in lab.env]
     path.unlink(missing_ok=True)
+    before = lab.logs().get(log, "").count("Listening on")
     process = lab.spawn("systemd-socket-activate", "-l", path, *environment, *command, log=log)
-    wait_for(lambda: f"Listening on {path}" in lab.log(log) and path.exists(), "the socket")
+    wait_for(lambda: lab.log(log).count("Listening on") > before, "the socket")
     return process

@@ -106,6 +106,17 @@ def test_an_answer_or_a_preference_takes_cards_back(chain):
     assert chain.agent.status()["status"] == "Active"
 
 
+def test_the_relay_passes_do_not_disturb_only_if_the_owner_lets_it(chain):
+    chain.activate()
+    chain.broker.request("dnd", mode="on")
+    assert chain.deliver("Urgent", priority=5)["priority"] == "important"
+    assert chain.broker.history()["preview"] is None
+    chain.agent.reload('loudest = "critical"')
+    card = chain.deliver("Allowed", priority=5)
+    assert card["priority"] == "critical"
+    assert chain.broker.request("explain", id=card["id"])["show"] == "a private banner"
+
+
 def test_an_explicit_scope_is_kept_by_the_agent_too(chain):
     def leak(exchange, whole):
         return whole.replace(b'"session_id":"b"', b'"session_id":"z"')

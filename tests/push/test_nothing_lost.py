@@ -79,6 +79,21 @@ def test_events_that_expired_unread_give_one_card(chain):
     assert chain.broker.summaries() == ["Later", "3 notifications expired unread"]
 
 
+def test_a_relay_that_is_restored_from_a_backup_is_followed_again_with_one_card(lab, chain):
+    chain.activate()
+    chain.relay.command("backup", backup := lab.root / "backup")
+    chain.deliver("Shown")
+    chain.agent.kill()
+    chain.relay.publish("Lost with the disk")
+    chain.relay.kill()
+    chain.relay.command("restore", backup)
+    chain.relay.command("resume")
+    chain.relay.start()
+    chain.agent.start()
+    chain.deliver("After")
+    chain.await_summaries("Shown", "Some notifications may be lost", "After")
+
+
 def test_an_unread_event_is_back_whole_and_once_after_a_reboot(make_chain):
     chain = make_chain(config='on_tap = ["true"]')
     chain.activate()

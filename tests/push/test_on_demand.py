@@ -1,6 +1,11 @@
 """The agent behind a socket that systemd holds."""
 
+import subprocess
+
+import pytest
+
 from k230_notifications.push.agent import CONTROL_SOCKET
+from k230_notifications.push.agent.agent import IDLE_SECONDS
 from tests.lab.agent import PROGRAM
 from tests.lab.service import activated
 
@@ -15,3 +20,19 @@ def test_it_stays_while_enrolled_and_leaves_once_it_owes_nothing(lab, chain):
     assert agent.run("disable").stdout == "Off\n"
     assert agent.process.wait(60) == 0
     assert socket.is_socket() and chain.relay.devices() == [] and chain.broker.events() == []
+
+
+def test_it_stays_for_a_revocation_but_not_for_one_that_is_refused(lab, chain):
+    agent = chain.agent
+    chain.activate()
+    chain.to_relay.is_down = True
+    agent.run("disable")
+    agent.stop()
+    agent.process = activated(lab, agent.folder / CONTROL_SOCKET, PROGRAM, "run", log="agent")
+    agent.status()
+    with pytest.raises(subprocess.TimeoutExpired):
+        agent.process.wait(IDLE_SECONDS + 2)
+    chain.relay.command("user", "token", "owner")
+    chain.to_relay.is_down = False
+    agent.retry()
+    assert agent.process.wait(60) == 0 and agent.stored().revocations

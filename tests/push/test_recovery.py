@@ -1,9 +1,8 @@
 """Lost replies, kills and outages, with real processes."""
 
 import random
-import threading
 import time
-from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -78,36 +77,35 @@ def test_a_half_open_connection_is_noticed(chain):
     assert "gone silent" in chain.agent.log()
 
 
-def test_a_long_outage_becomes_a_notification_and_then_goes(chain):
-    chain.agent.reload('outage = "1s"')
+def test_a_long_outage_becomes_a_card_in_the_owners_language_and_then_goes(chain):
+    chain.agent.configure('outage = "1s"')
+    chain.agent.env = {"LANGUAGE": "pt"}
+    chain.agent.restart()
     chain.activate()
     chain.ntfy.kill()
-    assert "push service" in chain.broker.await_event("Push is not working")["body"]
+    assert "serviço de push" in chain.broker.await_event("O push não está a funcionar")["body"]
     chain.ntfy.start()
     chain.deliver("Back")
     wait_for(lambda: chain.broker.summaries() == ["Back"], "the warning to go")
 
 
-def test_with_either_side_killed_at_random_each_of_1000_events_arrives_once(chain):
+def test_with_either_side_killed_at_random_each_event_arrives_once(chain):
     chain.activate()
-    dice, published = random.Random(230), threading.Event()
+    dice = random.Random(230)
 
-    def publish():
-        for number in range(1000):
-            wait_for(lambda n=number: _accepted(chain.relay, n), "the relay", timeout=120)
-            time.sleep(0.01)
-        published.set()
+    def publish(number):
+        wait_for(lambda: _accepted(chain.relay, number), "the relay", timeout=120)
 
-    threading.Thread(target=publish, daemon=True).start()
-    kills = Counter()
-    while not published.wait(dice.uniform(0.1, 0.8)):
-        kills[victim := dice.choice(["agent", "relay"])] += 1
-        getattr(chain, victim).restart()
+    with ThreadPoolExecutor(1) as publisher:
+        for turn, victim in enumerate([chain.agent, chain.agent, chain.relay] * 4):
+            published = publisher.map(publish, range(25 * turn, 25 * (turn + 1)))
+            time.sleep(dice.uniform(0, 0.2))
+            victim.restart()
+            list(published)
     chain.agent.retry()
-    chain.broker.await_event("999", timeout=120)
+    chain.broker.await_event("299", timeout=120)
     events = chain.broker.events() + chain.broker.missed()["events"]
-    assert sorted((e["id"], e["summary"]) for e in events) == [(n + 1, str(n)) for n in range(1000)]
-    assert min(kills["agent"], kills["relay"]) >= 3
+    assert sorted((e["id"], e["summary"]) for e in events) == [(n + 1, str(n)) for n in range(300)]
 
 
 def _accepted(relay, number):

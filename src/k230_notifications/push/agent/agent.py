@@ -18,6 +18,7 @@ from . import CONTROL_SOCKET, consent, status
 from .config import SHOWABLE_KINDS, Config, load_config
 from .health import ANSWERS, BROKER, ENDPOINT, RELAY, STATE, TRANSPORT, Health
 from .net.http import Http
+from .net.trouble import LONGEST_WAIT_SECONDS
 from .presenter import Presenter
 from .relay.revocations import Revoker
 from .relay.subscription import Subscription
@@ -100,18 +101,22 @@ class Agent:
         log.info("nothing to follow; leaving until the next command")
 
     async def _wait_until_idle(self) -> None:
+        wait = IDLE_SECONDS
         while True:
             self._was_asked.clear()
-            follows = self._vault.state.enrolment or self._config.topics or self._vault.fault
-            await wait_until_set(self._was_asked, None if follows else IDLE_SECONDS)
+            await wait_until_set(self._was_asked, None if self._has_sources() else wait)
             if not self._was_asked.is_set() and self._is_idle():
                 return
+            # A revocation can be owed for days.
+            wait = IDLE_SECONDS if self._was_asked.is_set() else min(2 * wait, LONGEST_WAIT_SECONDS)
+
+    def _has_sources(self) -> bool:
+        return bool(self._vault.state.enrolment or self._config.topics or self._vault.fault)
 
     def _is_idle(self) -> bool:
-        state = self._vault.state
-        owes = state.revocations or state.has_revoked_cards or self._changing.locked()
-        unsent = any(card.content for card in state.cards.values())
-        return not (state.enrolment or self._config.topics or owes or unsent)
+        owes = self._revoker.is_trying or self._vault.state.has_revoked_cards
+        is_busy = self._presenter.is_busy or self._changing.locked()
+        return not (self._has_sources() or owes or is_busy)
 
     async def _answer(self, request: dict[str, Any]) -> dict[str, Any]:
         try:

@@ -73,12 +73,16 @@ class Presenter:
                     if card.tag in self._unsent:
                         await self._send(card)
             self._unsent &= self._vault.state.cards.keys()
-            if not self._unsent and not self._should_resend.is_set():
+            if not self._unsent and not self.is_busy:
                 self._vault.state.shed_cards()
         except asyncio.CancelledError:
             self.resend()
             raise
         self.save()
+
+    @property
+    def is_busy(self) -> bool:
+        return self._sending.locked() or self._should_resend.is_set()
 
     def resend(self) -> None:
         self._should_resend.set()

@@ -94,4 +94,6 @@ def _card_about(answer: Answer, outcome: str) -> Card:
     }[outcome]
     tag = f"answer {answer.event_id[:100]}"
     body = f"{answer.question}\n{reason}"
-    return new_card(tag, _("Your answer did not count"), body, {"key": tag, "private": True})
+    return new_card(
+        tag, _("Your answer did not count"), body, {"key": tag, "private": True, "storable": True}
+    )

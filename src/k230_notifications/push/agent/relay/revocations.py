@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 class Revoker:
     def __init__(self, http: Http, vault: Vault) -> None:
         self.problems: dict[str, str] = {}  # by installation id
+        self.is_trying = True  # until none is owed, or the relay has refused for good
         self._http = http
         self._vault = vault
         self._retry = Retry(FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS)
@@ -27,6 +28,7 @@ class Revoker:
 
     def hurry(self) -> None:
         self.problems.clear()
+        self.is_trying = True
         self._retry.hurry()
         self._woken.set()
 
@@ -36,6 +38,7 @@ class Revoker:
             if await self.try_all():
                 await self._retry.wait()
             else:
+                self.is_trying = self._woken.is_set()
                 await self._woken.wait()
 
     async def try_all(self) -> bool:
