@@ -57,6 +57,8 @@ def private_mb(vm, unit):
 def main():
     with Handheld() as vm:
         vm.install()
+        # With nothing to follow, the agent would leave.
+        vm.configure("push.toml", '[[topic]]\nurl = "http://127.0.0.1:2586/alerts"\n')
         times = json.loads(vm.run("python3", "-c", TIMER, user="shell").stdout)
         starts = {unit: [start_seconds(vm, unit) for _ in range(STARTS)] for unit in UNITS}
         memory = {unit: private_mb(vm, unit) for unit in UNITS}

@@ -13,16 +13,21 @@ from .touchscreen import Touchscreen
 
 BROKER = "k230-notifications"
 SESSION_UNITS = ("shell", "shell-session-bus", BROKER)
+UDEV_RULES_MATCH = ("--subsystem-match=leds", "--subsystem-match=input")
 
 
 class Handheld(Machine):
     def install(self):
-        self.run("tar", "--extract", "--directory=/", input=system.archive())
-        self.run("python3", "-m", "compileall", "-q", system.LIBRARY, check=False)
+        self.unpack(system.project() | system.settings())
         self.run("systemd-sysusers")
+        self.run("udevadm", "control", "--reload")
+        self.run("udevadm", "trigger", "--action=add", "--settle", *UDEV_RULES_MATCH)
         self.systemctl("enable", *SESSION_UNITS)
         self.systemctl("restart", "seatd")
         self._await_session()
+
+    def unpack(self, files):
+        self.run("tar", "--extract", "--gzip", "--directory=/", input=system.archive(files))
 
     def reboot(self):
         """Enabled units start again; Sway, the bus and the broker are up when this returns."""
@@ -54,8 +59,20 @@ class Handheld(Machine):
     def systemctl(self, *arguments):
         return self.run("systemctl", *arguments).stdout.strip()
 
+    def start_postgresql(self):
+        """Returns its unit. It is left out of the boot, which it would slow."""
+        self.systemctl("start", unit := "postgresql@17-main")
+        return unit
+
     def pid(self, unit):
         return int(self.systemctl("show", "--property=MainPID", "--value", unit))
+
+    def status(self, unit):
+        """What the kernel says of its main process."""
+        return self.run("cat", f"/proc/{self.pid(unit)}/status").stdout
+
+    def uptime(self):
+        return float(self.run("cat", "/proc/uptime").stdout.split()[0])
 
     def log(self, unit):
         return self.run("journalctl", "--output=cat", f"--unit={unit}").stdout
@@ -74,8 +91,11 @@ class Handheld(Machine):
         address = f"UNIX-CONNECT:{system.SOCKET}"
         return json.loads(self.run(*via, "-t60", "-", address, user=user, input=line).stdout)
 
+    def state(self):
+        return self.request("history", full=True)
+
     def events(self):
-        return self.request("history", full=True)["events"]
+        return self.state()["events"]
 
     def event(self, summary, timeout=180):
         """Wait for the event with this summary."""
@@ -87,6 +107,16 @@ class Handheld(Machine):
 
     def sway(self, *arguments):
         return json.loads(self.run("swaymsg", "--raw", *arguments, user="shell").stdout)
+
+    def switch_screen(self, power):
+        """As swayidle does. Returns when the broker has noticed."""
+        self.sway(f"output * power {power}")
+        self.wait_for(
+            lambda: bool(self.state()["away"]) == (power == "off"), "the broker to notice"
+        )
+
+    def is_lit(self):
+        return any(output["power"] for output in self.sway("--type", "get_outputs"))
 
     def containers(self):
         found = [self.sway("--type", "get_tree")]

@@ -10,10 +10,11 @@ import subprocess
 import time
 from pathlib import Path
 
+MASKED = ("ntfy.service", "postgresql.service", "timers.target", "getty.target")
 KERNEL_OPTIONS = [
     "root=/dev/vda rw console=ttyS0 quiet systemd.firstboot=off",
     "no4lvl init_on_alloc=0 audit=0",  # less to emulate; the board, too, has three page levels
-    *(f"systemd.mask={unit}" for unit in ("ntfy.service", "timers.target", "getty.target")),
+    *(f"systemd.mask={unit}" for unit in MASKED),
 ]
 SPARE_DISK_SLOT = "10.0"  # on the PCI bus, from which a test can unplug it
 BOOT_SECONDS = 600
@@ -42,12 +43,15 @@ class Machine:
                     *("-drive", f"file={image}/disk,format=raw,if=virtio,snapshot=on"),
                     *("-blockdev", "null-co,node-name=spare,size=64000000,read-zeroes=on"),
                     *("-device", f"virtio-blk-pci,drive=spare,addr={SPARE_DISK_SLOT}"),
+                    *("-device", "virtio-keyboard-pci"),  # for its LEDs
                     *("-device", "virtio-rng-pci", "-device", "virtio-serial-pci"),
                     *("-chardev", f"socket,id=agent,fd={theirs.fileno()}"),
                     *("-device", "virtserialport,chardev=agent,name=org.qemu.guest_agent.0"),
                 ],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
+                # Linux shares the processor out by session, and each lab process has its own.
+                start_new_session=True,
             )
         self._received = b""
 

@@ -2,6 +2,8 @@
 
 import io
 import json
+import os
+import re
 import subprocess
 import sys
 import tarfile
@@ -19,6 +21,7 @@ CONFIG = "/etc/k230-notifications"
 UNITS = "/etc/systemd/system"
 BUS_NAME = "org.freedesktop.Notifications"
 SOCKET = "/run/shell-notifications/events.sock"
+LED = "input0::scrolllock"
 SESSION = {
     "XDG_RUNTIME_DIR": BOARD["session"]["runtimeDirectory"],
     "SWAYSOCK": BOARD["session"]["swaySocket"],
@@ -32,11 +35,11 @@ CHOSEN_ARGUMENTS = {
 }
 
 
-def archive():
-    """A tar archive to unpack at the guest's root."""
+def archive(files):
+    """A tar archive of these paths and contents, to unpack at the guest's root."""
     packed = io.BytesIO()
-    with tarfile.open(fileobj=packed, mode="w") as tar:
-        for path, content in (_project() | _settings()).items():
+    with tarfile.open(fileobj=packed, mode="w:gz") as tar:
+        for path, content in files.items():
             data = content if isinstance(content, bytes) else content.encode()
             entry = tarfile.TarInfo(path.lstrip("/"))
             entry.size = len(data)
@@ -51,19 +54,23 @@ def trust_file(extra=None):
     return json.dumps(pins | (extra or {}))
 
 
-def _project():
+def project(source=CHECKOUT, prefix="/usr/local", library=LIBRARY):
+    """What pip installs from a source tree, by its path in the guest."""
     files = {}
     with tempfile.TemporaryDirectory() as target:
         pip = [sys.executable, "-m", "pip", "install", "--quiet", "--target", target]
         subprocess.run(
-            [*pip, "--no-deps", "--no-build-isolation", "--no-compile", CHECKOUT], check=True
+            [*pip, "--no-deps", "--no-build-isolation", "--no-compile", source], check=True
         )
+        # The guest's version of Python, but on this processor: emulated, this takes minutes.
+        python = Path(os.environ["K230_CACHE"], "python3.13/python3.13")
+        compile_all = ["-I", "-m", "compileall", "-q", "--invalidation-mode=unchecked-hash"]
+        subprocess.run([python, *compile_all, target], check=True)
         for file in filter(Path.is_file, Path(target).rglob("*")):
             path, content = file.relative_to(target), file.read_bytes()
             if path.parts[0] == "bin":
                 content = b"#!/usr/bin/python3\n" + content.partition(b"\n")[2]
-            prefix = "/usr/local" if path.parts[0] in ("bin", "share") else LIBRARY
-            files[f"{prefix}/{path}"] = content
+            files[f"{prefix if path.parts[0] in ('bin', 'share') else library}/{path}"] = content
     return files
 
 
@@ -73,7 +80,8 @@ def units():
     for name, unit in SHIPPED.items():
         command = [name, *unit["arguments"], *CHOSEN_ARGUMENTS.get(name, [])]
         texts[name] = _unit(unit, command, COMMON, SESSION)
-    texts["k230-notifications"] += "ExecReload=kill -HUP $MAINPID\n"
+    for name in ("k230-notifications", "k230-shade"):
+        texts[name] += "ExecReload=kill -HUP $MAINPID\n"
     texts["k230-shade"] += f"[Unit]\nAfter={BOARD['session']['compositorUnit']}\n"
 
     # Sway takes WAYLAND_DISPLAY for a parent to nest in.
@@ -115,12 +123,27 @@ def _unit(unit, command, common, environment):
     )
 
 
-def _settings():
+def _rules(name):
+    """As modules/handheld/cues.nix fills them in."""
+    values = {"user": BOARD["user"], "led": LED, "chown": "/usr/bin/chown"}
+    return re.sub(
+        r"@(\w+)@", lambda name: values[name[1]], (CHECKOUT / "modules" / name).read_text()
+    )
+
+
+def settings():
+    """The units, and the rest of what the modules would put in /etc."""
     activation = (CHECKOUT / "modules/bus-activation.service").read_text()
     return {
         **{f"{UNITS}/{name}.service": text for name, text in units().items()},
         **{f"{UNITS}/{name}.socket": text for name, text in sockets().items()},
         f"{CONFIG}/trusted.json": trust_file(),
+        "/etc/udev/rules.d/90-led.rules": _rules("cues-led.rules"),
+        "/etc/polkit-1/rules.d/10-sleep.rules": _rules("cues-sleep.rules"),
+        # Like the board, the machine has no keyboard. QEMU's is there only for its LEDs.
+        "/etc/udev/rules.d/90-no-keyboard.rules": (
+            'ATTRS{name}=="QEMU Virtio Keyboard", ENV{LIBINPUT_IGNORE_DEVICE}="1"\n'
+        ),
         "/etc/sway/config": (CHECKOUT / "board/sway.conf").read_text(),
         "/etc/locale.conf": "LANG=C.UTF-8\n",
         "/etc/hosts": "127.0.0.1 localhost\n",
