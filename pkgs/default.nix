@@ -11,13 +11,12 @@ in
     pname = "k230-notifications";
     description = "Notification broker and its command line";
     programs = [ "k230-notifications" ];
-    forbidden = with pkgs; [
-      libx11
-      gtk3
-      sway-unwrapped
-      python3Packages.aiohttp
-      python3Packages.cryptography
-    ];
+    forbidden = [
+      pkgs.libx11
+      pkgs.gtk3
+      pkgs.sway-unwrapped
+    ]
+    ++ library.optional-dependencies.push;
   };
 
   shade = mkPart {

@@ -2,7 +2,6 @@
 {
   fontconfig,
   gobject-introspection,
-  gtk-layer-shell,
   gtk3,
   librsvg,
   makeFontsConf,
@@ -34,9 +33,8 @@ in
   ];
 
   buildInputs = [
-    gtk-layer-shell
     gtk3
-    librsvg
+    librsvg # for its gdk-pixbuf loader
   ];
 
   preFixup = ''

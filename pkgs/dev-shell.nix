@@ -9,21 +9,22 @@ let
   inherit ((import ./. pkgs).broker) library;
   desktop = pkgs.callPackage ./desktop.nix { };
 
-  python = python3.withPackages (
-    available:
-    library.dependencies
-    ++ lib.concatLists (lib.attrValues library.optional-dependencies)
-    ++ (with available; [
-      hypothesis
-      jeepney
-      mypy
-      pytest
-      pytest-timeout
-      pywebpush
-      types-psutil
-      xlib
-    ])
-  );
+  python = python3.buildEnv.override {
+    extraLibs =
+      library.dependencies
+      ++ lib.concatLists (lib.attrValues library.optional-dependencies)
+      ++ (with python3.pkgs; [
+        hypothesis
+        jeepney
+        mypy
+        pytest
+        pytest-timeout
+        pywebpush
+        types-psutil
+        xlib
+      ]);
+    ignoreCollisions = true; # pywebpush brings the stock aiohttp
+  };
 in
 mkShell {
   inherit (desktop) nativeBuildInputs buildInputs;
@@ -39,9 +40,11 @@ mkShell {
     grim
     libnotify
     ntfy-sh
+    postgresql
     pulseaudio
     ruff
     socat
+    sound-theme-freedesktop
     umockdev
     wtype
     wvkbd

@@ -63,6 +63,11 @@ def test_checks_shells_and_the_formatter_instantiate(nix, system):
         assert named("k230-notifications-.*riscv64", nix.graph(checks["vm-riscv64"]))
 
 
+def test_the_unit_tests_check_names_tests_that_exist():
+    paths = re.findall(r"^ +(tests/\S+)", (CHECKOUT / "tests/nix/unit-tests.nix").read_text(), re.M)
+    assert paths and [path for path in paths if not (CHECKOUT / path).exists()] == []
+
+
 def test_the_overlay_has_each_package(nix, packages):
     names = nix.value("overlays.default", "overlay: builtins.attrNames (overlay { } { })")
     assert sorted(names) == sorted(name for name in packages if name.startswith("handheld-"))
@@ -93,7 +98,9 @@ def test_no_library_passes_a_build_tool_on_to_the_board(nix):
       })
       (package.library.pythonModule.pkgs.requiredPythonModules package.dependencies)"""
     found = nix.value("packages.x86_64-linux.handheld-notifications-all", libraries)
-    assert any("-aiohttp-" in each["name"] for each in found)
+    names = [each["name"] for each in found]
+    assert len(named(".*-aiohttp-", names)) == 1  # a second one would fail the build
+    assert named(".*-aiodns-", names) == []
     assert [each for each in found if each["tools"] or each["host"] != "riscv64-linux"] == []
 
 

@@ -42,6 +42,12 @@ def test_the_units_are_those_that_the_riscv64_machine_runs(units, name):
         assert f'"{variable}={value}"' in generated
 
 
+def test_so_is_the_agents_socket(units):
+    tested = system.sockets()["k230-push-agent"].partition("[Socket]")[2]
+    assert set(tested.split()) <= set(units["k230-push-agent.socket"].split())
+    assert "Requires=k230-push-agent.socket" in units["k230-push-agent.service"]
+
+
 def test_a_change_of_pins_reloads_the_broker_and_restarts_nothing(nix, units):
     changed = nix.system(f'{{ {OPTION}.trusted.push.name = "Server"; }}', UNITS)
     name = "k230-notifications.service"

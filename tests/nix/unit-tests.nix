@@ -32,7 +32,12 @@ runCommand "unit-tests"
   }
   ''
     cp -r --no-preserve=mode ${source} source && cd source
-    pytest tests/{wire,base/test_{files,times}.py} \
-      tests/broker/{model,test_events.py,test_connections.py,test_journal.py}
+    pytest \
+      tests/wire \
+      tests/base/test_files.py \
+      tests/base/test_times.py \
+      tests/broker/model \
+      tests/broker/test_connections.py \
+      tests/broker/test_events.py
     touch $out
   ''
