@@ -6,6 +6,7 @@ from ... import hint
 from ..model import OPEN, Event, Reader
 from .engine import Connection
 from .events import SELECT, event_in
+from .schema import BY_PROFILE, BY_SESSION
 
 _WANTED = f"""state = '{OPEN}' AND kind IN :kinds AND coalesce(only_for, :user) = :user
     AND NOT EXISTS (SELECT 1 FROM dismissals WHERE cursor = events.cursor AND user_id = :user)"""
@@ -25,11 +26,10 @@ class Feeds:
     async def events(
         self, reader: Reader, after: int, most: int, now: int, *, newest_first: bool = False
     ) -> list[Event]:
-        # Asked for plain order, a planner would walk everyone's events to find these sessions'.
-        order = "cursor" if reader.scope.sessions is None else "cursor + 0"
+        unread, cursor = _range(reader)
         rows = await self._sql.run(
-            f"""{SELECT} WHERE {_range(reader)} AND {_WANTED} AND {_UNEXPIRED}
-            ORDER BY {order} {"DESC" if newest_first else ""} LIMIT :most""",
+            f"""{SELECT} WHERE {unread} AND {_WANTED} AND {_UNEXPIRED}
+            ORDER BY {cursor} {"DESC" if newest_first else ""} LIMIT :most""",
             most=most,
             now=now,
             **_values(reader, after),
@@ -38,10 +38,11 @@ class Feeds:
 
     async def stretch(self, reader: Reader, after: int, until: int, now: int) -> Stretch:
         shown = f"{_WANTED} AND kind != '{hint.INPUT_RESOLVED}'"
+        unread, cursor = _range(reader)
         [row] = await self._sql.run(
-            f"""SELECT coalesce(max(cursor + 0), 0) AS last_cursor,
+            f"""SELECT coalesce(max{cursor}, 0) AS last_cursor,
                 count(*) FILTER (WHERE NOT ({_UNEXPIRED}) AND {shown}) AS missed
-            FROM events WHERE {_range(reader)} AND cursor <= :until""",
+            FROM events WHERE {unread} AND {cursor} <= :until""",
             until=until,
             now=now,
             **_values(reader, after),
@@ -49,25 +50,28 @@ class Feeds:
         return Stretch(row["last_cursor"], row["missed"])
 
     async def last_forgotten(self, reader: Reader, after: int, until: int) -> int:
+        unread, cursor = _range(reader)
         [row] = await self._sql.run(
-            f"""SELECT coalesce(max(cursor + 0), 0) AS last FROM forgotten
-            WHERE {_range(reader)} AND cursor + 0 <= :until""",
+            f"""SELECT coalesce(max{cursor}, 0) AS last FROM forgotten
+            WHERE {unread} AND {cursor} <= :until""",
             until=until,
             **_values(reader, after),
         )
         return int(row["last"])
 
 
-def _range(reader: Reader) -> str:
-    sessions = "" if reader.scope.sessions is None else "AND session_id IN :sessions"
-    return f"profile = :profile {sessions} AND cursor > :after"
+def _range(reader: Reader) -> tuple[str, str]:
+    """The condition, and the cursor as that condition's index spells it."""
+    is_all = reader.scope.sessions is None
+    whose, cursor = BY_PROFILE if is_all else BY_SESSION
+    return f"{whose} {'= :profile' if is_all else 'IN :sessions'} AND {cursor} > :after", cursor
 
 
 def _values(reader: Reader, after: int) -> dict[str, object]:
     return {
-        "profile": reader.profile,
+        "profile": f"{reader.profile}/",
         "user": reader.user,
         "kinds": list(reader.scope.kinds),
-        "sessions": list(reader.scope.sessions or ()),
+        "sessions": [f"{reader.profile}/{each}" for each in reader.scope.sessions or ()],
         "after": after,
     }

@@ -39,6 +39,8 @@ def _sorted_into_tables(
 ) -> dict[str, list[Row]]:
     tables: dict[str, list[Row]] = defaultdict(list)
     for table, definition in upgrades.FORMATS[version].items():
+        if table in schema.DERIVED:
+            continue
         columns: list[Column] = schema.COLUMN.findall(definition)
         is_numbered = columns[0][1:] == ("NUMBER", " PRIMARY KEY")
         for row_id, stored in records:

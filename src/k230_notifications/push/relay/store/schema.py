@@ -52,7 +52,7 @@ TABLES = {
     # What each device asked for, within its user's grant. The session `*` is all of them.
     "interests": """
         profile NAME NOT NULL, session_id NAME NOT NULL, device NAME NOT NULL,
-        user_id NUMBER NOT NULL, kinds TEXT NOT NULL, PRIMARY KEY (profile, session_id, device)""",
+        user_id NUMBER NOT NULL, kinds TEXT NOT NULL, PRIMARY KEY (session_id, profile, device)""",
     # Counts of events. A publisher's totals are under the profile and session `*`.
     "usage": """
         profile NAME NOT NULL, session_id NAME NOT NULL, publisher NUMBER NOT NULL,
@@ -63,18 +63,24 @@ DERIVED = ("interests", "usage")  # from the others, so never copied
 ALL = "*"
 NAME_CHARACTERS = "A-Za-z0-9_.:@/*-"
 
+# A feed is read by expressions that no other index has, which leaves a planner no way to walk
+# everyone's events, whatever its statistics say.
+BY_PROFILE = "(profile || '/')", "(cursor - 0)"
+BY_SESSION = "(profile || '/' || session_id)", "(cursor + 0)"
+
 _INDEXES = {
     "registrations_by_user": "registrations (user_id, status)",
     "interests_by_device": "interests (device)",
-    "events_by_profile": "events (profile, cursor)",
-    "events_by_session": "events (profile, session_id, cursor)",
+    "events_by_profile": f"events ({', '.join(BY_PROFILE)})",
+    "events_by_session": f"events ({', '.join(BY_SESSION)})",
     "events_by_key": "events (key, profile, session_id, cursor) WHERE key IS NOT NULL",
     "events_by_request": """events (request_id, profile, session_id, cursor)
         WHERE request_id IS NOT NULL""",
     "events_by_turn": "events (turn_id, profile, session_id, cursor) WHERE turn_id IS NOT NULL",
     "events_by_expiry": "events (swept, expires_at)",
     "events_by_publisher": "events (publisher, swept, expires_at)",
-    "forgotten_by_cursor": "forgotten (profile, cursor)",
+    "forgotten_by_profile": f"forgotten ({', '.join(BY_PROFILE)})",
+    "forgotten_by_session": f"forgotten ({', '.join(BY_SESSION)})",
     "outbox_first_tries": "outbox (due_ms, seen_at DESC) WHERE due_ms IS NOT NULL AND failures = 0",
     "outbox_retries": "outbox (due_ms, seen_at DESC) WHERE due_ms IS NOT NULL AND failures > 0",
 }

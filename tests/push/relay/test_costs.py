@@ -1,0 +1,81 @@
+"""Other people's devices and events add no work. It is counted by the database, and not timed."""
+
+import secrets
+
+import pytest
+
+from k230_notifications.push.relay.formats import native
+from k230_notifications.push.relay.model import Reader, Scope
+from k230_notifications.push.relay.rules import answers, publishing, reading
+from tests.lab import relay_crowd
+
+ROWS_READ = """SELECT sum(pg_stat_get_xact_tuples_returned(oid)) AS n FROM pg_class
+    WHERE relnamespace = CAST('public' AS regnamespace)"""
+
+
+async def work_of(tx, engine, operation):
+    """SQLite's instructions, or the rows and index entries that PostgreSQL reads."""
+    if engine == "postgresql":
+        [before] = await tx.sql.run(ROWS_READ)
+        await operation(tx)
+        [after] = await tx.sql.run(ROWS_READ)
+        return int(after["n"] - before["n"])
+    steps = []
+    tx.sql._database.set_progress_handler(lambda: steps.append(1), 1)
+    await operation(tx)
+    tx.sql._database.set_progress_handler(None, 1)
+    return len(steps)
+
+
+# PostgreSQL gathers statistics by itself, but only some time after a table has grown.
+@pytest.mark.parametrize(
+    ("engine", "analysed"), [("sqlite", False), ("postgresql", False), ("postgresql", True)]
+)
+def test_a_crowd_fifty_times_the_size_costs_one_user_nothing(rules, engine, analysed):
+    user = rules.add_user("ana", ["mine", "also"])
+    device = rules.enrol(user)
+    after = 0
+
+    async def publish(tx):
+        fields = {
+            "title": "?",
+            "choices": ["Yes"],
+            "session_id": "mine",
+            "request_id": secrets.token_hex(4),
+        }
+        draft = native.draft(
+            fields | {"key": secrets.token_hex(4), "turn_id": secrets.token_hex(4)}
+        )
+        event, _ = await publishing.publish(tx, user, draft, rules.now)
+        given = {"event_id": event.event_id, "choice": "Yes"}
+        assert await answers.answer(tx, user, device, given, rules.now) == "accepted"
+
+    async def read(tx):
+        standing = await reading.standing(tx, user, device, 1)
+        assert (await reading.page(tx, standing.reader, after, 100, rules.now)).events
+
+    async def read_all_sessions(tx):
+        reader = Reader("apart", user.user, Scope(frozenset(["message"]), None))
+        await reading.page(tx, reader, after, 100, rules.now)
+
+    async def look_around(tx):
+        await tx.events.any_to_sweep(int(rules.now), 0)
+        await tx.outbox.depth()
+        for retries in (False, True):
+            await tx.outbox.next_due(retries=retries, avoid=[])
+            await tx.outbox.due(2, retries=retries, avoid=[], now=rules.now + 1)
+        await tx.devices.with_keys([device.key])
+        await tx.outbox.claim([device.key], 1, rules.now)
+
+    operations, costs = (publish, read, read_all_sessions, look_around), []
+    for each in operations * 8:  # after which PostgreSQL keeps plans made for empty tables
+        rules.apply(each)
+    for first, end in ((0, 200), (200, 10_000)):
+        after = rules.publish("Before the crowd", user=user, session_id="also").cursor - 1
+        rules.apply(relay_crowd.add_devices, first, end)
+        rules.apply(relay_crowd.add_events, first, end)
+        if analysed:
+            rules.apply(lambda tx: tx.sql.run("ANALYZE"))
+        costs.append([rules.apply(work_of, engine, each) for each in operations])
+    small, large = costs
+    assert large[0] and all(b <= 1.5 * a + 20 for a, b in zip(small, large, strict=True)), costs
