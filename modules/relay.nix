@@ -12,17 +12,25 @@ let
   systemd = import ./systemd.nix arguments;
   account = systemd.units.k230-push-relay.service.User;
 
+  inherit (cfg) database;
+  hasPassword = database.passwordFile != null;
+  # The role and the database are named for the account, so the socket needs no password.
+  localUrl = "postgresql:///${account}?host=/run/postgresql&port=${toString config.services.postgresql.settings.port}";
+
   flags = lib.cli.toCommandLineGNU { } {
     inherit (cfg) listen;
     push-service = cfg.pushService;
     allow-endpoint = cfg.allowEndpoints;
+    database = if database.createLocally then localUrl else database.url;
+    database-password-file =
+      if hasPassword then "/run/credentials/k230-push-relay.service/database-password" else null;
   };
 in
 {
   options.services.k230-push-relay = {
     enable = lib.mkEnableOption "the push relay";
 
-    package = systemd.packageOption "push";
+    package = systemd.packageOption "relay";
 
     listen = mkOption {
       type = types.strMatching ".+:[0-9]+";
@@ -43,9 +51,65 @@ in
       example = [ "http://127.0.0.1:2586" ];
       description = "Origins of push services that are allowed although they are not public HTTPS.";
     };
+
+    database = {
+      url = mkOption {
+        type = types.nullOr (types.strMatching "postgres(ql)?://.*");
+        default = null;
+        example = "postgresql://relay@db.example.org/relay";
+        description = ''
+          A PostgreSQL database, which several relays can share. With null, and without
+          `createLocally`, the relay keeps a SQLite file in /var/lib/k230-push-relay.
+        '';
+      };
+
+      passwordFile = mkOption {
+        type = types.nullOr (
+          types.pathWith {
+            absolute = true;
+            inStore = false;
+          }
+        );
+        default = null;
+        example = "/run/secrets/relay-database";
+        description = "A file with the password for `url`. Only root needs to be able to read it.";
+      };
+
+      createLocally = lib.mkEnableOption "a PostgreSQL database for the relay on this machine";
+    };
   };
 
   config = lib.mkIf cfg.enable {
+    assertions = [
+      {
+        assertion = !(database.createLocally && database.url != null);
+        message = "Set only one of services.k230-push-relay.database.url and createLocally.";
+      }
+      {
+        assertion = hasPassword -> database.url != null;
+        message = "services.k230-push-relay.database.passwordFile needs database.url.";
+      }
+      {
+        assertion =
+          database.url == null || builtins.match ".*(://[^/@]*:.*@|password=).*" database.url == null;
+        message = ''
+          services.k230-push-relay.database.url holds a password, which would reach the Nix store.
+          Use database.passwordFile.
+        '';
+      }
+    ];
+
+    services.postgresql = lib.mkIf database.createLocally {
+      enable = true;
+      ensureDatabases = [ account ];
+      ensureUsers = [
+        {
+          name = account;
+          ensureDBOwnership = true;
+        }
+      ];
+    };
+
     environment.systemPackages = [ cfg.package ];
 
     # Not a DynamicUser: the operator's commands open the same database.
@@ -55,6 +119,16 @@ in
       group = account;
     };
 
-    systemd.services.k230-push-relay = systemd.service "k230-push-relay" cfg.package flags;
+    systemd.services.k230-push-relay = lib.mkMerge [
+      (systemd.service "k230-push-relay" cfg.package flags)
+      # Not `requires`: the relay rides out a restart of its database.
+      (lib.mkIf database.createLocally {
+        wants = [ "postgresql.target" ];
+        after = [ "postgresql.target" ];
+      })
+      (lib.mkIf hasPassword {
+        serviceConfig.LoadCredential = "database-password:${database.passwordFile}";
+      })
+    ];
   };
 }
