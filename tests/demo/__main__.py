@@ -2,14 +2,14 @@
 
 from tests.lab import Lab
 
-from . import broker, push, shade, triggers
+from . import broker, push, relay, shade, triggers
 from .stage import Stage
 
 
 def main():
     with Lab() as lab:
         stage = Stage(lab)
-        for part in (broker, triggers, push, shade):
+        for part in (broker, triggers, push, relay, shade):
             part.show(stage)
 
 
