@@ -89,7 +89,8 @@ class Vault:
     def _read(self) -> State:
         if os.path.lexists(self.path) and not os.access(self.path, os.R_OK):
             raise self._failure(_("cannot read {path}; give it back to the agent's user"))
-        envelopes, damage, _records = stored.read(self.path, FORMAT, dict)
+        loaded = stored.read(self.path, FORMAT, dict)
+        envelopes, damage = loaded.values, loaded.damage
         if damage and damage.newer:
             raise self._failure(_("{path} is from a newer release; upgrade"))
         state = State()
