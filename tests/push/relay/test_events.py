@@ -2,6 +2,7 @@
 
 import json
 import stat
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -148,3 +149,16 @@ def test_text_that_has_expired_or_ended_leaves_the_disk(relay, device):
 
     wait_for(lambda: not on_disk(b"ephemeral"), "the sweep")
     assert on_disk(b"kept 299")
+
+
+@both_engines
+def test_a_refused_event_costs_those_published_with_it_nothing(relay, device):
+    guest = relay.add_user("guest", "--session", "other")
+
+    def publish(number):
+        token = guest if number % 2 else None
+        return relay.request("POST", api.EVENTS, b"%d" % number, token=token, session_id="a").status
+
+    with ThreadPoolExecutor(20) as pool:
+        assert list(pool.map(publish, range(60))) == [200, 403] * 30
+    assert sorted(map(int, device.titles())) == list(range(0, 60, 2))

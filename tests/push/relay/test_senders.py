@@ -10,6 +10,7 @@ from k230_notifications.push.relay.http.publishers import ALERTS
 from tests.lab import wait_for
 from tests.lab.docs import blocks
 from tests.lab.ntfy import free_port
+from tests.lab.relay import Relay
 from tests.lab.subscriber import Subscriber
 
 
@@ -210,6 +211,15 @@ def test_grafanas_webhook(relay, service):
     assert [card["title"] for card in cards(device)] == ["Memory", "7 more alerts"]
     for mistake in ({}, {"alerts": [1]}, {"alerts": [{"labels": {"a": 1}}]}):
         assert relay.request("POST", ALERTS, mistake).status == 422
+
+
+def test_alerts_are_resolved_even_by_a_group_that_overfills_its_session(lab, service):
+    relay = Relay(lab, service.url, options=["--events", "1"])
+    device = Subscriber(relay, service).enrol()
+    old, new = ({"labels": {"alertname": name}} for name in ("Old", "New"))
+    relay.request("POST", ALERTS, {"alerts": [old]})
+    reply = relay.request("POST", ALERTS, {"alerts": [new, old | {"status": "resolved"}]})
+    assert (reply.json["error"], cards(device)) == ("full", [])
 
 
 def test_the_manuals_commands(lab, relay, device):

@@ -18,6 +18,7 @@ from .delivery.dispatcher import Dispatcher
 from .delivery.endpoints import Policy
 from .delivery.sender import Sender
 from .errors import Refusal, Unavailable
+from .http.batches import Batches
 from .http.devices import DeviceRoutes
 from .http.monitoring import MonitoringRoutes
 from .http.outcomes import OutcomeRoutes
@@ -61,7 +62,8 @@ async def serve(options: Options) -> None:
         stack.push_async_callback(sender.close)
         dispatcher = Dispatcher(store, sender, metrics)
         stack.push_async_callback(dispatcher.stop)
-        for work in (store.listen(), dispatcher.run(), keep_sweeping(store)):
+        batches = Batches(store, metrics, options.rate)
+        for work in (store.listen(), dispatcher.run(), batches.run(), keep_sweeping(store)):
             stack.callback(spawn(work).cancel)
 
         app = web.Application(middlewares=[refusing(metrics)])
@@ -71,7 +73,7 @@ async def serve(options: Options) -> None:
                 store, sender, dispatcher, options.push_service, options.rate, options.most_devices
             ),
             OutcomeRoutes(store),
-            PublisherRoutes(store, metrics, options.rate),
+            PublisherRoutes(store, batches),
         ):
             app.add_routes(routes.table())
         runner = web.AppRunner(

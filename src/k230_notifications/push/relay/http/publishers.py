@@ -1,7 +1,5 @@
 """The routes that publish: the relay's own, and those of the senders that people have."""
 
-import asyncio
-import time
 from dataclasses import dataclass
 
 from aiohttp import web
@@ -9,12 +7,11 @@ from aiohttp import web
 from ... import api
 from ..formats import alerts, gotify, native, ntfy
 from ..formats.posts import Post
-from ..metrics import Metrics
 from ..model import Draft
-from ..rules import publishing, quotas
 from ..rules.publishing import Published
 from ..store import Store
 from . import requests
+from .batches import Batches
 from .replies import reply
 from .requests import credentials
 
@@ -22,14 +19,11 @@ ALERTS = f"{api.BASE}/alerts"
 TOPIC = "/{topic:[A-Za-z0-9_.:@-]+}"
 SEQUENCE = f"{TOPIC}/{{sequence_id:[A-Za-z0-9_-]+}}"
 
-DRAFTS_AT_ONCE = 50  # in one transaction, so that other publishers wait little
-
 
 @dataclass(frozen=True)
 class PublisherRoutes:
     store: Store
-    metrics: Metrics
-    rate: int
+    batches: Batches
 
     def table(self) -> list[web.RouteDef]:
         return [
@@ -87,15 +81,4 @@ class PublisherRoutes:
         return await requests.post(request)
 
     async def _publish(self, request: web.Request, drafts: list[Draft]) -> list[Published]:
-        published: list[Published] = []
-        for start in range(0, len(drafts), DRAFTS_AT_ONCE):
-            if start:
-                await asyncio.sleep(0)  # SQLite's calls never yield
-            async with self.store.writing() as tx:
-                caller, now = await credentials(request).caller(tx), time.time()
-                if not start:
-                    await quotas.count_publication(tx, caller.user, self.rate, now)
-                for draft in drafts[start : start + DRAFTS_AT_ONCE]:
-                    published.append(await publishing.publish(tx, caller, draft, now))
-            self.metrics.accepted.inc(sum(not each.is_duplicate for each in published[start:]))
-        return published
+        return await self.batches.publish(credentials(request), drafts)
