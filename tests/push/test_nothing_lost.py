@@ -29,6 +29,20 @@ def test_a_proxy_before_the_relay_cannot_change_the_devices_standing(chain, stat
     chain.agent.wait_until("Active", revision=enrolled["revision"])
 
 
+def test_a_link_that_the_broker_would_refuse_does_not_cost_its_event(chain):
+    chain.activate()
+    link = 'https://example.invalid/?q="disk"'
+    assert chain.deliver("Full", "See", link=link)["body"] == f"See\n{link}"
+
+
+def test_an_alert_that_fires_again_shows_again(chain):
+    chain.activate()
+    for _ in range(2):
+        chain.deliver("Hot", **INPUT)
+        chain.relay.publish(kind="input_resolved", request_id="deploy")
+        chain.await_summaries()
+
+
 def test_a_revocation_is_noticed_with_no_hint(make_chain):
     chain = make_chain(config='check = "1s"')
     chain.relay.command("device", "revoke", chain.activate()["installation_id"])

@@ -92,6 +92,19 @@ def test_a_backlog_is_all_readable_and_is_there_once_after_a_reboot(lab, broker)
     ]
 
 
+def test_an_agent_that_is_not_pinned_says_so_and_repeats_nothing(lab):
+    broker, ntfy = Broker(lab, pins={}), Ntfy(lab)
+    agent = follow(lab, ntfy.url)
+    ntfy.publish("s3cret", "First")
+    broker.dismiss(broker.await_event("First")["id"])
+    wait_for(lambda: "pins" in (agent.status()["topics"][0]["problem"] or ""), "the advice")
+    agent.stop()
+    agent.start()
+    ntfy.publish("s3cret", "Second")
+    broker.await_event("Second")
+    assert broker.summaries() == ["Second"]
+
+
 def test_a_server_that_lost_its_cache_gives_one_card(lab, broker):
     ntfy = Ntfy(lab, cache_file="", keepalive_interval="5s")
     agent = follow(lab, ntfy.url)

@@ -136,11 +136,16 @@ class Presenter:
         try:
             reply = await self._link.insist(operations.EMIT(_as_of_now(card.content, card)))
         except Refused as refusal:
-            log.warning("the broker refused a card: %s", refusal.code)
-            self._forget(card)
+            if card.spell_out_link():
+                await self._send(card)
+            else:
+                log.warning("the broker refused a card: %s", refusal.code)
+                self._forget(card)
             return
         known = reply.get("known")
-        if known == "gone" and card.is_question:
+        if "key" in reply.get("ignored", ()):
+            self._forget(card)  # the agent is not pinned, so sending it again would show it again
+        elif known == "gone" and card.is_question:
             await self._ask_again(card)
         elif known == "gone" or (card.content and card.content.get("private") is False):
             self._forget(card)  # the broker itself keeps what is public

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from ....base.language import _, ngettext
 from ....wire.limits import LONGEST_TTL_SECONDS
-from ....wire.text import as_field
+from ....wire.text import ELLIPSIS, as_field
 from ... import api, hint
 from ..config import Config
 from ..state.cards import LOUDNESS, Card, Receipt, new_card
@@ -40,7 +40,7 @@ def card_of(event: Event, enrolment: Enrolment, config: Config, now: float) -> C
         "age": max(0, now - (event.created_at or now)),
         "ttl": min(max(event.expires_at - now, 1), LONGEST_TTL_SECONDS),
         "link": event.link,
-        "actions": [as_field(each, _LABEL_BYTES) for each in event.choices],
+        "actions": [as_field(each.strip() or ELLIPSIS, _LABEL_BYTES) for each in event.choices],
         "reply": event.takes_text,
         "placeholder": event.placeholder and as_field(event.placeholder, _LABEL_BYTES),
         "tap": bool(config.on_tap) and not is_question,  # a tap would close it unanswered

@@ -51,6 +51,13 @@ class Card:
             return 0
         return LOUDNESS.index(self.content.get("priority") or "ordinary")
 
+    def spell_out_link(self) -> bool:
+        """Make it plain text, as the broker is stricter than a sender. False if there is none."""
+        if not self.content or not (link := self.content.pop("link", None)):
+            return False
+        self.content["body"] = f"{self.content.get('body')}\n{link}".strip()
+        return True
+
 
 def new_card(
     tag: str, summary: str, body: str, fields: "Emit", receipt: Receipt | None = None
