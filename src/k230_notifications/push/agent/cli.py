@@ -5,8 +5,6 @@ from __future__ import annotations
 import argparse
 import json
 import os
-import re
-import sys
 import time
 from pathlib import Path
 
@@ -15,8 +13,8 @@ from ...base.paths import state_folder
 from ...base.program import Failure, Program, add_config_option, add_socket_option
 from ...base.service_user import act_as_service_user
 from ...base.terminal import print_text
-from .. import api
 from . import CONTROL_SOCKET
+from . import arguments as checked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,11 +58,11 @@ def enable(parser: argparse.ArgumentParser) -> Run:
     def run(arguments: argparse.Namespace) -> int:
         request = {
             "command": "enable",
-            "url": _relay_url(arguments.url),
-            "sessions": _sessions(arguments.session),
-            "profile": arguments.profile and _identifier("--profile", arguments.profile),
-            "distributor": _distributor(arguments.distributor),
-            "token": _token(arguments.token_file),
+            "url": checked.relay_url(arguments.url),
+            "sessions": checked.sessions(arguments.session),
+            "profile": arguments.profile and checked.identifier("--profile", arguments.profile),
+            "distributor": checked.distributor(arguments.distributor),
+            "token": checked.token(arguments.token_file),
         }
         return _command(request, arguments, lambda report: report["status"] != "Pending")
 
@@ -76,7 +74,7 @@ def replace_token(parser: argparse.ArgumentParser) -> Run:
     _add_token_option(parser)
     _add_report_options(parser)
     return lambda arguments: _command(
-        {"command": "token", "token": _token(arguments.token_file)},
+        {"command": "token", "token": checked.token(arguments.token_file)},
         arguments,
         lambda report: report["status"] != "Pending",
     )
@@ -267,53 +265,3 @@ def _lines(report: Report) -> list[str]:
         lines.append(f"not yet revoked at {each['relay']}: {each['installation_id']}{why}")
     lines += [f"topic {each['name']}: {each['problem'] or 'ok'}" for each in report["topics"]]
     return lines
-
-
-def _relay_url(text: str) -> str:
-    from .net.addresses import base_url, check_fit_for_token
-
-    try:
-        url = base_url(text).removesuffix(api.BASE)
-        check_fit_for_token(url)
-    except ValueError as error:
-        raise Failure(f"RELAY_URL {error}") from error
-    return url
-
-
-def _sessions(given: list[str] | None) -> list[str] | None:
-    if given is None:
-        return None
-    if len(set(given)) > api.SESSION_IDS:
-        raise Failure(f"give at most {api.SESSION_IDS} sessions, or none to receive all")
-    return [_identifier("--session", each) for each in dict.fromkeys(given)]
-
-
-def _identifier(option: str, text: str) -> str:
-    if not api.IDENTIFIER.fullmatch(text):
-        raise Failure(f"{option} takes 1 to 200 ASCII letters, digits and _.:@-")
-    return text
-
-
-def _distributor(given: str | None) -> str | None:
-    name = (given or "").removeprefix("org.unifiedpush.Distributor.")
-    if given and not re.fullmatch(r"[A-Za-z_][\w.-]{0,200}", name, re.ASCII):
-        raise Failure("--distributor takes the end of a bus name, such as kde")
-    return name or None
-
-
-def _token(file: str | None) -> str:
-    from .config import read_token
-    from .net.addresses import TOKEN_CHARACTERS, token_in
-
-    if file and file != "-":
-        return read_token(Path(file))
-    if sys.stdin.isatty():
-        import getpass
-
-        text = getpass.getpass("Token: ")
-    else:
-        text = sys.stdin.buffer.read(2 * TOKEN_CHARACTERS).decode("utf-8-sig", errors="replace")
-    try:
-        return token_in(text)
-    except ValueError as error:
-        raise Failure(f"standard input {error}; or give --token-file") from error
