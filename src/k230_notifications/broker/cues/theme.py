@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from ...base.paths import data_folders
 from .settings import FALLBACK_THEME
 
 _NAME = re.compile(r"\w[\w.-]{0,127}", re.ASCII)
@@ -15,7 +16,7 @@ _ENDINGS = (_DISABLED, ".oga", ".ogg", ".wav")
 
 def find_sound(names: Iterable[str], theme: str) -> Path | None:
     """The file of the first name that a theme has. None too if the owner has disabled it."""
-    roots = _sound_folders()
+    roots = [root for each in data_folders() if os.path.isdir(root := Path(each, "sounds"))]
     folders = [*_theme_folders(theme, roots), *roots]
     candidates = (
         folder / f"{name}{ending}"
@@ -63,10 +64,3 @@ def _read_index(homes: list[Path]) -> tuple[list[str], list[str]]:
         return index.get(subfolder, "OutputProfile", fallback="stereo") == "stereo"
 
     return listed("Inherits"), list(filter(is_stereo, listed("Directories")))
-
-
-def _sound_folders() -> list[Path]:
-    home = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
-    shared = (os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(":")
-    folders = (Path(each, "sounds") for each in (home, *shared) if os.path.isabs(each))
-    return list(filter(os.path.isdir, folders))
