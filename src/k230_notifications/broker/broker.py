@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import math
 import os
 import time
 from collections.abc import Callable
@@ -19,6 +18,7 @@ from .model.core import Alert, Model
 from .model.events import SYSTEM, Event, Message, Now, Reason, Sender
 from .model.history import Closed, Stored
 from .model.names import reserved_names
+from .model.pacing import Pacing
 from .model.reading import Reading
 from .model.rules import Config
 from .model.views import Views
@@ -27,10 +27,6 @@ from .storage.pictures import Pictures
 from .storage.store import Store
 from .sway.screen import Screen
 from .sway.windows import SwayWindows
-
-MERGE_SECONDS = 0.02  # a frame of the panel; watchers could not show changes any faster
-FLOOD_SECONDS = 0.1  # nobody can read a flood, and drawing it would only make it last longer
-FLOOD_CHANGES = 10  # merged into one state
 
 _ITSELF = Sender(SYSTEM, "", SYSTEM.id)
 
@@ -58,8 +54,7 @@ class Broker:
         self._loop = asyncio.get_running_loop()
         self._timer = WallTimer(self.publish_soon)
         self._publishing = False
-        self._not_before = -math.inf
-        self._published_revision = 0
+        self._pacing = Pacing()
 
     def __enter__(self) -> Now:
         return self.now()
@@ -117,7 +112,7 @@ class Broker:
         """At once after a lull; in a burst, once for many changes."""
         if not self._publishing:
             self._publishing = True
-            wait = self._not_before - self._loop.time()
+            wait = self._pacing.not_before - time.monotonic()
             if wait > 0:
                 self._loop.call_later(wait, self._publish)
             else:
@@ -174,10 +169,7 @@ class Broker:
         os.sched_yield()  # on one core, the sender would get its reply only after the shade drew
         now = self.now()
         self._publishing = False
-        merged = self.model.history.revision - self._published_revision
-        self._published_revision += merged
-        pause = FLOOD_SECONDS if merged >= FLOOD_CHANGES else MERGE_SECONDS
-        self._not_before = self._loop.time() + pause
+        self._pacing.published(self.model.history.revision, self.model.history.last_id, now.awake)
         for changed in self.on_change:
             changed()
         for alert in self.model.take_alerts():

@@ -1,6 +1,7 @@
 """Random lives of a device, with the real files, and the invariants checked after each step."""
 
 import json
+import math
 import tempfile
 from pathlib import Path
 
@@ -203,8 +204,8 @@ class BrokerMachine(RuleBasedStateMachine):
 
     @rule(cleanly=st.booleans(), wall=st.sampled_from([None, 0.0]))
     def reboot(self, cleanly, wall):
-        if not cleanly:
-            self.world.wait(POWER_CUT_SECONDS)
+        while not cleanly and self.world.store.save_at < math.inf:
+            self.world.wait(POWER_CUT_SECONDS)  # which it may lose
         self.world.reboot(cleanly=cleanly, wall=wall)
         self.can_see = dict.fromkeys(self.can_see, True)
         self.traces |= {each for each, summary in self.owed.items() if UNSTORABLE in summary}

@@ -1,0 +1,26 @@
+"""How long watchers wait between two states, so that a flood does not keep the shade drawing."""
+
+import math
+
+FRAME_SECONDS = 0.02  # of the panel; watchers could not show changes any faster
+UPDATES_SECONDS = 0.1
+FLOOD_SECONDS = 0.25  # nobody can read a banner that lasts for less
+
+MANY_CHANGES = 10  # merged into one state
+FLOOD_STATES = 3  # in a row, each with a new event
+
+
+class Pacing:
+    def __init__(self) -> None:
+        self.not_before = -math.inf
+        self._revision = self._last_id = self._in_a_row = 0
+        self._flood_goes_on_until = -math.inf
+
+    def published(self, revision: int, last_id: int, awake: float) -> None:
+        pause = UPDATES_SECONDS if revision - self._revision >= MANY_CHANGES else FRAME_SECONDS
+        if last_id > self._last_id:
+            self._in_a_row = self._in_a_row + 1 if awake < self._flood_goes_on_until else 1
+            if self._in_a_row >= FLOOD_STATES:
+                pause = FLOOD_SECONDS
+            self._flood_goes_on_until = awake + pause + UPDATES_SECONDS
+        self._revision, self._last_id, self.not_before = revision, last_id, awake + pause
