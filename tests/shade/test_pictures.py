@@ -19,6 +19,12 @@ SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="8" height="8">{}</svg>'
 BLUE_SVG = SVG.format('<rect width="8" height="8" fill="#0000c8"/>')
 
 
+@pytest.fixture
+def broker_config():
+    """So that no card is made taller by the advice on previews."""
+    return "show_previews = true"
+
+
 def text_bomb():
     """Few pixels, and compressed text that unpacks to hundreds of megabytes."""
     data = b"zTXt" + b"Comment\0\0" + zlib.compress(b"a" * 7_000_000, 9)

@@ -1,10 +1,26 @@
 """The shade under its shipped unit, with touches that pass the kernel, libinput and Sway."""
 
+import json
+
 import pytest
 
-from tests.lab.shade import BANNER, CARD, CRITICAL_BANNER, Screen
+from tests.lab.shade import BANNER, CARD, CRITICAL_BANNER, PLAYER, Screen, png
 
-FIRST_CARD = (284, 220)
+from .system import SOCKET
+
+ACCENT, CONTROL, GREEN = (0x8F, 0xB8, 0xFF), (0x2A, 0x2D, 0x35), (10, 200, 30)
+GREEN_SVG = """<svg xmlns="http://www.w3.org/2000/svg" width="8" height="8">
+  <rect width="8" height="8" fill="#0ac81e"/>
+</svg>"""
+# Where things are on the board's panel.
+FIRST_CARD, ANSWER, PAUSE = (284, 220), (410, 210), (284, 385)
+REMINDERS, LAST_CONTROL, NAME, KEY, DONE = (
+    (344, 1152),
+    (420, 1152),
+    (284, 205),
+    (284, 1050),
+    (510, 777),
+)
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -13,8 +29,8 @@ def shade(booted):
     booted.systemctl("start", "k230-shade")
     yield
     assert booted.systemctl("show", "--property=NRestarts", "--value", "k230-shade") == "0"
-    assert "Traceback" not in booted.log("k230-shade")
     booted.systemctl("stop", "k230-shade")
+    assert "Traceback" not in booted.log("k230-shade")
 
 
 def area(vm, colour):
@@ -22,7 +38,12 @@ def area(vm, colour):
 
 
 def until(vm, colour, *, shown=True):
-    vm.wait_for(lambda: (area(vm, colour) > 10_000) == shown, f"{colour} to be shown: {shown}")
+    vm.wait_for(lambda: (area(vm, colour) > 5000) == shown, f"{colour} to be shown: {shown}")
+
+
+def push_up(vm):
+    vm.touch.swipe((284, 1215), (284, 600))
+    until(vm, CARD, shown=False)
 
 
 def pull_down(vm):
@@ -60,6 +81,74 @@ def test_a_tap_on_a_card_focuses_its_window(vm):
     vm.wait_for(tap, "the focus", pause=2)
     until(vm, CARD, shown=False)
     vm.sway('[app_id="^(tapped|covering)$"] kill')
+
+
+CALLER = f"""
+from k230_notifications.wire.client import Client
+broker = Client({SOCKET!r})
+notices = broker.listen()
+broker.emit("Ana", "Calling", category="call.incoming", private=False, actions=["No", "Answer"])
+print("pressed", next(notices)["index"])
+"""
+
+
+def test_a_call_is_answered_from_its_banner(vm):
+    vm.write("/run/caller.py", CALLER)
+    vm.spawn("caller", "python3", "/run/caller.py", user="root")
+    until(vm, BANNER)
+    vm.screenshot("vm-call.png")
+    vm.touch.tap(*ANSWER)
+    vm.wait_for(lambda: "pressed 1" in vm.log("caller"), "the caller to hear")
+    until(vm, BANNER, shown=False)
+
+
+def test_a_reminder_is_set_by_touch_alone(vm):
+    def free_height():
+        return vm.sway("--type", "get_workspaces")[0]["rect"]["height"]
+
+    def pending():
+        listed = vm.run("k230-triggers", "remind", "--list", "--json", user="shell").stdout
+        return [each for each in json.loads(listed) if len(each["text"]) == 1]
+
+    vm.spawn("keyboard", "wvkbd-mobintl", "--hidden", "-H", "400", "-L", "400")
+    vm.systemctl("start", "k230-triggers")
+    vm.request("emit", summary="A card", user="root")
+    pull_down(vm)
+    vm.touch.tap(*REMINDERS)
+    until(vm, CARD, shown=False)
+    vm.touch.tap(*LAST_CONTROL)  # New reminder
+    until(vm, ACCENT)
+    vm.touch.tap(*NAME)
+    vm.wait_for(lambda: free_height() == 832, "the shade to call the keyboard")
+    vm.wait_for(lambda: Screen(vm.portable_pixmap()).at(DONE[0] - 30, DONE[1]) == ACCENT, "Done")
+    vm.touch.tap(*KEY)
+    vm.screenshot("vm-reminder.png")
+    vm.touch.tap(*DONE)
+    vm.wait_for(lambda: free_height() == 1232, "the keyboard to go")
+    vm.wait_for(lambda: Screen(vm.portable_pixmap()).at(530, 1152) == CONTROL, "its buttons")
+    vm.touch.tap(*LAST_CONTROL)  # Set for the next hour
+    until(vm, ACCENT, shown=False)
+    [reminder] = pending()
+    assert reminder["text"].isalpha()
+    vm.run("k230-shade", "close", user="shell")
+    vm.run("k230-triggers", "remind", "--cancel", reminder["id"], user="shell")
+    vm.systemctl("stop", "k230-triggers", "keyboard")
+
+
+def test_the_decoder_and_the_media_card_work_under_the_unit(vm):
+    vm.write("/tmp/cover.svg", GREEN_SVG)
+    vm.write("/tmp/bomb.png", png(8000, 8000, lambda _: bytes(24000)))
+    vm.write("/tmp/player.py", PLAYER.read_text())
+    vm.spawn("player", "python3", "/tmp/player.py", "Music", "/tmp/cover.svg")
+    vm.request("emit", summary="Bomb", image="/tmp/bomb.png", user="root")
+    pull_down(vm)
+    until(vm, GREEN)
+    vm.wait_for(lambda: "cannot draw" in vm.log("k230-shade"), "the bomb to be refused")
+    vm.screenshot("vm-media.png")
+    vm.touch.tap(*PAUSE)
+    vm.wait_for(lambda: "PlayPause" in vm.log("player"), "the player to hear")
+    vm.systemctl("stop", "player")
+    push_up(vm)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,8 @@ from ..wire.limits import PICTURE_BYTES
 
 HEADER = struct.Struct("=II")  # width and height
 MEMORY_BYTES = 96 * 1024 * 1024  # with Python's own; a 16-megapixel photograph fits
-SECONDS = 10  # for each picture; the board takes a few for a photograph
+SECONDS = 10  # of the processor, for each picture; the board takes a few for a photograph
+STALLED_SECONDS = 60  # by the clock, for a file that never answers
 
 # Anything else is tried as SVG. GdkPixbuf's rarer loaders have had less scrutiny.
 _FORMATS = {
@@ -31,12 +32,13 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     os.nice(10)  # fingers come first
     for side, path in zip(sys.argv[1::2], sys.argv[2::2], strict=True):
+        signal.setitimer(signal.ITIMER_PROF, SECONDS)
+        signal.alarm(STALLED_SECONDS)
         try:
             answer = _decode(path, int(side))
         except Exception as error:
             print(f"k230-shade: cannot draw {path!r}: {error}", file=sys.stderr)
             answer = HEADER.pack(0, 0)
-        signal.alarm(0)
         sys.stdout.buffer.write(answer)
         sys.stdout.buffer.flush()
 
@@ -48,7 +50,6 @@ def _decode(path: str, side: int) -> bytes:
     gi.require_version("GdkPixbuf", "2.0")
     from gi.repository import GdkPixbuf, GLib
 
-    signal.alarm(SECONDS)
     with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
         content = file.read(PICTURE_BYTES)
     kind = next((kind for magic, kind in _FORMATS.items() if content.startswith(magic)), "svg")
