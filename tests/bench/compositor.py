@@ -12,7 +12,7 @@ _WRAP = 2**32  # libwayland prints microseconds of the real-time clock, in 32 bi
 
 class Compositor(Sway):
     def __init__(self, lab):
-        super().__init__(lab, backend=HEADLESS | {"WAYLAND_DEBUG": "server"})
+        super().__init__(lab, backend=HEADLESS | {"WAYLAND_DEBUG": "server"}, recent=True)
         self._log = (lab.root / "sway.log").open("rb")
 
     def settle(self, seconds=0.15):

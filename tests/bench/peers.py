@@ -1,4 +1,7 @@
-"""Ours beside mako, dunst, swaync and fnott: one Sway, one bus, one sender, each in turn."""
+"""Ours beside the last release, mako, dunst, swaync and fnott: one Sway, bus and sender for all.
+
+Arguments, if any, name the peers to run.
+"""
 
 import contextlib
 import shutil
@@ -20,15 +23,17 @@ from tests.lab.shade import Shade
 from .compositor import Compositor
 from .figures import idle_wakeups, ratio, report, spread, timed
 from .probes import cpu_seconds, private_mb
+from .release import ReleasedLab
 
 ROUNDS = 7
 FEWER_ROUNDS = {"dunst": 3, "swaync": 3, "fnott": 3}  # their bursts take up to a minute
-FLOOR = "empty Python"
+FLOOR, RELEASE = "empty Python", "release"
 PEERS = ("mako", "dunst", "swaync", "fnott")
 COLUMNS = {
     "reply": ("Notify reply, ms", 1000, 2),
     "pixels": ("To pixels, ms", 1000, 1),
     "cpu": ("CPU each, ms", 1000, 1),
+    "alone": ("CPU for one alone, ms", 1000, 1),
     "burst": ("Burst of 500, s", 1, 2),
     "idle": ("Idle, MB", 1, 1),
     "after": ("After, MB", 1, 1),
@@ -65,7 +70,7 @@ def lab_in_memory():
 def start(lab, name):
     if name == FLOOR:
         return [lab.spawn(sys.executable, Path(__file__).with_name("floor.py"))]
-    if name == "ours":
+    if name in ("ours", RELEASE):
         broker = Broker(lab, pins={}, config="show_previews = true", dbus=True)
         return [broker.process, Shade(lab).process]
     return [lab.spawn(name)]
@@ -80,7 +85,12 @@ def measure(lab, sway, bus, name):
         found["idle"] = sum(map(private_mb, pids))
         found["wakeups"] = idle_wakeups(*pids, seconds=5)
         if name != FLOOR:
-            found["pixels"] = statistics.median([to_pixels(sway, sender, n) for n in range(21)][1:])
+            to_pixels(sway, sender, 0)
+            sway.settle()
+            cpu = sum(map(cpu_seconds, pids))
+            found["pixels"] = statistics.median(to_pixels(sway, sender, n) for n in range(1, 21))
+            sway.settle()
+            found["alone"] = (sum(map(cpu_seconds, pids)) - cpu) / 20
 
         sway.settle()
         requests, replies = [sender.prepare(n) for n in range(64)], []
@@ -103,29 +113,32 @@ def measure(lab, sway, bus, name):
     for process in processes:
         process.kill()
         process.wait()
-    shutil.rmtree(lab.runtime / "shell-notifications", ignore_errors=True)
+    for folder in (lab.runtime / "shell-notifications", lab.root / ".local/state"):
+        shutil.rmtree(folder, ignore_errors=True)
     wait_for(lambda: not bus.has_owner(NAME), "the name to be free")
     return found
 
 
 def to_pixels(sway, sender, number):
     request, replies = sender.prepare(number), []
-    sway.settle()
+    sway.settle(0.3)
     seconds = sway.time_to_pixels(lambda: replies.append(sender.exchange(request)))
     sender.close(Message.from_buffer(replies[0]).body[0])
     return seconds
 
 
 def main():
-    peers = list(filter(shutil.which, PEERS))
+    peers = [RELEASE, *filter(shutil.which, sys.argv[1:] or PEERS)]
     figures = {name: defaultdict(list) for name in ("ours", FLOOR, *peers)}
-    with lab_in_memory() as lab:
+    with lab_in_memory() as lab, ReleasedLab() as released:
         lab.env["NO_AT_BRIDGE"] = "1"
         sway, bus = Compositor(lab), Bus(lab)
+        usual, programs = lab.env, {key: released.env[key] for key in ("PATH", "PYTHONPATH")}
         for number in range(ROUNDS):
             for name, samples in figures.items():
                 if number >= FEWER_ROUNDS.get(name, ROUNDS):
                     continue
+                lab.env = usual | (programs if name == RELEASE else {})
                 for column, value in measure(lab, sway, bus, name).items():
                     samples[column].append(value)
     rows = [["", *(heading for heading, _, _ in COLUMNS.values())]]

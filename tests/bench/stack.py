@@ -11,9 +11,19 @@ from tests.lab.triggers import SENSORS, Triggers
 
 from .figures import report
 from .probes import private_mb
+from .release import in_release
+
+# The release's own version of this benchmark, since its lab speaks its control channels.
+IN_RELEASE = """
+import json
+from tests.bench import stack
+stack.Lab = ReleasedLab
+stack.report = lambda title, rows: print(json.dumps({name: float(mb) for name, mb in rows}))
+stack.main()
+"""
 
 
-def main():
+def measure():
     with Lab() as lab:
         Sway(lab), Bus(lab)
         broker, shade = Broker(lab, dbus=True), Shade(lab)
@@ -34,8 +44,13 @@ def main():
             time.sleep(3)
         parts = {"broker": broker, "shade": shade, "triggers": triggers, "agent": agent}
         memory = {name: private_mb(part.process.pid) for name, part in parts.items()}
-    memory["all four"] = sum(memory.values())
-    report("The idle stack, private MB.", [(name, f"{mb:.1f}") for name, mb in memory.items()])
+    return memory | {"all four": sum(memory.values())}
+
+
+def main():
+    old, new = in_release(IN_RELEASE), measure()
+    rows = [(name, f"{old[name]:.1f}", f"{new[name]:.1f}") for name in new]
+    report("The idle stack, private MB.", [("", "release", "this tree"), *rows])
 
 
 if __name__ == "__main__":
