@@ -19,10 +19,10 @@ from .probes import cpu_seconds
 COUNT = 200
 STAGES = {
     "cli": {
-        "Read the arguments": "broker.dbus.service:parse_notify",
+        "Read the arguments": "broker.dbus.method_calls:parse_notify",
         "Apply the rules, and store": "broker.model.core:Model.accept",
         "Write the journal": "broker.storage.journal:Journal.append",
-        "Send the reply": "broker.dbus.service:Service._reply",
+        "Send the reply": "broker.dbus.method_calls:MethodCalls._reply",
         "Then tell the shade": "broker.broker:Broker._publish",
     },
     "shade.cli": {

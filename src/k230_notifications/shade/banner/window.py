@@ -180,8 +180,10 @@ class BannerWindow(Touchable):
             self._surface.damage()
         elif self._surface.visible:
             self._surface.destroy()
-            self._banners = []
             self._prepare_surface()
+            # The next is most likely of the same size, and then has this much less to do.
+            self._surface.take_input(*(each.box for each in self._banners))
+            self._banners = []
             self._announce()
 
     def _thaw(self) -> None:
