@@ -121,7 +121,7 @@ def measure(lab, sway, bus, name):
 
 def to_pixels(sway, sender, number):
     request, replies = sender.prepare(number), []
-    sway.settle(0.3)
+    sway.settle(0.4)  # so that no server takes it for part of a stream
     seconds = sway.time_to_pixels(lambda: replies.append(sender.exchange(request)))
     sender.close(Message.from_buffer(replies[0]).body[0])
     return seconds

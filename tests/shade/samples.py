@@ -30,5 +30,5 @@ def state(*events, **fields):
 
 
 def preview(event_id, **fields):
-    usual = {"private": False, "seconds": 5.0, "ongoing": False, "ringing": False}
+    usual = {"private": False, "seconds": 5.0, "ongoing": False, "ringing": False, "actions": []}
     return {"id": event_id, "alert": event_id, **usual, **fields}

@@ -4,14 +4,17 @@ import signal
 
 import pytest
 
-from tests.lab import wait_for
-from tests.lab.shade import drawn, gone
+from tests.lab import Sway, wait_for
+from tests.lab.pointer import Pointer
+from tests.lab.shade import Shade, drawn, gone
 
 BRIEF_BANNERS = pytest.mark.parametrize("broker_config", ['banner_duration = "3s"'])
 
 
-def state(broker):
-    return broker.history(full=True)
+@pytest.fixture
+def sway(lab):
+    """One that can lock a session and switch an output off."""
+    return Sway(lab, recent=True)
 
 
 def unread(broker):
@@ -23,7 +26,7 @@ def let_a_banner_be_read(lab, broker):
 
     def was_read():
         broker.emit("Public", private=False, tag="public")
-        wait_for(lambda: not state(broker)["banners"], "the banner to end")
+        wait_for(lambda: not broker.state()["banners"], "the banner to end")
         return "Public" not in unread(broker)
 
     wait_for(was_read, "a banner to be read", timeout=90)
@@ -63,36 +66,54 @@ def test_only_cards_that_were_in_view_are_read(broker, shade, person):
     assert all(item.box[1] > bottom for item in person.reader.items() if item.name == "Unread")
 
 
-@pytest.mark.parametrize("shade_config", ['idle_after = "2s"'])
-def test_an_idle_session_is_away_until_input_and_not_past_the_shade(broker, shade, person):
+@pytest.mark.parametrize("recent", [True, False], ids=["ext-idle-notify", "KDE's idle"])
+def test_an_idle_session_is_away_until_input_and_not_past_the_shade(lab, broker, recent):
+    pointer, shade = Pointer(Sway(lab, recent=recent)), Shade(lab, config='idle_after = "2s"')
+
     def is_idle():
-        return "idle" in state(broker)["away"]
+        return "idle" in broker.state()["away"]
 
     wait_for(is_idle, "idleness")
     broker.restart()
     wait_for(is_idle, "idleness to be reported again")
     with_input = iter(range(10**6))
-    wait_for(lambda: person.pointer.move(next(with_input) % 500, 600) or not is_idle(), "a return")
+    wait_for(lambda: pointer.move(next(with_input) % 500, 600) or not is_idle(), "a return")
     wait_for(is_idle, "idleness")
     shade.process.terminate()
     shade.process.wait()
     wait_for(lambda: not is_idle(), "the report to end")
-    shade.start()
 
 
-def test_a_banner_that_reaches_no_screen_means_away(lab, sway, broker, shade):
-    """As under a lock screen, Sway calls for no frame."""
-    sway.process.send_signal(signal.SIGSTOP)
+@BRIEF_BANNERS
+def test_nothing_is_read_under_a_lock_and_unlocking_shows_a_count(lab, broker, shade, person):
+    locker = lab.spawn("swaylock", "--color", "102030")
+    drawn(lab, (0x10, 0x20, 0x30))
     broker.emit("Unseen", private=False)
-    wait_for(lambda: "unseen" in state(broker)["away"], "the report")
-    sway.process.send_signal(signal.SIGCONT)
-    wait_for(lambda: not state(broker)["away"], "the return")
+    wait_for(lambda: "unseen" in broker.state()["away"], "the report")
+    for summary in ("Second", "Third"):
+        broker.emit(summary, private=False)
+    wait_for(lambda: not broker.state()["banners"], "the banners to end")
+    locker.send_signal(signal.SIGUSR1)
+    wait_for(lambda: (person.banner() or "").startswith("While you were away"), "the count")
+    assert unread(broker) == {"Unseen", "Second", "Third"} and not broker.state()["away"]
+
+
+def test_an_open_shade_reads_nothing_while_the_screen_is_off(sway, broker, shade, person):
+    shade.order("open")
+    person.find("All caught up")
+    sway.command("output * power off")
+    broker.emit("In the dark")
+    person.aim("In the dark")
+    person.aim("In the dark")
+    assert unread(broker) == {"In the dark"}
+    sway.command("output * power on")
+    wait_for(lambda: not unread(broker), "the reading")
 
 
 def miss(broker, count):
     for number in range(count):
         broker.emit(f"Lost {number}", f"Text {number}", ttl=0.01, quiet=True)
-    wait_for(lambda: state(broker)["missed"] == count, "them to be missed")
+    wait_for(lambda: broker.state()["missed"] == count, "them to be missed")
 
 
 def test_the_missed_list_opens_to_each_text_and_is_cleared(broker, shade, person):
@@ -102,14 +123,14 @@ def test_the_missed_list_opens_to_each_text_and_is_cleared(broker, shade, person
     assert person.find("Lost 1").description == ""
     person.tap("Lost 1")
     wait_for(lambda: person.find("Lost 1").description == "Text 1", "its text")
-    wait_for(lambda: state(broker)["missed"] == 2, "it to be read")
+    wait_for(lambda: broker.state()["missed"] == 2, "it to be read")
     person.tap("Clear")
     person.tap("Undo")
     person.tap("2 missed")
     person.tap("Clear")
     person.find("All caught up")
     shade.order("close")
-    wait_for(lambda: state(broker)["missed"] == 0, "the list to be cleared")
+    wait_for(lambda: broker.state()["missed"] == 0, "the list to be cleared")
 
 
 def test_a_long_missed_list_comes_a_page_at_a_time(broker, shade, person):

@@ -4,9 +4,10 @@ import time
 
 import pytest
 
+from k230_notifications.shade import control
 from tests.lab import wait_for
 from tests.lab.pointer import RIGHT
-from tests.lab.shade import BLACK, UNREAD_MARK, look
+from tests.lab.shade import BLACK, CARD, UNREAD_MARK, gone, look
 
 
 def summaries(person):
@@ -250,3 +251,14 @@ def test_a_screen_reader_can_dismiss_a_card(broker, shade, person):
     shade.order("open")
     person.reader.activate(person.find("Junk"), action=2)
     person.find("1 dismissed")
+
+
+def test_it_closes_even_under_a_dragging_finger(lab, broker, shade, person):
+    broker.emit("Card")
+    shade.order("open")
+    person.pointer.down(*person.aim("Clear all"))
+    person.pointer.drag(0, -60)
+    control.send("close", lab.socket)
+    person.pointer.drag(0, 30)
+    person.pointer.up()
+    gone(lab, CARD)

@@ -50,7 +50,7 @@ class App:
         self._commands = control.listen(broker_socket)
         self._broker = BrokerLink(broker_socket, self._heard)
         self._broker_away = False
-        self._reloads = 0
+        self._reloads: int | None = None
         self._presence = Presence(self._places, self._broker)
         self._pictures = Pictures(self._picture_arrived)
         self._banners = Banners(self._places, self._broker, self._presence, self)
@@ -132,7 +132,7 @@ class App:
 
     def _start_afresh(self) -> None:
         self._pictures.decodes = self._config.pictures
-        self._pictures.forget()
+        self._pictures.forget(everything=True)
         self._places.update(self._config)
         self._presence.watch_idleness(self._config.idle_seconds)
         self._move_in()
@@ -162,7 +162,7 @@ class App:
             self._shade.heard(state)
         if state:
             before, self._reloads = self._reloads, state["reloads"]
-            if self._reloads > before:
+            if before is not None and self._reloads > before:
                 self._reload()
 
     def _picture_arrived(self) -> None:

@@ -33,6 +33,7 @@ class Presence:
     def expect_frame(self, surface: Surface) -> None:
         self._unseen.start_unless_running(UNSEEN_SECONDS)
         surface.when_shown(self._unseen.stop)
+        surface.on_destroy(self._unseen.stop)
 
     def await_return(self) -> None:
         self._end_probe()

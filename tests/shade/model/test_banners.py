@@ -36,6 +36,13 @@ def test_what_came_meanwhile_is_counted_and_says_no_more():
     ]
 
 
+def test_the_count_does_not_cover_an_alarm_that_was_just_silenced():
+    queue = BannerQueue()
+    queue.update([preview(1, ringing=True, actions=["Snooze"])])
+    queue.update([preview(1, actions=["Snooze"])], meanwhile=1)
+    assert shown(queue)[0] == 1
+
+
 def test_only_what_has_been_still_takes_a_tap():
     guard = TapGuard()
     guard.place(["old"], 0)

@@ -14,6 +14,7 @@ from ..display.loop import Reader, Timer
 from ..display.toolkit import Gdk, GdkPixbuf, GLib
 
 REMEMBERED = 48  # more than a screen of cards can show
+LARGEST_KEPT = 72  # pixels a side
 GATHER_SECONDS = 0.02  # so that one child serves a screen of cards
 
 log = logging.getLogger(__name__)
@@ -34,7 +35,7 @@ class Pictures:
     """Calls `arrived` when a file that was asked for has been decoded, or has failed."""
 
     def __init__(self, arrived: Callable[[], None]) -> None:
-        self.file = lru_cache(REMEMBERED)(self._file)
+        self._files: dict[tuple[str, int, str], Picture] = {}  # the least recently used first
         self.icon = lru_cache(REMEMBERED)(themed_icon)
         self.decodes = True
         self._arrived = arrived
@@ -43,18 +44,28 @@ class Pictures:
         self._child: _Child | None = None
         self._gather = Timer(self._start)
 
-    def forget(self) -> None:
-        self.file.cache_clear()
-        self._waiting.clear()
-
-    def _file(self, path: str, side: int, version: str = "") -> Picture:
+    def file(self, path: str, side: int, version: str = "") -> Picture:
         """`version` tells apart the contents that one path has had."""
-        picture = Picture()
-        picture.failed = not self.decodes
-        if self.decodes:
-            self._waiting.append(_Job(picture, path, side))
-            self._gather.start_unless_running(GATHER_SECONDS)
+        key = path, side, version
+        if not (picture := self._files.pop(key, None)):
+            picture = Picture()
+            picture.failed = not self.decodes
+            if self.decodes:
+                self._waiting.append(_Job(picture, path, side))
+                self._gather.start_unless_running(GATHER_SECONDS)
+        self._files[key] = picture
+        if len(self._files) > REMEMBERED:
+            del self._files[next(iter(self._files))]
         return picture
+
+    def forget(self, *, everything: bool = False) -> None:
+        """Icons stay, because they are small and each app's next banner wants its own again."""
+        self._waiting.clear()
+        self._files = {
+            key: picture
+            for key, picture in self._files.items()
+            if picture.image and key[1] <= LARGEST_KEPT and not everything
+        }
 
     def _start(self) -> None:
         if self._waiting and not self._child:

@@ -8,6 +8,7 @@ import cairo
 
 from ...base.program import Failure
 from ...base.settings import read_text
+from ...wire.text import one_line
 from ..model.geometry import Box
 from .text import Text, blank_layout
 from .toolkit import GLib, Gtk, Pango
@@ -76,7 +77,7 @@ class Style:
     ) -> Text:
         """Plain text, cut with an ellipsis after `lines` lines unless that is 0."""
         layout = self._blank(width, lines, centred).copy()
-        layout.set_text(text, -1)
+        layout.set_text(one_line(text) if lines else text, -1)
         return Text(layout, self.colour)
 
     def _value(self, name: str) -> Any:

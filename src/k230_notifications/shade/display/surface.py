@@ -62,7 +62,7 @@ class Surface:
         self._input: tuple[Box, ...] | None = None
         self._frame: Any = None
         self._witnesses: dict[Callable[[], None], None] = {}
-        self._farewells: list[Callable[[], None]] = []
+        self._farewells: dict[Callable[[], None], None] = {}
 
         self.proxy = connection.compositor.create_surface()
         # An output that has just gone is released, and we are about to hear of it.
@@ -91,7 +91,13 @@ class Surface:
 
     def listen(self, listener: Listener) -> None:
         self.proxy.user_data = listener, self.screen.zoom
-        self.on_destroy(listener.stop)
+
+    def stop_listening(self) -> None:
+        """Even to a finger that is already down."""
+        if self.proxy.user_data:
+            self._connection.seat.forget(self.proxy)
+            self.proxy.user_data[0].stop()
+            self.proxy.user_data = None
 
     def resize(self, width: float, height: float) -> None:
         if self.alive and (asked := self._in_units((width, height))) != self._asked:
@@ -148,21 +154,20 @@ class Surface:
         self._connection.flush()
 
     def on_destroy(self, farewell: Callable[[], None]) -> None:
-        self._farewells.append(farewell)
+        self._farewells[farewell] = None
 
     def destroy(self) -> None:
         if not self.alive:
             return
         self.alive = self.visible = False
-        self._connection.seat.forget(self.proxy)
-        self.proxy.user_data = None
+        self.stop_listening()
         for proxy in filter(None, (self._frame, self._role, self.proxy)):
             proxy.destroy()
         if self._own_buffers:
             self._buffers.free()
         self._connection.flush()
         while self._farewells:
-            self._farewells.pop()()
+            self._farewells.popitem()[0]()
 
     def _is_due(self) -> bool:
         is_wanted = self._damage.height or self._witnesses or self.ticks

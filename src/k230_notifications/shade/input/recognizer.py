@@ -86,6 +86,6 @@ class Recognizer:
         self._owner.wheeled(distance)
 
     def stop(self) -> None:
-        """Its surface has gone."""
+        """Forget the contact, with no outcome."""
         self._hold.stop()
         self._gesture = None

@@ -46,6 +46,9 @@ class BannerQueue:
     @property
     def shown(self) -> list[Preview]:
         visible = [self._live[alert] for alert in reversed(self._live) if alert not in self._hidden]
+        # The touch that silences an alarm is also a return, whose count must not cover Snooze.
+        if any(preview["actions"] for preview in visible):
+            visible.sort(key=lambda preview: preview["id"] == MEANWHILE_ID)
         return sorted(visible, key=lambda preview: not preview["ringing"])
 
     @property

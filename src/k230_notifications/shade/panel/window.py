@@ -79,6 +79,7 @@ class Panel:
 
     def withdraw(self) -> None:
         """Give input back at once, slide away and end."""
+        self.surface.stop_listening()
         self.surface.take_input()
         self.surface.take_keyboard(False)
         self._description.end()

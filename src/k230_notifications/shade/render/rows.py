@@ -1,7 +1,6 @@
 """The look of each row in the open shade."""
 
 from ...base.language import _
-from ...wire.text import one_line
 from ..display.stylesheet import Style
 from ..model import rows
 from ..model.geometry import GUTTER, TARGET, Box
@@ -61,7 +60,7 @@ def _entry(shade: Style, width: float, row: rows.Entry) -> Sketch:
     sketch.glyph(row.glyph, style / "age", Box(box.x + 26, (box.height - 32) // 2, 32, 32))
     sketch.targets.append(Target(box, row.title, description=row.detail))
     room = draw_trailing(sketch, style, box, row.button, row.title) - 72
-    lines = [(style / "body").text(one_line(row.title), room).shrink()]
+    lines = [(style / "body").text(row.title, room).shrink()]
     if row.detail:
         lines.append((style / "age").text(row.detail, room).shrink())
     y = (box.height - sum(line.height for line in lines)) // 2
