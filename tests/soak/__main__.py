@@ -71,7 +71,9 @@ def main(runtime, events, seed):
         assert "Traceback" not in log, log
     print(f"  accounted for: {dict(ledger.totals())}; the broker dropped {ledger.dropped}")
     print(f"  {len(device.answers)} of {len(device.questions)} questions answered, each once")
-    print(f"  the proxies: {dict(network.faults)}; {registrations} registrations")
+    for server, faults in network.faults.items():
+        print(f"  the proxy before {server}: {dict(faults)}")
+    print(f"  the agent registered {registrations} times")
     print(f"  survived: {dict(device.misfortunes)}")
     print(f"  {len(previews)} previews and {len(logs)} logs hold no private text")
     for part in costs[0]:

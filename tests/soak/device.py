@@ -40,6 +40,7 @@ class Device:
         self.picture = str(lab.write("picture.png", png(96, 96, lambda y: bytes([y]) * 288)))
         self.questions = {}  # the relay's event id, by summary
         self.answers = {}  # the owner's, by summary
+        self._agent_was_cut_off = False
         self.previews = []
         self.misfortunes = Counter()
         threading.Thread(target=self._watch, daemon=True).start()
@@ -103,6 +104,9 @@ class Device:
         self.audit()
 
     def audit(self):
+        if self._agent_was_cut_off:
+            self._agent_was_cut_off = False
+            self.ledger.may_return(self.questions)
         history, gone = self.broker.events(), self.broker.missed()["events"]
         self.ledger.audit(history, gone, self.broker.history(full=True)["dropped"])
 
@@ -194,9 +198,7 @@ class Device:
             self.shade.process.kill()
             self.shade.process.wait()
             self.shade = Shade(self.lab)
-        if name in ("agent", "broker"):
-            for summary in self.answers:
-                self.ledger.may_return(summary)
+        self._agent_was_cut_off |= name in ("agent", "broker")
         self.bus.wait_for_server()
 
     def _toggle_filler(self):

@@ -4,6 +4,7 @@ Each accepted event must be in history, in the missed list, read, dismissed, wit
 blocked, or counted as dropped. Its summary names it.
 """
 
+import math
 import re
 from collections import Counter
 
@@ -40,9 +41,9 @@ class Ledger:
         self._places.pop(summary, None)
         self._fates[summary] = fate
 
-    def may_return(self, summary):
-        """A question is asked again if a kill took its answer."""
-        self._may_return.add(summary)
+    def may_return(self, questions):
+        """Each is asked again if it closed while a kill kept the agent from hearing how."""
+        self._may_return.update(questions)
 
     def was_read(self, summary):
         if self._places.get(summary) == "unread":
@@ -72,9 +73,10 @@ class Ledger:
     def _sighted(self, event, place):
         summaries = names_in(event)
         for summary in summaries:
-            if summary in self._may_return and event["id"] != self._ids[summary]:
+            if summary in self._may_return and event["id"] > self._ids.get(summary, math.inf):
                 self._may_return.remove(summary)
-                del self._ids[summary], self._fates[summary]
+                self._ids[summary] = event["id"]
+                self._fates.pop(summary, None)
             assert summary not in self._fates, f"back after {self._fates[summary]}: {event}"
             assert self._ids.setdefault(summary, event["id"]) == event["id"], f"twice: {event}"
             self.awaited.discard(summary)

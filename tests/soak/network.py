@@ -11,7 +11,7 @@ from tests.lab.proxy import Proxy, page
 from tests.lab.relay import Relay
 
 FAULTS = ("drop", "lose", "delay", 404, 410, 500, 502, 503)
-FAULTY_SHARE = 0.25
+FAULTY_SHARES = {"ntfy": 0.4, "relay": 0.25}  # of the requests to each
 
 
 class Network:
@@ -20,13 +20,13 @@ class Network:
         self.to_ntfy = proxies.enter_context(Proxy(self.ntfy.url))
         self.relay = Relay(lab, self.to_ntfy.url)
         self.to_relay = proxies.enter_context(Proxy(self.relay.url))
-        self.faults = Counter()
+        self.faults = {server: Counter() for server in FAULTY_SHARES}
         self._dice = random.Random(seed)
         self._doomed = set()  # endpoints
 
     def misbehave(self):
         self.to_ntfy.intercept = self._before_ntfy
-        self.to_relay.intercept = lambda _: self._answer_for(self._fault())
+        self.to_relay.intercept = lambda _: self._answer_for("relay", self._fault("relay"))
         self.to_relay.rewrite = self._lose_some_replies
 
     def behave(self):
@@ -51,28 +51,28 @@ class Network:
 
     def _before_ntfy(self, exchange):
         if self.to_ntfy.url + exchange.target in self._doomed:
-            return self._answer_for(410)
-        fault = self._fault()
+            return self._answer_for("ntfy", 410)
+        fault = self._fault("ntfy")
         # A lost challenge costs five minutes, which would leave a short soak with nothing to try.
         last_step = self.to_relay.seen("PUT|POST .*/confirm")[-1]
         if fault == "lose" and exchange.method == "POST" and last_step.method != "PUT":
-            self.faults["hint lost"] += 1
+            self.faults["ntfy"]["hint lost"] += 1
             return page(200)
-        return self._answer_for(fault)
+        return self._answer_for("ntfy", fault)
 
     def _lose_some_replies(self, _, whole):
-        if self._fault() != "lose":
+        if self._fault("relay") != "lose":
             return whole
-        self.faults["reply lost"] += 1
+        self.faults["relay"]["reply lost"] += 1
         return b""
 
-    def _fault(self):
-        return self._dice.choice(FAULTS) if self._dice.random() < FAULTY_SHARE else None
+    def _fault(self, server):
+        return self._dice.choice(FAULTS) if self._dice.random() < FAULTY_SHARES[server] else None
 
-    def _answer_for(self, fault):
+    def _answer_for(self, server, fault):
         if fault in (None, "lose"):
             return None
-        self.faults[fault] += 1
+        self.faults[server][fault] += 1
         if fault == "delay":
             time.sleep(self._dice.uniform(0.1, 2))
             return None
