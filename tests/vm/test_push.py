@@ -1,32 +1,91 @@
 """Relay, ntfy and agent on the guest's loopback, the two of ours under their shipped units."""
 
+import json
+
+import pytest
+
+from tests.lab.shade import BANNER, CARD, Screen
+
 from . import system
+from .handheld import BROKER
 
-NTFY, RELAY = "http://127.0.0.1:2586", "http://127.0.0.1:8230"
-DATA = ("--data", "/var/lib/k230-push-relay")
+AGENT, RELAY, SHADE = "k230-push-agent", "k230-push-relay", "k230-shade"
+NTFY_URL, RELAY_URL = "http://127.0.0.1:2586", "http://127.0.0.1:8230"
+STATE = "/var/lib/k230-notifications"
+SECOND_BUTTON = (-140, -58)  # from the card's bottom right corner
 
 
-def test_a_push_reaches_the_broker(vm):
+@pytest.fixture
+def token(vm):
+    """A relay's, on a device at its first boot: the socket's folder is made before any service."""
+    vm.systemctl("stop", "k230-*")
+    vm.run("rm", "-rf", STATE, f"/var/lib/{RELAY}")
     vm.write("/etc/ntfy-test.yml", "listen-http: 127.0.0.1:2586\n")
     vm.spawn("push-service", "ntfy", "serve", "--config", "/etc/ntfy-test.yml", user="stranger")
-    serve = " ".join(["k230-push-relay", *system.SHIPPED["k230-push-relay"]["arguments"]])
-    options = f"--push-service {NTFY} --allow-endpoint {NTFY}"
-    vm.override("k230-push-relay", f"[Service]\nExecStart=\nExecStart={serve} {options}\n")
+    serve = " ".join([RELAY, *system.SHIPPED[RELAY]["arguments"]])
+    options = f"--push-service {NTFY_URL} --allow-endpoint {NTFY_URL}"
+    vm.override(RELAY, f"[Service]\nExecStart=\nExecStart={serve} {options}\n")
     vm.write("/root/push-key", bytes(range(1, 33)), mode=0o600)
-    vm.override("k230-push-agent", "[Service]\nLoadCredential=push-key:/root/push-key\n")
-    vm.systemctl("start", "k230-push-relay", "k230-push-agent")
+    vm.override(AGENT, "[Service]\nLoadCredential=push-key:/root/push-key\n")
+    vm.systemctl("start", f"{AGENT}.socket")
+    vm.touch  # noqa: B018
+    vm.systemctl("start", BROKER, RELAY, SHADE)
+    yield vm.run(
+        RELAY, "user", "add", "owner", "--all", "--data", f"/var/lib/{RELAY}"
+    ).stdout.strip()
+    vm.systemctl("stop", f"{AGENT}.socket", AGENT, RELAY, SHADE, "push-service")
+    drop_ins = [f"{system.UNITS}/{unit}.service.d" for unit in (AGENT, RELAY)]
+    vm.run("rm", "-rf", f"{STATE}/push.state", f"/var/lib/{RELAY}", *drop_ins)
+    vm.systemctl("daemon-reload")
 
-    token = vm.run("k230-push-relay", "user", "add", "owner", "--all", *DATA).stdout.strip()
-    vm.run("k230-push-agent", "enable", RELAY, "--no-wait", input=token, user="shell", check=False)
-    vm.wait_for(
-        lambda: (
-            vm.run("k230-push-agent", "status", user="shell", check=False).stdout[:6] == "Active"
-        ),
-        "the enrolment",
+
+def await_departure(vm):
+    vm.wait_for(lambda: vm.pid(AGENT) == 0, "the agent to leave", pause=2)
+    facts = vm.systemctl("show", "--property=Result,NRestarts", AGENT)
+    assert sorted(facts.split()) == ["NRestarts=0", "Result=success"]
+
+
+def press_second_button(vm):
+    def shows(colour):
+        return (screen := Screen(vm.portable_pixmap())).count(colour) > 10_000 and screen
+
+    vm.request("hide")
+    vm.wait_for(lambda: not shows(BANNER), "the banner to go")
+    vm.touch.swipe((284, 8), (284, 700))
+    boxes = []
+    while len(boxes) < 2 or boxes[-1] != boxes[-2]:
+        boxes.append(vm.wait_for(lambda: shows(CARD), "the card").box_of(CARD))
+    vm.screenshot("vm-question.png")
+    vm.touch.tap(boxes[-1][2] + SECOND_BUTTON[0], boxes[-1][3] + SECOND_BUTTON[1])
+
+
+def test_the_agent_comes_on_demand_and_a_question_is_answered_by_touch(vm, token):
+    def curl(path, *options):
+        url = f"{RELAY_URL}/api/plugins/mobile-push/{path}"
+        login = f"Authorization: Bearer {token}"
+        return json.loads(vm.run("curl", "-sS", "--fail", "-H", login, *options, url).stdout)
+
+    def status():
+        return json.loads(vm.run(AGENT, "status", "--json", user="shell", check=False).stdout)
+
+    refused = vm.run(AGENT, "retry", user="stranger", check=False)
+    assert f"sudo -u shell {AGENT} retry" in refused.stderr and vm.pid(AGENT) == 0
+    assert {"status": "Off", "running": True}.items() <= status().items()
+    await_departure(vm)
+
+    vm.run(AGENT, "enable", RELAY_URL, "--no-wait", input=token)  # as root
+    vm.wait_for(lambda: status()["status"] == "Active", "the enrolment")
+    assert (
+        vm.run("find", f"{STATE}/", "!", "-user", "shell", "-o", "-name", "push.key").stdout == ""
     )
-    events = f"{RELAY}/api/plugins/mobile-push/events"
-    vm.run("curl", "--fail", "-H", f"Authorization: Bearer {token}", "-d", "Pushed", events)
 
-    assert vm.event("Pushed")["source"] == "Push"
-    assert "push.key" not in vm.run("ls", "/var/lib/k230-notifications").stdout
-    vm.systemctl("stop", "k230-push-relay", "k230-push-agent", "push-service")
+    asked = curl("events", "--json", json.dumps({"title": "Deploy?", "choices": ["Yes", "No"]}))
+    assert vm.event("Deploy?")["source"] == "Push"
+    press_second_button(vm)
+    outcome = curl(f"events/{asked['event_id']}/answer?wait=60")
+    assert (outcome["status"], outcome.get("choice")) == ("answered", "No")
+    assert vm.events() == []
+
+    vm.run(AGENT, "disable", "--no-wait")
+    await_departure(vm)
+    assert "Traceback" not in vm.log(AGENT)
