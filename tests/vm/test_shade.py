@@ -41,6 +41,10 @@ def until(vm, colour, *, shown=True):
     vm.wait_for(lambda: (area(vm, colour) > 5000) == shown, f"{colour} to be shown: {shown}")
 
 
+def until_at(vm, point, colour):
+    vm.wait_for(lambda: Screen(vm.portable_pixmap()).at(*point) == colour, f"{colour} at {point}")
+
+
 def push_up(vm):
     vm.touch.swipe((284, 1215), (284, 600))
     until(vm, CARD, shown=False)
@@ -96,9 +100,13 @@ def test_a_call_is_answered_from_its_banner(vm):
     vm.write("/run/caller.py", CALLER)
     vm.spawn("caller", "python3", "/run/caller.py", user="root")
     until(vm, BANNER)
-    vm.screenshot("vm-call.png")
-    vm.touch.tap(*ANSWER)
-    vm.wait_for(lambda: "pressed 1" in vm.log("caller"), "the caller to hear")
+
+    def answer():
+        # A banner refuses a tap that comes too soon.
+        vm.touch.tap(*ANSWER)
+        return "pressed 1" in vm.log("caller")
+
+    vm.wait_for(answer, "the caller to hear")
     until(vm, BANNER, shown=False)
 
 
@@ -115,17 +123,17 @@ def test_a_reminder_is_set_by_touch_alone(vm):
     vm.request("emit", summary="A card", user="root")
     pull_down(vm)
     vm.touch.tap(*REMINDERS)
-    until(vm, CARD, shown=False)
+    until_at(vm, (294, 1120), CONTROL)  # a gap between buttons on the page before
     vm.touch.tap(*LAST_CONTROL)  # New reminder
     until(vm, ACCENT)
     vm.touch.tap(*NAME)
     vm.wait_for(lambda: free_height() == 832, "the shade to call the keyboard")
-    vm.wait_for(lambda: Screen(vm.portable_pixmap()).at(DONE[0] - 30, DONE[1]) == ACCENT, "Done")
+    until_at(vm, (DONE[0] - 30, DONE[1]), ACCENT)
     vm.touch.tap(*KEY)
     vm.screenshot("vm-reminder.png")
     vm.touch.tap(*DONE)
     vm.wait_for(lambda: free_height() == 1232, "the keyboard to go")
-    vm.wait_for(lambda: Screen(vm.portable_pixmap()).at(530, 1152) == CONTROL, "its buttons")
+    until_at(vm, (530, 1152), CONTROL)
     vm.touch.tap(*LAST_CONTROL)  # Set for the next hour
     until(vm, ACCENT, shown=False)
     [reminder] = pending()

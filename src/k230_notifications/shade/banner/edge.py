@@ -100,4 +100,5 @@ class Edge(Touchable):
 
     def _draw(self, canvas: Any) -> None:
         if self._mark:
-            (self._style / f"marker.{self._mark}").fill(canvas, self._box)
+            node = "dot.edge" if self._mark == "unread" else f"marker.{self._mark}"
+            (self._style / node).fill(canvas, self._box)
