@@ -90,7 +90,6 @@ class Damage(NamedTuple):
 class Loaded(NamedTuple, Generic[T]):
     values: list[T]
     damage: Damage | None
-    records: list[Record]  # those that gave the values, in the current version
 
 
 def save(path: Path, form: Format, records: Iterable[Record]) -> None:
@@ -104,32 +103,32 @@ def read(path: Path, form: Format, parse: Callable[[Record], T]) -> Loaded[T]:
     try:
         content = path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
-        return Loaded([], None, [])
+        return Loaded([], None)
     except OSError:
-        return Loaded([], Damage(path), [])
+        return Loaded([], Damage(path))
     try:
         version, records, whole = _records_in(content)
         if version > form.version:
-            return Loaded([], Damage(path, newer=True), [])
-        records = form.migrated(version, records)
+            return Loaded([], Damage(path, newer=True))
+        values = []
+        for record in records if version == form.version else form.migrated(version, [*records]):
+            try:
+                values.append(parse(record))
+            except MALFORMED:
+                whole = False
     except MALFORMED:
-        return Loaded([], Damage(path), [])
-    values, taken = [], []
-    for record in records:
-        with contextlib.suppress(*MALFORMED):
-            values.append(parse(record))
-            taken.append(record)
-    return Loaded(values, None if whole and len(taken) == len(records) else Damage(path), taken)
+        return Loaded([], Damage(path))
+    return Loaded(values, None if whole else Damage(path))
 
 
 def load(path: Path, form: Format, parse: Callable[[Record], T]) -> Loaded[T]:
     """Like `read`, but a damaged file is set aside and mended, so that it is reported once."""
-    loaded = read(path, form, parse)
-    if loaded.damage:
-        set_aside(loaded.damage)
+    taken, damage = read(path, form, lambda record: (record, parse(record)))
+    if damage:
+        set_aside(damage)
         with contextlib.suppress(OSError):
-            save(path, form, loaded.records)
-    return loaded
+            save(path, form, (record for record, _value in taken))
+    return Loaded([value for _record, value in taken], damage)
 
 
 def set_aside(damage: Damage) -> None:
@@ -174,11 +173,14 @@ def only_zeros_between(content: bytes, found: list[Frame]) -> bool:
     )
 
 
-def _records_in(content: bytes) -> tuple[int, list[Record], bool]:
-    """The version, the records, and whether that is all of the file."""
+def _records_in(content: bytes) -> tuple[int, Iterable[Record], bool]:
+    """The version, the records, and whether that is all of the file.
+
+    Each is decoded when it is reached: a thousand at once leave the heap a megabyte larger.
+    """
     found = list(frames(content))
     if not found:
         record = cbor2.loads(content)
         return operator.index(record.pop("version")), [record], True
     whole = not found[-1].payload and sum(each.end - each.start for each in found) == len(content)
-    return found[0].version, [cbor2.loads(each.payload) for each in found if each.payload], whole
+    return found[0].version, (cbor2.loads(each.payload) for each in found if each.payload), whole
