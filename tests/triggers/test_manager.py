@@ -61,7 +61,7 @@ def test_a_ttl_expires_with_no_manager_to_prompt_it(lab, broker):
 def test_any_output_becomes_a_body(lab, broker):
     Triggers(lab, check("noisy", r"printf '\377\033[2J'; yes '\"' | head -c 3000000"))
     body = broker.await_event("noisy")["body"]
-    assert body.startswith("\ufffd\ufffd[2J") and body.endswith("…")
+    assert body.startswith("\ufffd") and "\x1b" not in body and body.endswith("…")
 
 
 def test_what_hangs_raises_or_is_broken_is_named_and_harms_no_other(lab, broker):
@@ -200,7 +200,7 @@ def test_reminders_are_added_listed_and_cancelled_with_no_manager(lab, broker):
     triggers.remind("--in", "1s", "Kept")
     triggers.run("remind", "--cancel", gone["id"])
     listed = triggers.run("remind", "--list").stdout
-    assert "every weekday  Stand \ufffd[31mup" in listed and "Cancelled" not in listed
+    assert "every weekday  Stand up" in listed and "Cancelled" not in listed
     triggers.start()
     broker.await_event("Kept")
     assert [each["repeats"] for each in triggers.remind("--list")] == ["every weekday"]
