@@ -120,3 +120,37 @@ def test_a_pid_is_believed_only_while_its_pidfd_lives(lab):
 )
 def test_only_the_outermost_unit_counts(cgroups, unit):
     assert system_unit(cgroups, unified=cgroups.startswith("0:")) == unit
+
+
+def test_where_both_hierarchies_are_mounted_only_systemds_counts():
+    cgroups = "1:name=systemd:/system.slice/old.service\n0::/system.slice/new.service\n"
+    assert system_unit(cgroups, unified=True) == "new.service"
+    assert system_unit(cgroups, unified=False) == "old.service"
+
+
+def test_two_programs_that_are_not_pinned_each_have_their_own_tags(lab, broker, stranger):
+    other = PinnedSender(lab, "other")
+    for sender, summary in ((stranger, "First"), (other, "Other"), (stranger, "Second")):
+        sender.emit(summary, tag="build")
+    assert broker.summaries() == ["Second", "Other"]
+
+
+EMIT = "k230-notifications emit --tag build $N"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"#!/bin/sh -e\ncd /\n{EMIT}\n",
+        f"#!/usr/bin/env -S bash -o pipefail\ncd /\nid=$(timeout 60 {EMIT} | cat)\n",
+        f"#!{sys.executable} -u\nimport os\nos.system('{EMIT}; true')\n",
+    ],
+    ids=["sh", "bash", "python"],
+)
+def test_a_script_that_runs_emit_is_the_program(lab, broker, text):
+    first, second = (lab.write(f"{folder}/build", text) for folder in "ab")
+    for script, summary in ((first, "First"), (second, "Other")):
+        script.chmod(0o755)
+        lab.run("./build", cwd=script.parent, env={"N": summary})
+    lab.run(first, env={"N": "Second"})
+    assert broker.summaries() == ["Second", "Other"]

@@ -33,3 +33,12 @@ def test_pictures_have_a_limit_between_them(lab, broker):
     for _ in range(6):
         broker.emit("Photo", image=str(large))
     assert [bool(event["image"]) for event in broker.events()] == [True] * 4 + [False] * 2
+
+
+def test_one_senders_many_pictures_cost_only_its_own_oldest(lab, broker, mailer):
+    mailer.emit("Portrait", image=str(lab.write("portrait.png", bytes(2**20))))
+    large = lab.write("large.png", bytes(2 * 2**20))
+    for _ in range(12):
+        broker.emit("Photo", image=str(large))
+    assert [bool(event["image"]) for event in broker.events()] == [True] * 7 + [False] * 5 + [True]
+    assert sum(path.stat().st_size for path in Path(f"{lab.socket}.pictures").iterdir()) <= 2**24

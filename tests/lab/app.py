@@ -8,6 +8,13 @@ from jeepney.wrappers import unwrap_msg
 
 NAME = "org.freedesktop.Notifications"
 SERVER = DBusAddress("/org/freedesktop/Notifications", NAME, NAME)
+GDBUS = ["--session", f"--dest={NAME}"]
+
+
+def gdbus(lab, method, *arguments):
+    """A call as a script makes it."""
+    call = ["call", *GDBUS, f"--object-path={SERVER.object_path}", f"--method={NAME}.{method}"]
+    return lab.run("gdbus", *call, "--", *arguments).stdout
 
 
 def notify_call(

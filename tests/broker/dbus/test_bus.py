@@ -1,14 +1,22 @@
 """A bus that is late, restarted, frozen, flooded, or held by a rival."""
 
+import asyncio
 import os
 import shutil
 import signal
+from concurrent.futures import ThreadPoolExecutor
 
-from jeepney import message_bus
+from dbus_fast import Message
+from dbus_fast.aio import MessageBus
+from jeepney import MatchRule, message_bus
 
+from k230_notifications.broker.dbus.bus import Bus as BrokersBus
+from k230_notifications.broker.dbus.method_calls import MethodCalls
+from k230_notifications.broker.dbus.send_queue import WAITING_MESSAGES, SendQueue
 from tests.lab import Broker, Bus, wait_for
 from tests.lab.app import NAME, App, notify_call
 from tests.lab.docs import CHECKOUT
+from tests.lab.shell import ask
 
 
 def test_the_bus_may_start_late_and_restart(lab):
@@ -61,3 +69,53 @@ def test_the_activation_file_starts_the_broker(lab, bus):
     bus.restart()
     lab.run("notify-send", "On demand")
     assert "On demand" in lab.run("k230-notifications", "history").stdout
+
+
+def test_with_the_bus_frozen_taps_fail_and_others_are_served(bus, broker, app):
+    event_id = app.notify("Ana", actions=["default", ""])
+    bus.process.send_signal(signal.SIGSTOP)
+    with ThreadPoolExecutor(24) as pool:
+        taps = [pool.submit(ask, broker.path, "action", id=event_id) for _ in range(24)]
+        broker.emit("Meanwhile")
+        assert {tap.result()["error"] for tap in taps} == {"app-unavailable"}
+    assert broker.summaries() == ["Meanwhile", "Ana"]
+    bus.process.send_signal(signal.SIGCONT)
+    broker.action(event_id)
+    assert [signal[0] for signal in app.signals()] == ["ActionInvoked", "NotificationClosed"]
+
+
+def test_signals_for_a_bus_that_does_not_read_have_a_bound(bus, app):
+    """It also fails if dbus-fast changes the private names that the queue writes through."""
+    sent = 3 * WAITING_MESSAGES
+
+    async def flood():
+        connection, queue = await MessageBus(bus.address).connect(), SendQueue()
+        queue.open(connection)
+        bus.process.send_signal(signal.SIGSTOP)
+        for n in range(sent):
+            queue.signal(Message.new_signal("/", "org.example.Flood", "Number", "u", [n]))
+        bus.process.send_signal(signal.SIGCONT)
+        while not numbers or numbers[-1] < sent - 1:
+            heard = await asyncio.to_thread(app.connection.receive, timeout=30)
+            numbers.extend(each for each in heard.body if isinstance(each, int))
+
+    numbers = []
+    app.send(message_bus.AddMatch(MatchRule(interface="org.example.Flood")))
+    asyncio.run(flood())
+    assert WAITING_MESSAGES <= len(numbers) < 2 * WAITING_MESSAGES and numbers == sorted(numbers)
+
+
+def test_calls_that_wait_for_the_bus_have_a_bound():
+    async def flood():
+        bus, replies = BrokersBus(), []
+        bus.send_queue.send = replies.append
+        calls = MethodCalls(bus, None, bool)
+        body = ["App", 0, "", "x" * 2**20, "", [], {}, -1]
+        for serial in range(1, 101):
+            fields = {"signature": "susssasa{sv}i", "sender": f":1.{serial}", "serial": serial}
+            calls.called(Message(path="/", member="Notify", body=body, **fields))
+        for task in asyncio.all_tasks() - {asyncio.current_task()}:
+            task.cancel()
+        return [reply.error_name for reply in replies]
+
+    assert asyncio.run(flood()) == ["org.freedesktop.DBus.Error.LimitsExceeded"] * (100 - 16)

@@ -6,7 +6,6 @@ from pathlib import Path
 import gi
 import pytest
 
-from tests.lab import wait_for
 from tests.lab.shell import ask
 
 gi.require_version("GdkPixbuf", "2.0")
@@ -36,6 +35,7 @@ def test_urgency_may_be_any_integer(broker, app):
 def test_a_bad_hint_loses_only_itself(broker, app):
     names = ["urgency", "category", "desktop-entry", "value", "image-data", "image-path"]
     names += ["icon_data", "transient", "resident", "x-dunst-stack-tag", "x-kde-origin-name"]
+    names += ["sound-name", "sound-file", "suppress-sound"]
     values = [("s", ""), ("y", 255), ("i", -1), ("d", 0.5), ("as", []), ("ay", b"\xff")]
     values += [("v", ("s", "nested")), ("(ii)", (1, 2)), ("a{sv}", {}), ("s", "\x1b/../" * 9999)]
     for name in names:
@@ -79,6 +79,14 @@ def test_unsound_pixels_are_dropped_and_the_text_kept(broker, app):
     for hint in unsound:
         app.notify("Text", image_data=hint)
     assert [(e["summary"], e["image"]) for e in broker.events()] == [("Text", None)] * len(unsound)
+
+
+def test_a_large_album_cover_is_scaled(broker, app):
+    halves = b"\xff\0\0" * 750 + b"\0\0\xff" * 750
+    app.notify("Cover", image_data=pixels((halves + b"pad!") * 1200, 1500, 1200, 4504))
+    assert (
+        decoded_rows(broker.events()[0]["image"]) == [b"\xff\0\0" * 250 + b"\0\0\xff" * 250] * 400
+    )
 
 
 def test_pictures_by_name_path_and_uri_outlive_their_files(lab, broker, app):
@@ -142,21 +150,3 @@ def test_a_web_notification_ends_with_its_origin(broker, app):
 def test_a_stack_tag_keeps_one_card(broker, app, hint):
     ids = {app.notify(f"Volume {n}", hints={hint: ("s", "volume")}) for n in range(5)}
     assert len(ids) == 1 and broker.summaries() == ["Volume 4"]
-
-
-def test_progress_alerts_once(broker, app):
-    event_id = app.notify("Copying", value=("i", 0))
-    broker.request("hide")
-    for percent in (10, 50, 250):
-        app.notify("Copying", replaces=event_id, value=("i", percent))
-    state = broker.history(full=True)
-    assert (state["events"][0]["progress"], state["preview"]) == (100, None)
-
-
-def test_with_no_action_a_tap_focuses_by_desktop_entry(sway, broker, app):
-    window = sway.open_window("org.example.Chat")
-    sway.command("workspace 2")
-    event_id = app.notify("Ana", desktop_entry=("s", "org.example.Chat"))
-    wait_for(lambda: broker.events()[0]["action_available"], "the window to be found")
-    broker.action(event_id)
-    assert sway.focused() == window

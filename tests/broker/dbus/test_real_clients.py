@@ -5,9 +5,7 @@ import sys
 from xml.etree import ElementTree
 
 from tests.lab import wait_for
-
-GDBUS = ["--session", "--dest=org.freedesktop.Notifications"]
-CALL = ["gdbus", "call", *GDBUS, "--object-path=/org/freedesktop/Notifications", "--method"]
+from tests.lab.app import GDBUS, gdbus
 
 GLIB_APP = """
 from gi.repository import Gio
@@ -28,10 +26,6 @@ app = Gio.Application(application_id="org.example.Chat")
 app.connect("activate", activate)
 app.run()
 """
-
-
-def gdbus(lab, method, *arguments):
-    return lab.run(*CALL, f"org.freedesktop.Notifications.{method}", "--", *arguments).stdout
 
 
 def only_event(broker):
@@ -107,7 +101,7 @@ def test_it_describes_itself(lab, broker):
     assert "'k230-notifications'" in gdbus(lab, "GetServerInformation")
     assert "'1.3'" in gdbus(lab, "GetServerInformation")
     # Chromium draws its own pop-ups, or mangles the body, without these.
-    for capability in ("body", "actions", "persistence", "x-kde-origin-name"):
+    for capability in ("body", "actions", "persistence", "x-kde-origin-name", "body-hyperlinks"):
         assert f"'{capability}'" in gdbus(lab, "GetCapabilities")
     assert "sound" not in gdbus(lab, "GetCapabilities")
 

@@ -36,7 +36,8 @@ class DesktopFile(NamedTuple):
     def command(self) -> list[str]:
         """What starts the app with no document. Empty if the line cannot be read."""
         try:
-            words = shlex.split(self.exec_line)
+            # Unlike a shell, shlex would keep the backslash before these two.
+            words = shlex.split(re.sub(r"(\\\\)|\\([$`])", r"\1\2", self.exec_line))
         except ValueError:
             return []
         words = [_without_field_codes(word) for word in words if not re.fullmatch(r"%\w", word)]
