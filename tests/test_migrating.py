@@ -44,7 +44,9 @@ def test_the_sway_configuration_starts_both_and_each_key_works(lab, bus):
 
 def test_each_command_in_the_table_succeeds(lab, bus):
     broker = Broker(lab, pins={}, dbus=True)
-    commands = re.findall(r"^\| `(k230-notifications .*?)`", (CHECKOUT / PAGE).read_text(), re.MULTILINE)
+    commands = re.findall(
+        r"^\| `(k230-notifications .*?)`", (CHECKOUT / PAGE).read_text(), re.MULTILINE
+    )
     assert len(commands) > 10
     with App(bus) as app:
         for command in commands:

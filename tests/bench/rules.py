@@ -4,6 +4,7 @@ import contextlib
 import statistics
 import time
 from collections import defaultdict
+from tempfile import TemporaryDirectory
 
 from tests.lab import Broker, Bus
 
@@ -34,7 +35,10 @@ BASELINE = "release, 50 rules"
 
 
 def start(stack, tree, matchers):
-    lab = stack.enter_context(LABS[tree]())
+    lab = LABS[tree]()
+    in_memory = stack.enter_context(TemporaryDirectory(dir="/dev/shm"))  # as a real journal is
+    lab.socket = lab.env["K230_NOTIFICATION_SOCKET"] = f"{in_memory}/run/events.sock"
+    stack.enter_context(lab)
     config = "".join(f"[[rule]]\n{each}\nshow_previews = true\n" for each in matchers)
     bus = Bus(lab)
     broker = Broker(lab, pins={}, config=config, dbus=True)
@@ -64,7 +68,9 @@ def main():
                 measure(*running[name], samples)
     rows = [["", "Notify reply, ms", "Ratio", f"Burst of {BURST}, s", "Ratio", "Private MB"]]
     for name, samples in figures.items():
-        reply, burst = (ratio(samples[each], figures[BASELINE][each]) for each in ("reply", "burst"))
+        reply, burst = (
+            ratio(samples[each], figures[BASELINE][each]) for each in ("reply", "burst")
+        )
         times = spread(samples["reply"], 1000, 2), reply, spread(samples["burst"], 1, 2), burst
         rows.append([name, *times, spread(samples["memory"])])
     report(f"The broker alone, with rules. Each ratio is to the {BASELINE}.", rows)

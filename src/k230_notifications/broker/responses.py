@@ -52,7 +52,7 @@ class Responses:
     async def _launch(self, event_id: int) -> bool:
         event = self._event(event_id)  # trying to tell its app may have shown that it has quit
         file = installed_file(event.message.app_id or "") if can_launch(event) else None
-        if not file or file.in_terminal or event_id in self._launching:
+        if not file or event_id in self._launching:
             return False
         self._launching.add(event_id)
         try:

@@ -97,8 +97,9 @@ def test_a_bad_desktop_file_costs_only_its_name(lab, broker, app):
     install(lab, "binary", os.urandom(1_000_000))
     install(lab, "hidden", "[Desktop Entry]\nName=Gone\nHidden=true")
     install(lab, "posing", "[Desktop Entry]\nName=System\nIcon=/dev/zero\nExec='")
+    install(lab, "null", "[Desktop Entry]\nName=App\nIcon=/a\0\nExec=/a\0")
     os.mkfifo(lab.root / ".local/share/applications/pipe.desktop")
-    for name in ("binary", "hidden", "posing", "pipe", "../applications/absent"):
+    for name in ("binary", "hidden", "posing", "null", "pipe", "../applications/absent"):
         app.notify(name, desktop_entry=("s", name))
         assert shown(broker)[0] == "App (unverified)"
 

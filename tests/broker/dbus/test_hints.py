@@ -6,6 +6,8 @@ from pathlib import Path
 import gi
 import pytest
 
+from tests.bench.probes import private_mb
+from tests.lab import wait_for
 from tests.lab.shell import ask
 
 gi.require_version("GdkPixbuf", "2.0")
@@ -87,6 +89,14 @@ def test_a_large_album_cover_is_scaled(broker, app):
     assert (
         decoded_rows(broker.events()[0]["image"]) == [b"\xff\0\0" * 250 + b"\0\0\xff" * 250] * 400
     )
+
+
+def test_the_memory_of_a_large_call_is_given_back(broker, app):
+    app.notify("Warm", image_data=pixels(PADDED))
+    before = private_mb(broker.process.pid)
+    for side in (2400, 1000):
+        app.notify("Cover", image_data=pixels(bytes(3 * side * side), side, side, 3 * side))
+    wait_for(lambda: private_mb(broker.process.pid) < before + 1, "the memory")
 
 
 def test_pictures_by_name_path_and_uri_outlive_their_files(lab, broker, app):

@@ -11,6 +11,8 @@ from dbus_fast import AuthError, DBusError, InvalidAddressError, Message, Messag
 from dbus_fast.aio import MessageBus
 
 from ...base.backoff import Backoff
+from ...base.memory import release_memory
+from ...base.tasks import spawn
 from ...wire.address import runtime_folder
 from ...wire.messages import BusReport
 from ..identity.processes import Process, examine, open_pidfd
@@ -21,6 +23,7 @@ from .send_queue import SendQueue
 ANSWER_SECONDS = 10.0  # for the bus itself; only a frozen one takes this long
 START_SECONDS = 2.0  # how long the socket waits for the name at start
 RETRY_SECONDS = (0.05, 5.0)
+FORGET_SECONDS = 0.5
 QUESTIONS = 16  # unanswered at once; a frozen bus's socket holds that many with ease
 
 _DRIVER = "org.freedesktop.DBus"
@@ -47,7 +50,7 @@ class Bus:
         # it would starve the socket. Questions, whose answers hold a pidfd, get their own.
         self._questions: MessageBus | None = None
         self._turns = asyncio.Semaphore(QUESTIONS)
-        self._owned = False
+        self._owned = self._forgetting = False
         self._tried = asyncio.Event()
 
     async def first_attempt(self) -> None:
@@ -108,6 +111,20 @@ class Bus:
     async def unwatch(self, connection: Connection) -> None:
         self.watched.discard(connection)
         await self._ask("RemoveMatch", _DEPARTURE.format(connection.name))
+
+    def forget_soon(self) -> None:
+        """Give back the memory of a large call. dbus-fast keeps one until it reads another."""
+        if not self._forgetting:
+            self._forgetting = True
+            spawn(self._forget())
+
+    async def _forget(self) -> None:
+        await asyncio.sleep(FORGET_SECONDS)  # more may be coming
+        self._forgetting = False
+        if self._owned:
+            self.send_queue.send(_question("GetId"))
+        await asyncio.sleep(FORGET_SECONDS)
+        release_memory()
 
     async def _connect(self) -> tuple[MessageBus, MessageBus]:
         self._questions = await MessageBus(self._address, negotiate_unix_fd=True).connect()
@@ -170,11 +187,13 @@ async def _until_lost(bus: MessageBus) -> None:
     raise EOFError
 
 
+def _question(member: str, signature: str = "", *body: Any) -> Message:
+    path = "/org/freedesktop/DBus"
+    return Message(_DRIVER, path, _DRIVER, member, signature=signature, body=list(body))
+
+
 async def _call(bus: MessageBus, member: str, signature: str = "", *body: Any) -> Message:
-    question = Message(
-        _DRIVER, "/org/freedesktop/DBus", _DRIVER, member, signature=signature, body=list(body)
-    )
-    reply = await bus.call(question)
+    reply = await bus.call(_question(member, signature, *body))
     if reply is None:
         raise EOFError
     if reply.message_type is MessageType.ERROR:

@@ -33,6 +33,7 @@ CAPABILITIES = [
 WAITING_BYTES = 16 * 1024 * 1024  # of calls whose callers are yet to be known; more are refused
 
 _VALUE_BYTES = 128  # what Python spends on one, beside its content
+_LARGE_BYTES = 128 * 1024
 _SIGNATURES = {"Notify": "susssasa{sv}i", "CloseNotification": "u"}
 _SERVER = ["k230-notifications", "k230", __version__, "1.3"]
 _ERRORS = {"wrong-user": ErrorType.ACCESS_DENIED, "history-full": ErrorType.LIMITS_EXCEEDED}
@@ -116,6 +117,8 @@ class MethodCalls:
                 self._reply(call, "u", [self._posting.notify(caller, asked)])
         except Refused as refusal:
             self._fail(call, DBusError(_ERRORS[refusal.code], str(refusal)))
+        if len(summary) + len(body) + (_size(hints) if hints else 0) > _LARGE_BYTES:
+            self._bus.forget_soon()
 
     async def _close(self, caller: Caller, call: Message) -> None:
         try:

@@ -32,8 +32,8 @@ def recognise(process: Process, claim: Claim, pins: Pins, reserved: frozenset[st
     is_itself = bool(process.program) and not speaks_for_others(process.program)
     file, installed = _desktop_file(claim, process.program if is_itself else None)
     app_id = file.id if file else claim.app_id
-    names = (claim.name, claim.app_id, *((file.name, file.plain_name) if file else ()))
-    app_names = (claim.name, *{name: None for name in names if name and name != claim.name})
+    names = (claim.app_id, *((file.id, file.name, file.plain_name) if file else ()))
+    app_names = tuple(dict.fromkeys((claim.name, *filter(None, names))))
     source, _ = identify(process, pins)
     owner = source.id
     if not source.verified:
@@ -46,7 +46,7 @@ def recognise(process: Process, claim: Claim, pins: Pins, reserved: frozenset[st
     has_icon_path = file and file.icon and file.icon.startswith("/") and source.name != NAMELESS
     return App(
         Sender(source, process.program, owner, app_names),
-        app_id,
+        None if file and file.in_terminal else app_id,  # it has no window, and cannot be started
         file.wm_class if file else None,
         process.pid if is_itself else None,
         file.icon if file and has_icon_path else None,

@@ -13,7 +13,8 @@ from ..model.names import spellings
 from .pins import paths_in, resolve_program
 from .programs import find_on_path, is_interpreter, runs_for_anyone
 
-FILE_BYTES = 256 * 1024  # Firefox's, with all its translations, is half of this
+FILE_BYTES = 256 * 1024  # room for a hundred translations of each line
+VALUE_CHARACTERS = 1024
 
 # A login adds these to XDG_DATA_DIRS, but a unit has no login.
 _FLATPAK_FOLDERS = ("~/.local/share/flatpak/exports/share", "/var/lib/flatpak/exports/share")
@@ -52,7 +53,7 @@ class DesktopFile(NamedTuple):
 
     def program(self) -> str | None:
         """What then runs, as a pin's key. None unless root alone decides what that is."""
-        words = self.command()
+        words = self.command() if _only_root_can_change(self.path) else []
         started = words[_program_index(words) :]
         if not started or not started[0].startswith("/"):
             return None
@@ -60,20 +61,21 @@ class DesktopFile(NamedTuple):
         paths = [started[0], *script] if is_interpreter(started[0]) else started[:1]
         key = resolve_program(paths)
         real = paths_in(key)
-        by_root = all(map(_only_root_can_change, (self.path, *paths, *real)))
+        by_root = all(map(_only_root_can_change, (*paths, *real)))
         return key if by_root and not runs_for_anyone(real[-1]) else None
 
 
 def desktop_files(app_id: str) -> Iterator[DesktopFile]:
     """Those that an app may mean by this id, the likeliest first."""
     ids = dict.fromkeys(spellings(app_id) + spellings(app_id.lower()))
-    folders = [*data_folders(), *map(os.path.expanduser, _FLATPAK_FOLDERS)]
+    roots = [*data_folders(), *map(os.path.expanduser, _FLATPAK_FOLDERS)]
+    folders = list(filter(os.path.isdir, (f"{root}/applications" for root in roots)))
     for each in ids:
         # The id of a file in a subfolder has a dash for the slash.
         for name in dict.fromkeys((each, each.replace("-", "/", 1).lstrip("./"))):
             for folder in folders:
                 with contextlib.suppress(OSError, ValueError):
-                    if found := _read(each, f"{folder}/applications/{name}.desktop"):
+                    if found := _read(each, f"{folder}/{name}.desktop"):
                         yield found
 
 
@@ -86,6 +88,8 @@ def _read(app_id: str, path: str) -> DesktopFile | None:
     def value(key: str) -> str | None:
         line = group and re.search(rf"\n{re.escape(key)} *=(.*)", group[1])
         text = line[1].strip() if line else ""
+        if "\0" in text or len(text) > VALUE_CHARACTERS:
+            return None
         return re.sub(r"\\([sntr\\])", lambda found: _ESCAPES[found[1]], text) or None
 
     if not (plain_name := value("Name")) or value("Hidden") == "true":

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from pathlib import Path
 
 from .programs import is_interpreter, is_shell, plain_name, speaks_for_others
@@ -40,12 +41,12 @@ def _script(pid: int, interpreter: str) -> str | None:
         arguments = os.fsdecode(file.read(_ARGUMENT_BYTES)).split("\0")[1:-1]
     previous = ""
     for word in arguments:
-        is_option, follows_option = word[:1] in ("-", "+"), previous[:1] == "-" != previous[1:2]
-        if is_option and word[1:2] != "-" and word.endswith("c"):
+        if re.fullmatch(r"-\w*c", word):
             return ""
         if previous == "-m" and not is_shell(interpreter):
-            return word.replace("_", "-")
-        if not is_option and not (follows_option and previous.endswith("o")):  # as in -o pipefail
+            return word.replace("_", "-")  # so that our own package counts as our command
+        # What follows -o is an option too, as in `bash -eo pipefail`.
+        if not word.startswith(("-", "+")) and not re.fullmatch(r"[-+]\w*o", previous):
             return _path_of(pid, word)
         previous = word
     return None

@@ -1,8 +1,10 @@
 """What Sway last said of its windows, and which one a tap would focus."""
 
+import functools
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from ...wire.limits import EVENTS
 from .events import Event, Message, Trust
 from .names import spellings
 
@@ -20,12 +22,10 @@ class Windows(NamedTuple):
         if target := message.target:
             there = target.container in self.containers and target.sway in (None, self.sway)
             return target.container if there else None
-        if not self.by_key or not names_a_window(message):
-            return None
-        names = [name.lower() for name in (*spellings(message.app_id), message.wm_class) if name]
-        keys: list[WindowKey] = [(name, pid) for pid in (message.pid, None) for name in names]
-        keys.append((None, message.pid))
-        return next((self.by_key[key] for key in keys if key in self.by_key), None)
+        for key in _keys_to_try(message.app_id, message.wm_class, message.pid):
+            if key in self.by_key:
+                return self.by_key[key]
+        return None
 
     def offer_action(self, event: Event) -> bool:
         if event.message.tap or can_launch(event) or self.container_for(event.message) is not None:
@@ -38,6 +38,13 @@ def keys_of(app_id: str | None, pid: int | None) -> list[WindowKey]:
     """Each way to ask for a window."""
     name = app_id.lower() if app_id else None
     return [key for key in ((name, pid), (name, None), (None, pid)) if key != (None, None)]
+
+
+@functools.lru_cache(EVENTS)
+def _keys_to_try(app_id: str | None, wm_class: str | None, pid: int | None) -> list[WindowKey]:
+    """Of several windows with its name, the sender's own comes first."""
+    names = [name.lower() for name in (*spellings(app_id), wm_class) if name]
+    return [*((name, each) for each in (pid, None) for name in names), (None, pid)]
 
 
 def names_a_window(message: Message) -> bool:
