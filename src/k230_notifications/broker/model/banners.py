@@ -23,7 +23,7 @@ def why_no_banner(granted: Grant, muted: bool, dnd: bool) -> str:
         return "dnd"
     if message.quiet:
         return "quiet"
-    return "low" if message.urgency is Urgency.LOW else ""
+    return "low" if message.urgency is Urgency.LOW and effects.mute is None else ""
 
 
 def on_banner(ranked: list[Event], controls: Controls, dnd: bool, now: Now) -> list[Event]:
