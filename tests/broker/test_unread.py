@@ -65,6 +65,39 @@ def test_it_saves_by_itself_and_erases_what_is_then_read(lab, broker):
     wait_for(lambda: b"Lasting" not in saved.read_bytes(), "the text to go")
 
 
+@pytest.mark.parametrize("written", [False, True])
+def test_turning_persist_off_reaches_the_missed_list(lab, pins, written):
+    broker = Broker(lab, pins=pins, config="")
+    broker.emit("s3cr3t", ttl=0.01)
+    wait_for(lambda: broker.state()["missed"], "the miss")
+    if written:
+        broker.reboot()
+    lab.write("broker.toml", "persist = false")
+    broker.reload()
+    assert readable(broker) == ["s3cr3t"]
+    broker.reboot()
+    assert readable(broker) == ["A private notification arrived"]
+
+
+def test_a_sender_that_hears_of_a_closing_and_sends_again_leaves_one_copy(broker):
+    notices = broker.listen()
+    for _ in range(3):
+        broker.emit("Expires", ttl=0.01)
+        assert next(notices)["reason"] == "expired"
+    broker.emit("Evicted")
+    for _ in range(70):
+        broker.emit("Flood")
+    broker.emit("Evicted")
+    assert readable(broker) == ["Evicted", "Expires", *["Flood"] * 70]
+
+
+def test_our_own_clients_polls_read_nothing(lab, pins):
+    broker = Broker(lab, pins=pins, config='banner_duration = "2s"')
+    broker.emit("Public", private=False)
+    wait_for(lambda: not broker.history()["preview"], "the banner's end")
+    assert broker.state()["unread"] == 1
+
+
 def test_a_state_folder_that_cannot_be_written_gives_one_card(lab, pins):
     (lab.root / ".local").touch()
     broker = Broker(lab, pins=pins)
@@ -92,9 +125,11 @@ def test_each_reason_for_being_away_ends_apart(lab, broker):
     assert (broker.state()["away"], broker.state()["unread"]) == ([], 1)
 
 
-def test_an_away_ends_when_its_reporter_dies(lab, broker):
+def test_an_away_outlasts_the_broker_and_ends_when_its_reporter_dies(lab, broker):
     command = ["k230-notifications", "away", "--reason=locked", "--", "cat"]
     reporter = lab.spawn(*command, stdin=subprocess.PIPE)
+    wait_for(lambda: broker.state()["away"], "the report")
+    broker.restart()
     states = broker.watch()
     next(state for state in states if state["away"] == ["locked"])
     reporter.kill()
@@ -104,7 +139,7 @@ def test_an_away_ends_when_its_reporter_dies(lab, broker):
 
 def test_a_lock_screen_starts_even_with_no_broker(lab):
     result = lab.run("k230-notifications", "away", "--", "sh", "-c", "exit 7", check=False)
-    assert result.returncode == 7 and "no answer from the broker" in result.stderr
+    assert result.returncode == 7
 
 
 def test_an_emit_whose_sender_gave_up_is_not_delivered(broker):

@@ -42,7 +42,7 @@ complete -c k230-notifications -n '__fish_seen_subcommand_from emit' -l public -
 complete -c k230-notifications -n '__fish_seen_subcommand_from emit' -l ongoing -d 'if critical, keep it until its tag is updated'
 complete -c k230-notifications -n '__fish_seen_subcommand_from emit' -l target -d 'the Sway container that a tap focuses'
 complete -c k230-notifications -n '__fish_seen_subcommand_from emit' -l group -d 'a heading to gather cards under'
-complete -c k230-notifications -n '__fish_seen_subcommand_from emit' -l ttl -d 'how long to keep it, as in 90 or 10m; default: 1h'
+complete -c k230-notifications -n '__fish_seen_subcommand_from emit' -l ttl -d 'how long to keep it, as in 90 or 10m'
 complete -c k230-notifications -n '__fish_seen_subcommand_from emit' -l progress -d '0 to 100'
 complete -c k230-notifications -n '__fish_seen_subcommand_from emit' -l image -d 'an icon\'s name, or a picture'
 complete -c k230-notifications -n '__fish_seen_subcommand_from emit' -l sound -d 'a sound of the theme, or a sound file'

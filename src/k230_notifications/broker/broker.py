@@ -83,6 +83,8 @@ class Broker:
         for configured in self.on_configure:
             configured()
         self._reconsider()
+        if not config.persist or any(rule.effects.persist is False for rule in config.rules):
+            self.store.take_missed_off_disk(self.model.may_persist, self._now)
 
     def set_controls(self, controls: Controls) -> None:
         self.model.controls = controls
@@ -96,12 +98,13 @@ class Broker:
     def tell_of(self, damage: Damage) -> None:
         self._tell_owner(damage.summary, damage.body, damage.tag)
 
-    def history(self) -> bytes:
-        """For a shell that polls, and so reports nothing of what it has shown."""
+    def history(self, *, for_a_shell: bool) -> bytes:
+        """A shell that polls reports nothing, so its polls stand for what it has shown."""
         self._keep_up_with_sway(with_windows=True)
         now = self.now()
-        if shown := self.reading.polled(now):
-            self.screen.if_unlocked(lambda: self._read_on_banner(shown))
+        if for_a_shell and (shown := self.reading.polled(now)):
+            last_alert = self.model.history.last_alert
+            self.screen.if_unlocked(lambda: self._read_on_banner(shown, last_alert))
         return self.views.history(self.sway.windows, now)
 
     def state(self, *, with_events: bool) -> bytes:
@@ -137,9 +140,9 @@ class Broker:
             self.reading.set_dark(dark)
         self.now()  # the presence clock stops or starts here, and not at the next request
 
-    def _read_on_banner(self, event_id: int) -> None:
+    def _read_on_banner(self, event_id: int, last_alert: int) -> None:
         with self:
-            self.reading.shown([event_id])
+            self.reading.shown([event_id], last_alert)
 
     def _tell_owner(self, summary: str, body: str, tag: str) -> None:
         with self as now:
@@ -175,9 +178,9 @@ class Broker:
         for alert in self.model.take_alerts():
             for alerted in self.on_alert:
                 alerted(alert)
-        if self.store.save_at <= now.awake:
+        if self.store.schedule.due <= now.awake:
             self._save(now)
-        wait = min(self.model.seconds_to_next_change(now), self.store.save_at - now.awake)
+        wait = min(self.model.seconds_to_next_change(now), self.store.schedule.due - now.awake)
         self._timer.set(now.wall + wait)
         self.pictures.sweep()
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import sys
+import contextlib
 
 from ..base.program import Failure
 from ..wire import operations
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
     from ..base.program import Run
     from ..wire.client import Client
+
+RECONNECT_SECONDS = 0.5
 
 
 @program.command("away", "say that the owner is away: until `back`, or while a command runs")
@@ -44,13 +46,19 @@ def back(parser: ArgumentParser) -> Run:
 
 
 def _away_during(broker: Client, command: list[str], reason: str | None) -> int:
+    """A lock screen must start whatever the broker's state, so it waits for no answer."""
     import subprocess
+    import threading
+    import time
 
-    report = broker.stream(operations.AWAY({"reason": reason, "hold": True}))
-    try:
-        next(report)
-    except BrokerError as error:  # a lock screen must start whatever the broker's state
-        print(f"{program.name}: {error}", file=sys.stderr)
+    def hold() -> None:
+        while True:
+            with contextlib.suppress(BrokerError):
+                for _ in broker.stream(operations.AWAY({"reason": reason, "hold": True})):
+                    pass  # until the broker stops
+            time.sleep(RECONNECT_SECONDS)
+
+    threading.Thread(target=hold, daemon=True).start()
     try:
         return subprocess.run(command, check=False).returncode
     except OSError as error:

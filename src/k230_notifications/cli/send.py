@@ -47,7 +47,7 @@ def emit(parser: ArgumentParser) -> Run:
     add("--ongoing", **_FLAG, help="if critical, keep it until its tag is updated")
     add("--target", type=int, metavar="ID", help="the Sway container that a tap focuses")
     add("--group", metavar="NAME", help="a heading to gather cards under")
-    add("--ttl", metavar="DURATION", help="how long to keep it, as in 90 or 10m; default: 1h")
+    add("--ttl", metavar="DURATION", help="how long to keep it, as in 90 or 10m")
     add("--progress", type=int, metavar="PERCENT", help="0 to 100")
     add("--image", metavar="NAME|FILE", help="an icon's name, or a picture")
     add("--sound", metavar="NAME|FILE", help="a sound of the theme, or a sound file")

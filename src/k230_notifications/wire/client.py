@@ -96,7 +96,7 @@ class Client:
         return self.call(operations.EMIT(fields))["id"]
 
     def history(self, *, full: bool = False) -> dict[str, Any]:
-        return self.request("history", full=full)
+        return self.request("history", full=full, peek=True)
 
     def state(self) -> State:
         return self.call(operations.STATE({"full": True}))

@@ -61,6 +61,7 @@ class Emit(TypedDict, total=False):
 
 class AskHistory(TypedDict, total=False):
     full: bool | None
+    peek: bool | None
 
 
 class Watch(TypedDict, total=False):

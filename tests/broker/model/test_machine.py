@@ -90,6 +90,7 @@ class BrokerMachine(RuleBasedStateMachine):
 
     def emit_one(self, sender, fields):
         before = dict(self.events)
+        missed = self.world.model.missed.tagged(sender.owner, fields.get("tag"))
         try:
             message = parse_emit(read_request(encode(fields)).shaped(messages.Emit)).message
             event_id = self.world.model.accept(sender, message, self.world.now)
@@ -111,7 +112,10 @@ class BrokerMachine(RuleBasedStateMachine):
         self.owed.pop(event_id, None)
         if fields.get("category") == "spam":
             self.ended.add(event_id)
-        elif not message.level or sender is STRANGER:
+            return
+        if missed:
+            self.end([missed.id])
+        if not message.level or sender is STRANGER:
             self.owed[event_id] = message.summary
         if sender.source.verified and fields.get("private") is False:
             self.public.add(event_id)
@@ -204,7 +208,7 @@ class BrokerMachine(RuleBasedStateMachine):
 
     @rule(cleanly=st.booleans(), wall=st.sampled_from([None, 0.0]))
     def reboot(self, cleanly, wall):
-        while not cleanly and self.world.store.save_at < math.inf:
+        while not cleanly and self.world.store.schedule.due < math.inf:
             self.world.wait(POWER_CUT_SECONDS)  # which it may lose
         self.world.reboot(cleanly=cleanly, wall=wall)
         self.can_see = dict.fromkeys(self.can_see, True)

@@ -5,7 +5,7 @@ import pytest
 from k230_notifications.broker.model.events import Message, PreviewLevel, Urgency
 from k230_notifications.broker.model.rules import Config, Effects, Rule
 from k230_notifications.wire.errors import Refused
-from tests.broker.model.world import MAIL, STRANGER, World, app
+from tests.broker.model.world import MAIL, ROOT, STRANGER, World, app
 
 HOUR, DAY = 3600, 86400
 
@@ -129,13 +129,20 @@ def test_volume_steps_never_pile_up(world):
     assert (world.ids(), world.missed()) == ([], [])
 
 
-def test_a_sender_that_sends_again_what_expired_leaves_one_copy(world):
-    for _ in range(3):
-        latest = world.send(MAIL, "Disk full", tag="disk", ttl=1)
+def test_a_tag_replaces_on_the_missed_list_too(world):
+    other = world.send(ROOT, "Disk full", tag="disk", ttl=1)
+    for percent in (97, 98, 99):
+        latest = world.send(MAIL, f"Disk at {percent}%", tag="disk", ttl=1)
         world.wait(1)
-    other = world.send(MAIL, "Disk nearly full", tag="disk", ttl=1)
-    world.wait(1)
-    assert world.missed() == [latest, other]
+    assert world.missed() == [other, latest]
+
+
+def test_a_late_report_does_not_read_newer_text(world):
+    event_id = world.send(MAIL, "seen", tag="t")
+    last_alert = world.model.history.last_alert
+    world.send(MAIL, "unseen", tag="t")
+    world.reading.shown([event_id], last_alert)
+    assert world.unread() == [event_id]
 
 
 @pytest.mark.parametrize(
@@ -204,6 +211,8 @@ def test_restore_goes_back_through_what_was_dismissed(world):
 def test_a_snoozed_card_is_out_of_sight_until_it_alerts_again(world):
     event_id = world.send(MAIL)
     world.reading.snooze(event_id, 2 * HOUR, world.now)
+    with pytest.raises(Refused, match="snoozed"):
+        world.reading.opened(event_id)
     world.wait(2 * HOUR - 1)
     assert (world.ids(), world.missed(), len(world.cues())) == ([], [], 1)
     world.wait(1)

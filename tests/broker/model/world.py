@@ -119,11 +119,11 @@ class StoredWorld(World):
         super().settle()
         if self.store.is_behind():
             self.changes += self.store.commit(self.now)
-        if self.store.save_at <= self.now.awake:
+        if self.store.schedule.due <= self.now.awake:
             self.store.save(self.now)
 
     def next_change(self):
-        return min(super().next_change(), self.store.save_at - self.now.awake)
+        return min(super().next_change(), self.store.schedule.due - self.now.awake)
 
     def stop(self, *, cleanly=True):
         self.settle()

@@ -176,3 +176,52 @@ def test_what_a_crash_left_unsaved_is_saved_after_it(world):
     world.crash()
     world.reboot(cleanly=False)
     assert world.state()["dropped"] == 0
+
+
+def test_a_power_cut_does_not_leave_a_key_without_its_event(world):
+    world.send(MAIL)
+    world.wait(5)
+    young = Message("young", key="k")
+    world.model.accept(MAIL, young, world.now)
+    world.wait(6)
+    world.reboot(cleanly=False)
+    assert world.readable() == ["text"] and world.model.repeat(MAIL, young, world.now) is None
+
+
+def test_updates_cannot_put_off_a_write(world):
+    for _ in range(5):
+        world.send(MAIL, "Backing up", tag="t", progress=1)
+        world.wait(5)
+    assert b"Backing up" in world.on_disk()
+    world.model.accept(MAIL, Message("Failed", tag="t", progress=2), world.now, quietly=True)
+    world.wait(20)
+    assert b"Failed" in world.on_disk()
+
+
+def test_in_the_dark_it_is_written_before_the_device_can_sleep(world):
+    world.set_dark(True)
+    world.wait(60)
+    world.send(MAIL)
+    world.wait(1)
+    world.reboot(cleanly=False)
+    assert world.readable() == ["text"]
+
+
+def test_a_senders_limit_runs_while_the_device_is_off(world):
+    brief, lasting = world.send(MAIL, ttl=600), world.send(MAIL, ttl=7200)
+    world.reboot(off_for=3600)
+    assert (world.ids(), world.missed()) == ([lasting], [brief])
+
+
+@pytest.mark.parametrize("folder_mode", [0o500, 0o700])
+def test_read_only_files_can_still_be_read(world, folder_mode):
+    world.send(MAIL, "missed", ttl=1)
+    world.send(MAIL, "unread")
+    world.wait(1)
+    world.power_off()
+    for path in world.state_folder.iterdir():
+        path.chmod(0o400)
+    world.state_folder.chmod(folder_mode)
+    world.start()
+    world.reboot()
+    assert world.readable() == ["missed", "unread"]

@@ -20,7 +20,6 @@ from .notify_arguments import Notification, Picture
 
 # A close this soon after our own signal is the app tidying up, and no word on the message.
 ECHO_SECONDS = 5.0
-REMEMBERED_TEXTS = 128
 
 
 class Posting:
@@ -30,11 +29,9 @@ class Posting:
         self._bus = bus
         self._ids = Ids(broker.model.history)
         self._app = functools.lru_cache(KNOWN_CALLERS)(self._recognise)
-        # The ids of unread events that their apps take for closed, and so may send again.
-        self._forgotten: dict[int, int] = {}
         for event in broker.model.history.events.values():
             if event.restored and event.sender.app_names:
-                self._note_forgotten(event)
+                broker.model.resends.expect(event)
         broker.on_configure.append(self._app.cache_clear)
         broker.on_close.append(self._closed)
 
@@ -53,9 +50,6 @@ class Posting:
             message, earlier = self._placed(sender, Message(**fields), replaces_id, now)
             quietly = earlier is not None and _advances(earlier.message, message)
             event_id = self._model.accept(sender, message, now, replacing=earlier, quietly=quietly)
-            copy_id = self._forgotten.pop(_fingerprint(sender, message), None)
-            if copy_id and copy_id != event_id:
-                self._model.withdraw_own(sender.owner, copy_id, now)
         self._ids.issued(sender.program, replaces_id, event_id)
         return event_id
 
@@ -115,17 +109,8 @@ class Posting:
         return None
 
     def _closed(self, event: Event, reason: Reason) -> None:
-        if reason is Reason.EXPIRED and event.unread and event.message.connection:
-            self._note_forgotten(event)
-
-    def _note_forgotten(self, event: Event) -> None:
-        self._forgotten[_fingerprint(event.sender, event.message)] = event.id
-        if len(self._forgotten) > REMEMBERED_TEXTS:
-            del self._forgotten[next(iter(self._forgotten))]
-
-
-def _fingerprint(sender: Sender, message: Message) -> int:
-    return hash((sender.owner, message.summary, message.body))
+        if event.message.connection:
+            self._model.resends.told(event, reason, self._model.history.events.values())
 
 
 def _advances(earlier: Message, message: Message) -> bool:

@@ -90,13 +90,18 @@ def after_reboot(event: Event, uptime: float) -> Event:
 
 def true_since_boot(event: Event, epoch: float | None) -> float:
     """Only the wall clock knows how long the device was off, and it may start far behind."""
-    if event.since_boot >= 0:
+    if event.since_boot > 0:
         return event.since_boot
     return min(event.since_boot, math.inf if epoch is None else event.timestamp - epoch)
 
 
+def expired_while_off(event: Event, epoch: float, boot: float) -> bool:
+    time_off = event.since_boot - true_since_boot(event, epoch)
+    return time_off > 0 and event.expires - time_off <= boot
+
+
 def with_clock_moved(event: Event, seconds: float) -> Event:
     """The newer reading of the clock is the one to believe, for whatever came in this boot."""
-    if event.since_boot < 0 or event.message.age:
+    if event.since_boot <= 0 or event.message.age:
         return event
     return event._replace(timestamp=max(0, round(event.timestamp + seconds)))

@@ -19,6 +19,7 @@ from .history import Closed, History, KeyUsed, Stored
 from .missed import MissedList
 from .policy import Grant, grant
 from .presence import DARK, DND
+from .resends import Resends
 from .rules import Command, Config
 
 CLOCK_STEP_SECONDS = 2.0  # a smaller change is drift
@@ -46,6 +47,7 @@ class Model:
         self.controls = controls
         self.held_away: Counter[str] = Counter()  # the reasons of reporters that are connected
         self.endings = Endings()
+        self.resends = Resends()
         self.dnd = Controls().dnd(None, 0)
         self._limiter = CueLimiter()
         self._alerts: list[Alert] = []
@@ -84,8 +86,10 @@ class Model:
             self.close(event, Reason.BLOCKED, now)
         else:
             history.apply(Stored(event))
-            if message.tag:
-                self.missed.remove_copies_of(event)
+            if entry := self.missed.tagged(sender.owner, message.tag):
+                self.missed.remove(entry.id)
+            if (original := self.resends.take_original(sender, message)) and original != event_id:
+                self.withdraw_own(sender.owner, original, now)
         return event_id
 
     def repeat(self, sender: Sender, asked: Message, now: Now) -> tuple[int, Known] | None:
@@ -113,16 +117,16 @@ class Model:
         """From history and from the missed list. False if the owner has it in neither."""
         if isinstance(id_or_tag, str):
             event = self.history.tagged(owner, id_or_tag)
-            entries = self.missed.tagged(owner, id_or_tag)
+            entry = self.missed.tagged(owner, id_or_tag)
         else:
             event, entry = self.history.events.get(id_or_tag), self.missed.entries.get(id_or_tag)
             event = event if event and event.sender.owner == owner else None
-            entries = [entry] if entry and entry.owner == owner else []
+            entry = entry if entry and entry.owner == owner else None
         if event:
             self.withdraw(event, now)
-        for entry in entries:
+        if entry:
             self.missed.remove(entry.id)
-        return bool(event or entries)
+        return bool(event or entry)
 
     def close(self, event: Event, reason: Reason, now: Now) -> None:
         """The one way out of history, so that nothing unread can slip away."""
@@ -216,6 +220,9 @@ class Model:
                 # Nobody can resolve it any more, so let the owner dismiss it.
                 released = message._replace(ongoing=False)
                 self.update(event.id, message=released, stale_at=self.an_hour_on(now))
+
+    def may_persist(self, event: Event) -> bool:
+        return grant(event.sender, event.message, self.config, self.controls).persist
 
     def _alerting(
         self, event_id: int, sender: Sender, granted: Grant, now: Now, *, is_progress: bool = False
@@ -333,5 +340,9 @@ class Model:
         before = history.notes.epoch
         if before is None or abs(epoch - before) > CLOCK_STEP_SECONDS:
             history.apply(history.notes._replace(epoch=epoch))
-            for event in list(history.events.values()) if before is not None else ():
-                history.apply(Stored(copies.with_clock_moved(event, epoch - (before or 0))))
+            for event in list(history.events.values()):
+                moved = event if before is None else copies.with_clock_moved(event, epoch - before)
+                if copies.expired_while_off(moved, epoch, now.boot):
+                    moved = moved._replace(expires=now.boot)
+                if moved != event:
+                    history.apply(Stored(moved))

@@ -3,7 +3,6 @@
 import itertools
 import math
 import sys
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -30,8 +29,7 @@ class Entry(NamedTuple):
     program: str
     source_id: str
     owner: str
-    tag: str
-    text_checksum: int
+    tag: str | None
 
 
 class MissedList:
@@ -40,7 +38,7 @@ class MissedList:
         self.last_serial = 0
         self._by_program: dict[str, list[Entry]] = {}
         self._source_sizes: Counter[tuple[str, str]] = Counter()
-        self._by_tag: dict[tuple[str, str], list[int]] = {}
+        self._by_tag: dict[tuple[str, str | None], Entry] = {}
         self.changes: list[Miss | int] = []
 
     def add(self, event: Event, boot: float) -> int:
@@ -58,19 +56,19 @@ class MissedList:
         self.last_serial = max(self.last_serial, entry.serial)
         self._by_program.setdefault(entry.program, []).append(entry)
         self._source_sizes[entry.program, entry.source_id] += 1
-        self._by_tag.setdefault((entry.owner, entry.tag), []).append(entry.id)
+        if entry.tag:
+            self._by_tag[entry.owner, entry.tag] = entry
 
     def remove(self, event_id: int) -> None:
         entry = self.entries.pop(event_id)
         source, tag = (entry.program, entry.source_id), (entry.owner, entry.tag)
         self._by_program[entry.program].remove(entry)
         self._source_sizes[source] -= 1
-        self._by_tag[tag].remove(event_id)
         if not self._by_program[entry.program]:
             del self._by_program[entry.program]
         if not self._source_sizes[source]:
             del self._source_sizes[source]
-        if not self._by_tag[tag]:
+        if self._by_tag.get(tag) is entry:
             del self._by_tag[tag]
         self.changes.append(event_id)
 
@@ -79,14 +77,8 @@ class MissedList:
         changes, self.changes = self.changes, []
         return changes
 
-    def tagged(self, owner: str, tag: str) -> list[Entry]:
-        return [self.entries[each] for each in self._by_tag.get((owner, tag), ())]
-
-    def remove_copies_of(self, event: Event) -> None:
-        """A sender that hears of a closing may send the same thing again."""
-        for entry in self.tagged(event.sender.owner, event.message.tag or ""):
-            if entry.text_checksum == _text_checksum(event):
-                self.remove(entry.id)
+    def tagged(self, owner: str, tag: str | None) -> Entry | None:
+        return self._by_tag.get((owner, tag)) if tag else None
 
     def next_expiry(self) -> float:
         return next(iter(self.entries.values())).left + MISSED_SECONDS if self.entries else math.inf
@@ -118,7 +110,7 @@ class MissedList:
         program, sizes = held[0].program, self._source_sizes
         source = held[-1].source_id
         if sizes[program, source] < FLOOD_EVENTS:
-            source = max(sizes, key=lambda each: sizes[each] * (each[0] == program))[1]
+            source = max(held, key=lambda entry: sizes[program, entry.source_id]).source_id
         if sizes[program, source] < FLOOD_EVENTS:
             return (
                 held[-2] if is_flood([each.arrived for each in held[-FLOOD_EVENTS:]]) else held[0]
@@ -128,20 +120,11 @@ class MissedList:
 
 def entry_of(miss: Miss) -> Entry:
     event, sender = miss.event, miss.event.sender
-    shared = map(sys.intern, (sender.program, sender.source.id, sender.owner))
-    program, source_id, owner = shared
-    tag = event.message.tag or replacing_tag(event.id)
-    checksum = _text_checksum(event)
-    times = event.since_boot, miss.left
-    return Entry(
-        event.id, miss.serial, *times, event.alert, program, source_id, owner, tag, checksum
-    )
+    program, source_id, owner = map(sys.intern, (sender.program, sender.source.id, sender.owner))
+    times, tag = (event.since_boot, miss.left), event.message.tag
+    return Entry(event.id, miss.serial, *times, event.alert, program, source_id, owner, tag)
 
 
 def replacing_tag(event_id: int) -> str:
     """The tag of a notification that claims to replace an id that is not in history."""
     return f"replaces:{event_id}"
-
-
-def _text_checksum(event: Event) -> int:
-    return zlib.crc32(f"{event.message.summary}\n{event.message.body}".encode())

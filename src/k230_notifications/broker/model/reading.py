@@ -32,10 +32,14 @@ class Reading:
         """Under Do Not Disturb the owner can still open the shade and read."""
         return set(self._model.away()) <= {DND}
 
-    def shown(self, event_ids: Iterable[int]) -> None:
-        """Their text was on the screen. That reads them only if somebody was there."""
-        if self.can_see():
-            for event_id in event_ids:
+    def shown(self, event_ids: Iterable[int], last_alert: float = math.inf) -> None:
+        """Their text was on the screen. That reads them only if somebody was there.
+
+        One that has alerted since `last_alert` has new text, which was not.
+        """
+        for event_id in event_ids if self.can_see() else ():
+            event = self._history.events.get(event_id)
+            if not event or event.alert <= last_alert:
                 self._read(event_id)
 
     def polled(self, now: Now) -> int | None:
@@ -90,16 +94,16 @@ class Reading:
 
     def opened(self, event_id: int) -> None:
         """The owner acted on it, and the card stays."""
+        if self._history.get(event_id).snoozed:
+            raise Refused("event-gone", "it is snoozed")
         self._read(event_id)
         self._model.update(event_id, error=None, **_ANSWERED)
 
     def answered(self, event_id: int, now: Now) -> None:
         """Its sender has been told of the owner's response."""
-        if event := self._history.events.get(event_id):
-            if event.message.ongoing or event.message.resident:
-                self.opened(event_id)
-            else:
-                self._model.close(event, Reason.DISMISSED, now)
+        event = self._history.events.get(event_id)
+        if event and not event.message.ongoing and not event.message.resident:
+            self._model.close(event, Reason.DISMISSED, now)
 
     def snooze(self, event_id: int, seconds: float, now: Now) -> None:
         if self._history.get(event_id).message.ongoing:

@@ -33,10 +33,11 @@ class Handling:
         table.add(operations.SILENCE, m.Nothing, self._silence)
 
     async def _read(self, request: m.Read, peer: Peer) -> m.Done:
+        last_alert = self._broker.model.history.last_alert
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._broker.screen.be_current(), TELL_SECONDS)
         with self._broker:
-            self._reading.shown(request["ids"])
+            self._reading.shown(request["ids"], last_alert)
         return {"state": "noted"}
 
     def _dismiss(self, request: m.Choice, peer: Peer) -> m.Done:

@@ -20,6 +20,7 @@ class _Interest(NamedTuple):
 
 class Listeners:
     def __init__(self, broker: Broker) -> None:
+        self._model = broker.model
         self._streams: dict[Stream, _Interest] = {}
         broker.on_close.append(self._closed)
         broker.on_read.append(self._read)
@@ -50,9 +51,9 @@ class Listeners:
         self._send(event, WasRead(notice="read", id=event.id, tag=event.message.tag))
 
     def _closed(self, event: Event, reason: Reason) -> None:
-        if self._streams:
-            tag = event.message.tag
-            self._send(event, Closed(notice="closed", id=event.id, tag=tag, reason=reason.value))
+        closed = Closed(notice="closed", id=event.id, tag=event.message.tag, reason=reason.value)
+        if self._streams and self._send(event, closed):
+            self._model.resends.told(event, reason, self._model.history.events.values())
 
     def _send(self, event: Event, notice: Notice) -> bool:
         """Whether anyone was there to hear."""

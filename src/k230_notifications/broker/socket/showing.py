@@ -22,8 +22,9 @@ class Showing:
         table.add(operations.MISSED, m.AskMissed, self._missed)
 
     def _history(self, request: m.AskHistory, peer: Peer) -> bytes:
-        broker = self._broker
-        return broker.state(with_events=True) if request.get("full") else broker.history()
+        if request.get("full"):
+            return self._broker.state(with_events=True)
+        return self._broker.history(for_a_shell=not request.get("peek"))
 
     def _watch(self, request: m.Watch, peer: Peer) -> None:
         self._watchers.add(peer.connection, with_events=request.get("events") is not False)

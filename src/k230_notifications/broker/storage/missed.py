@@ -24,6 +24,7 @@ class MissedFiles:
         self._lasting = RecordFile(state_file, FORMAT)
         self._nowhere: dict[int, Record] = {}  # neither file would take these
         self._boot_id = boot_id
+        self._uptimes: Mapping[str, float] = {}
         self.unsaved = False
 
     def load(
@@ -31,26 +32,18 @@ class MissedFiles:
     ) -> list[Damage]:
         """`uptimes` says how long earlier boots are known to have lasted."""
         entries: dict[int, Entry] = {}
-        other_boots = False
-
-        def in_this_boot(record: Record) -> Record:
-            if record["boot"] == self._boot_id:
-                return record
-            miss = _miss(record)
-            uptime = max(uptimes.get(record["boot"], 0), miss.left)
-            event = miss.event._replace(since_boot=miss.event.since_boot - uptime)
-            return self._record(Miss(event, miss.serial, miss.left - uptime))
+        self._uptimes, other_boots = uptimes, False
 
         def take(record: Record) -> int:
             nonlocal other_boots
             other_boots = other_boots or record["boot"] != self._boot_id
-            entry = entry_of(_miss(in_this_boot(record)))
+            entry = entry_of(_miss(self._in_this_boot(record)))
             entries[entry.id] = entry
             return entry.id
 
         damages = [file.load(take) for file in (self._lasting, self._recent)]
         if other_boots:
-            self._rewrite(in_this_boot)
+            self._rewrite(self._in_this_boot)
         for entry in sorted(entries.values(), key=lambda entry: entry.serial):
             if entry.id in in_history:  # the broker died while it was moving here
                 self.erase(entry.id)
@@ -75,9 +68,19 @@ class MissedFiles:
         self._recent.erase(event_id)
         self._lasting.erase(event_id)
 
+    def is_written(self, event_id: int) -> bool:
+        return event_id in self._lasting.places
+
+    def keep_in_memory_unless(self, may_persist: Callable[[Event], bool], event_id: int) -> None:
+        record = self._read(event_id)
+        miss = record and _miss(self._in_this_boot(record))
+        if miss and miss.event.persist and not may_persist(miss.event):
+            self.erase(event_id)
+            self.add(miss._replace(event=miss.event._replace(persist=False)))
+
     def event(self, event_id: int) -> Event | None:
         record = self._read(event_id)
-        return _miss(record).event if record else None
+        return _miss(self._in_this_boot(record)).event if record else None
 
     def move_clock(self, seconds: float) -> None:
         def moved(record: Record) -> Record:
@@ -117,12 +120,22 @@ class MissedFiles:
 
     def _read(self, event_id: int) -> Record | None:
         held = self._nowhere.get(event_id)
-        return held or self._recent.read(event_id) or self._lasting.read(event_id)
+        with contextlib.suppress(OSError):
+            return held or self._recent.read(event_id) or self._lasting.read(event_id)
+        return None
 
     def _rewrite(self, change: Callable[[Record], Record]) -> None:
         for file in (self._recent, self._lasting):
             with contextlib.suppress(OSError):
                 file.rewrite(change)
+
+    def _in_this_boot(self, record: Record) -> Record:
+        if record["boot"] == self._boot_id:
+            return record
+        miss = _miss(record)
+        uptime = max(self._uptimes.get(record["boot"], 0), miss.left)
+        event = miss.event._replace(since_boot=miss.event.since_boot - uptime)
+        return self._record(Miss(event, miss.serial, miss.left - uptime))
 
     def _record(self, miss: Miss) -> Record:
         event = record_of(miss.event)

@@ -66,10 +66,11 @@ class RecordFile:
         self._live_bytes += len(frame)
 
     def read(self, record_id: int) -> Record | None:
-        """None if it is not here, or has been damaged since it was written."""
-        with contextlib.suppress(OSError, *MALFORMED):
+        """None if it is not here, or has been damaged since it was written. Raises OSError."""
+        with contextlib.suppress(*MALFORMED):
             offset, size = self.places[record_id]
-            [frame] = stored.frames(os.pread(self._open(), size, offset))
+            with open(self.path, "rb", buffering=0) as file:  # the file may be read-only
+                [frame] = stored.frames(os.pread(file.fileno(), size, offset))
             return self._record(frame)
         return None
 

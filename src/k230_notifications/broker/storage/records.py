@@ -4,7 +4,7 @@ A field at its default is left out, so a new field with a default needs no new v
 """
 
 import functools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Any, TypeVar
 
 from ...base.stored import Record
@@ -79,12 +79,15 @@ def change_records(changes: Iterable[Change]) -> list[Record]:
     return [_change_record(change) for change in changes]
 
 
-def snapshot(history: History, events: Iterable[Event]) -> Iterator[Record]:
+def snapshot(
+    history: History, events: Iterable[Event], without_keys_of: Container[int] = ()
+) -> Iterator[Record]:
     """The change records that build this history, with only these events."""
     yield {"counters": {"last_id": history.last_id, "last_alert": history.last_alert}}
     yield from change_records([history.notes, history.presence, *map(Stored, events)])
     for owner, keys in history.keys.items():
-        yield {"keys": {"owner": owner, "ids": keys}}
+        ids = {key: event_id for key, event_id in keys.items() if event_id not in without_keys_of}
+        yield {"keys": {"owner": owner, "ids": ids}}
 
 
 def replay(history: History, record: Record) -> None:

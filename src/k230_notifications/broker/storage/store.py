@@ -2,8 +2,8 @@
 
 import contextlib
 import logging
-import math
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from ...base.files import lock
@@ -16,15 +16,13 @@ from . import unread
 from .controls import load_controls, save_controls
 from .journal import Journal
 from .missed import MissedFiles
-
-SAVE_SECONDS = 10.0  # longer than a banner, so that what is read at once is never written
-ERASE_SECONDS = 1.0  # for text that is on the disk and has been read
+from .schedule import SaveSchedule
 
 log = logging.getLogger(__name__)
 
 
 class Store:
-    """Call `save` when the awake clock reaches `save_at`."""
+    """Call `save` when the awake clock reaches `schedule.due`."""
 
     def __init__(self, socket: Path, state_folder: Path, boot_id: str) -> None:
         self._lock, folder = _claim(state_folder, socket)
@@ -34,12 +32,10 @@ class Store:
         self.journal = Journal(Path(f"{socket}.journal"), boot_id)
         self.missed_files = MissedFiles(Path(f"{socket}.missed"), folder / "missed.cbor", boot_id)
         self.missed = MissedList()
-        self.save_at = 0.0  # a crash may have left the state folder behind
         self.saving_fails = False
 
         saved = unread.load_unread(self._unread_path)
-        self._on_disk = _signatures(list(saved.history.events.values()))
-        self._rest_on_disk = _rest(saved.history)
+        self.schedule = SaveSchedule(saved.history)
         self.history = history = self._begin(saved)
         uptimes = {saved.saving.boot: saved.saving.uptime}
         found = self.missed_files.load(self.missed, history.events, uptimes)
@@ -67,40 +63,39 @@ class Store:
             if isinstance(miss, Miss):
                 self.missed_files.add(miss)
         self.journal.append(changes, self.history.revision)
-        for miss in misses:
-            if isinstance(miss, int):
-                self.missed_files.erase(miss)
-                self.missed_files.tidy()
+        removed = [miss for miss in misses if isinstance(miss, int)]
+        erased = self._ends_written_text(changes, misses)
+        for event_id in removed:
+            self.missed_files.erase(event_id)
+        if removed:
+            self.missed_files.tidy()
         if self.journal.failing:
             self.save(now, everything=True)
         else:
-            erases = self._on_disk and self._ends_saved_text(changes, misses)
-            self.save_at = min(
-                self.save_at, now.awake + (ERASE_SECONDS if erases else SAVE_SECONDS)
-            )
+            self.schedule.changed(self.history, now, erased=erased)
         return changes
 
     def save(self, now: Now, *, everything: bool = False) -> None:
-        """Unless it is to be everything, the newest events wait for the next time."""
-        everything = everything or self.journal.failing
-        waiting = [event for event in self.history.events.values() if event.unread]
-        events = [e for e in waiting if everything or self._is_ripe(e, now)]
-        self.save_at = math.inf if len(events) == len(waiting) else now.awake + SAVE_SECONDS
+        history, everything = self.history, everything or self.journal.failing
+        events = self.schedule.choose(history, now, everything=everything)
+        # At a shutdown the uptime alone is worth a write, as it gives the next boot their ages.
+        forced = everything and (events or self.missed.entries or self.journal.failing)
         try:
             self.missed_files.save()
-            changed = (_signatures(events), _rest(self.history)) != (
-                self._on_disk,
-                self._rest_on_disk,
-            )
-            if changed or (everything and (events or self.missed.entries or self.journal.failing)):
-                unread.save_unread(self._unread_path, self._saving(now), self.history, events)
-                self._on_disk, self._rest_on_disk = _signatures(events), _rest(self.history)
+            if forced or self.schedule.is_news(history, events):
+                unread.save_unread(self._unread_path, self._saving(now), history, events)
+                self.schedule.written(history, events)
         except OSError as error:
             if not self.saving_fails:
                 log.error("cannot write in %s: %s", self.folder, error.strerror)
             self.saving_fails = True
         else:
             self.saving_fails = False
+
+    def take_missed_off_disk(self, may_persist: Callable[[Event], bool], now: Now) -> None:
+        for event_id in self.missed.entries:
+            self.missed_files.keep_in_memory_unless(may_persist, event_id)
+        self.schedule.changed(self.history, now, erased=True)
 
     def save_controls(self, controls: Controls) -> None:
         """At once. Raises OSError."""
@@ -114,26 +109,26 @@ class Store:
 
     def _begin(self, saved: unread.Saved) -> History:
         history, this_boot = self.journal.history, saved.saving.boot == self._boot_id
-        stood_in = this_boot and saved.saving.for_journal
+        replaced_journal = this_boot and saved.saving.for_journal
         if history is None:
-            return saved.history if stood_in else unread.after_reboot(saved, self._boot_id)
+            return saved.history if replaced_journal else unread.after_reboot(saved, self._boot_id)
         if self.journal.damage and not this_boot:
             unread.after_reboot(saved, self._boot_id)
-        if self.journal.damage or (stood_in and saved.saving.revision > history.revision):
+        if self.journal.damage or (replaced_journal and saved.saving.revision > history.revision):
             unread.catch_up(history, saved)
         return history
 
-    def _is_ripe(self, event: Event, now: Now) -> bool:
-        return event.id in self._on_disk or event.since_boot <= now.boot - SAVE_SECONDS + 0.5
-
-    def _ends_saved_text(self, changes: list[Change], misses: list[Miss | int]) -> bool:
-        moved = {miss.event.id for miss in misses if isinstance(miss, Miss)}
-        ended = {miss for miss in misses if isinstance(miss, int)}
+    def _ends_written_text(self, changes: list[Change], misses: list[Miss | int]) -> bool:
+        """Because it was read or removed. Moving to the missed list, or a flood there, can wait."""
+        if any(isinstance(miss, Miss) for miss in misses):
+            return False
+        ended = [miss for miss in misses if isinstance(miss, int)]
         for change in changes:
-            is_read = isinstance(change, Stored) and not change.event.unread
-            if isinstance(change, Closed | Stored) and (is_read or isinstance(change, Closed)):
-                ended.add(change.event.id)
-        return not (ended - moved).isdisjoint(self._on_disk)
+            if isinstance(change, Closed) or (
+                isinstance(change, Stored) and not change.event.unread
+            ):
+                ended.append(change.event.id)
+        return any(self.schedule.is_written(i) or self.missed_files.is_written(i) for i in ended)
 
     def _saving(self, now: Now) -> unread.Saving:
         history = self.history
@@ -145,18 +140,6 @@ class Store:
             tuple(event.id for event in history.events.values() if not event.unread),
             self.journal.failing,
         )
-
-
-def _signatures(events: list[Event]) -> dict[int, object]:
-    """These leave out an update of progress, which is not worth a write."""
-    return {e.id: (e.alert, e.timestamp, e.persist, e.snoozed, e.rings_left) for e in events}
-
-
-def _rest(history: History) -> object:
-    """Whatever else is worth a write. A read event is, only if its sender could repeat it."""
-    keys = [(len(keys), next(reversed(keys), None)) for keys in history.keys.values()]
-    keyed = [event.id for event in history.events.values() if event.message.key]
-    return keys, sorted(keyed), history.notes._replace(epoch=None)
 
 
 def _claim(state_folder: Path, socket: Path) -> tuple[int | None, Path]:

@@ -46,7 +46,10 @@ def load_unread(path: Path) -> Saved:
 
 def save_unread(path: Path, saving: Saving, history: History, events: list[Event]) -> None:
     safe = [copies.for_disk(event)._replace(rules=()) for event in events]
-    stored.save(path, FORMAT, [{"saving": saving._asdict()}, *records.snapshot(history, safe)])
+    # Without its event, a key would tell its sender after a power cut that the event had ended.
+    unwritten = history.events.keys() - {*saving.read_ids, *(event.id for event in events)}
+    snapshot = records.snapshot(history, safe, without_keys_of=unwritten)
+    stored.save(path, FORMAT, [{"saving": saving._asdict()}, *snapshot])
 
 
 def after_reboot(saved: Saved, boot_id: str) -> History:

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from ...base.tasks import in_thread, spawn, wait_until_set
 from .ipc import RETRY_SECONDS, Conversation, converse, find_sway
+from .refresher import Refresher
 
 T = TypeVar("T")
 
@@ -25,8 +26,7 @@ class Screen:
         self._loop = asyncio.get_running_loop()
         self._following = self._has_output_events = self._checking_lock = False
         self._prompted_at = -math.inf
-        self._looking: asyncio.Task[None] | None = None
-        self._look_again = False
+        self._look = Refresher(Conversation.outputs, self._learn_outputs)
         self._off: list[str] | None = None  # the outputs' names, while none of them is lit
         self._waking: asyncio.Task[None] | None = None
         self._woken_at: float | None = None
@@ -124,17 +124,8 @@ class Screen:
         self._end_waking()
         self._learn(None)
 
-    def _look(self) -> asyncio.Task[None]:
-        self._look_again = True
-        if self._looking is None or self._looking.done():
-            self._looking = spawn(self._look_until_current())
-        return self._looking
-
-    async def _look_until_current(self) -> None:
-        while self._look_again:
-            self._look_again = False
-            if (outputs := await _ask(Conversation.outputs)) is not None:
-                self._learn(None if any(outputs.values()) else list(outputs))
+    def _learn_outputs(self, outputs: dict[str, bool]) -> None:
+        self._learn(None if any(outputs.values()) else list(outputs))
 
     def _learn(self, off: list[str] | None) -> None:
         if off is not None and self._off is None:

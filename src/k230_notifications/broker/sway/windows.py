@@ -11,6 +11,7 @@ from ...base.wall_timer import boot_time
 from ..model.events import Message, Target
 from ..model.windows import Windows
 from .ipc import RETRY_SECONDS, Conversation, converse, find_sway
+from .refresher import Refresher
 
 T = TypeVar("T")
 
@@ -22,7 +23,8 @@ class SwayWindows:
         self.windows = Windows()
         self._changed = changed
         self._loop = asyncio.get_running_loop()
-        self._following = self._looking = self._look_again = False
+        self._following = False
+        self._look = Refresher(Conversation.windows, self._learn_if_following)
         self._turn = threading.Lock()  # a frozen Sway must not collect threads
 
     def target(self, container: int) -> Target:
@@ -95,19 +97,9 @@ class SwayWindows:
         self._following = False
         self._learn(Windows(taken=boot_time()))
 
-    def _look(self) -> None:
-        self._look_again = True
-        if not self._looking:
-            self._looking = True
-            spawn(self._look_until_current())
-
-    async def _look_until_current(self) -> None:
-        while self._look_again:
-            self._look_again = False
-            windows = await in_thread(lambda: converse(Conversation.windows))
-            if windows and self._following:
-                self._learn(windows)
-        self._looking = False
+    def _learn_if_following(self, windows: Windows) -> None:
+        if self._following:
+            self._learn(windows)
 
     def _learn(self, windows: Windows) -> None:
         self.windows = windows
