@@ -5,6 +5,7 @@ import functools
 import gzip
 import json
 import os
+import re
 from pathlib import Path
 
 from . import system
@@ -70,6 +71,10 @@ class Handheld(Machine):
     def status(self, unit):
         """What the kernel says of its main process."""
         return self.run("cat", f"/proc/{self.pid(unit)}/status").stdout
+
+    def exposure(self, unit):
+        report = self.run("systemd-analyze", "security", unit).stdout
+        return float(re.search(r"Overall exposure level .*: ([\d.]+)", report)[1])
 
     def uptime(self):
         return float(self.run("cat", "/proc/uptime").stdout.split()[0])

@@ -1,7 +1,5 @@
 """The broker under its shipped unit: who it believes, and what it survives."""
 
-import re
-
 import pytest
 
 from . import system
@@ -56,8 +54,7 @@ def test_the_machine_is_like_the_board(vm):
 
 
 def test_the_broker_is_hardened(vm):
-    report = vm.run("systemd-analyze", "security", BROKER).stdout
-    assert float(re.search(r"Overall exposure level .*: ([\d.]+)", report)[1]) <= 2.0
+    assert vm.exposure(BROKER) <= 2.0
 
 
 @pytest.mark.parametrize(
