@@ -2,7 +2,6 @@ import json
 import os
 import subprocess
 from pathlib import Path
-from urllib.parse import quote
 
 import pytest
 
@@ -15,10 +14,10 @@ class Nix:
     """Evaluates into a store of its own, and builds nothing."""
 
     def use(self, nixpkgs):
-        """With its hash known, Nix need not read the whole tree again for each evaluation."""
+        """Given any path but its own copy's, Nix would copy the tree for each evaluation."""
         fetched = self.run("flake", "prefetch", "--json", f"path:{nixpkgs}")
         assert fetched.returncode == 0, fetched.stderr
-        self._nixpkgs = f"path:{nixpkgs}?narHash={quote(json.loads(fetched.stdout)['hash'], '')}"
+        self._nixpkgs = f"path:{json.loads(fetched.stdout)['storePath']}"
 
     def run(self, *arguments):
         options = ["--extra-experimental-features", "nix-command flakes", "--offline"]
