@@ -50,7 +50,7 @@ async def add_events(tx, first, end):
         now=int(time.time()),
     )
     await tx.change_settings(last_cursor=start + end)
-    await tx.events.recount()
+    await tx.expiry.recount()
 
 
 async def _insert(tx, first, end, table, values, **named):

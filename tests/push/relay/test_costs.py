@@ -59,7 +59,7 @@ def test_a_crowd_fifty_times_the_size_costs_one_user_nothing(rules, engine, anal
         await reading.page(tx, reader, after, 100, rules.now)
 
     async def look_around(tx):
-        await tx.events.any_to_sweep(int(rules.now), 0)
+        await tx.expiry.any_to_sweep(int(rules.now), 0)
         await tx.outbox.depth()
         for retries in (False, True):
             await tx.outbox.next_due(retries=retries, avoid=[])

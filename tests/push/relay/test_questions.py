@@ -53,7 +53,8 @@ def test_an_interrupted_ask_takes_its_card_back(relay, device, number):
     asking = relay.spawn("ask", "Deploy?", **PIPES)
     asked = question(device)
     asking.send_signal(number)
-    assert (asking.communicate(timeout=60), asking.returncode) == (("", ""), 130)
+    printed, complaint = asking.communicate(timeout=60)
+    assert (printed, asking.returncode) == ("", 1) and "no answer: withdrawn" in complaint
     assert question(device)["withdraws"] == [asked["event_id"]]
 
 

@@ -1,10 +1,7 @@
 """The operator's commands. They work on the store, whether or not a server runs."""
 
-import asyncio
 import contextlib
 import json
-import os
-import signal
 import sys
 import time
 from argparse import Namespace
@@ -16,16 +13,12 @@ from ...base.program import Failure
 from ...base.service import start_logging
 from ...base.tasks import run_until_stopped
 from ...base.terminal import print_table, print_text
-from .. import api
-from . import backups, limits, sweeping
-from .errors import Unavailable
+from . import asking, backups, limits, sweeping
 from .formats import native, values
-from .model import ANSWERED, OPEN, OPERATOR, WITHDRAWN, Caller, Device, Draft, Grant
-from .rules import answers, publishing, registrations, users
-from .store import Store, Transaction, topics
+from .model import ANSWERED, OPERATOR, Caller, Device, Draft, Grant
+from .rules import publishing, registrations, users
+from .store import Transaction, topics
 from .store.places import Database, Folder
-
-ASK_POLL_SECONDS = 0.2  # a folder's announcements reach only its server
 
 _NO_GRANT = Grant(frozenset(), reads=False, publishes=False)
 
@@ -64,22 +57,8 @@ async def ask(options: Namespace) -> None:
     )
     if not (draft.content.title or draft.content.body):
         raise Failure("the question is empty")
-    caller = Caller.operator(options.profile)
-    asyncio.get_running_loop().add_signal_handler(
-        signal.SIGTERM, os.kill, os.getpid(), signal.SIGINT
-    )
     async with backups.opened(_place(options)) as store:
-        async with store.writing() as tx:
-            question, _ = await publishing.publish(tx, caller, draft, time.time())
-        try:
-            outcome = await _outcome(store, caller, question.event_id)
-        except asyncio.CancelledError:  # nobody would hear the answer
-            async with store.writing() as tx:
-                current = await tx.events.find(caller.profile, question.event_id)
-                if current and current.state == OPEN:
-                    await publishing.end(tx, [current], WITHDRAWN, time.time())
-                    await publishing.take_back(tx, [current], time.time())
-            raise
+        outcome = await asking.ask(store, Caller.operator(options.profile), draft)
     if outcome["status"] != ANSWERED:
         raise Failure(f"no answer: {outcome['status']}")
     answer = outcome.get("choice", outcome.get("text", ""))
@@ -116,7 +95,7 @@ async def user_list(options: Namespace) -> None:
                 "profile": profile,
                 "reads": grant.reads,
                 "publishes": grant.publishes,
-                "events": await tx.events.unswept(user),
+                "events": await tx.expiry.unswept(user),
                 "sessions": "*" if grant.sessions is None else sorted(grant.sessions),
             }
             for user, name in (await tx.users.names()).items()
@@ -158,7 +137,7 @@ async def relieve(options: Namespace) -> None:
     async with backups.opened(_place(options)) as store:
         async with store.writing(bulk=True) as tx:
             user = await users.find(tx, options.user) if options.user else OPERATOR
-            count = await tx.events.expire_now(
+            count = await tx.expiry.expire_now(
                 user, options.profile, options.session, options.keep, int(time.time())
             )
         await sweeping.sweep(store, int(time.time()))
@@ -226,16 +205,6 @@ def _draft(options: Namespace, **more: object) -> Draft:
     given = {name: getattr(options, name) for name in ("title", "ttl", "priority", "link")}
     given |= {"body": body, "session_id": options.session, "request_id": options.request}
     return native.draft(given | more)
-
-
-async def _outcome(store: Store, caller: Caller, event_id: str) -> api.Outcome:
-    while True:
-        with contextlib.suppress(Unavailable):
-            async with store.reading() as tx:
-                outcome = await answers.outcome(tx, caller, event_id, time.time())
-            if outcome["status"] != OPEN:
-                return outcome
-        await asyncio.sleep(ASK_POLL_SECONDS)
 
 
 def _grant(options: Namespace) -> Grant | None:

@@ -21,13 +21,13 @@ async def sweep(store: Store, now: int) -> None:
     long_ago = now - limits.EXPIRED_SECONDS
     while await _has_work(store, now, long_ago):
         async with store.writing() as tx:
-            for publisher in await tx.events.erase_expired(now, limits.SWEPT_EVENTS):
-                await tx.events.forget_beyond(publisher, limits.EXPIRED_EVENTS, limits.SWEPT_EVENTS)
-            await tx.events.forget_before(long_ago, limits.SWEPT_EVENTS)
+            for publisher in await tx.expiry.erase_expired(now, limits.SWEPT_EVENTS):
+                await tx.expiry.forget_beyond(publisher, limits.EXPIRED_EVENTS, limits.SWEPT_EVENTS)
+            await tx.expiry.forget_before(long_ago, limits.SWEPT_EVENTS)
         await asyncio.sleep(0)  # SQLite's calls never yield
     await store.engine.scrub()
 
 
 async def _has_work(store: Store, now: int, long_ago: int) -> bool:
     async with store.reading() as tx:
-        return await tx.events.any_to_sweep(now, long_ago)
+        return await tx.expiry.any_to_sweep(now, long_ago)

@@ -11,9 +11,9 @@ from ..store import Transaction
 async def make_room(tx: Transaction, caller: Caller, session_id: str, now: float) -> None:
     """A full session refuses only its own events."""
     most = (await tx.settings()).session_events
-    if (in_all := await tx.events.unswept(caller.user)) < most:
+    if (in_all := await tx.expiry.unswept(caller.user)) < most:
         return
-    if await tx.events.unswept(caller.user, caller.profile, session_id) >= most:
+    if await tx.expiry.unswept(caller.user, caller.profile, session_id) >= most:
         user = f" --user {caller.name}" if caller.name else ""
         command = f"relieve{user} --session {session_id} --profile {caller.profile}"
         raise Refusal(
@@ -22,7 +22,7 @@ async def make_room(tx: Transaction, caller: Caller, session_id: str, now: float
             f" or have the operator run `k230-push-relay {command}`",
         )
     if in_all >= most * limits.FULL_SESSIONS:
-        await tx.events.expire_first(caller.user, int(now))
+        await tx.expiry.expire_first(caller.user, int(now))
 
 
 async def count_publication(tx: Transaction, user: int, per_second: int, now: float) -> None:

@@ -71,7 +71,7 @@ async def derive(tx: Transaction) -> None:
             SELECT id FROM users UNION SELECT user_id FROM grants
             UNION SELECT user_id FROM registrations) AS known))"""
     )
-    await tx.events.recount()
+    await tx.expiry.recount()
     await tx.outbox.release_all(now)
     await tx.sql.run("DELETE FROM interests")
     for registration in await tx.devices.live():

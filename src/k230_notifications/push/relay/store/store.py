@@ -12,6 +12,7 @@ from ..model import Reader, Registration, Settings
 from .devices import Devices
 from .engine import Connection, Engine, Mode
 from .events import Events
+from .expiry import Expiry
 from .feeds import Feeds
 from .outbox import Outbox
 from .schema import VERSION
@@ -28,6 +29,7 @@ class Transaction:
         self.topics: set[str] = set()
         self.users = Users(sql)
         self.events = Events(sql, self.topics)
+        self.expiry = Expiry(sql)
         self.feeds = Feeds(sql)
         self.outbox = Outbox(sql, self.topics)
         self.devices = Devices(sql, self.topics)
