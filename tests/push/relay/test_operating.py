@@ -63,9 +63,7 @@ def test_while_the_database_is_away_requests_get_503_and_then_all_is_well(lab, s
     assert (health(relay), metrics(relay)[1]["store_up",]) == (503, 0)
     assert "not ready" in relay.refusal("user", "list")
 
-    late = lab.spawn(
-        "k230-push-relay", "serve", "--listen", "127.0.0.1:0", *relay.place, log="late"
-    )
+    late = relay.spawn("serve", *relay.options, "--listen", "127.0.0.1:0", log="late")
     wait_for(lambda: "waiting for it" in lab.log("late"), "the second server to start")
     service.answer(device.mailbox, 201)
     postgres.start()

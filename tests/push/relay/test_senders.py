@@ -37,7 +37,7 @@ def test_curl(lab, relay, device):
         (["-d", "100% & a=b\r\nsecond line"], "100% & a=b", "second line"),
         (["-d", "load=9"], "load=9", ""),
         (["-d", '{"title": "Olá", "body": "<b>"}'], "Olá", "<b>"),
-        (["--json", '{"title": "\\u001b[2J"}'], "\ufffd[2J", ""),
+        (["--json", '{"title": "\\u001b[31mRed\\u0007"}'], "Red\ufffd", ""),
         (["-d", "title=Disk", "-d", "message=R&D is 90% full"], "Disk", "R&D is 90% full"),
         (["--data-urlencode", "title=a&body=+é", "-d", "ttl=60"], "a&body=+é", ""),
         (["-F", "title=Olá", "-F", f"message=<{log}"], "Olá", "line 1\nline 2"),
