@@ -34,7 +34,9 @@ def test_bash_completes(lab):
 def test_zsh_completes(lab):
     script = 'compadd() { echo "$@" }; words=(k230-notifications dnd ""); CURRENT=3; source "$1"'
     file = SHARE / "zsh/site-functions/_k230-notifications"
-    assert lab.run("zsh", "-fc", script, "-", file).stdout.startswith("-- on off toggle morning for ")
+    assert lab.run("zsh", "-fc", script, "-", file).stdout.startswith(
+        "-- on off toggle morning for "
+    )
 
 
 def test_fish_completes(lab):
