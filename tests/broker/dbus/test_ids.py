@@ -71,6 +71,13 @@ def test_a_replacement_takes_the_place_of_a_missed_one(lab, broker, app, invente
     assert (broker.summaries(), missed(broker)) == (["Connected again", "Another program's"], [])
 
 
+def test_slow_progress_leaves_only_its_last_step_on_the_missed_list(broker, app):
+    for percent in (10, 50):
+        tagged = {"value": ("i", percent), "x-dunst-stack-tag": ("s", "download")}
+        miss(broker, app, f"{percent}%", hints=tagged)
+    assert missed(broker) == ["50%"]
+
+
 def test_sending_again_after_an_expiry_makes_no_second_copy(broker, app):
     miss(broker, app, "Ana: lunch?")
     miss(broker, app, "Rui: lunch?")

@@ -92,6 +92,8 @@ class Posting:
         if message.level:
             tag = tag or LEVEL_TAG
         earlier = earlier or self._model.history.tagged(sender.owner, tag)
+        if tag and not earlier and message.progress is not None and not message.level:
+            self._model.withdraw_own(sender.owner, tag, now)  # earlier steps that timed out
         return message if tag == message.tag else message._replace(tag=tag), earlier
 
     def _missed(self, event_id: int) -> Event | None:
