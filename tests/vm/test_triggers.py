@@ -72,6 +72,7 @@ def test_a_reminder_follows_the_zone_and_the_clock(vm):
     vm.run("date", "--set", "13:30")
     assert vm.event("Lunch")["body"] == "Late: this was due at 13:00."
     vm.run("date", "--set", f"@{true_time}")
+    vm.run("ln", "-sf", "/usr/share/zoneinfo/UTC", "/etc/localtime")
 
 
 def test_root_reaches_the_service_and_leaves_its_files_with_their_owner(vm):
@@ -93,7 +94,10 @@ def test_after_a_reboot_each_reminder_and_standing_alert_is_there_once(vm):
     vm.reboot()
 
     def cards():
-        return sorted((each["summary"], each["source"], each["actions"]) for each in vm.events())
+        # Some of the guest's own units fail at each boot.
+        ours = [each for each in vm.events() if each["source_id"] != "triggers/failed-unit"]
+        print(found := sorted((each["summary"], each["source"], each["actions"]) for each in ours))
+        return found
 
     expected = [
         ("Pending", "Reminder", ["Snooze", "Stop"]),
