@@ -10,7 +10,12 @@ import subprocess
 import time
 from pathlib import Path
 
-MASKED = ("ntfy.service", "postgresql.service", "timers.target", "getty.target")
+MASKED = (
+    # They would only slow the boot.
+    *("ntfy.service", "postgresql.service", "timers.target", "getty.target", "ldconfig.service"),
+    # They would fail, for want of a kernel module, and the triggers would tell of it.
+    *("systemd-binfmt.service", "proc-sys-fs-binfmt_misc.automount"),
+)
 KERNEL_OPTIONS = [
     "root=/dev/vda rw console=ttyS0 quiet systemd.firstboot=off",
     "no4lvl init_on_alloc=0 audit=0",  # less to emulate; the board, too, has three page levels

@@ -22,6 +22,7 @@ def session(booted):
     booted.configure("broker.toml", f'[cues]\nled = "{system.LED}"\n')
     booted.request("reload")
     booted.spawn("speaker", *speaker.COMMAND)
+    booted.systemctl("reset-failed")  # or the triggers would tell of other tests' units
     booted.systemctl("start", TRIGGERS)
     booted.wait_for(lambda: "startup complete" in booted.log("speaker"), "PulseAudio")
     yield

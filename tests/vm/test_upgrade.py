@@ -29,7 +29,8 @@ def write_units(vm, units, programs):
 @pytest.fixture
 def released(vm):
     """A device that has only ever run the release."""
-    vm.run("systemctl", "stop", "k230-*", f"{BROKER}.service")
+    vm.systemctl("stop", "k230-*")
+    vm.systemctl("reset-failed")  # or the triggers would tell of other tests' units
     leftovers = "/var/lib/k230-* /run/shell-notifications /etc/systemd/system/k230-*.d"
     vm.run("sh", "-c", f"rm -rf {leftovers} {system.CONFIG}/*.toml")
     vm.configure("trusted.json", system.trust_file())
