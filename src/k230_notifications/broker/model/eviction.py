@@ -1,6 +1,9 @@
 """Which event leaves a history that holds one too many."""
 
+import itertools
 from collections import Counter
+from collections.abc import Iterable
+from operator import attrgetter
 
 from .cues import RING_SECONDS, kind_of
 from .events import Event, Urgency
@@ -15,8 +18,9 @@ FLOOD_EVENTS = 16
 FLOOD_SECONDS = 60.0
 
 
-def is_flood(times: list[float]) -> bool:
-    """Given the times of the latest arrivals, at most FLOOD_EVENTS of them."""
+def is_flood(arrivals: Iterable[float]) -> bool:
+    """Given their times, the latest first."""
+    times = list(itertools.islice(arrivals, FLOOD_EVENTS))
     return len(times) == FLOOD_EVENTS and max(times) - min(times) <= FLOOD_SECONDS
 
 
@@ -62,7 +66,7 @@ class Evictable:
             if is_low and (rang or rank > _NORMAL):
                 continue
             own = self._held[worth].get(newcomer.sender.program, {})
-            if is_flood([event.since_boot for event in own.values()][-FLOOD_EVENTS:]):
+            if is_flood(map(attrgetter("since_boot"), reversed(own.values()))):
                 return _oldest_of_commonest_source(own, newcomer)
             programs = self._held[worth].values()
             holdings = [held for held in programs if len(held) > (newcomer.id in held)]
@@ -73,7 +77,7 @@ class Evictable:
 
 def _oldest_of_commonest_source(held: dict[int, Event], newcomer: Event) -> Event:
     """One program, such as notify-send, can speak for many apps."""
-    sources = [event.sender.source.id for event in held.values()]
+    sources = list(map(attrgetter("sender.source.id"), held.values()))
     commonest = sources[0]
     if 2 * sources.count(commonest) < len(sources):
         [(commonest, _)] = Counter(sources).most_common(1)

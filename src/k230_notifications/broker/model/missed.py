@@ -4,7 +4,8 @@ import itertools
 import math
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Reversible
+from operator import attrgetter
 from typing import NamedTuple
 
 from ...wire.limits import MISSED, MISSED_SECONDS
@@ -95,12 +96,11 @@ class MissedList:
 
     def _victim(self) -> Entry:
         """The oldest of a flood, or else of whoever holds most."""
-        latest = list(itertools.islice(self.newest_first(), FLOOD_EVENTS))
-        if not is_flood([entry.arrived for entry in latest]):
+        if not _ends_in_flood(self.entries.values()):
             return self._oldest_of(max(self._by_program.values(), key=len))
+        latest = list(itertools.islice(reversed(self.entries.values()), FLOOD_EVENTS))
         for entry in latest:
-            held = self._by_program[entry.program]
-            if is_flood([each.arrived for each in held[-FLOOD_EVENTS:]]):
+            if _ends_in_flood(held := self._by_program[entry.program]):
                 return self._oldest_of(held)
         # In a flood from ever new programs, only the latest are surely its own.
         return min(latest[1:], key=lambda entry: len(self._by_program[entry.program]))
@@ -112,10 +112,12 @@ class MissedList:
         if sizes[program, source] < FLOOD_EVENTS:
             source = max(held, key=lambda entry: sizes[program, entry.source_id]).source_id
         if sizes[program, source] < FLOOD_EVENTS:
-            return (
-                held[-2] if is_flood([each.arrived for each in held[-FLOOD_EVENTS:]]) else held[0]
-            )
+            return held[-2] if _ends_in_flood(held) else held[0]
         return next(entry for entry in held if entry.source_id == source)
+
+
+def _ends_in_flood(entries: Reversible[Entry]) -> bool:
+    return is_flood(map(attrgetter("arrived"), reversed(entries)))
 
 
 def entry_of(miss: Miss) -> Entry:

@@ -1,10 +1,13 @@
 """A sender that is told of a closing may send the same text again. That is no second event."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 
 from .events import Event, Message, Reason, Sender
 
 REMEMBERED_TEXTS = 128
+
+_TEXT = attrgetter("message.summary", "message.body")
 
 
 class Resends:
@@ -13,12 +16,11 @@ class Resends:
 
     def told(self, event: Event, reason: Reason, others: Iterable[Event]) -> None:
         """In a flood of one text, the next arrival is no answer to an eviction."""
-        if event.unread and reason is Reason.EXPIRED:
+        if event.unread and (
+            reason is Reason.EXPIRED
+            or (reason is Reason.EVICTED and _TEXT(event) not in map(_TEXT, others))
+        ):
             self.expect(event)
-        elif event.unread and reason is Reason.EVICTED:
-            summary, body = event.message.summary, event.message.body
-            if not any(e.message.summary == summary and e.message.body == body for e in others):
-                self.expect(event)
 
     def expect(self, event: Event) -> None:
         self._ids[_fingerprint(event.sender, event.message)] = event.id

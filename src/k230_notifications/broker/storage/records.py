@@ -4,6 +4,8 @@ A field at its default is left out, so a new field with a default needs no new v
 """
 
 import functools
+import itertools
+import operator
 from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Any, TypeVar
 
@@ -57,8 +59,8 @@ _NOT_PLAIN = frozenset(
 
 def record_of(value: Any) -> Record:
     """From any of the model's named tuples."""
-    fields = zip(value._fields, value, _defaults(value.__class__), strict=True)
-    record = {name: field for name, field, default in fields if field != default}
+    differs = map(operator.ne, value, _defaults(value.__class__))
+    record = dict(itertools.compress(zip(value._fields, value, strict=True), differs))
     for name in _NOT_PLAIN.intersection(record):
         if name == "sender":
             record[name] = _sender_record(record[name])
