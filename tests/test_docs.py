@@ -14,7 +14,7 @@ from tests.lab.shell import checked_history
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
 
-@pytest.mark.parametrize("page", ["sending", "configuration", "triggers"])
+@pytest.mark.parametrize("page", ["sending", "unread", "configuration", "triggers"])
 def test_the_commands_succeed(lab, bus, page):
     Broker(lab, dbus=True)
     for example in blocks(f"docs/{page}.md", "sh"):
@@ -51,6 +51,5 @@ def test_links_lead_somewhere(page):
         target = page.parent / file if file else page
         assert target.exists(), link
         headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else []
-        assert not anchor or anchor in [h.lower().strip("`").replace(" ", "-") for h in headings], (
-            link
-        )
+        slugs = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+        assert not anchor or anchor in slugs, link
