@@ -7,13 +7,13 @@ from tests.lab import wait_for
 TAG = {"x-dunst-stack-tag": ("s", "osd")}
 
 LEVELS = {
-    "stack tag": {"hints": TAG},
+    "stack tag": {"hints": {"x-dunst-stack-tag": ("s", "volume")}},
     "notify-osd's tag, and low": {"hints": {"synchronous": ("s", "x"), "urgency": ("y", 0)}},
     "transient": {"hints": {"transient": ("b", True)}},
-    "only a timeout": {"timeout": 5000},
     "only an icon": {"icon": "audio-volume-high"},
     "invented id": {"replaces": 2593, "icon": "/icons/display-brightness.png"},
 }
+DOUBTFUL = {"only a stack tag": {"hints": TAG}, "only a timeout": {"timeout": 5000}}
 WORK = {
     "plain": {},
     "with a timeout": {"timeout": 60_000},
@@ -27,12 +27,17 @@ def step(app, value, hints=None, **options):
     return app.notify(f"{value}%", hints={"value": ("i", value), **(hints or {})}, **options)
 
 
+def missed(broker):
+    return [event["summary"] for event in broker.request("missed")["events"]]
+
+
 def banner(broker):
     return broker.state()["preview"]
 
 
-@pytest.mark.parametrize("how", LEVELS.values(), ids=LEVELS)
-def test_a_level_shows_each_step_and_leaves_nothing_to_read(broker, app, how):
+@pytest.mark.parametrize("name", LEVELS | DOUBTFUL)
+def test_a_level_shows_each_step_and_only_a_doubtful_one_leaves_its_last(broker, app, name):
+    how = (LEVELS | DOUBTFUL)[name]
     for value in (40, 45, 35, 35):
         event_id = step(app, value, **how)
         assert banner(broker)["id"] == event_id
@@ -41,9 +46,10 @@ def test_a_level_shows_each_step_and_leaves_nothing_to_read(broker, app, how):
     for value in range(10):
         step(app, value, **how)
     assert len(broker.events()) <= 1
-    step(app, 50, **how | {"timeout": 1})
-    wait_for(lambda: not broker.events(), "the timeout")
-    assert (broker.state()["unread"], broker.state()["missed"]) == (0, 0)
+    for value in (50, 55):
+        step(app, value, **how | {"timeout": 1})
+        wait_for(lambda: not broker.events(), "the timeout")
+    assert missed(broker) == (["55%"] if name in DOUBTFUL else [])
 
 
 @pytest.mark.parametrize("how", WORK.values(), ids=WORK)
@@ -57,11 +63,27 @@ def test_work_alerts_once_and_is_kept_to_read(broker, app, how, invented):
     assert (event["progress"], event["unread"], banner(broker)) == (100, True, None)
 
 
-def test_a_warning_with_a_bar_is_no_level(broker, app):
-    app.notify("Battery low", timeout=1, hints=TAG | {"value": ("i", 9)})
-    wait_for(lambda: broker.state()["missed"] == 1, "the first")
-    app.notify("Disk", timeout=1, hints=TAG | {"value": ("i", 99), "urgency": ("y", 2)})
-    wait_for(lambda: broker.state()["missed"] == 2, "the second")
+def test_no_warning_with_a_bar_is_lost_or_replaced_by_another(broker, app):
+    broker.request("dnd", mode="on")
+    warnings = {
+        "Battery low": {"synchronous": ("s", "battery")},
+        "Volume sda1 is almost full": {},
+        "Volume sda2 is almost full": {},
+        "Build broke": TAG,
+        "Quota": {},
+        "Volume": {"urgency": ("y", 2)},
+    }
+    for summary, hints in warnings.items():
+        app.notify(summary, timeout=100, hints=hints | {"value": ("i", 97)})
+    wait_for(lambda: not broker.events(), "the timeouts")
+    assert sorted(missed(broker)) == sorted(warnings)
+
+
+def test_progress_that_ends_in_failure_alerts_again(broker, app):
+    event_id = app.notify("Downloading", value=("i", 40))
+    broker.request("hide")
+    app.notify("Download failed", replaces=event_id, value=("i", 40))
+    assert banner(broker)["id"] == event_id
 
 
 def test_muting_is_a_level_without_a_bar(broker, app):
@@ -84,4 +106,4 @@ def test_low_urgency_gets_no_banner(lab, broker):
 def test_a_critical_ones_own_timeout_closes_it_to_the_missed_list(broker, app):
     event_id = app.notify("Hot", urgency=("y", 2), timeout=1)
     assert wait_for(app.signals, "the timeout") == [("NotificationClosed", event_id, 1)]
-    assert [event["summary"] for event in broker.request("missed")["events"]] == ["Hot"]
+    assert missed(broker) == ["Hot"]

@@ -3,7 +3,7 @@
 import math
 import os
 import urllib.parse
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ...wire.limits import (
@@ -19,7 +19,7 @@ from ..model.events import Button, Message, Priority, Urgency
 from ..model.links import links_in
 from ..model.names import is_icon_name, is_sound
 from ..storage.png import Pixels
-from .levels import is_level
+from .levels import Bar, implied_tag, kind_of_bar
 from .markup import readable
 
 DEFAULT_ACTION = "default"
@@ -39,6 +39,7 @@ class Notification(NamedTuple):
     icon_path: str | None
     images: list[Picture]  # the first that can be kept is the image
     replaces_id: int
+    bar: Bar  # what its value is, if it has one
     fields: dict[str, Any]  # of its Message, which is made once, when all are known
 
 
@@ -64,12 +65,22 @@ def parse_notify(
     icon = _path_or_icon(app_icon) if app_icon else None
     icon_path = icon if icon and icon.startswith("/") else None
     claim = Claim(app_name[:LINE_BYTES].strip(), fields.get("app_id"), None if icon_path else icon)
+    bar = Bar.PROGRESS
     if "progress" in fields or "tag" in fields:
         icons = [os.path.basename(each) for each in (icon, *images) if isinstance(each, str)]
-        if is_level(Message(**fields), " ".join([claim.name, *icons]), replaces=bool(replaces_id)):
-            # Many such scripts say "low", which would cost the display its banner.
-            fields.update(level=True, urgency=Urgency.NORMAL)
-    return Notification(claim, icon_path, images, replaces_id, fields)
+        bar = _add_bar(fields, " ".join([claim.name, *icons]), hints, replaces=bool(replaces_id))
+    return Notification(claim, icon_path, images, replaces_id, bar, fields)
+
+
+def _add_bar(fields: dict[str, Any], names: str, hints: Iterable[str], *, replaces: bool) -> Bar:
+    message, synchronous = Message(**fields), any(name.endswith("synchronous") for name in hints)
+    bar = kind_of_bar(message, names, synchronous=synchronous, replaces=replaces)
+    if bar is not Bar.PROGRESS:
+        # Many such scripts say "low", which would cost the display its banner.
+        fields.update(level=bar is Bar.LEVEL, urgency=Urgency.NORMAL)
+        if not message.tag and not replaces:
+            fields["tag"] = implied_tag(message, bar)
+    return bar
 
 
 def _hinted(hints: Mapping[str, Any]) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from ..storage.pictures import Unusable
 from .bus import Bus
 from .callers import KNOWN_CALLERS, Caller
 from .ids import Ids
-from .levels import LEVEL_TAG
+from .levels import IMPLIED_TAG, Bar
 from .notify_arguments import Notification, Picture
 
 # A close this soon after our own signal is the app tidying up, and no word on the message.
@@ -36,7 +36,7 @@ class Posting:
         broker.on_close.append(self._closed)
 
     def notify(self, caller: Caller, notification: Notification) -> int:
-        claim, icon_path, images, replaces_id, fields = notification
+        claim, icon_path, images, replaces_id, bar, fields = notification
         sender, app_id, wm_class, pid, own_icon = self._app(caller.process, claim)
         fields.update(connection=caller.connection, app_id=app_id, wm_class=wm_class, pid=pid)
         with self._broker as now:
@@ -48,7 +48,7 @@ class Posting:
             if images:
                 fields["image"] = self._keep(images)
             message, earlier = self._placed(sender, Message(**fields), replaces_id, now)
-            quietly = earlier is not None and _advances(earlier.message, message)
+            quietly = bar is Bar.PROGRESS and _advances(earlier, message)
             event_id = self._model.accept(sender, message, now, replacing=earlier, quietly=quietly)
         self._ids.issued(sender.program, replaces_id, event_id)
         return event_id
@@ -83,23 +83,20 @@ class Posting:
         """The message with its tag, and the event whose place it takes."""
         tag, earlier = message.tag, None
         if replaces_id and (earlier := self._ids.to_replace(sender, replaces_id)):
-            tag = tag or (None if earlier.message.tag == LEVEL_TAG else earlier.message.tag)
+            is_implied = (earlier.message.tag or "").startswith(IMPLIED_TAG)
+            tag = tag or (None if is_implied and not message.level else earlier.message.tag)
         elif replaces_id:
             tag = tag or replacing_tag(replaces_id)
             missed = self._missed(self._ids.real(sender.program, replaces_id))
             if missed:
                 self._model.withdraw_own(sender.owner, missed.id, now)
-        if message.level:
-            tag = tag or LEVEL_TAG
         earlier = earlier or self._model.history.tagged(sender.owner, tag)
-        if tag and not earlier and message.progress is not None and not message.level:
-            self._model.withdraw_own(sender.owner, tag, now)  # earlier steps that timed out
         return message if tag == message.tag else message._replace(tag=tag), earlier
 
     def _missed(self, event_id: int) -> Event | None:
         """One that came over the bus since this boot. No app remembers an older id."""
         entry = self._model.missed.entries.get(event_id)
-        event = entry and entry.arrived >= 0 and self._broker.store.missed_files.event(event_id)
+        event = entry and entry.arrived > 0 and self._broker.store.missed_files.event(event_id)
         return event if event and event.sender.app_names else None
 
     def _keep(self, pictures: Iterable[Picture]) -> str | None:
@@ -115,9 +112,9 @@ class Posting:
             self._model.resends.told(event, reason, self._model.history.events.values())
 
 
-def _advances(earlier: Message, message: Message) -> bool:
-    """Work alerts once, however often it reports. A level alerts at each step, up or down."""
-    before, after = earlier.progress, message.progress
-    if before is None or after is None or earlier.level or message.level:
+def _advances(earlier: Event | None, message: Message) -> bool:
+    """Work alerts once, however often it reports."""
+    if earlier is None or earlier.message.level:
         return False
-    return after >= before
+    before, after = earlier.message.progress, message.progress
+    return before is not None and after is not None and after >= before
