@@ -142,6 +142,27 @@ def test_what_an_existing_image_must_give_up_is_named(nix):
         assert any(remedy in message for message in told), remedy
 
 
+@pytest.mark.parametrize(
+    ("database", "lines"),
+    [
+        ("createLocally = true;", ["postgresql:///k230-push-relay", "Wants=postgresql.target"]),
+        (
+            'url = "postgresql://relay@db/relay"; passwordFile = "/run/secrets/db";',
+            ["--database-password-file", "LoadCredential=database-password:/run/secrets/db"],
+        ),
+    ],
+    ids=["local", "remote"],
+)
+def test_the_relays_database(nix, database, lines):
+    relay = f"{{ services.k230-push-relay = {{ enable = true; database = {{ {database} }}; }}; }}"
+    config = f"(system.extendModules {{ modules = [ flake.nixosModules.relay {relay} ]; }}).config"
+    both = f"config: [ (({FAILURES}) config) (({UNITS}) config) ]"
+    function = f"flake: let system = flake.nixosConfigurations.k230; in ({both}) {config}"
+    failures, units = nix.value("", function)
+    assert failures == []
+    assert all(line in units["k230-push-relay.service"] for line in lines)
+
+
 def test_a_secret_cannot_enter_the_store(nix):
     secret = f'({{ pkgs, ... }}: {{ {OPTION}.push.keyFile = "${{pkgs.writeText "key" "k"}}"; }})'
     with pytest.raises(AssertionError, match=r"push\.keyFile"):
