@@ -1,5 +1,6 @@
 """The real shade on a real Sway, and a look at the screen."""
 
+import select
 import signal
 import socket
 import struct
@@ -98,11 +99,15 @@ class Shade(Daemon):
         }
         with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as supervisor:
             supervisor.bind(str(ready))
-            supervisor.settimeout(60)
             self.process = lab.spawn(
                 "k230-shade", "run", *self.arguments, env=env, log="shade", **self.options
             )
-            supervisor.recv(64)
+
+            def is_ready():
+                assert self.process.poll() is None, lab.log("shade")
+                return select.select([supervisor], [], [], 0)[0]
+
+            wait_for(is_ready, "the shade", timeout=60)
 
     def reload(self):
         """Send SIGHUP, and wait until it has been acted on."""

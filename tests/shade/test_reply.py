@@ -71,7 +71,8 @@ def blocks_signals(pid):
     return "SigBlk:\t0000000000000000" not in Path(f"/proc/{pid}/status").read_text()
 
 
-def test_a_link_shows_its_host_and_then_opens_in_the_browser(lab, broker, shade, person):
+@pytest.mark.parametrize("env", [{}, {"SWAYSOCK": ""}], ids=["through Sway", "directly"])
+def test_a_link_shows_its_host_and_then_opens_in_the_browser(lab, broker, shade, person, env):
     url, opened = "https://bank.example@evil.example/a,b;c?d='$HOME'&e=`id`", lab.root / "opened"
     broker.emit("Verify", link=url)
     shade.order("open")
@@ -86,6 +87,7 @@ def test_a_link_shows_its_host_and_then_opens_in_the_browser(lab, broker, shade,
     entry = f'Type=Application\nName=Web\nExec="{browser}" --new-tab %u %i\n'
     lab.write(".local/share/applications/web.desktop", f"[Desktop Entry]\n{entry}")
     lab.write(".config/mimeapps.list", "[Default Applications]\nx-scheme-handler/https=web.desktop")
+    shade.env = env
     shade.restart()
     shade.order("open")
     person.tap("evil.example")

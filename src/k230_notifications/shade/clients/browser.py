@@ -7,6 +7,8 @@ import struct
 
 from gi.repository import Gio, GLib
 
+from ..display.toolkit import GTK_ENVIRONMENT
+
 log = logging.getLogger(__name__)
 
 _RUN_COMMAND = 0  # sway-ipc(7)
@@ -24,7 +26,10 @@ def open_in_browser(url: str) -> bool:
         if sway := os.environ.get("SWAYSOCK"):
             _through_sway(sway, _command(browser.get_commandline(), url))
         else:
-            browser.launch_uris([url], None)
+            context = Gio.AppLaunchContext()
+            for name in GTK_ENVIRONMENT:
+                context.unsetenv(name)
+            browser.launch_uris([url], context)
     except (OSError, GLib.Error) as error:
         log.warning("cannot start the browser: %s", error)
         return False
