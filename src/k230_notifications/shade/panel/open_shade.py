@@ -153,7 +153,7 @@ class OpenShade:
     def _show(self) -> None:
         self._tired_of_waiting.stop()
         if self.panel:
-            self.panel.surface.show()
+            self.panel.show()
 
     def _track_changed(self, track: Track | None) -> None:
         had_one, self.contents.listing.track = self.contents.listing.track, track

@@ -72,6 +72,10 @@ class Panel:
             surface.on_destroy(timer.stop)
         surface.on_destroy(self._description.end)
 
+    def show(self) -> None:
+        self.surface.show()
+        self.damage()
+
     def follow(self, y: float) -> None:
         """Keep the lower edge at a pulling finger."""
         height = self.layout.sheet.height or self.surface.screen.height
@@ -136,7 +140,7 @@ class Panel:
         return not sheet.holds(x, y) or (on_handle and not self.contents.field)
 
     def _spoken(self) -> tuple[list[Target], Intent | None]:
-        return self.targets(), self.focus
+        return self.targets() if self.surface.visible else [], self.focus
 
     def _report_read(self) -> None:
         is_clear = self.reveal.value == 1 and not self._menu
