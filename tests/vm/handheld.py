@@ -43,7 +43,8 @@ class Handheld(Machine):
     def run(self, *command, user="root", **options):
         """Any user but root gets the session's environment."""
         if user != "root":
-            environment = system.SESSION | {"HOME": f"/home/{user}", "LANG": "C.UTF-8"}
+            login = {"HOME": f"/home/{user}", "USER": user, "LOGNAME": user, "LANG": "C.UTF-8"}
+            environment = system.SESSION | login
             command = (
                 *("setpriv", f"--reuid={user}", f"--regid={user}", "--init-groups", "env"),
                 *(f"{name}={value}" for name, value in environment.items()),

@@ -94,9 +94,8 @@ def test_after_a_reboot_each_reminder_and_standing_alert_is_there_once(vm):
     vm.reboot()
 
     def cards():
-        # Some of the guest's own units fail at each boot.
-        ours = [each for each in vm.events() if each["source_id"] != "triggers/failed-unit"]
-        print(found := sorted((each["summary"], each["source"], each["actions"]) for each in ours))
+        found = sorted((each["summary"], each["source"], each["actions"]) for each in vm.events())
+        print(found)
         return found
 
     expected = [
