@@ -74,7 +74,9 @@ def drag_through(sway, step):
 
 def delays(lab):
     sway, (bus, broker) = Compositor(lab), start_broker(lab)
-    pids = broker.process.pid, Shade(lab).process.pid
+    # Taking the mark away would be the first frame of an opening, before any card.
+    config = None if isinstance(lab, ReleasedLab) else "unread_mark = false"
+    pids = broker.process.pid, Shade(lab, config=config).process.pid
     send(bus, 64)
     broker.request("hide")
 
