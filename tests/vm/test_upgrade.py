@@ -26,13 +26,17 @@ def write_units(vm, units, programs):
     vm.systemctl("daemon-reload")
 
 
-@pytest.fixture
-def released(vm):
-    """A device that has only ever run the release."""
+def stop_and_forget(vm):
     vm.systemctl("stop", "k230-*")
     vm.systemctl("reset-failed")  # or the triggers would tell of other tests' units
     leftovers = "/var/lib/k230-* /run/shell-notifications /etc/systemd/system/k230-*.d"
     vm.run("sh", "-c", f"rm -rf {leftovers} {system.CONFIG}/*.toml")
+
+
+@pytest.fixture
+def released(vm):
+    """A device that has only ever run the release."""
+    stop_and_forget(vm)
     vm.configure("trusted.json", system.trust_file())
 
     # Python looks for modules beside a program first.
@@ -42,7 +46,8 @@ def released(vm):
     vm.spawn("upgrade-ntfy", "ntfy", "serve", "--config", "/etc/ntfy-upgrade.yml", user="stranger")
     vm.systemctl("start", *SERVICES)
     yield vm
-    vm.run("systemctl", "stop", "k230-*", "upgrade-ntfy")
+    vm.systemctl("stop", "upgrade-ntfy")
+    stop_and_forget(vm)
     vm.unpack(system.settings())
     vm.systemctl("daemon-reload")
     vm.systemctl("start", BROKER)
@@ -110,5 +115,3 @@ def test_an_upgrade_loses_nothing(released):
     assert len(state["events"]) == len(history) + 2
     assert state["dnd"]["active"]
     assert [muted["source_id"] for muted in state["muted"]] == ["app:mail"]
-    vm.request("dnd", mode="off")
-    vm.request("unmute", source_id="app:mail")
