@@ -108,14 +108,15 @@ def test_an_agent_that_is_not_pinned_says_so_and_repeats_nothing(lab):
 def test_a_server_that_lost_its_cache_gives_one_card(lab, broker):
     ntfy = Ntfy(lab, cache_file="", keepalive_interval="5s")
     agent = follow(lab, ntfy.url)
-    ntfy.publish("s3cret", "Heard")
-    broker.await_event("Heard")
+    for title in ("Heard", "The first is saved by now"):
+        ntfy.publish("s3cret", title)
+        broker.await_event(title)
     agent.kill()
     ntfy.publish("s3cret", "Lost")
     ntfy.restart()
     agent.start()
     broker.await_event("Some messages may be lost")
-    assert len(broker.events()) == 2
+    assert len(broker.events()) == 3
 
 
 def test_a_topic_that_is_refused_does_not_silence_the_others(lab, broker):

@@ -31,8 +31,8 @@ def test_a_frozen_broker_does_not_keep_the_shade_open(broker, shade, person):
     broker.process.send_signal(signal.SIGSTOP)
     shade.order("open")
     person.find("Clear all")
-    person.press("Escape")
-    person.wait_until_gone("Clear all")
+    # It takes the keyboard only once it has given up waiting for its cards.
+    wait_for(lambda: person.press("Escape") or "Clear all" not in person.names(), "it to close")
 
 
 @pytest.mark.parametrize("change", ["transform 90", "scale 2", "scale 1.5", "resolution 1280x800"])
