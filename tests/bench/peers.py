@@ -1,9 +1,10 @@
 """Ours beside the last release, mako, dunst, swaync and fnott: one Sway, bus and sender for all.
 
-Arguments, if any, name the peers to run.
+Arguments, if any, name the peers to run. $ROUNDS changes the number of rounds.
 """
 
 import contextlib
+import os
 import shutil
 import socket
 import statistics
@@ -25,8 +26,8 @@ from .figures import idle_wakeups, ratio, report, spread, timed
 from .probes import cpu_seconds, private_mb
 from .release import ReleasedLab
 
-ROUNDS = 7
-FEWER_ROUNDS = {"dunst": 3, "swaync": 3, "fnott": 3}  # their bursts take up to a minute
+ROUNDS = int(os.environ.get("ROUNDS", 5))
+FEWER_ROUNDS = {"dunst": 2, "swaync": 2, "fnott": 2}  # their bursts take up to a minute
 FLOOR, RELEASE = "empty Python", "release"
 PEERS = ("mako", "dunst", "swaync", "fnott")
 COLUMNS = {
