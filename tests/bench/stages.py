@@ -16,7 +16,7 @@ from .figures import report
 from .peers import Sender, lab_in_memory
 from .probes import cpu_seconds
 
-COUNT = 200
+COUNT = 100
 STAGES = {
     "cli": {
         "Read the arguments": "broker.dbus.method_calls:parse_notify",
@@ -74,7 +74,7 @@ def main():
         with Sender(bus, hears_signals=False) as sender:
             for number in range(COUNT):
                 sender.exchange(sender.prepare(number))
-                time.sleep(0.03)
+                time.sleep(0.2)  # any faster, and the broker would pace the shade
         rows = []
         for name, (program, process) in programs.items():
             whole = (cpu_seconds(process.pid) - before[process]) / COUNT
