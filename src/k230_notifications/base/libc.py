@@ -10,6 +10,7 @@ _libc = ctypes.CDLL(None, use_errno=True)
 _Itimerspec = ctypes.c_long * 4
 _SYS_PIDFD_OPEN = 434  # on x86_64, aarch64 and riscv64 alike
 _MFD_CLOEXEC = 1
+_M_MMAP_THRESHOLD = -3
 
 
 def timerfd_create(clock: int) -> int:
@@ -39,6 +40,11 @@ def memfd_create(name: bytes) -> int:
 def malloc_trim() -> None:
     if trim := getattr(_libc, "malloc_trim", None):  # musl has none
         trim(0)
+
+
+def map_allocations_over(size: int) -> None:
+    if set_option := getattr(_libc, "mallopt", None):  # musl has none
+        set_option(_M_MMAP_THRESHOLD, size)
 
 
 def _checked(result: int) -> int:

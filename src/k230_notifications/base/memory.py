@@ -6,6 +6,8 @@ import types
 
 from . import libc
 
+LARGE_BYTES = 128 * 1024  # where glibc starts
+
 
 def forgo_openssl() -> None:
     """Call before importing asyncio or hashlib, which both do without it."""
@@ -18,6 +20,11 @@ def forgo_xlib() -> None:
     nothing = types.ModuleType("Xlib")
     vars(nothing).update(display=nothing, event=nothing, X=nothing)
     sys.modules.update(dict.fromkeys(("Xlib", "Xlib.display", "Xlib.protocol"), nothing))
+
+
+def return_large_blocks() -> None:
+    """Left to itself, glibc moves them onto its heap once it has freed one, and then keeps them."""
+    libc.map_allocations_over(LARGE_BYTES)
 
 
 def release_memory() -> None:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from typing import Self
 
+from ..base import libc
 from ..base.language import _
 from ..base.stored import Damage
 from ..base.wall_timer import WallTimer, boot_time
@@ -187,6 +188,7 @@ class Broker:
     def _save(self, now: Now) -> None:
         was_failing = self.store.saving_fails
         self.store.save(now)
+        libc.malloc_trim()  # of what the last few seconds' work has freed
         if self.store.saving_fails and not was_failing:
             body = _("A restart would lose them. Make room in {folder}, or make it writable.")
             summary = _("Unread notifications cannot be saved")
