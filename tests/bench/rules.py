@@ -4,6 +4,7 @@ import contextlib
 import statistics
 import time
 from collections import defaultdict
+from functools import partial
 from tempfile import TemporaryDirectory
 
 from tests.lab import Broker, Bus
@@ -46,12 +47,19 @@ def start(stack, tree, matchers):
     return broker, stack.enter_context(Sender(bus, hears_signals=False))
 
 
-def measure(broker, sender, samples):
-    replies = []
-    for request in map(sender.prepare, range(PACED)):
-        time.sleep(0.03)
-        replies.append(timed(lambda request=request: sender.exchange(request)))
-    samples["reply"].append(statistics.median(replies))
+def time_replies(running, figures):
+    """They take turns call by call, so that the machine's moods fall on all alike."""
+    replies = defaultdict(list)
+    for number in range(PACED):
+        for name, (_, sender) in running.items():
+            call = partial(sender.exchange, sender.prepare(number))
+            time.sleep(0.01)
+            replies[name].append(timed(call))
+    for name, samples in figures.items():
+        samples["reply"].append(statistics.median(replies[name]))
+
+
+def time_burst(broker, sender, samples):
     requests = [sender.prepare(number) for number in range(BURST)]
     samples["burst"].append(timed(lambda: list(map(sender.exchange, requests))))
     time.sleep(0.3)
@@ -64,8 +72,9 @@ def main():
     with contextlib.ExitStack() as stack:
         running = {name: start(stack, *how) for name, how in BROKERS.items()}
         for _ in range(ROUNDS):
+            time_replies(running, figures)
             for name, samples in figures.items():
-                measure(*running[name], samples)
+                time_burst(*running[name], samples)
     rows = [["", "Notify reply, ms", "Ratio", f"Burst of {BURST}, s", "Ratio", "Private MB"]]
     for name, samples in figures.items():
         reply, burst = (
