@@ -69,7 +69,7 @@ def main():
                     broker.dismiss(event_id)
                 memory.append(private_mb(pid))
         rows.append(("Private MB, each 10,000 of 100,000 requests", spread(memory)))
-        time.sleep(6)
+        time.sleep(25)  # for the last write to the state folder
         rows.append((f"Wake-ups in {IDLE_SECONDS} s idle, with a full history", idle_wakeups(pid)))
     report("The broker, with D-Bus and Sway.", rows)
 
