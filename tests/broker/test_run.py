@@ -57,13 +57,15 @@ def test_few_run_at_once_and_a_flood_drops_the_oldest_that_wait(lab):
     broker = start(lab, f"'echo $NOTIFICATION_ID >> began; {wait}; echo >> ended'")
     ids = [broker.emit("Flood") for _ in range(2)]
     wait_for(lambda: len(lines(lab, "began")) == 2, "the first two")
+    states = broker.watch()
+    next(states)
     ids += [broker.emit("Flood") for _ in range(98)]
-    next(broker.watch())
+    # Commands are queued when watchers are told, which in a flood is some time after the reply.
+    next(state for state in states if ids[-1] in (event["id"] for event in state["events"]))
     assert len(os.listdir(f"{lab.socket}.run")) == commands.AT_ONCE
     lab.write("go", "")
-    wait_for(lambda: str(ids[-1]) in lines(lab, "began"), "the last")
-    wait_for(lambda: len(lines(lab, "ended")) == len(lines(lab, "began")), "the end")
-    assert ids[2] not in map(int, lines(lab, "began"))
+    wait_for(lambda: len(lines(lab, "ended")) == 2 + commands.WAITING, "the end")
+    assert set(map(int, lines(lab, "began"))) == {*ids[:2], *ids[-commands.WAITING :]}
     assert "were dropped" in lab.log("broker")
 
 
