@@ -13,13 +13,13 @@ import atheris
 with atheris.instrument_imports(include=["k230_notifications"]):
     from k230_notifications.base import times
     from k230_notifications.base.program import Failure
-    from k230_notifications.broker.dbus import arguments, markup
+    from k230_notifications.broker.dbus import markup, notify_arguments
     from k230_notifications.broker.model.controls import Controls
     from k230_notifications.broker.model.core import Model
-    from k230_notifications.broker.model.events import SYSTEM, Now, PreviewLevel, Sender
+    from k230_notifications.broker.model.events import SYSTEM, Message, Now, PreviewLevel, Sender
     from k230_notifications.broker.model.history import History
     from k230_notifications.broker.model.missed import MissedList
-    from k230_notifications.broker.model.names import claimed_source, is_icon_name
+    from k230_notifications.broker.model.names import claimed_source
     from k230_notifications.broker.model.rules import Config
     from k230_notifications.broker.model.views import Views
     from k230_notifications.broker.model.windows import Windows
@@ -39,7 +39,7 @@ from tests.lab.shell import checked_history
 NOW = Now(1798588800.0, 100.0, 100.0)
 SCRATCH = Path(os.environ["HOME"])
 HINTS = ["urgency", "category", "desktop-entry", "value", "image-data", "image-path", "transient"]
-HINTS += ["x-dunst-stack-tag", "x-kde-origin-name"]
+HINTS += ["x-dunst-stack-tag", "x-kde-origin-name", "sound-file", "sound-name", "synchronous"]
 
 
 def survives_the_broker(source, message):
@@ -85,20 +85,20 @@ def fuzz_hints(data):
         lambda: [text()],
     ]
     hints = {source.PickValueInList(HINTS): source.PickValueInList(makers)() for _ in range(3)}
-    app, icon, images, message = arguments.parse_notify(
-        text(), text(), text(), text(), [text() for _ in range(4)], hints, source.ConsumeInt(4)
+    actions = [source.PickValueInList([text(), "default", "inline-reply"]) for _ in range(4)]
+    claim, _, images, _, _, fields = notify_arguments.parse_notify(
+        text(), abs(number()), text(), text(), text(), actions, hints, source.ConsumeInt(4)
     )
     for image in images:
         assert isinstance(image, str) or b"".join(png.encode_png(image)).startswith(b"\x89PNG")
-    icon = icon if icon and is_icon_name(icon) else None
-    survives_the_broker(claimed_source(app, icon, frozenset()), message)
+    survives_the_broker(claimed_source(claim.name, claim.icon, frozenset()), Message(**fields))
 
 
 def fuzz_markup(data):
     text = data.decode(errors="ignore")
-    assert len(markup.readable(text).encode()) <= len(text.encode())
+    assert len(markup.readable(text)[0].encode()) <= len(text.encode())
     escaped = text.replace("&", "&amp;").replace("<", "&lt;")
-    assert markup.readable(escaped) == text.strip()
+    assert markup.readable(escaped) == (text, ())
 
 
 def fuzz_journal(data):
@@ -140,7 +140,7 @@ SEEDS = {
         b'"ttl":1.5,"progress":5,"image":"/a","actions":["x"],"target":3,"group":"g","private":false}'
     ],
     "hints": [bytes(range(256))],
-    "markup": [b'<b>a</b><br/>&amp;&#x41;&#66;<img src="x" alt="&lt;y"/><a href=z>'],
+    "markup": [b'<b>a</b><br/>&amp;&#x41;&#66;<img src="x" alt="&lt;y"/><a href="https://z">z</a>'],
     "journal": [
         path.read_bytes() for path in (CHECKOUT / "tests/broker/storage/samples").glob("*/run/*")
     ],
