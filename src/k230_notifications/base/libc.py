@@ -10,7 +10,7 @@ _libc = ctypes.CDLL(None, use_errno=True)
 _Itimerspec = ctypes.c_long * 4
 _SYS_PIDFD_OPEN = 434  # on x86_64, aarch64 and riscv64 alike
 _MFD_CLOEXEC = 1
-M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8
+_M_MMAP_THRESHOLD = -3
 
 
 def timerfd_create(clock: int) -> int:
@@ -42,9 +42,9 @@ def malloc_trim() -> None:
         trim(0)
 
 
-def mallopt(option: int, value: int) -> None:
+def map_allocations_over(size: int) -> None:
     if set_option := getattr(_libc, "mallopt", None):  # musl has none
-        set_option(option, value)
+        set_option(_M_MMAP_THRESHOLD, size)
 
 
 def _checked(result: int) -> int:

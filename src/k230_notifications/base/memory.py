@@ -22,10 +22,9 @@ def forgo_xlib() -> None:
     sys.modules.update(dict.fromkeys(("Xlib", "Xlib.display", "Xlib.protocol"), nothing))
 
 
-def keep_heap_small() -> None:
-    """Left to itself, glibc gives each thread a heap, and learns to keep large blocks on them."""
-    libc.mallopt(libc.M_ARENA_MAX, 1)
-    libc.mallopt(libc.M_MMAP_THRESHOLD, LARGE_BYTES)
+def return_large_blocks() -> None:
+    """Left to itself, glibc moves them onto its heap once it has freed one, and then keeps them."""
+    libc.map_allocations_over(LARGE_BYTES)
 
 
 def release_memory() -> None:

@@ -25,11 +25,11 @@ def serve(parser: ArgumentParser) -> Run:
     parser.add_argument("--dbus", action="store_true", help="own org.freedesktop.Notifications too")
 
     def run(arguments: Namespace) -> None:
-        from ..base.memory import forgo_openssl, forgo_xlib, keep_heap_small
+        from ..base.memory import forgo_openssl, forgo_xlib, return_large_blocks
 
         forgo_openssl()
         forgo_xlib()
-        keep_heap_small()
+        return_large_blocks()
 
         from pathlib import Path
 
