@@ -1,6 +1,7 @@
 """The agent beside the last release's: from `publish` to the broker, and its cost at rest."""
 
 import time
+from functools import partial
 
 from tests.lab import Broker
 from tests.lab.agent import Agent
@@ -12,6 +13,7 @@ from .probes import private_mb
 from .release import LABS
 
 EVENTS = 50
+PAUSE_SECONDS = 0.4  # any faster is a flood, in which the broker paces its watchers
 IDLE_SECONDS = 100  # two of ntfy's keepalives
 
 
@@ -25,7 +27,7 @@ def measure(lab):
         relay.publish(title)
         next(s for s in states if any(event["summary"] == title for event in s["events"]))
 
-    times = [time.sleep(0.1) or timed(lambda n=n: deliver(str(n))) for n in range(EVENTS)]
+    times = [time.sleep(PAUSE_SECONDS) or timed(partial(deliver, str(n))) for n in range(EVENTS)]
     time.sleep(2)
     pid = agent.process.pid
     return times, [idle_wakeups(pid, seconds=IDLE_SECONDS)], [private_mb(pid)]
