@@ -18,6 +18,8 @@ SERVICES = (BROKER, TRIGGERS, AGENT, RELAY)
 NTFY_URL, RELAY_URL = "http://127.0.0.1:2586", "http://127.0.0.1:8230"
 RELAY_OPTIONS = f"--push-service {NTFY_URL} --allow-endpoint {NTFY_URL}"
 
+pytestmark = pytest.mark.skipif(not RELEASE.is_dir(), reason="run scripts/unpack-release")
+
 
 def write_units(vm, units, programs):
     texts = {name: units[name].replace("ExecStart=", f"ExecStart={programs}/") for name in SERVICES}
