@@ -1,16 +1,18 @@
 """The examples in "Coming from mako, dunst or swaync"."""
 
+import os
 import re
+import signal
 
 from k230_notifications.wire.client import Client
 from tests.lab import Broker, Sway, wait_for
-from tests.lab.app import App
+from tests.lab.app import NAME, App
 from tests.lab.docs import CHECKOUT, blocks
 
 PAGE = "docs/migrating.md"
 
 
-def test_the_sway_configuration_starts_both_and_each_key_works(lab, bus):
+def test_the_sway_configuration_starts_both_and_each_key_works(lab, bus, request):
     def press(*keys):
         modifiers = [word for key in ("logo", *keys[:-1]) for word in ("-M", key)]
         lab.run("wtype", *modifiers, "-k", keys[-1])
@@ -21,6 +23,8 @@ def test_the_sway_configuration_starts_both_and_each_key_works(lab, bus):
     lab.write(".config/k230-notifications/broker.toml", blocks(PAGE, "toml")[0])
     Sway(lab, config=f"set $mod Mod4\n{blocks(PAGE, 'sway')[0]}")
     bus.wait_for_server()
+    pid = bus.pid_of(NAME)  # Sway detaches what it starts, so the lab would not end it
+    request.addfinalizer(lambda: os.kill(pid, signal.SIGKILL))
     broker = Client(lab.socket)
     wait_for(lambda: lab.run("k230-shade", "close", check=False).returncode == 0, "the shade")
     with App(bus) as app:

@@ -35,5 +35,12 @@ class Bus(Daemon):
         reply = self.lab.run("dbus-send", "--print-reply", *call, f"string:{name}", check=False)
         return "true" in reply.stdout
 
+    def pid_of(self, name):
+        """None if nobody has that name."""
+        ask = "org.freedesktop.DBus.GetConnectionUnixProcessID"
+        call = ["--dest=org.freedesktop.DBus", "/", ask, f"string:{name}"]
+        reply = self.lab.run("dbus-send", "--print-reply=literal", *call, check=False)
+        return int(reply.stdout.split()[-1]) if reply.returncode == 0 else None
+
     def wait_for_server(self):
         wait_for(lambda: self.has_owner("org.freedesktop.Notifications"), "a notification server")

@@ -6,19 +6,16 @@ from tests.lab.shade import drawn, png, start_player
 RED = (200, 0, 0)
 
 
-def connections(lab, pid):
+def connections(bus, pid):
     """How many a process has on the bus."""
-    bus = ("dbus-send", "--print-reply=literal", "--dest=org.freedesktop.DBus", "/")
-    names = [w for w in lab.run(*bus, "org.freedesktop.DBus.ListNames").stdout.split() if ":" in w]
-    ask = "org.freedesktop.DBus.GetConnectionUnixProcessID"
-    return sum(
-        str(pid) in lab.run(*bus, ask, f"string:{n}", check=False).stdout.split() for n in names
-    )
+    call = ("--dest=org.freedesktop.DBus", "/", "org.freedesktop.DBus.ListNames")
+    names = bus.lab.run("dbus-send", "--print-reply=literal", *call).stdout.split()
+    return sum(bus.pid_of(name) == pid for name in names if ":" in name)
 
 
-def test_the_card_shows_and_drives_a_player_while_the_shade_is_open(lab, shade, person):
+def test_the_card_shows_and_drives_a_player_while_the_shade_is_open(lab, bus, shade, person):
     art = lab.write("cover art.png", png(300, 300, lambda _: bytes(RED) * 300))
-    closed = connections(lab, shade.process.pid)
+    closed = connections(bus, shade.process.pid)
     shade.order("open")
     person.find("All caught up")
     player = start_player(lab, "Music", art)
@@ -29,9 +26,9 @@ def test_the_card_shows_and_drives_a_player_while_the_shade_is_open(lab, shade, 
     person.tap("Next")
     person.find("Night Ferry")
     assert lab.log("player").split()[-3:] == ["PlayPause", "PlayPause", "Next"]
-    assert connections(lab, shade.process.pid) == closed + 1
+    assert connections(bus, shade.process.pid) == closed + 1
     shade.order("close")
-    wait_for(lambda: connections(lab, shade.process.pid) == closed, "it to leave the bus")
+    wait_for(lambda: connections(bus, shade.process.pid) == closed, "it to leave the bus")
     person.wait_until_gone("Night Ferry")
     shade.order("open")
     person.find("Night Ferry")
@@ -40,8 +37,8 @@ def test_the_card_shows_and_drives_a_player_while_the_shade_is_open(lab, shade, 
 
 
 @pytest.mark.parametrize("shade_config", ["media = false"])
-def test_it_can_be_switched_off(lab, shade, person):
-    closed = connections(lab, shade.process.pid)
+def test_it_can_be_switched_off(lab, bus, shade, person):
+    closed = connections(bus, shade.process.pid)
     shade.order("open")
     person.find("All caught up")
-    assert connections(lab, shade.process.pid) == closed
+    assert connections(bus, shade.process.pid) == closed
