@@ -30,17 +30,18 @@ class Bus(Daemon):
         self.process = self.lab.spawn("dbus-daemon", "--nofork", f"--config-file={self.config}")
         wait_for(lambda: self.has_owner("org.freedesktop.DBus"), "the bus")
 
+    def ask(self, method, *arguments):
+        """The words of the daemon's own reply, or none if it refuses."""
+        call = ["--dest=org.freedesktop.DBus", "/", f"org.freedesktop.DBus.{method}", *arguments]
+        return self.lab.run("dbus-send", "--print-reply=literal", *call, check=False).stdout.split()
+
     def has_owner(self, name):
-        call = ["--dest=org.freedesktop.DBus", "/", "org.freedesktop.DBus.NameHasOwner"]
-        reply = self.lab.run("dbus-send", "--print-reply", *call, f"string:{name}", check=False)
-        return "true" in reply.stdout
+        return "true" in self.ask("NameHasOwner", f"string:{name}")
 
     def pid_of(self, name):
         """None if nobody has that name."""
-        ask = "org.freedesktop.DBus.GetConnectionUnixProcessID"
-        call = ["--dest=org.freedesktop.DBus", "/", ask, f"string:{name}"]
-        reply = self.lab.run("dbus-send", "--print-reply=literal", *call, check=False)
-        return int(reply.stdout.split()[-1]) if reply.returncode == 0 else None
+        reply = self.ask("GetConnectionUnixProcessID", f"string:{name}")
+        return int(reply[-1]) if reply else None
 
     def wait_for_server(self):
         wait_for(lambda: self.has_owner("org.freedesktop.Notifications"), "a notification server")

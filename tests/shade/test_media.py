@@ -8,8 +8,8 @@ RED = (200, 0, 0)
 
 def connections(bus, pid):
     """How many a process has on the bus."""
-    call = ("--dest=org.freedesktop.DBus", "/", "org.freedesktop.DBus.ListNames")
-    names = bus.lab.run("dbus-send", "--print-reply=literal", *call).stdout.split()
+    names = bus.ask("ListNames")
+    assert names
     return sum(bus.pid_of(name) == pid for name in names if ":" in name)
 
 
