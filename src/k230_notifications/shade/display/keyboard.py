@@ -23,6 +23,8 @@ class Keyboard:
 
     def __init__(self, text_input: Any, pressed: Callable[[int], None]) -> None:
         self._text_input, self._pressed = text_input, pressed
+        # By wl_surface: each is told whether its surface now has the keyboard.
+        self.focus_watchers: dict[Any, Callable[[bool], None]] = {}
         self._typist: Typist | None = None
         self._keymap_file: tuple[int, int] | None = None
         self._keymap: _Keymap | None = None
@@ -43,7 +45,8 @@ class Keyboard:
             self, "_modifiers", masks
         )
         device.dispatcher["key"] = self._key
-        device.dispatcher["leave"] = self.stop
+        device.dispatcher["enter"] = lambda _, serial, surface, keys: self._focus(surface, True)
+        device.dispatcher["leave"] = lambda _, serial, surface: self._focus(surface, False)
         device.dispatcher["repeat_info"] = self._repeat_info
 
     def send_to(self, typist: Typist | None) -> None:
@@ -58,6 +61,11 @@ class Keyboard:
 
     def stop(self, *_: object) -> None:
         self._repeat.stop()
+
+    def _focus(self, surface: Any, has_keyboard: bool) -> None:
+        self.stop()
+        if watcher := self.focus_watchers.get(surface):
+            watcher(has_keyboard)
 
     def _new_keymap(self, _: object, kind: int, descriptor: int, size: int) -> None:
         if self._keymap_file:

@@ -11,6 +11,7 @@ from ..clients.mpris import Mpris
 from ..clients.pictures import Pictures
 from ..clients.wvkbd import show_wvkbd
 from ..config import Config
+from ..display.focus import KeyboardFocus
 from ..display.loop import Timer, defer
 from ..display.stylesheet import Style
 from ..display.surface import Place
@@ -41,6 +42,7 @@ class OpenShade:
         self.panel: Panel | None = None
         self._broker, self._close, self._touched = broker, close, touched
         self._ended = False
+        self._focus: KeyboardFocus | None = None
         self._actions = Actions(self.contents, broker, self)
         self._reminder_actions = ReminderActions(self.contents, self)
         self._mpris = Mpris(self._track_changed) if config.media else None
@@ -57,13 +59,12 @@ class OpenShade:
             place, style, pictures, self.contents, self.perform, self._read, on_left=on_left
         )
         panel.surface.listen(Recognizer(PanelGestures(panel, self._touched), Timer))
-        place.connection.seat.keyboard.send_to(PanelKeys(panel, self._touched))
+        self._focus = KeyboardFocus(panel.surface, PanelKeys(panel, self._touched), self.close)
         has_heard = self.contents.listing.state or self.contents.broker_away
         self._tired_of_waiting.start(0 if has_heard else FIRST_STATE_SECONDS)
 
     def leave_output(self) -> None:
         if self.panel:
-            self.panel.surface.place.connection.seat.keyboard.send_to(None)
             self.panel.surface.destroy()
             self.panel = None
 
@@ -75,9 +76,10 @@ class OpenShade:
         self._tired_of_waiting.stop()
         if self._mpris:
             self._mpris.close()
+        if self._focus:
+            self._focus.release()
         if panel := self.panel:
             self.panel = None
-            panel.surface.place.connection.seat.keyboard.send_to(None)
             panel.withdraw()
 
     def heard(self, state: State | None) -> None:

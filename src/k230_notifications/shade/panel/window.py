@@ -59,7 +59,6 @@ class Panel:
         self.surface = surface = Surface(place, "k230-shade", self._draw, anchor=anchor)
         surface.on_resize = lambda: self.refresh(expected=True)
         surface.before_frame = self._before_frame
-        surface.take_keyboard(True)
         self.feed = Feed(surface, lambda: self.damage(self.feed.area))
         self.reveal = Motion(surface, self.damage, 1)  # from 0, out of sight, to 1
         self._description = Description(
@@ -85,7 +84,6 @@ class Panel:
         """Give input back at once, slide away and end."""
         self.surface.stop_listening()
         self.surface.take_input()
-        self.surface.take_keyboard(False)
         self._description.end()
         self.reveal.settle(0, self.surface.destroy)
 
