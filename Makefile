@@ -1,7 +1,7 @@
 .PHONY: demo test lint test-nix test-vm bench soak setup
 
 demo: setup
-	@scripts/run python -m tests.demo
+	@scripts/run python -m tools.demo
 
 test: setup
 	scripts/run pytest
@@ -17,10 +17,10 @@ test-vm: setup
 	tests/vm/run
 
 bench: setup
-	tests/bench/run $(PARTS)
+	tools/bench/run $(PARTS)
 
 soak: setup
-	tests/soak/run $(or $(EVENTS),5000) $(SEED)
+	tools/soak/run $(or $(EVENTS),5000) $(SEED)
 
 setup:
 	@scripts/setup

@@ -19,10 +19,11 @@ venv=$workspace/venv
 tree=$checkout
 "${as_user[@]}" test -r "$checkout/pyproject.toml" || tree=$workspace/tree
 
-# What benchmarks compare this tree with, and what the upgrade test starts from.
-release=202c7a6
+# Benchmarks compare this tree with the last release. Upgrade tests start from both.
+releases=(202c7a6 1a511be)
 
-export K230_CACHE=$cache K230_RELEASE=$cache/release-$release
+export K230_CACHE=$cache
+export K230_FIRST_RELEASE=$cache/release-${releases[0]} K230_RELEASE=$cache/release-${releases[-1]}
 export PATH=$venv/bin:$cache/bin:/usr/bin:/usr/sbin:$PATH
 
 install_packages() {

@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from tests.lab import Broker, pin, wait_for
-from tests.lab.docs import CHECKOUT, blocks
-from tests.lab.shell import checked_history
+from tools.lab import Broker, pin, wait_for
+from tools.lab.docs import CHECKOUT, blocks
+from tools.lab.shell import checked_history
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 

@@ -8,8 +8,8 @@ import sys
 
 import pytest
 
-from tests.lab import wait_for
-from tests.lab.docs import CHECKOUT
+from tools.lab import wait_for
+from tools.lab.docs import CHECKOUT
 
 SHIPPED = ["pyproject.toml", "README.md", "LICENSE", ".gitignore", "src", "share"]
 

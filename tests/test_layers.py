@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.lab.docs import CHECKOUT
+from tools.lab.docs import CHECKOUT
 
 SOURCE, PROJECT = CHECKOUT / "src", "k230_notifications"
 IO = {"asyncio", "cairo", "dbus_fast", "gi", "i3ipc", "os", "pywayland", "socket", "subprocess"}

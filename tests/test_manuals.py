@@ -2,7 +2,7 @@
 
 import sys
 
-from tests.lab.docs import CHECKOUT
+from tools.lab.docs import CHECKOUT
 
 SHARE = CHECKOUT / "share"
 

@@ -5,9 +5,9 @@ import re
 import signal
 
 from k230_notifications.wire.client import Client
-from tests.lab import Broker, Sway, wait_for
-from tests.lab.app import NAME, App
-from tests.lab.docs import CHECKOUT, blocks
+from tools.lab import Broker, Sway, wait_for
+from tools.lab.app import NAME, App
+from tools.lab.docs import CHECKOUT, blocks
 
 PAGE = "docs/migrating.md"
 

@@ -5,7 +5,7 @@ import pytest
 from k230_notifications.base.broker_link import BrokerLink
 from k230_notifications.wire import operations
 from k230_notifications.wire.errors import BrokerAway, Refused
-from tests.lab import THIS_PROCESS, Broker, pin
+from tools.lab import THIS_PROCESS, Broker, pin
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import pytest
 
 from k230_notifications.base import control
 from k230_notifications.base.program import Failure
-from tests.lab import wait_for
-from tests.lab.service import SERVICE, activated
+from tools.lab import wait_for
+from tools.lab.service import SERVICE, activated
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import gettext
 import shutil
 
-from tests.lab.docs import CHECKOUT
+from tools.lab.docs import CHECKOUT
 
 PACKAGE = CHECKOUT / "src/k230_notifications"
 PORTUGUESE = "locale/pt/LC_MESSAGES/k230-notifications"

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.lab import THIS_PROCESS, Broker, PinnedSender, pin
+from tools.lab import THIS_PROCESS, Broker, PinnedSender, pin
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from tests.lab.shell import ask, checked_history, checked_reply, exchange
+from tools.lab.shell import ask, checked_history, checked_reply, exchange
 
 HISTORY = b'{"operation":"history"}\n'
 

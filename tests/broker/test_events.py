@@ -3,8 +3,8 @@
 import pytest
 
 from k230_notifications.wire.errors import Refused
-from tests.lab import wait_for
-from tests.lab.shell import ask
+from tools.lab import wait_for
+from tools.lab.shell import ask
 
 ALARM = {"priority": "critical", "ongoing": True, "tag": "battery"}
 

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from k230_notifications.broker.identity.processes import Process, examine, open_pidfd, system_unit
-from tests.lab import Broker, PinnedSender, pin, wait_for
+from tools.lab import Broker, PinnedSender, pin, wait_for
 
 WHOAMI = f"""#!{sys.executable}
 from k230_notifications.wire.client import Client

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from k230_notifications.wire.errors import BrokerAway
-from tests.lab import wait_for
+from tools.lab import wait_for
 
 
 def test_history_comes_back_after_a_kill(lab, broker, mailer):

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.lab import wait_for
+from tools.lab import wait_for
 
 
 def test_a_picture_outlives_its_file_and_goes_with_its_event(lab, broker):

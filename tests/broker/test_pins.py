@@ -8,7 +8,7 @@ import pytest
 
 from k230_notifications.base.program import Failure
 from k230_notifications.broker.identity.pins import load_pins
-from tests.lab import pin
+from tools.lab import pin
 
 MAIL = pin("Mail")
 

@@ -14,8 +14,8 @@ from k230_notifications.broker.model.events import Message, Priority, Urgency
 from k230_notifications.broker.model.names import reserved_names
 from k230_notifications.broker.model.rules import decide
 from tests.broker.model.world import MAIL, ROOT, STRANGER, World
-from tests.lab import Broker, pin
-from tests.lab.app import App
+from tools.lab import Broker, pin
+from tools.lab.app import App
 
 TELEGRAM = {"app_id": "org.telegram.desktop"}
 PYTHON = os.path.realpath(sys.executable)

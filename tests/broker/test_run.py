@@ -12,7 +12,7 @@ from k230_notifications.broker.model.core import Alert
 from k230_notifications.broker.model.events import Event, Message
 from k230_notifications.broker.sway.windows import SwayWindows
 from tests.broker.model.world import MAIL
-from tests.lab import Broker, Sway, wait_for
+from tools.lab import Broker, Sway, wait_for
 
 HOSTILE = "$(touch a) `touch a` '; touch a; ' \" \\ $mod {command} é\n-n"
 

@@ -9,13 +9,13 @@ import pytest
 
 from k230_notifications.broker.sway import screen
 from k230_notifications.broker.sway.connection import ANSWER_SECONDS, Connection
-from tests.lab import Broker, Sway, wait_for
-from tests.lab.shell import ask
+from tools.lab import Broker, Sway, wait_for
+from tools.lab.shell import ask
 
 
 @pytest.fixture
 def sway(lab):
-    return Sway(lab, recent=True)
+    return Sway(lab)
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from k230_notifications.wire.client import Client
-from tests.lab import Broker, wait_for
+from tools.lab import Broker, wait_for
 
 
 def refusal(lab, *options):

@@ -6,9 +6,9 @@ import socket
 import pytest
 
 from k230_notifications.wire.errors import BrokerAway, Refused
-from tests.bench.probes import descriptors, private_mb
-from tests.lab import wait_for
-from tests.lab.shell import ask
+from tools.lab import wait_for
+from tools.lab.probes import descriptors, private_mb
+from tools.lab.shell import ask
 
 
 def until(states, condition):

@@ -4,9 +4,9 @@ import signal
 
 import pytest
 
-from tests.bench.probes import descriptors
-from tests.lab import Broker, Sway, wait_for
-from tests.lab.shell import ask
+from tools.lab import Broker, Sway, wait_for
+from tools.lab.probes import descriptors
+from tools.lab.shell import ask
 
 UNAVAILABLE = {"state": "failed", "error": "target-unavailable", "retry": True}
 

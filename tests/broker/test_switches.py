@@ -9,7 +9,7 @@ import pytest
 from k230_notifications.base.program import Failure
 from k230_notifications.broker.config import load_settings
 from k230_notifications.wire.errors import Refused
-from tests.lab import Broker, wait_for
+from tools.lab import Broker, wait_for
 
 
 def previews(broker, summary="Hello", **fields):

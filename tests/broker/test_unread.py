@@ -10,7 +10,7 @@ import pytest
 from k230_notifications.wire import operations
 from k230_notifications.wire.errors import Refused
 from k230_notifications.wire.framing import encode_request
-from tests.lab import Broker, wait_for
+from tools.lab import Broker, wait_for
 
 
 def readable(broker):

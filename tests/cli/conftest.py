@@ -1,6 +1,6 @@
 import pytest
 
-from tests.lab import THIS_PROCESS, Broker, pin
+from tools.lab import THIS_PROCESS, Broker, pin
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ import unicodedata
 import pytest
 
 from k230_notifications import __version__
-from tests.lab import Broker, pin, wait_for
+from tools.lab import Broker, pin, wait_for
 
 
 def on_terminal(lab, *words):

@@ -4,8 +4,8 @@ import time
 
 from jeepney import message_bus
 
-from tests.lab import Broker, pin
-from tests.lab.app import NAME, App
+from tools.lab import Broker, pin
+from tools.lab.app import NAME, App
 
 
 def test_dnd_takes_each_form(broker, cli):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.lab.docs import CHECKOUT
+from tools.lab.docs import CHECKOUT
 
 FOLDER = Path(os.environ["K230_CACHE"], "nix")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.lab.docs import CHECKOUT, blocks
+from tools.lab.docs import CHECKOUT, blocks
 
 WORKSTATIONS = ["x86_64-linux", "aarch64-linux"]
 DERIVATIONS = "builtins.mapAttrs (_: each: each.drvPath)"

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from tests.lab.docs import CHECKOUT, blocks
 from tests.vm import system
+from tools.lab.docs import CHECKOUT, blocks
 
 OPTION = "services.handheld-notifications"
 UNITS = """config: with builtins; let inherit (config.systemd) units; in

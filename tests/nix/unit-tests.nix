@@ -12,6 +12,7 @@ let
     fileset = lib.fileset.unions [
       ../../pyproject.toml
       ../../tests
+      ../../tools
     ];
   };
   python = python3.withPackages (available: [

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from k230_notifications.wire.errors import Refused
-from tests.lab import Broker, Bus, Lab, Sway, wait_for
+from tools.lab import Broker, Bus, Lab, Sway, wait_for
 
 OWNER = 65534  # nobody; the bus serves only users that have a name
 

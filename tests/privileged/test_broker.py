@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from k230_notifications.wire.client import Client
-from tests.lab import PinnedSender, pin, wait_for
-from tests.lab.shell import ask
+from tools.lab import PinnedSender, pin, wait_for
+from tools.lab.shell import ask
 
 OWNER, OTHER = 60001, 60002
 

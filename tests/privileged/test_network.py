@@ -4,12 +4,12 @@ import ctypes
 
 import pytest
 
-from tests.lab import Broker, wait_for
-from tests.lab.agent import Agent
-from tests.lab.ntfy import Ntfy
-from tests.lab.proxy import Proxy
-from tests.lab.relay import Relay
-from tests.lab.triggers import Triggers
+from tools.lab import Broker, wait_for
+from tools.lab.agent import Agent
+from tools.lab.ntfy import Ntfy
+from tools.lab.proxy import Proxy
+from tools.lab.relay import Relay
+from tools.lab.triggers import Triggers
 
 CLONE_NEWNET = 0x40000000
 

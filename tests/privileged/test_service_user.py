@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from tests.lab import wait_for
-from tests.lab.service import SERVICE, activated
+from tools.lab import wait_for
+from tools.lab.service import SERVICE, activated
 
 OWNER = pwd.getpwnam("nobody")
 AS_OWNER = ("setpriv", f"--reuid={OWNER.pw_uid}", f"--regid={OWNER.pw_gid}", "--clear-groups")

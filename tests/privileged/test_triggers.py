@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.lab import Broker
-from tests.lab.triggers import Triggers
+from tools.lab import Broker
+from tools.lab.triggers import Triggers
 
 OWNER, OTHER = pwd.getpwnam("nobody"), pwd.getpwnam("daemon")
 FULL = "Storage almost full"

@@ -4,8 +4,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.bench.release import ReleasedLab
-from tests.lab.chain import Chain
+from tools.lab.chain import Chain
+from tools.lab.release import ReleasedLab
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ import subprocess
 import pytest
 
 from k230_notifications.push import api
-from tests.lab import Broker, Lab, wait_for
-from tests.lab.agent import Agent
-from tests.lab.chain import FEED
+from tools.lab import Broker, Lab, wait_for
+from tools.lab.agent import Agent
+from tools.lab.chain import FEED
 
 QUESTION = {"kind": "input", "request_id": "deploy", "choices": ["Yes", "No"]}
 ANSWER = "POST .*/answers"

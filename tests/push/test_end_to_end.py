@@ -10,11 +10,11 @@ import requests
 
 from k230_notifications.push import api, webpush
 from k230_notifications.push.hint import Hint
-from tests.lab import wait_for
-from tests.lab.chain import FEED, HINT
-from tests.lab.ntfy import Ntfy
-from tests.lab.proxy import answer, fields_in
-from tests.lab.relay import Relay
+from tools.lab import wait_for
+from tools.lab.chain import FEED, HINT
+from tools.lab.ntfy import Ntfy
+from tools.lab.proxy import answer, fields_in
+from tools.lab.relay import Relay
 
 
 def test_off_until_enabled_then_a_generic_banner_and_the_feeds_text(lab, chain):

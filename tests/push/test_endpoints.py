@@ -1,7 +1,7 @@
 """A push service that refuses, for a moment or for good."""
 
-from tests.lab import wait_for
-from tests.lab.chain import HINT
+from tools.lab import wait_for
+from tools.lab.chain import HINT
 
 
 def topic_of(chain):

@@ -4,11 +4,11 @@ import urllib.error
 
 import pytest
 
-from tests.lab import Broker, wait_for
-from tests.lab.agent import Agent
-from tests.lab.docs import blocks
-from tests.lab.ntfy import Ntfy, free_port
-from tests.lab.relay import Relay
+from tools.lab import Broker, wait_for
+from tools.lab.agent import Agent
+from tools.lab.docs import blocks
+from tools.lab.ntfy import Ntfy, free_port
+from tools.lab.relay import Relay
 
 
 def test_each_configuration_is_valid(lab):

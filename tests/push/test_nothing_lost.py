@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from tests.lab import wait_for
-from tests.lab.chain import FEED, HINT
+from tools.lab import wait_for
+from tools.lab.chain import FEED, HINT
 
 INPUT = {"kind": "input", "request_id": "deploy"}
 

@@ -6,8 +6,8 @@ import pytest
 
 from k230_notifications.push.agent import CONTROL_SOCKET
 from k230_notifications.push.agent.agent import IDLE_SECONDS
-from tests.lab.agent import PROGRAM
-from tests.lab.service import activated
+from tools.lab.agent import PROGRAM
+from tools.lab.service import activated
 
 
 def test_it_stays_while_enrolled_and_leaves_once_it_owes_nothing(lab, chain):

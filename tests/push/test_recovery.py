@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.lab import wait_for
+from tools.lab import wait_for
 
 STEPS = {"registration": "PUT", "confirmation": "POST .*/confirm", "feed": "GET .*/events"}
 

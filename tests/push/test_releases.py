@@ -1,7 +1,7 @@
 """This tree's agent and relay, each with the last release's other half."""
 
-from tests.lab import wait_for
-from tests.lab.chain import HINT
+from tools.lab import wait_for
+from tools.lab.chain import HINT
 
 INPUT = {"kind": "input", "request_id": "deploy"}
 

@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 
-from tests.lab import Broker, wait_for
-from tests.lab.agent import Agent
-from tests.lab.ntfy import Ntfy
-from tests.lab.proxy import Proxy
+from tools.lab import Broker, wait_for
+from tools.lab.agent import Agent
+from tools.lab.ntfy import Ntfy
+from tools.lab.proxy import Proxy
 
 
 @pytest.fixture

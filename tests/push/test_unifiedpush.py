@@ -4,11 +4,11 @@ import shutil
 
 import pytest
 
-from tests.lab import Broker, wait_for
-from tests.lab.agent import Agent
-from tests.lab.distributor import Distributor
-from tests.lab.docs import CHECKOUT
-from tests.lab.relay import Relay
+from tools.lab import Broker, wait_for
+from tools.lab.agent import Agent
+from tools.lab.distributor import Distributor
+from tools.lab.docs import CHECKOUT
+from tools.lab.relay import Relay
 
 SERVICE = "org.k230.PushAgent"
 

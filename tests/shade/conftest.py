@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from tests.lab import THIS_PROCESS, Broker, pin
-from tests.lab.shade import Person, Shade
+from tools.lab import THIS_PROCESS, Broker, pin
+from tools.lab.shade import Person, Shade
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@ import subprocess
 
 import pytest
 
-from tests.lab import wait_for
-from tests.lab.app import App
-from tests.lab.shade import CRITICAL_BANNER, INK, UNREAD_MARK, drawn, gone, look
+from tools.lab import wait_for
+from tools.lab.app import App
+from tools.lab.shade import CRITICAL_BANNER, INK, UNREAD_MARK, drawn, gone, look
 
 ONGOING = {"priority": "critical", "ongoing": True, "private": False, "tag": "hot"}
 

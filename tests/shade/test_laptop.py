@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from tests.lab import Sway, wait_for
-from tests.lab.shade import BANNER, CARD, STILL_SECONDS, drawn, gone, look
+from tools.lab import Sway, wait_for
+from tools.lab.shade import BANNER, CARD, STILL_SECONDS, drawn, gone, look
 
 
 @pytest.fixture

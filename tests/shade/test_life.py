@@ -4,10 +4,10 @@ import signal
 
 import pytest
 
-from tests.bench.probes import descriptors
-from tests.lab import wait_for
-from tests.lab.docs import blocks
-from tests.lab.shade import CARD, CRITICAL_BANNER, Shade, drawn, gone, look
+from tools.lab import wait_for
+from tools.lab.docs import blocks
+from tools.lab.probes import descriptors
+from tools.lab.shade import CARD, CRITICAL_BANNER, Shade, drawn, gone, look
 
 AMBER, OWNERS = (0xFF, 0xC8, 0x61), (0x10, 0x2A, 0x43)
 ONGOING = {"priority": "critical", "ongoing": True, "private": False, "tag": "hot"}

@@ -4,15 +4,10 @@ import signal
 
 import pytest
 
-from tests.lab import Sway, wait_for
-from tests.lab.shade import drawn, gone
+from tools.lab import wait_for
+from tools.lab.shade import drawn, gone
 
 LOCK = (0x10, 0x20, 0x30)
-
-
-@pytest.fixture
-def sway(lab):
-    return Sway(lab, recent=True)
 
 
 def lock(lab):

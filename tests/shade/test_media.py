@@ -1,7 +1,7 @@
 import pytest
 
-from tests.lab import wait_for
-from tests.lab.shade import drawn, png, start_player
+from tools.lab import wait_for
+from tools.lab.shade import drawn, png, start_player
 
 RED = (200, 0, 0)
 

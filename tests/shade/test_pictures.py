@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from k230_notifications.shade import decoder
-from tests.bench.probes import private_mb
-from tests.lab import wait_for
-from tests.lab.shade import drawn, look, png, start_player
+from tools.lab import wait_for
+from tools.lab.probes import private_mb
+from tools.lab.shade import drawn, look, png, start_player
 
 GREEN, BLUE = (10, 200, 30), (0, 0, 200)
 GOOD = png(64, 64, lambda _: bytes(GREEN) * 64)

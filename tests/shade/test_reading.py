@@ -4,17 +4,11 @@ import signal
 
 import pytest
 
-from tests.lab import Sway, wait_for
-from tests.lab.pointer import Pointer
-from tests.lab.shade import Shade, drawn, gone
+from tools.lab import Sway, wait_for
+from tools.lab.pointer import Pointer
+from tools.lab.shade import Shade, drawn, gone
 
 BRIEF_BANNERS = pytest.mark.parametrize("broker_config", ['banner_duration = "3s"'])
-
-
-@pytest.fixture
-def sway(lab):
-    """One that can lock a session and switch an output off."""
-    return Sway(lab, recent=True)
 
 
 def unread(broker):
@@ -66,9 +60,9 @@ def test_only_cards_that_were_in_view_are_read(broker, shade, person):
     assert all(item.box[1] > bottom for item in person.reader.items() if item.name == "Unread")
 
 
-@pytest.mark.parametrize("recent", [True, False], ids=["ext-idle-notify", "KDE's idle"])
-def test_an_idle_session_is_away_until_input_and_not_past_the_shade(lab, broker, recent):
-    pointer, shade = Pointer(Sway(lab, recent=recent)), Shade(lab, config='idle_after = "2s"')
+@pytest.mark.parametrize("old", [False, True], ids=["ext-idle-notify", "KDE's idle"])
+def test_an_idle_session_is_away_until_input_and_not_past_the_shade(lab, broker, old):
+    pointer, shade = Pointer(Sway(lab, old=old)), Shade(lab, config='idle_after = "2s"')
 
     def is_idle():
         return "idle" in broker.state()["away"]

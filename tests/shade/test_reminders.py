@@ -4,9 +4,9 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from tests.lab import Broker, wait_for
-from tests.lab.shade import gone
-from tests.lab.triggers import Triggers
+from tools.lab import Broker, wait_for
+from tools.lab.shade import gone
+from tools.lab.triggers import Triggers
 
 
 @pytest.fixture

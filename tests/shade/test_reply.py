@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.lab import wait_for
+from tools.lab import wait_for
 
 
 def entry(person):

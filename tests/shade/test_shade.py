@@ -5,9 +5,9 @@ import time
 import pytest
 
 from k230_notifications.shade import control
-from tests.lab import wait_for
-from tests.lab.pointer import RIGHT
-from tests.lab.shade import BLACK, CARD, UNREAD_MARK, gone, look
+from tools.lab import wait_for
+from tools.lab.pointer import RIGHT
+from tools.lab.shade import BLACK, CARD, UNREAD_MARK, gone, look
 
 
 def summaries(person):

@@ -4,7 +4,7 @@ from unittest import mock
 
 import pytest
 
-from tests.lab import Broker
+from tools.lab import Broker
 
 
 @pytest.fixture

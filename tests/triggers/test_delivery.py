@@ -6,8 +6,8 @@ import signal
 import pytest
 
 from k230_notifications.wire.reminders import SOURCE_ID
-from tests.lab import Broker, PinnedSender, pin, wait_for
-from tests.lab.triggers import Triggers
+from tools.lab import Broker, PinnedSender, pin, wait_for
+from tools.lab.triggers import Triggers
 
 # A standing alert, whose condition is that a file exists.
 FULL = """

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.lab import Broker, wait_for
-from tests.lab.docs import blocks
-from tests.lab.triggers import SENSORS, Triggers
+from tools.lab import Broker, wait_for
+from tools.lab.docs import blocks
+from tools.lab.triggers import SENSORS, Triggers
 
 PLUGIN = """
 import sys, time

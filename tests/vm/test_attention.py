@@ -3,7 +3,7 @@
 import pytest
 
 from k230_notifications.broker.model.cues import RING_SECONDS, CueKind
-from tests.lab import speaker
+from tools.lab import speaker
 
 from . import system
 from .handheld import BROKER

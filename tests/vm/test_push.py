@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.lab.shade import BANNER, CARD, Screen
+from tools.lab.shade import BANNER, CARD, Screen
 
 from . import system
 from .handheld import BROKER

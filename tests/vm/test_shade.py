@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.lab.shade import BANNER, CARD, CRITICAL_BANNER, PLAYER, Screen, png
+from tools.lab.shade import BANNER, CARD, CRITICAL_BANNER, PLAYER, Screen, png
 
 from .system import SOCKET
 

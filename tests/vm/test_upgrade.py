@@ -11,7 +11,7 @@ import pytest
 from . import system
 from .handheld import BROKER
 
-RELEASE = Path(os.environ["K230_RELEASE"])
+RELEASE = Path(os.environ["K230_FIRST_RELEASE"])
 OLD = "/opt/release"
 TRIGGERS, AGENT, RELAY = "k230-triggers", "k230-push-agent", "k230-push-relay"
 SERVICES = (BROKER, TRIGGERS, AGENT, RELAY)

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.lab import Broker, wait_for
-from tests.lab.session import Daemon
-from tests.lab.speaker import Speaker
+from tools.lab import Broker, wait_for
+from tools.lab.session import Daemon
+from tools.lab.speaker import Speaker
 
 FEEDBACK = "org.sigxcpu.Feedback"
 LEDS = """\

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.lab import wait_for
+from tools.lab import wait_for
 
 NAME = "org.sigxcpu.Feedback"
 OUR_LED = '[cues]\nled = "k230::kbd_backlight"\n'

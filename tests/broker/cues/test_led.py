@@ -1,6 +1,6 @@
 """The configured LED, under umockdev."""
 
-from tests.lab import wait_for
+from tools.lab import wait_for
 
 NAME = "k230::kbd_backlight"
 CONFIG = f'[cues]\nled = "{NAME}"\n'

@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from tests.lab import wait_for
-from tests.lab.docs import blocks
+from tools.lab import wait_for
+from tools.lab.docs import blocks
 
 REMINDER = {"category": "x-k230.reminder", "priority": "important"}
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.lab import wait_for
+from tools.lab import wait_for
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.lab import Broker
-from tests.lab.app import App
+from tools.lab import Broker
+from tools.lab.app import App
 
 
 @pytest.fixture

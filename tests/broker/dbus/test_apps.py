@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from k230_notifications.broker.identity.desktop_files import desktop_files
-from tests.lab import Broker, wait_for
-from tests.lab.app import App
+from tools.lab import Broker, wait_for
+from tools.lab.app import App
 
 SPOTIFY = """# A comment
 [Desktop Entry]

@@ -13,10 +13,10 @@ from jeepney import MatchRule, message_bus
 from k230_notifications.broker.dbus.bus import Bus as BrokersBus
 from k230_notifications.broker.dbus.method_calls import MethodCalls
 from k230_notifications.broker.dbus.send_queue import WAITING_MESSAGES, SendQueue
-from tests.lab import Broker, Bus, wait_for
-from tests.lab.app import NAME, App, notify_call
-from tests.lab.docs import CHECKOUT
-from tests.lab.shell import ask
+from tools.lab import Broker, Bus, wait_for
+from tools.lab.app import NAME, App, notify_call
+from tools.lab.docs import CHECKOUT
+from tools.lab.shell import ask
 
 
 def test_the_bus_may_start_late_and_restart(lab):

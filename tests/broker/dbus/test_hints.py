@@ -6,9 +6,9 @@ from pathlib import Path
 import gi
 import pytest
 
-from tests.bench.probes import private_mb
-from tests.lab import wait_for
-from tests.lab.shell import ask
+from tools.lab import wait_for
+from tools.lab.probes import private_mb
+from tools.lab.shell import ask
 
 gi.require_version("GdkPixbuf", "2.0")
 from gi.repository import GdkPixbuf  # noqa: E402

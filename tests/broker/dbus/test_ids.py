@@ -6,8 +6,8 @@ import pytest
 from jeepney import DBusErrorResponse
 
 from k230_notifications.broker.dbus.posting import ECHO_SECONDS
-from tests.lab import wait_for
-from tests.lab.app import App, gdbus
+from tools.lab import wait_for
+from tools.lab.app import App, gdbus
 
 
 def missed(broker):

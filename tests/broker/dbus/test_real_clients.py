@@ -4,8 +4,8 @@ import subprocess
 import sys
 from xml.etree import ElementTree
 
-from tests.lab import wait_for
-from tests.lab.app import GDBUS, gdbus
+from tools.lab import wait_for
+from tools.lab.app import GDBUS, gdbus
 
 GLIB_APP = """
 from gi.repository import Gio

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from k230_notifications.wire.errors import Refused
-from tests.lab import wait_for
+from tools.lab import wait_for
 
 
 def build_kde_app(lab):

@@ -4,8 +4,8 @@ import pytest
 from jeepney import DBusErrorResponse
 
 from k230_notifications.wire.errors import Refused
-from tests.lab import Broker, wait_for
-from tests.lab.app import App
+from tools.lab import Broker, wait_for
+from tools.lab.app import App
 
 EXPIRED, DISMISSED, WITHDRAWN, OTHER = 1, 2, 3, 4
 

@@ -3,8 +3,8 @@
 import pytest
 from jeepney import DBusErrorResponse
 
-from tests.lab import THIS_PROCESS, Broker, pin
-from tests.lab.app import App
+from tools.lab import THIS_PROCESS, Broker, pin
+from tools.lab.app import App
 
 CRITICAL = ("y", 2)
 

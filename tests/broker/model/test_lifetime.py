@@ -6,7 +6,7 @@ from k230_notifications.broker.model.events import Button, Connection, Message, 
 from k230_notifications.broker.model.rules import Config, Effects, Rule
 from k230_notifications.broker.model.windows import Windows
 from tests.broker.model.world import MAIL, ROOT, World, app
-from tests.lab.shell import checked_history
+from tools.lab.shell import checked_history
 
 ONGOING = {"priority": Priority.CRITICAL, "ongoing": True}
 OVER_DBUS = {"connection": Connection("bus", ":1.5")}

@@ -18,7 +18,7 @@ from k230_notifications.wire import messages
 from k230_notifications.wire.errors import Refused
 from k230_notifications.wire.framing import encode
 from tests.broker.model.world import MAIL, ROOT, STRANGER, StoredWorld, app
-from tests.lab.shell import checked_history, checked_reply
+from tools.lab.shell import checked_history, checked_reply
 
 SECRET, UNSTORABLE = "s3cr3t", "n0t-0n-d1sk"
 POWER_CUT_SECONDS = 20

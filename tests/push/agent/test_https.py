@@ -1,9 +1,9 @@
 """The agent against the real ntfy's own TLS."""
 
-from tests.lab import Broker, wait_for
-from tests.lab.agent import Agent
-from tests.lab.ntfy import Ntfy, free_port
-from tests.lab.tls import self_signed
+from tools.lab import Broker, wait_for
+from tools.lab.agent import Agent
+from tools.lab.ntfy import Ntfy, free_port
+from tools.lab.tls import self_signed
 
 
 def test_it_listens_only_to_a_server_with_a_certificate_for_that_name(lab):

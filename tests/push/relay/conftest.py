@@ -4,12 +4,12 @@ import contextlib
 import pytest
 
 from k230_notifications.push.relay.store.places import Database, Folder
-from tests.lab import Lab
-from tests.lab.postgres import Postgres
-from tests.lab.push_service import PushService
-from tests.lab.relay import Relay
-from tests.lab.relay_rules import Rules
-from tests.lab.subscriber import Subscriber
+from tools.lab import Lab
+from tools.lab.postgres import Postgres
+from tools.lab.push_service import PushService
+from tools.lab.relay import Relay
+from tools.lab.relay_rules import Rules
+from tools.lab.subscriber import Subscriber
 
 
 @pytest.fixture(scope="package")

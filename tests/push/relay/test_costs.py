@@ -7,7 +7,7 @@ import pytest
 from k230_notifications.push.relay.formats import native
 from k230_notifications.push.relay.model import Reader, Scope
 from k230_notifications.push.relay.rules import answers, publishing, reading
-from tests.lab import relay_crowd
+from tools.lab import relay_crowd
 
 ROWS_READ = """SELECT sum(pg_stat_get_xact_tuples_returned(oid)) AS n FROM pg_class
     WHERE relnamespace = CAST('public' AS regnamespace)"""

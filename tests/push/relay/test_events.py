@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from k230_notifications.push import api, webpush
-from tests.lab import wait_for
-from tests.lab.relay import Relay
-from tests.lab.subscriber import Subscriber
+from tools.lab import wait_for
+from tools.lab.relay import Relay
+from tools.lab.subscriber import Subscriber
 
 both_engines = pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
 

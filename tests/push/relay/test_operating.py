@@ -8,11 +8,11 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from k230_notifications.push import api
-from tests.lab import wait_for
-from tests.lab.ntfy import direct
-from tests.lab.postgres import Postgres
-from tests.lab.relay import Relay
-from tests.lab.subscriber import Subscriber
+from tools.lab import wait_for
+from tools.lab.ntfy import direct
+from tools.lab.postgres import Postgres
+from tools.lab.relay import Relay
+from tools.lab.subscriber import Subscriber
 
 both_engines = pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
 

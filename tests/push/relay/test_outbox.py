@@ -5,11 +5,11 @@ import ssl
 import pytest
 
 from k230_notifications.push import api
-from tests.lab import wait_for
-from tests.lab.push_service import SILENCE, PushService, check_vapid
-from tests.lab.relay import Relay
-from tests.lab.subscriber import Subscriber
-from tests.lab.tls import self_signed
+from tools.lab import wait_for
+from tools.lab.push_service import SILENCE, PushService, check_vapid
+from tools.lab.relay import Relay
+from tools.lab.subscriber import Subscriber
+from tools.lab.tls import self_signed
 
 both_engines = pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
 

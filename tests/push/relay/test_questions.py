@@ -7,8 +7,8 @@ import subprocess
 import pytest
 
 from k230_notifications.push import api
-from tests.lab import wait_for
-from tests.lab.docs import blocks
+from tools.lab import wait_for
+from tools.lab.docs import blocks
 
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
 

@@ -8,9 +8,9 @@ import pytest
 
 from k230_notifications.push import api
 from k230_notifications.push.hint import FROZEN_KINDS
-from tests.lab.push_service import PushService
-from tests.lab.relay import Relay
-from tests.lab.subscriber import Subscriber
+from tools.lab.push_service import PushService
+from tools.lab.relay import Relay
+from tools.lab.subscriber import Subscriber
 
 both_engines = pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
 

@@ -5,10 +5,10 @@ import os
 
 import pytest
 
-from tests.bench.release import ReleasedLab
-from tests.lab import wait_for
-from tests.lab.ntfy import Ntfy
-from tests.lab.relay import Relay
+from tools.lab import wait_for
+from tools.lab.ntfy import Ntfy
+from tools.lab.relay import Relay
+from tools.lab.release import ReleasedLab
 
 pytestmark = pytest.mark.skipif(
     not os.path.isdir(os.environ.get("K230_RELEASE", "")), reason="run scripts/unpack-release"

@@ -16,13 +16,13 @@ from k230_notifications.push.relay.formats import native
 from k230_notifications.push.relay.model import Caller
 from k230_notifications.push.relay.rules import publishing
 from k230_notifications.push.relay.store.places import Database
-from tests.lab import wait_for
-from tests.lab.docs import blocks
-from tests.lab.ntfy import free_port
-from tests.lab.postgres import Postgres, programs
-from tests.lab.push_service import SILENCE
-from tests.lab.relay import Relay
-from tests.lab.subscriber import Subscriber
+from tools.lab import wait_for
+from tools.lab.docs import blocks
+from tools.lab.ntfy import free_port
+from tools.lab.postgres import Postgres, programs
+from tools.lab.push_service import SILENCE
+from tools.lab.relay import Relay
+from tools.lab.subscriber import Subscriber
 
 EVENTS_UNDER_KILLS = int(os.environ.get("K230_KILL_EVENTS", "600"))
 EVENTS_PER_KILL = 100

@@ -6,7 +6,7 @@ from k230_notifications.push.relay import limits
 from k230_notifications.push.relay.errors import Conflict, Malformed, Refusal
 from k230_notifications.push.relay.model import HIGH, LOW
 from k230_notifications.push.relay.rules import registrations
-from tests.lab.relay_rules import Screen
+from tools.lab.relay_rules import Screen
 
 pytestmark = pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
 

@@ -7,11 +7,11 @@ import pytest
 
 from k230_notifications.push import api
 from k230_notifications.push.relay.http.publishers import ALERTS
-from tests.lab import wait_for
-from tests.lab.docs import blocks
-from tests.lab.ntfy import free_port
-from tests.lab.relay import Relay
-from tests.lab.subscriber import Subscriber
+from tools.lab import wait_for
+from tools.lab.docs import blocks
+from tools.lab.ntfy import free_port
+from tools.lab.relay import Relay
+from tools.lab.subscriber import Subscriber
 
 
 def events(device):

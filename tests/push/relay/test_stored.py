@@ -13,9 +13,9 @@ from k230_notifications.push import api
 from k230_notifications.push.relay import backups
 from k230_notifications.push.relay.store import salvage, schema, upgrades
 from k230_notifications.push.relay.store.places import DATABASE, Folder
-from tests.lab import wait_for
-from tests.lab.relay import Relay
-from tests.lab.subscriber import Subscriber
+from tools.lab import wait_for
+from tools.lab.relay import Relay
+from tools.lab.subscriber import Subscriber
 
 every_format = pytest.mark.parametrize("version", range(1, schema.VERSION + 1))
 

@@ -5,8 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.lab import wait_for
-from tests.lab.triggers import Triggers
+from tools.lab import wait_for
+from tools.lab.triggers import Triggers
 
 # It tells the test when the manager has looked at the power supplies.
 WITNESS = """

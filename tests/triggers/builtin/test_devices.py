@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.lab import wait_for
-from tests.lab.triggers import SENSORS, Triggers
+from tools.lab import wait_for
+from tools.lab.triggers import SENSORS, Triggers
 
 BATTERY = ["battery-low", "battery-critical"]
 

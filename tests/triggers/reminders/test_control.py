@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from k230_notifications.base.program import Failure
-from tests.lab.triggers import Triggers
+from tools.lab.triggers import Triggers
 
 
 def test_reminders_are_added_listed_and_cancelled(lab, broker):

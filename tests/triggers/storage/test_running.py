@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.lab.triggers import Triggers
+from tools.lab.triggers import Triggers
 
 ALERT = '[check.alert]\ncommand = ["true"]\nthrottle = "12h"\nsummary = "Alert"\n'
 DAMAGED = "triggers.cbor was damaged"

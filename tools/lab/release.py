@@ -1,0 +1,59 @@
+"""The last release beside this tree, so that one run measures both."""
+
+import json
+import os
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+from .docs import CHECKOUT
+from .session import Lab
+
+LAUNCHER = """#!{python}
+import sys
+from {module} import {function}
+sys.exit({function}())
+"""
+
+
+def release_tree():
+    tree = Path(os.environ["K230_RELEASE"])
+    assert tree.is_dir(), "run scripts/unpack-release first"
+    return tree
+
+
+class ReleasedLab(Lab):
+    """A lab in which every `k230-` command is the release's."""
+
+    def __init__(self):
+        super().__init__()
+        project = tomllib.loads((release_tree() / "pyproject.toml").read_text())["project"]
+        for program, entry_point in project["scripts"].items():
+            module, function = entry_point.split(":")
+            text = LAUNCHER.format(python=sys.executable, module=module, function=function)
+            self.write(f"release/{program}", text).chmod(0o755)
+        self.env["PATH"] = f"{self.root / 'release'}{os.pathsep}{self.env['PATH']}"
+        self.env["PYTHONPATH"] = str(release_tree() / "src")
+
+
+LABS = {"release": ReleasedLab, "this tree": Lab}
+
+
+def in_release(script):
+    """Run a script with the release's own `tests` and package, and return the JSON that it prints.
+
+    For what this tree's lab cannot drive there, such as a private file or control channel.
+    In the script, too, `ReleasedLab()` is the lab to use.
+    """
+    tree = release_tree()
+    preamble = (
+        f"import sys; sys.path.append({str(CHECKOUT)!r})\n"
+        "from tools.lab.release import ReleasedLab\n"
+    )
+    output = subprocess.check_output(
+        [sys.executable, "-c", preamble + script],
+        cwd=tree,
+        env=os.environ | {"PYTHONPATH": str(tree / "src")},
+    )
+    return json.loads(output)

@@ -1,0 +1,86 @@
+"""All doors at once, while each part is killed and frozen, the network fails and the disk fills."""
+
+import random
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+
+from tools.lab import Lab, wait_for
+
+from .device import Device
+from .ledger import SECRET, Ledger
+from .network import Network
+
+# How far each stage goes, and whether it kills. A flood follows the first. Costs are compared
+# across the last, so the one before it lets the newest processes warm up.
+STAGES = ((0.5, True), (0.7, True), (0.85, False), (1, False))
+GROWTH_MB, GROWTH_DESCRIPTORS = 2, 3
+SETTLE_SECONDS = 400  # a lost challenge is waited for for five minutes
+
+
+def play_round(device, dice, pool, *, may_kill):
+    doors = device.doors(dice)
+    sends = [pool.submit(device.send, door, device.ledger.new_summary()) for door in doors]
+    if dice.random() < 0.5:
+        device.misfortune(dice, may_kill=may_kill)
+    for send in sends:
+        send.result()
+    device.audit()
+    device.owner_acts(dice)
+    device.audit()
+
+
+def is_settled(device, dice):
+    device.audit()
+    device.answer_questions(dice)
+    return not device.ledger.awaited and not device.unheard_answers()
+
+
+def main(runtime, events, seed):
+    print(f"Soak: {events} events, seed {seed}", flush=True)
+    dice, ledger, costs = random.Random(seed), Ledger(), []
+    with Lab(runtime) as lab, ExitStack() as proxies, ThreadPoolExecutor(16) as pool:
+        network = Network(lab, proxies, seed)
+        device = Device(lab, network, ledger)
+        network.misbehave()
+        for share, may_kill in STAGES:
+            while ledger.sent < share * events:
+                play_round(device, dice, pool, may_kill=may_kill)
+            if not ledger.dropped:
+                device.flood()
+            if not may_kill:
+                costs.append(device.costs_at_rest())
+        network.behave()
+        device.agent.retry()
+        try:
+            wait_for(lambda: is_settled(device, dice), "every event and answer", SETTLE_SECONDS)
+        except AssertionError as error:
+            error.add_note(f"Awaited: {ledger.awaited}. The agent: {device.agent.status()}")
+            raise
+        previews, logs = device.previews, lab.logs()
+        complaints = [
+            e for e in ledger.history + device.broker.missed()["events"] if "answer" in e["summary"]
+        ]
+        registrations = device.agent.status()["generation"]
+
+    assert device.answers and not complaints, complaints
+    assert previews and not [line for line in previews if SECRET in line]
+    for name, log in logs.items():
+        assert SECRET not in log, f"{name} logged private text"
+        assert "Traceback" not in log, log
+    print(f"  accounted for: {dict(ledger.totals())}; the broker dropped {ledger.dropped}")
+    print(f"  {len(device.answers)} of {len(device.questions)} questions answered, each once")
+    for server, faults in network.faults.items():
+        print(f"  the proxy before {server}: {dict(faults)}")
+    print(f"  the agent registered {registrations} times")
+    print(f"  survived: {dict(device.misfortunes)}")
+    print(f"  {len(previews)} previews and {len(logs)} logs hold no private text")
+    for part in costs[0]:
+        middle, end = (reading[part] for reading in costs)
+        print(f"  {part}: {middle[0]:.1f} to {end[0]:.1f} MB, {middle[1]} to {end[1]} descriptors")
+        assert end[0] - middle[0] < GROWTH_MB and end[1] - middle[1] <= GROWTH_DESCRIPTORS
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]))
