@@ -11,18 +11,22 @@ SOURCE_ID = "triggers/reminder"  # of the cards that reminders ring with
 
 TEXT_BYTES = 500
 MOST_PENDING = 5000
+LONGEST_INTERVAL = 999
 
 # The last three keep the weekday, the day of the month or the date of the first time.
-Repeat: TypeAlias = Literal["once", "daily", "weekdays", "weekly", "monthly", "yearly"]
+Repeat: TypeAlias = Literal["once", "hourly", "daily", "weekdays", "weekly", "monthly", "yearly"]
 
 
 class Reminder(TypedDict):
     id: int
     text: str
-    due: str  # its next time, in ISO 8601 with the local offset
-    repeats: str  # for programs: "once", "every day", "mon,thu", "every month"...
+    due: str  # its next time, in ISO 8601 with the local offset; if paused, as if it were not
+    repeats: str  # for programs: "once", "every day", "mon,thu", "every 8 hours"...
     repeats_label: str  # for the owner, in their language; empty if it rings once
+    repeat: Repeat | None  # for a form; None if no `Repeat` says it, as for "mon,thu"
+    interval: int  # 2 with "weekly" is every other week
     public: bool
+    paused: bool
 
 
 class ListReminders(TypedDict):
@@ -30,30 +34,60 @@ class ListReminders(TypedDict):
     limit: NotRequired[int]  # only this many of the soonest
 
 
-class AddReminder(TypedDict):
-    """With either `seconds` or `at`. Only `at` can repeat."""
+class Timing(TypedDict, total=False):
+    """When a reminder rings: after `seconds`, or `at` a time. Only `at` can repeat."""
+
+    seconds: float
+    at: str  # local: "07:30" for the next such time, or "2027-01-31T07:30"
+    repeat: Repeat
+    interval: int  # every so many hours, days, weeks, months or years; 1 by default
+
+
+class AddReminder(Timing):
+    """Needs either `seconds` or `at`."""
 
     command: Literal["add-reminder"]
     text: str
-    seconds: NotRequired[float]
-    at: NotRequired[str]  # local: "07:30" for the next such time, or "2027-01-31T07:30"
-    repeat: NotRequired[Repeat]
     public: NotRequired[bool]  # the banner may show the text
 
 
-class CancelReminders(TypedDict):
-    """If one of them is not pending, it fails and cancels none."""
+class EditReminder(Timing):
+    """What is left out stays as it is: a new `at` alone keeps the reminder's repeat."""
 
-    command: Literal["cancel-reminders"]
+    command: Literal["edit-reminder"]
+    id: int
+    text: NotRequired[str]
+    public: NotRequired[bool]
+
+
+class ChangeReminders(TypedDict):
+    """If the change is impossible for one of the reminders, it fails and changes none.
+
+    A paused reminder stays listed and does not ring. Once resumed, it goes on from its next time.
+    Skipping passes over the next time of a reminder that repeats.
+    """
+
+    command: Literal["cancel-reminders", "pause-reminders", "resume-reminders", "skip-reminders"]
     ids: list[int]
 
 
-Command: TypeAlias = ListReminders | AddReminder | CancelReminders
+CancelReminders: TypeAlias = ChangeReminders
+Command: TypeAlias = ListReminders | AddReminder | EditReminder | ChangeReminders
 
 
 class Answer(TypedDict):
-    """To each command, once its change is saved."""
+    """To each `Command`, once its change is saved."""
 
-    reminders: list[Reminder]  # those listed, added or cancelled; the soonest first
-    pending: int  # how many there are in all
+    reminders: list[Reminder]  # those listed or changed; the soonest first, and paused ones last
+    pending: int  # how many there are in all, paused ones included
     enabled: bool  # False while the owner has switched reminders off
+
+
+class AskNextReminder(TypedDict):
+    """Answered from memory with a `NextReminder`, so it is cheap however many are pending."""
+
+    command: Literal["next-reminder"]
+
+
+class NextReminder(TypedDict):
+    due: str | None  # in ISO 8601 with the local offset; None if no reminder will ring
