@@ -26,6 +26,12 @@ LONGEST_PREVIEW_SECONDS = 30.0  # that a sender can ask for: a banner covers the
 BANNERS = 5  # in the state; more would fill a laptop's screen
 LONGEST_TTL_SECONDS = 30 * 86400
 
+WAITING = 64  # snoozed cards, rings and open questions, which do not count among the EVENTS
+KEPT_NOTICES = 256  # per sender, until it acknowledges them
+CONTEXT_BYTES = 1024
+
+EARLIER = 5000
+READ_SECONDS = 86400  # for which Earlier keeps an entry that was read
 MISSED = 1000
 MISSED_SECONDS = 7 * 86400
 MISSED_PAGE = 50  # a page of the longest texts still fits a client's line

@@ -11,6 +11,8 @@ Priority = Literal["ordinary", "important", "critical"]
 Urgency = Literal["low", "normal", "critical"]
 PreviewLevel = Literal["text", "source", "hidden"]
 CloseReason = Literal["expired", "dismissed", "withdrawn", "evicted", "blocked"]
+Ending = Literal["expired", "dismissed", "withdrawn", "evicted", "replaced"]
+Kind = Literal["notification", "call", "alarm", "reminder", "level"]
 
 # Requests
 
@@ -23,6 +25,11 @@ class Subsource(TypedDict):
     id: str
     name: str
     icon: NotRequired[str | None]
+
+
+class AskedLink(TypedDict):
+    url: str
+    label: NotRequired[str | None]
 
 
 class Emit(TypedDict, total=False):
@@ -46,6 +53,7 @@ class Emit(TypedDict, total=False):
     progress: int | None
     image: str | None
     link: str | None
+    links: Sequence[AskedLink] | None
     actions: Sequence[str] | None
     public_actions: bool | None
     tap: bool | None
@@ -57,6 +65,22 @@ class Emit(TypedDict, total=False):
     on_behalf_of: str | None
     subsource: Subsource | None
     waiting: bool | None
+    durable: bool | None  # on disk before it is accepted, and its responses are kept until `ack`
+    context: str | None  # of a durable card; comes back in each of its notices
+    update: bool | None  # changes the card with this tag in place; alerts only if priority rose
+    resolved: bool | None  # the last words of the card with this tag, which then goes to Earlier
+    discreet: bool | None  # its banner has text only if a switch or a rule names its source
+
+
+class Attach(TypedDict):
+    """A picture for a card that is already there."""
+
+    tag: str
+    image: str
+
+
+class Ack(TypedDict):
+    receipt: int
 
 
 class AskHistory(TypedDict, total=False):
@@ -99,8 +123,24 @@ class TypedReply(TypedDict):
 
 
 class Withdraw(TypedDict, total=False):
+    """One of the four."""
+
     id: int | None
     tag: str | None
+    part: str | None  # every card of the subsource with this id
+    all: bool | None
+
+
+class DismissAll(TypedDict, total=False):
+    ids: Sequence[int] | None  # only these
+
+
+class Restore(TypedDict, total=False):
+    id: int | None  # of an entry in Earlier; without it, the last one dismissed
+
+
+class Silence(TypedDict, total=False):
+    again: bool | None  # nobody has seen it: it stays unread, and rings again later
 
 
 class Hide(TypedDict, total=False):
@@ -134,6 +174,21 @@ class Back(TypedDict, total=False):
 class AskMissed(TypedDict, total=False):
     after: int | None  # a page's `next`
     limit: int | None
+
+
+class AskEarlier(AskMissed, total=False):
+    words: str | None  # each must be in the source's name, the summary or the body
+    source_id: str | None
+
+
+class ClearEarlier(TypedDict, total=False):
+    """Either `ids`, or `all` that the other fields match."""
+
+    ids: Sequence[int] | None
+    all: bool | None
+    words: str | None
+    source_id: str | None
+    through: int | None  # a page's `newest`
 
 
 class ClearMissed(TypedDict, total=False):
@@ -176,6 +231,10 @@ class Accepted(DoneTo):
     known: NotRequired[Literal["unread", "read", "gone"]]
 
 
+class Counted(Done):
+    count: int
+
+
 class DismissedAll(Done):
     remaining: int
 
@@ -199,7 +258,9 @@ class Link(TypedDict):
     label: str
 
 
-class Event(BriefEvent):
+class Card(BriefEvent):
+    """An event in the state, with its whole text."""
+
     source_id: str
     name: str
     verified: bool
@@ -216,6 +277,13 @@ class Event(BriefEvent):
     reply: str | None  # the field's placeholder, which may be empty, if it takes a typed reply
     preview_level: PreviewLevel
     hint: str | None  # our own advice, to show on its card
+
+
+Event = Card
+
+
+class SnoozedCard(Card):
+    until: int  # Unix time
 
 
 class BriefPreview(TypedDict):
@@ -241,6 +309,18 @@ class Preview(BriefPreview):
     actions: list[str]
     seconds: float | None  # its whole time on the banner; None if it stays until it is answered
     ringing: bool
+    kind: Kind
+    kind_label: str  # in our own words, such as "Incoming call"; a private banner's summary
+    body_cut: bool  # the body was too long to send whole
+    image: str | None
+    reply: str | None  # as in a card, if the banner shows text
+    offer: bool  # the first private banner, which offers to show text on banners
+    public: bool  # its sender made its text public, so the glance may show it
+    ring_actions: list[str]  # the first two labels of an event that rang, for the glance
+
+
+class Revealed(Done):
+    preview: Preview
 
 
 class History(TypedDict):
@@ -268,6 +348,8 @@ class State(TypedDict):
     unread: int
     missed: int
     dropped: int
+    earlier: int  # how many entries Earlier holds
+    earlier_revision: int  # changes whenever Earlier does
     away: list[str]
     meanwhile: int
     preview: Preview | None
@@ -278,7 +360,8 @@ class State(TypedDict):
     muted: list[MutedSource]
     previews: dict[str, PreviewLevel]
     reloads: int
-    events: NotRequired[list[Event]]
+    events: NotRequired[list[Card]]
+    snoozed: NotRequired[list[SnoozedCard]]  # sent with `events`, the soonest first
 
 
 class MissedEvent(TypedDict):
@@ -300,6 +383,21 @@ class MissedPage(Done):
     count: int
     dropped: int
     events: list[MissedEvent]
+    newest: int
+    next: int | None
+
+
+class EarlierEntry(MissedEvent):
+    unread: bool
+    links: list[Link]
+    left: int  # when it left history, in Unix time
+    ending: Ending
+
+
+class EarlierPage(Done):
+    count: int  # of all that match
+    dropped: int
+    events: list[EarlierEntry]  # the last to have left history comes first
     newest: int
     next: int | None
 
@@ -364,7 +462,16 @@ class Inspection(Done):
 # Notices
 
 
-class Invoked(TypedDict):
+class Kept(TypedDict, total=False):
+    """More in a notice about a durable card. One with a receipt is repeated until `ack`."""
+
+    receipt: int
+    key: str | None
+    context: str | None
+    timestamp: int  # when it happened
+
+
+class Invoked(Kept):
     notice: Literal["invoked"]
     id: int
     tag: str | None
@@ -372,20 +479,20 @@ class Invoked(TypedDict):
     activation_token: str | None
 
 
-class Replied(TypedDict):
+class Replied(Kept):
     notice: Literal["replied"]
     id: int
     tag: str | None
     text: str
 
 
-class WasRead(TypedDict):
+class WasRead(Kept):
     notice: Literal["read"]
     id: int
     tag: str | None
 
 
-class Closed(TypedDict):
+class Closed(Kept):
     notice: Literal["closed"]
     id: int
     tag: str | None

@@ -28,7 +28,9 @@ else:
 
 
 EMIT: Operation[m.Emit, m.Accepted] = Operation("emit")
+ATTACH: Operation[m.Attach, m.Done] = Operation("attach")
 WITHDRAW: Operation[m.Withdraw, m.Done] = Operation("withdraw")
+ACK: Operation[m.Ack, m.Done] = Operation("ack")
 LISTEN: Operation[m.Listen, m.Notice] = Operation("listen")  # after one line of Done
 WHOAMI: Operation[m.Nothing, m.Identity] = Operation("whoami")
 
@@ -36,19 +38,23 @@ HISTORY: Operation[m.AskHistory, m.History] = Operation("history")
 STATE: Operation[m.AskHistory, m.State] = Operation("history")  # with `full`
 WATCH: Operation[m.Watch, m.State] = Operation("watch")
 MISSED: Operation[m.AskMissed, m.MissedPage] = Operation("missed")
+EARLIER: Operation[m.AskEarlier, m.EarlierPage] = Operation("earlier")
+CLEAR_EARLIER: Operation[m.ClearEarlier, m.Counted] = Operation("clear-earlier")
 CLEAR_MISSED: Operation[m.ClearMissed, m.Done] = Operation("clear-missed")
 
 READ: Operation[m.Read, m.Done] = Operation("read")
 DISMISS: Operation[m.Choice, m.Done] = Operation("dismiss")
-DISMISS_ALL: Operation[m.Nothing, m.DismissedAll] = Operation("dismiss-all")
-RESTORE: Operation[m.Nothing, m.DoneTo] = Operation("restore")
+DISMISS_ALL: Operation[m.DismissAll, m.DismissedAll] = Operation("dismiss-all")
+RESTORE: Operation[m.Restore, m.DoneTo] = Operation("restore")
 ACTION: Operation[m.Tap, m.Done] = Operation("action")
 INVOKE: Operation[m.Press, m.Done] = Operation("invoke")
 REPLY: Operation[m.TypedReply, m.Done] = Operation("reply")
 SNOOZE: Operation[m.Snooze, m.Done] = Operation("snooze")
+UNSNOOZE: Operation[m.OneEvent, m.Done] = Operation("unsnooze")
+REVEAL: Operation[m.OneEvent, m.Revealed] = Operation("reveal")
 HIDE: Operation[m.Hide, m.Done] = Operation("hide")
 HOLD: Operation[m.Hold, m.Done] = Operation("hold")
-SILENCE: Operation[m.Nothing, m.Done] = Operation("silence")
+SILENCE: Operation[m.Silence, m.Done] = Operation("silence")
 
 AWAY: Operation[m.Away, m.Done] = Operation("away")
 BACK: Operation[m.Back, m.Done] = Operation("back")
