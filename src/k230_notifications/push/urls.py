@@ -1,0 +1,48 @@
+"""The one check of a server's URL, for the agent and the relay.
+
+A ValueError gives the reason, worded to follow the name of the setting. It never quotes the URL,
+which may hold a secret.
+"""
+
+import ipaddress
+from urllib.parse import SplitResult, urlsplit
+
+URL_CHARACTERS = 2048
+
+
+def split(url: str) -> SplitResult:
+    """The parts of an HTTP or HTTPS URL that every parser would read the same way."""
+    try:
+        parts = urlsplit(url)
+        is_usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        (parts.hostname or "").encode("idna")
+    except ValueError:
+        is_usable = False
+    is_plain = url.isprintable() and " " not in url and "\\" not in url
+    if not (is_usable and is_plain) or len(url) > URL_CHARACTERS:
+        raise ValueError("must be a URL such as https://example.org")
+    if "@" in parts.netloc or "#" in url:
+        raise ValueError("must have no login or fragment")
+    return parts
+
+
+def base_url(text: str) -> str:
+    """A URL as a person typed it, made ready for a path to be added."""
+    url = text.strip().rstrip("/")
+    split(url)
+    if "?" in url:
+        raise ValueError("must have no query; a token goes in a file")
+    return url
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def check_fit_for_token(url: str) -> None:
+    if urlsplit(url).scheme != "https" and not is_loopback(url):
+        raise ValueError("must use https, or its token would cross the network unencrypted")
