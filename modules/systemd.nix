@@ -6,9 +6,10 @@
   ...
 }:
 let
+  folder = ../src/k230_notifications/units;
   files = lib.mapAttrs' (
-    file: _: lib.nameValuePair (lib.removeSuffix ".toml" file) (lib.importTOML (./units + "/${file}"))
-  ) (builtins.readDir ./units);
+    file: _: lib.nameValuePair (lib.removeSuffix ".toml" file) (lib.importTOML (folder + "/${file}"))
+  ) (builtins.readDir folder);
   units = removeAttrs files [ "common" ];
   parts = import ../pkgs pkgs;
 in

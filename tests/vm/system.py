@@ -12,7 +12,10 @@ import tomllib
 from pathlib import Path
 
 CHECKOUT = Path(__file__).parents[2]
-SHIPPED = {file.stem: tomllib.loads(file.read_text()) for file in CHECKOUT.glob("modules/units/*")}
+SHIPPED = {
+    file.stem: tomllib.loads(file.read_text())
+    for file in CHECKOUT.glob("src/k230_notifications/units/*")
+}
 COMMON = SHIPPED.pop("common")
 BOARD = tomllib.loads((CHECKOUT / "board/session.toml").read_text())
 
