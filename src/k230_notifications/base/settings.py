@@ -4,9 +4,9 @@ import datetime
 import re
 import tomllib
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar, overload
 
 from .fields import Fields
 from .program import Failure
@@ -79,6 +79,22 @@ class Table(Fields):
 
     def strings(self, key: str) -> list[str]:
         return self.each(key, str)
+
+    @overload
+    def choice(self, name: str, choices: Collection[str]) -> str | None: ...
+    @overload
+    def choice(self, name: str, choices: Collection[str], default: T) -> str | T: ...
+    def choice(self, name: str, choices: Collection[str], default: object = None) -> object:
+        """One of the choices, written in any case, and returned as `choices` spells it."""
+        value = self.unchecked(name)
+        return default if value is None else self.chosen(name, value, choices)
+
+    def chosen(self, name: str, value: object, choices: Collection[str]) -> str:
+        """Like `choice`, for a value that is already read, such as an item of a list."""
+        for choice in choices:
+            if isinstance(value, str) and value.strip().casefold() == choice.casefold():
+                return choice
+        raise self.error(f"{name} must be one of {', '.join(choices)}")
 
     def duration(self, key: str) -> float | None:
         """Seconds, from text such as "12h"."""

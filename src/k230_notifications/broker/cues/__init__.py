@@ -146,7 +146,7 @@ class Cues:
 
 
 async def _hold_off_sleep() -> None:
-    from .bus_calls import Unavailable
+    from ...base.bus import Unavailable
     from .logind import sleep_held_off
 
     while True:

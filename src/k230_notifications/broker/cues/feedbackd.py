@@ -2,21 +2,18 @@
 
 import asyncio
 import logging
-import os
 from collections.abc import Callable
 
 from dbus_fast import Message, Variant
 from dbus_fast.aio import MessageBus
 
+from ...base.bus import DRIVER, Unavailable, bus_call, call, connect, until_closed
 from ...base.paths import PROJECT
 from ...base.tasks import spawn
-from ...wire.address import runtime_folder
-from .bus_calls import Unavailable, call, connect, until_closed
 
 _NAME = "org.sigxcpu.Feedback"
 _FEEDBACK = (_NAME, "/org/sigxcpu/Feedback", _NAME)
-_DRIVER = ("org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus")
-_COMINGS_AND_GOINGS = f"type=signal,sender={_DRIVER[0]},member=NameOwnerChanged,arg0={_NAME}"
+_COMINGS_AND_GOINGS = f"type=signal,sender={DRIVER[0]},member=NameOwnerChanged,arg0={_NAME}"
 _ONCE, _ENDLESS = -1, 0
 
 log = logging.getLogger(__name__)
@@ -28,9 +25,6 @@ class Feedbackd:
     def __init__(self, on_change: Callable[[bool], None]) -> None:
         self._runs = False
         self._on_change = on_change
-        self._address = (
-            os.environ.get("DBUS_SESSION_BUS_ADDRESS") or f"unix:path={runtime_folder()}/bus"
-        )
         self._watcher: asyncio.Task[None] | None = None
         self._looked = asyncio.Event()
         self._gone = asyncio.Event()
@@ -51,7 +45,7 @@ class Feedbackd:
         try:
             # feedbackd ends what a client began when that client leaves. With a connection for
             # each, none can go on for ever, even if we leave before we are told its id.
-            bus = await connect(self._address)
+            bus = await connect()
             try:
                 await call(bus, trigger)
                 await self._gone.wait()
@@ -64,7 +58,7 @@ class Feedbackd:
         """Raises Unavailable if it does not answer."""
         properties = (*_FEEDBACK[:2], "org.freedesktop.DBus.Properties")
         question = Message(*properties, "Get", signature="ss", body=[_NAME, "Profile"])
-        bus = await connect(self._address)
+        bus = await connect()
         try:
             return str((await call(bus, question)).body[0].value)
         finally:
@@ -73,10 +67,10 @@ class Feedbackd:
     async def _watch(self) -> None:
         bus: MessageBus | None = None
         try:
-            bus = await connect(self._address)
+            bus = await connect()
             bus.add_message_handler(self._heard)
-            await call(bus, _ask_the_bus("AddMatch", _COMINGS_AND_GOINGS))
-            self._note(runs=(await call(bus, _ask_the_bus("NameHasOwner", _NAME))).body[0])
+            await call(bus, bus_call("AddMatch", "s", _COMINGS_AND_GOINGS))
+            self._note(runs=(await call(bus, bus_call("NameHasOwner", "s", _NAME))).body[0])
             await until_closed(bus)
         except Unavailable:
             if bus:
@@ -84,7 +78,7 @@ class Feedbackd:
         self._note(runs=False)
 
     def _heard(self, message: Message) -> None:
-        if (message.sender, message.member) == (_DRIVER[0], "NameOwnerChanged"):
+        if (message.sender, message.member) == (DRIVER[0], "NameOwnerChanged"):
             _, _, new_owner = message.body
             self._note(runs=bool(new_owner))
 
@@ -94,7 +88,3 @@ class Feedbackd:
             self._runs = runs
             (self._gone.clear if runs else self._gone.set)()
             self._on_change(runs)
-
-
-def _ask_the_bus(member: str, argument: str) -> Message:
-    return Message(*_DRIVER, member, signature="s", body=[argument])

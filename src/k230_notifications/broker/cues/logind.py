@@ -6,8 +6,8 @@ from collections.abc import AsyncIterator
 
 from dbus_fast import Message
 
+from ...base.bus import call, connect, system_address
 from ...base.paths import PROJECT
-from .bus_calls import call, connect
 
 _MANAGER = ("org.freedesktop.login1", "/org/freedesktop/login1", "org.freedesktop.login1.Manager")
 _LOCK = ["sleep", PROJECT, "A notification is ringing", "block"]
@@ -16,8 +16,7 @@ _LOCK = ["sleep", PROJECT, "A notification is ringing", "block"]
 @contextlib.asynccontextmanager
 async def sleep_held_off() -> AsyncIterator[None]:
     """Raises Unavailable if logind is absent or refuses."""
-    address = os.environ.get("DBUS_SYSTEM_BUS_ADDRESS") or "unix:path=/run/dbus/system_bus_socket"
-    bus = await connect(address, descriptors=True)
+    bus = await connect(system_address(), descriptors=True)
     try:
         question = Message(*_MANAGER, "Inhibit", signature="ssss", body=_LOCK)
         [lock] = (await call(bus, question, may_start=True)).unix_fds

@@ -11,6 +11,7 @@ import subprocess
 from pathlib import Path
 from typing import BinaryIO
 
+from ...base import libc
 from ...wire.address import runtime_folder
 from ...wire.text import one_line
 
@@ -63,7 +64,7 @@ class Player:
 
     async def probe(self) -> None:
         """Play a moment of silence, to bring `problem` up to date."""
-        with io.FileIO(os.memfd_create("silence"), "wb") as silence:
+        with io.FileIO(libc.memfd_create(b"silence"), "wb") as silence:
             silence.write(_SILENT_WAV)
             try:
                 await asyncio.wait_for(self.play(silence), _PROBE_SECONDS)
@@ -76,7 +77,7 @@ class Player:
         program, *arguments = command
         path, descriptors = _for_a_child(sound)
         # A pipe would hold up a talkative player, and outlive one that leaves a child behind.
-        with io.FileIO(os.memfd_create("complaints"), "rb") as complaints:
+        with io.FileIO(libc.memfd_create(b"complaints"), "rb") as complaints:
             try:
                 process = await asyncio.create_subprocess_exec(
                     program,

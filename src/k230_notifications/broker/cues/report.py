@@ -2,9 +2,9 @@
 
 import asyncio
 
+from ...base.bus import Unavailable
 from ...wire.messages import CueReport
 from ..model.cues import CueKind
-from .bus_calls import Unavailable
 from .feedbackd import Feedbackd
 from .led import Led
 from .logind import sleep_held_off

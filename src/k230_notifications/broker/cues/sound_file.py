@@ -6,6 +6,7 @@ import os
 import stat
 from typing import BinaryIO
 
+from ...base import libc
 from ...base.tasks import in_thread
 
 FILE_BYTES = 8 * 1024 * 1024  # 45 seconds of CD audio
@@ -39,7 +40,7 @@ def _copy(path: str) -> BinaryIO:
             raise _NotASound("it is not a regular file")
         if status.st_size > FILE_BYTES:
             raise _NotASound(f"it is over {FILE_BYTES // 2**20} MiB")
-        copy = io.FileIO(os.memfd_create("sound"))
+        copy = io.FileIO(libc.memfd_create(b"sound"))
         with open(f"/proc/self/fd/{found}", "rb", buffering=0) as source:
             os.sendfile(copy.fileno(), source.fileno(), 0, status.st_size)
     finally:
