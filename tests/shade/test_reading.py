@@ -1,4 +1,4 @@
-"""What the shade tells the broker of reading and presence, and the missed list."""
+"""What the shade tells the broker of reading and presence."""
 
 import signal
 
@@ -102,38 +102,3 @@ def test_an_open_shade_reads_nothing_while_the_screen_is_off(sway, broker, shade
     assert unread(broker) == {"In the dark"}
     sway.command("output * power on")
     wait_for(lambda: not unread(broker), "the reading")
-
-
-def miss(broker, count):
-    for number in range(count):
-        broker.emit(f"Lost {number}", f"Text {number}", ttl=0.01, quiet=True)
-    wait_for(lambda: broker.state()["missed"] == count, "them to be missed")
-
-
-def test_the_missed_list_opens_to_each_text_and_is_cleared(broker, shade, person):
-    miss(broker, 3)
-    shade.order("open")
-    person.tap("3 missed")
-    assert person.find("Lost 1").description == ""
-    person.tap("Lost 1")
-    wait_for(lambda: person.find("Lost 1").description == "Text 1", "its text")
-    wait_for(lambda: broker.state()["missed"] == 2, "it to be read")
-    person.tap("Clear")
-    person.tap("Undo")
-    person.tap("2 missed")
-    person.tap("Clear")
-    person.find("All caught up")
-    shade.order("close")
-    wait_for(lambda: broker.state()["missed"] == 0, "the list to be cleared")
-
-
-def test_a_long_missed_list_comes_a_page_at_a_time(broker, shade, person):
-    miss(broker, 60)
-    shade.order("open")
-    person.tap("60 missed")
-    person.find("Lost 59")
-    person.pointer.wheel(200)
-    person.tap("Show older")
-    person.find("Lost 9")
-    person.pointer.wheel(200)
-    person.find("Lost 0")

@@ -21,7 +21,7 @@ class Listener(Protocol):
     def up(self, contact: Hashable, seconds: float | None) -> None:
         """Without a time, it was cancelled."""
 
-    def long_press(self) -> None: ...
+    def right_click(self) -> None: ...
 
     def hover(self, over: bool) -> None: ...
 
@@ -147,7 +147,7 @@ class Seat:
         self.serial = serial
         listener.down("pointer", *self._point, time / 1000)
         if button == _RIGHT_BUTTON:
-            listener.long_press()
+            listener.right_click()
 
     def _axis(self, _: object, time: int, axis: int, distance: float) -> None:
         if self._pointed and axis == _VERTICAL:

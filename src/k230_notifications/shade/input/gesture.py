@@ -13,6 +13,7 @@ class Gesture:
     def __init__(self, x: float, y: float, seconds: float) -> None:
         self.x, self.y = x, y  # where it landed
         self.dx = self.dy = 0.0
+        self.secondary = False  # a right click
         self.axis: Literal["x", "y"] | None = None  # decided once, on leaving the slop
         self._trail = deque([(seconds, 0.0, 0.0)])
 

@@ -22,7 +22,7 @@ class Touchable:
     def tapped(self, gesture: Gesture) -> None: ...
 
     def held(self, gesture: Gesture) -> bool:
-        """A long press, or a click of the secondary button. False leaves it to end as a tap."""
+        """A long press or a right click. Return False to let a long press end as a slow tap."""
         return False
 
     def swiped(self, gesture: Gesture) -> None:
@@ -78,6 +78,13 @@ class Recognizer:
         self._hold.stop()
         if self._gesture and not self._spent:
             self._spent = self._owner.held(self._gesture)
+
+    def right_click(self) -> None:
+        """Call after `down`. It is a long press at once, and never ends as a tap or a swipe."""
+        if self._gesture:
+            self._gesture.secondary = True
+            self.long_press()
+            self._spent = True
 
     def hover(self, over: bool) -> None:
         self._owner.hovered(over)
