@@ -90,6 +90,7 @@ class Target(NamedTuple):
     description: str = ""
     checked: bool | None = None
     role: Literal["notification", "entry"] | None = None  # if it is no button or label
+    busy: bool = False  # it is moving or has only just appeared, so a tap would be ignored
 
     def moved(self, dx: float, dy: float) -> "Target":
         return self._replace(box=self.box.moved(dx, dy))
