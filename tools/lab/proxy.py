@@ -12,6 +12,8 @@ from urllib.parse import urlsplit
 
 from tools.lab import wait_for
 
+STREAMS = r"/(json|ws|hints)(\?|$)"  # replies that never end, and so are passed on as they come
+
 
 @dataclass
 class Exchange:
@@ -113,9 +115,13 @@ class Proxy(socketserver.ThreadingTCPServer):
 
     def _forward(self, client, exchange):
         with socket.create_connection((self.upstream.hostname, self.upstream.port)) as server:
-            server.sendall(exchange.head + b"Connection: close\r\n\r\n" + exchange.body)
+            is_upgrade = b"\nupgrade:" in exchange.head.lower()
+            connection = b"Connection: upgrade" if is_upgrade else b"Connection: close"
+            server.sendall(exchange.head + connection + b"\r\n\r\n" + exchange.body)
             chunks = iter(lambda: server.recv(65536), b"")
-            if "/json?" not in exchange.target:
+            if re.search(STREAMS, exchange.target):
+                threading.Thread(target=_pump, args=[client, server], daemon=True).start()
+            else:
                 answer = b"".join(chunks)
                 exchange.status = int(answer[9:12] or 0)
                 chunks = [self.rewrite(exchange, answer) if self.rewrite else answer]
@@ -153,6 +159,15 @@ def fields_in(whole_answer):
 
 def _matches(pattern, exchange):
     return re.search(pattern, f"{exchange.method} {exchange.target}")
+
+
+def _pump(client, server):
+    """Pass on what the client sends after its request, such as pongs, and that it has left."""
+    with contextlib.suppress(OSError):
+        while chunk := client.recv(65536):
+            server.sendall(chunk)
+    with contextlib.suppress(OSError):
+        server.shutdown(socket.SHUT_RDWR)
 
 
 def _read_request(client):

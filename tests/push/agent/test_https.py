@@ -1,7 +1,8 @@
-"""The agent against the real ntfy's own TLS."""
+"""The agent over TLS: ntfy's own, and nginx's."""
 
 from tools.lab import Broker, wait_for
 from tools.lab.agent import Agent
+from tools.lab.nginx import PASS_WEBSOCKETS, Nginx
 from tools.lab.ntfy import Ntfy, free_port
 from tools.lab.tls import self_signed
 
@@ -23,3 +24,25 @@ def test_it_listens_only_to_a_server_with_a_certificate_for_that_name(lab):
     ntfy.publish("named", "Heard")
     broker.await_event("Heard")
     assert broker.summaries() == ["Heard"]
+
+
+def test_messages_pass_nginx_and_its_buffering_and_aiohttp_is_never_imported(lab):
+    broker, ntfy = Broker(lab), Ntfy(lab)
+    nginx = Nginx(lab, ntfy.url, location=PASS_WEBSOCKETS)
+    env = nginx.env | {"PYTHONPROFILEIMPORTTIME": "1"}
+    agent = Agent(lab, f'[[topic]]\nurl = "{nginx.url}/alerts"', env=env)
+    wait_for(lambda: agent.stored().bookmarks, "the subscription")
+    ntfy.publish("alerts", "Through nginx")
+    broker.await_event("Through nginx")
+    imported = {line.rpartition("|")[2].strip() for line in agent.log().splitlines()}
+    assert "wsproto" in imported and not imported & {"aiohttp", "markdown_it", "dbus_fast"}
+
+
+def test_where_the_upgrade_is_refused_the_json_stream_serves(lab):
+    broker, ntfy = Broker(lab), Ntfy(lab)
+    nginx = Nginx(lab, ntfy.url, location="proxy_buffering off;")
+    agent = Agent(lab, f'[[topic]]\nurl = "{nginx.url}/alerts"', env=nginx.env)
+    wait_for(lambda: agent.stored().bookmarks, "the subscription")
+    ntfy.publish("alerts", "As JSON")
+    broker.await_event("As JSON")
+    assert '/alerts/ws?since=none HTTP/1.1" 400' in (nginx.folder / "access.log").read_text()

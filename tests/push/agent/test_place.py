@@ -5,7 +5,7 @@ import json
 import pytest
 
 from k230_notifications.push.agent.config import Address, Topic
-from k230_notifications.push.agent.net.ntfy_line import Line, parse_line
+from k230_notifications.push.agent.net.ntfy import Line, parse_line
 from k230_notifications.push.agent.topics.place import Place
 
 NOW, HOUR = 1_800_000_000, 3600

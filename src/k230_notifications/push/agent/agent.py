@@ -17,7 +17,6 @@ from ...base.tasks import spawn, wait_until_set
 from . import CONTROL_SOCKET, consent, status
 from .config import SHOWABLE_KINDS, Config, load_config
 from .health import ANSWERS, BROKER, ENDPOINT, RELAY, STATE, TRANSPORT, Health
-from .net.http import Http
 from .net.trouble import LONGEST_WAIT_SECONDS
 from .presenter import Presenter
 from .relay.revocations import Revoker
@@ -35,23 +34,21 @@ async def serve(
     vault: Vault, config: Config, config_file: str | None, socket: str | None, *, on_demand: bool
 ) -> None:
     """With `on_demand`, systemd holds the control socket and starts the agent when it is used."""
-    async with contextlib.aclosing(Http()) as http:
-        agent = Agent(http, vault, BrokerLink(socket), config)
-        asyncio.get_running_loop().add_signal_handler(
-            signal.SIGHUP, lambda: spawn(agent.reload(config_file))
-        )
-        await agent.run(on_demand=on_demand)
+    agent = Agent(vault, BrokerLink(socket), config)
+    asyncio.get_running_loop().add_signal_handler(
+        signal.SIGHUP, lambda: spawn(agent.reload(config_file))
+    )
+    await agent.run(on_demand=on_demand)
 
 
 class Agent:
-    def __init__(self, http: Http, vault: Vault, link: BrokerLink, config: Config) -> None:
-        self._http = http
+    def __init__(self, vault: Vault, link: BrokerLink, config: Config) -> None:
         self._vault = vault
         self._link = link
         self._config = config
         self._health = Health(config.outage)
         self._presenter = Presenter(link, vault, self._health)
-        self._revoker = Revoker(http, vault)
+        self._revoker = Revoker(vault)
         self._subscription: Subscription | None = None
         self._followers: list[Follower] = []
         self._sources: list[asyncio.Task[None]] = []
@@ -130,10 +127,10 @@ class Agent:
     async def _obey(self, request: dict[str, Any]) -> None:
         match request.get("command"):
             case "enable":
-                await consent.enable(request, self._http, self._vault, self._config)
+                await consent.enable(request, self._vault, self._config)
                 await self._restart_sources()
             case "token":
-                await consent.replace_token(request["token"], self._http, self._vault)
+                await consent.replace_token(request["token"], self._vault)
                 await self._restart_sources()
             case "disable":
                 await self._disable(forget=request["forget"])
@@ -175,12 +172,12 @@ class Agent:
         self._health.report(STATE, vault.fault, announce_in=0)
         if enrolment := vault.state.enrolment:
             self._subscription = presenter.responder = Subscription(
-                enrolment, self._http, vault, presenter, self._health, config
+                enrolment, vault, presenter, self._health, config
             )
         else:
             presenter.responder = None
         self._followers = [
-            Follower(topics, self._http, vault.state, presenter, self._health, config)
+            Follower(topics, vault.state, presenter, self._health, config)
             for topics in by_server(config.topics)
         ]
         work: list[Coroutine[None, None, None]] = [each.run() for each in self._followers]

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from ...base.program import Failure
 from .. import api
-from .net.addresses import TOKEN_CHARACTERS, base_url, check_fit_for_token, token_in
+from ..urls import base_url, check_fit_for_token
+from .config import TOKEN_CHARACTERS, read_token, token_in
 
 
 def relay_url(text: str) -> str:
@@ -41,8 +42,6 @@ def distributor(given: str | None) -> str | None:
 
 def token(file: str | None) -> str:
     if file and file != "-":
-        from .config import read_token
-
         return read_token(Path(file))
     if sys.stdin.isatty():
         import getpass

@@ -14,7 +14,6 @@ from ...base.program import Failure, Program, add_config_option, add_socket_opti
 from ...base.service_user import act_as_service_user
 from ...base.terminal import print_text
 from . import CONTROL_SOCKET
-from . import arguments as checked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,6 +55,8 @@ def enable(parser: argparse.ArgumentParser) -> Run:
     _add_report_options(parser)
 
     def run(arguments: argparse.Namespace) -> int:
+        from . import arguments as checked
+
         request = {
             "command": "enable",
             "url": checked.relay_url(arguments.url),
@@ -73,11 +74,14 @@ def enable(parser: argparse.ArgumentParser) -> Run:
 def replace_token(parser: argparse.ArgumentParser) -> Run:
     _add_token_option(parser)
     _add_report_options(parser)
-    return lambda arguments: _command(
-        {"command": "token", "token": checked.token(arguments.token_file)},
-        arguments,
-        lambda report: report["status"] != "Pending",
-    )
+
+    def run(arguments: argparse.Namespace) -> int:
+        from .arguments import token
+
+        request = {"command": "token", "token": token(arguments.token_file)}
+        return _command(request, arguments, lambda report: report["status"] != "Pending")
+
+    return run
 
 
 @program.command("status", "say whether push is Off, Pending, Active or in Error, and why")

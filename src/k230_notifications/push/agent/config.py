@@ -10,13 +10,14 @@ from ...base.paths import config_file
 from ...base.program import Failure
 from ...base.settings import Table, read_text, read_toml
 from ...wire.limits import LINE_BYTES
-from .net.addresses import base_url, check_fit_for_token, token_in
+from ..urls import base_url, check_fit_for_token
 from .state.cards import LOUDNESS
 
 SHOWABLE_KINDS = ("message", "turn_done", "turn_error", "input")
 SILENCE_SECONDS = 100.0  # two of ntfy's keepalives, 45 s apart, have then gone missing
 OUTAGE_SECONDS = 15 * 60.0
 CHECK_SECONDS = 15 * 60.0
+TOKEN_CHARACTERS = 4096  # servers refuse longer headers
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,13 @@ def read_token(path: Path) -> str:
         return token_in(read_text(path))
     except ValueError as error:
         raise Failure(f"{path} {error}") from error
+
+
+def token_in(text: str) -> str:
+    token = text.strip()
+    if not re.fullmatch(r"[!-~]+", token) or len(token) > TOKEN_CHARACTERS:
+        raise ValueError("must hold one token and nothing else")
+    return token
 
 
 def _shown_kinds(table: Table) -> frozenset[str]:

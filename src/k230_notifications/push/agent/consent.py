@@ -10,7 +10,6 @@ from ...base.program import Failure
 from . import status
 from .config import Config, load_config
 from .health import Health
-from .net.http import Http
 from .net.trouble import Trouble
 from .presenter import Presenter
 from .relay.client import Relay, Superseded, Unknown
@@ -22,7 +21,7 @@ from .state.vault import Vault
 BROKER_SECONDS = 3.0  # after this the cards are left for when the broker is back
 
 
-async def enable(request: dict[str, Any], http: Http, vault: Vault, config: Config) -> None:
+async def enable(request: dict[str, Any], vault: Vault, config: Config) -> None:
     """Nothing is stored, or told of this device, until the relay has proved able to serve it."""
     if vault.fault:
         raise Failure(vault.fault)
@@ -32,7 +31,7 @@ async def enable(request: dict[str, Any], http: Http, vault: Vault, config: Conf
     account = Account(request["url"], request["token"], request["profile"])
     enrolment = Enrolment(account, request["sessions"], request["distributor"])
     try:
-        capabilities = await Relay(http, account).capabilities(enrolment.scope)
+        capabilities = await Relay(account).capabilities(enrolment.scope)
         if enrolment.distributor:
             from .transports.unifiedpush import check_installed
 
@@ -50,14 +49,14 @@ async def enable(request: dict[str, Any], http: Http, vault: Vault, config: Conf
         raise
 
 
-async def replace_token(token: str, http: Http, vault: Vault) -> None:
+async def replace_token(token: str, vault: Vault) -> None:
     """The old token stays unless the relay takes the new one, and as the same user's."""
     if vault.fault:
         raise Failure(vault.fault)
     if (enrolment := vault.state.enrolment) is None:
         raise Failure("push is off; give the token to `k230-push-agent enable`")
     old, new = enrolment.account, replace(enrolment.account, token=token)
-    relay = Relay(http, new)
+    relay = Relay(new)
     try:
         await relay.capabilities(enrolment.scope)
         if enrolment.phase == ACTIVE:
@@ -103,15 +102,14 @@ async def obey_without_agent(
     request: dict[str, Any], vault: Vault, config_file: str | None, socket: str | None
 ) -> dict[str, Any]:
     """The caller holds the vault's lock."""
-    async with contextlib.aclosing(Http()) as http:
-        revoker = Revoker(http, vault)
-        if request["command"] == "enable":
-            await enable(request, http, vault, load_config(config_file))
-        elif request["command"] == "token":
-            await replace_token(request["token"], http, vault)
-        else:
-            if request["command"] == "disable":
-                disable(vault, forget=request["forget"])
-                await try_to_withdraw_cards(vault, Presenter(BrokerLink(socket), vault, Health(0)))
-            await revoker.try_all()
+    revoker = Revoker(vault)
+    if request["command"] == "enable":
+        await enable(request, vault, load_config(config_file))
+    elif request["command"] == "token":
+        await replace_token(request["token"], vault)
+    else:
+        if request["command"] == "disable":
+            disable(vault, forget=request["forget"])
+            await try_to_withdraw_cards(vault, Presenter(BrokerLink(socket), vault, Health(0)))
+        await revoker.try_all()
     return status.describe(vault.state, fault=vault.fault, revocation_problems=revoker.problems)

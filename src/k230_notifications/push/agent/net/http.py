@@ -1,105 +1,245 @@
-"""HTTP that goes only where it was told to: no redirect, proxy or cookie."""
+"""An HTTP and WebSocket client that goes only where it is told: no redirect, proxy or cookie.
 
+Each request has its own connection and its own lookup of the name, because a kept connection or
+address is the first thing that a change of network breaks. Names go to the system's resolver,
+which alone knows `.local` and VPN names. Every failure is a `Trouble`, which never holds the URL.
+"""
+
+import asyncio
 import functools
+import json
 import os
 import ssl
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
-from typing import Any, TypeAlias
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from typing import NamedTuple
+from urllib.parse import quote, urlencode, urlsplit
+
+import h11
+import wsproto
+from wsproto import events as frames
+from wsproto.utilities import ProtocolError as WebSocketError
 
 from .... import __version__
 from ....base.language import _
 from .trouble import LONGEST_WAIT_SECONDS, Trouble
 
-PATIENCE_SECONDS = 20.0
+PATIENCE_SECONDS = 20.0  # for a connection, and for the head of a reply
+NEXT_ADDRESS_SECONDS = 0.25  # before the host's next address is tried too, as in RFC 8305
+CHUNK_BYTES = 64 * 1024
+
+_tls = functools.cache(ssl.create_default_context)  # a megabyte, so made only for an https URL
 
 
-@contextmanager
-def _no_root_certificates() -> Iterator[None]:
-    """Through the variable that openssl-env(7) documents."""
-    before = os.environ.get("SSL_CERT_FILE")
-    os.environ["SSL_CERT_FILE"] = os.devnull
-    yield
-    del os.environ["SSL_CERT_FILE"]
-    if before is not None:
-        os.environ["SSL_CERT_FILE"] = before
+class Request(NamedTuple):
+    url: str
+    peer: str  # what to call the server in a message, such as "the relay"
+    token: str | None = None
+    query: Mapping[str, str | int] = {}
+    method: str = "GET"
+    body: object = None  # sent as JSON
+
+    @property
+    def host(self) -> str:
+        parts = urlsplit(self.url)
+        name = (parts.hostname or "").encode("idna").decode()
+        return (f"[{name}]" if ":" in name else name) + (f":{parts.port}" if parts.port else "")
+
+    @property
+    def target(self) -> str:
+        path = quote(urlsplit(self.url).path, safe="/%:@!$&'()*+,;=")
+        return f"{path}?{urlencode(self.query)}" if self.query else path
+
+    @property
+    def headers(self) -> list[tuple[bytes, bytes]]:
+        headers = {"User-Agent": f"k230-push-agent/{__version__}", "Accept-Encoding": "identity"}
+        if self.token:
+            headers["Authorization"] = f"Bearer {self.token}"
+        return [(name.encode(), value.encode()) for name, value in headers.items()]
 
 
-# On import, aiohttp loads every root certificate twice, at a megabyte each. `_tls` has ours.
-with _no_root_certificates():
-    import aiohttp
+class Head(NamedTuple):
+    status: int
+    headers: Mapping[bytes, bytes]  # by their names in lower case
 
-Response: TypeAlias = aiohttp.ClientResponse
+    def header(self, name: str) -> str:
+        return self.headers.get(name.encode(), b"").decode("latin-1")
 
-_tls = functools.cache(ssl.create_default_context)
+    @property
+    def retry_after(self) -> float:
+        seconds = self.header("retry-after")
+        return min(float(seconds), LONGEST_WAIT_SECONDS) if seconds.isdecimal() else 0
 
 
-class Http:
-    def __init__(self) -> None:
-        self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(
-                # The system's resolver, which alone knows `.local` and VPN names.
-                resolver=aiohttp.ThreadedResolver(),
-                # A kept connection or address is the first thing that a change of network breaks.
-                force_close=True,
-                use_dns_cache=False,
-                limit=0,
-            ),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            headers={"User-Agent": f"k230-push-agent/{__version__}", "Accept-Encoding": "identity"},
-            auto_decompress=False,
-            timeout=aiohttp.ClientTimeout(total=PATIENCE_SECONDS),
-        )
+class Silent(Trouble):
+    """The server accepted the connection, and then took too long."""
 
-    async def aclose(self) -> None:
-        await self._session.close()
 
-    @asynccontextmanager
-    async def request(
-        self,
-        method: str,
-        url: str,
-        *,
-        peer: str,
-        token: str | None,
-        silence: float | None = None,
-        **options: Any,
-    ) -> AsyncIterator[Response]:
-        """With `silence`, the reply may last for as long as it never pauses for that long."""
-        headers = {"Authorization": f"Bearer {token}"} if token else {}
-        if silence:
-            options["timeout"] = aiohttp.ClientTimeout(connect=PATIENCE_SECONDS, sock_read=silence)
-        if url.lower().startswith("https:"):
-            options["ssl"] = _tls()
+class _Socket(NamedTuple):
+    reader: asyncio.StreamReader
+    writer: asyncio.StreamWriter
+    peer: str
+
+    async def receive(self, seconds: float) -> bytes:
         try:
-            async with self._session.request(
-                method, url, headers=headers, allow_redirects=False, **options
-            ) as response:
-                yield response
-        except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
-            raise Trouble(_explained(error, peer)) from None
+            async with asyncio.timeout(seconds):
+                return await self.reader.read(CHUNK_BYTES)
+        except TimeoutError:
+            raise _silent(self.peer) from None
 
 
-def retry_after(response: Response) -> float:
-    seconds = response.headers.get("Retry-After", "")
-    return min(float(seconds), LONGEST_WAIT_SECONDS) if seconds.isdecimal() else 0
+class Response:
+    """A reply that is read as it comes. A read that is cancelled loses nothing."""
+
+    head: Head
+
+    def __init__(self, socket: _Socket, silence: float) -> None:
+        self._socket = socket
+        self._silence = silence
+        self._protocol = h11.Connection(h11.CLIENT)
+
+    async def start(self, request: Request) -> None:
+        body = b"" if request.body is None else json.dumps(request.body).encode()
+        headers = [(b"Host", request.host.encode()), *request.headers, (b"Connection", b"close")]
+        if body:
+            headers += [(b"Content-Type", b"application/json")]
+            headers += [(b"Content-Length", b"%d" % len(body))]
+        head = h11.Request(method=request.method, target=request.target, headers=headers)
+        events = head, h11.Data(body), h11.EndOfMessage()
+        self._socket.writer.write(b"".join(self._protocol.send(each) or b"" for each in events))
+        while not isinstance(event := await self._next_event(PATIENCE_SECONDS), h11.Response):
+            pass  # such as 100 Continue
+        self.head = Head(event.status_code, dict(event.headers))
+
+    async def read(self) -> bytes:
+        """The next piece of the body, or nothing at its end."""
+        event = await self._next_event(self._silence)
+        return bytes(event.data) if isinstance(event, h11.Data) else b""
+
+    async def read_all(self, limit: int) -> bytes:
+        content = bytearray()
+        while chunk := await self.read():
+            content += chunk
+            if len(content) > limit:
+                text = _("{peer} sent more than {limit} bytes")
+                raise Trouble(text.format(peer=self._socket.peer, limit=limit))
+        return bytes(content)
+
+    async def _next_event(self, seconds: float) -> object:
+        while (event := self._protocol.next_event()) is h11.NEED_DATA:
+            self._protocol.receive_data(await self._socket.receive(seconds))
+        return event
 
 
-def _explained(error: Exception, peer: str) -> str:
-    """aiohttp's own messages would give the URL away."""
-    cause = None
-    match error:
-        case aiohttp.ClientConnectorCertificateError():
-            text = _("{peer} has a bad certificate ({cause}); check the clock too")
-            cause = getattr(error.certificate_error, "verify_message", "invalid")
-        case aiohttp.ClientSSLError():
-            text = _("{peer} does not speak TLS at that address")
-        case aiohttp.ClientConnectorError():
-            text = _("cannot reach {peer} ({cause})")
-            code = error.errno or 0  # the resolver's codes are negative
-            cause = os.strerror(code) if code > 0 else error.strerror or _("no address answered")
-        case TimeoutError():
-            text = _("{peer} has gone silent")
-        case _:
-            text = _("the connection to {peer} broke")
-    return text.format(peer=peer, cause=cause)
+class WebSocket:
+    """A WebSocket that only listens. A read that is cancelled loses nothing."""
+
+    head: Head  # its status is 101 if the server agreed
+
+    def __init__(self, socket: _Socket, silence: float) -> None:
+        self._socket = socket
+        self._silence = silence
+        self._protocol = wsproto.WSConnection(wsproto.ConnectionType.CLIENT)
+
+    async def start(self, request: Request) -> None:
+        self._send(frames.Request(request.host, request.target, extra_headers=request.headers))
+        event = await self._next_event(PATIENCE_SECONDS)
+        if isinstance(event, frames.RejectConnection):
+            self.head = Head(event.status_code, dict(event.headers))
+        else:
+            self.head = Head(101, {})
+
+    async def read(self) -> bytes | None:
+        """The next piece of text, None for a ping, or nothing at the end.
+
+        Each message ends in a newline, so that they read as lines.
+        """
+        while True:
+            match await self._next_event(self._silence):
+                case frames.TextMessage(data=text, message_finished=is_finished):
+                    if piece := text + "\n" * is_finished:
+                        return piece.encode()
+                case frames.Ping() as ping:
+                    self._send(ping.response())
+                    return None
+                case frames.CloseConnection():
+                    return b""
+
+    async def _next_event(self, seconds: float) -> frames.Event:
+        while (event := next(self._protocol.events(), None)) is None:
+            if not (received := await self._socket.receive(seconds)):
+                raise closed(self._socket.peer)
+            self._protocol.receive_data(received)
+        return event
+
+    def _send(self, event: frames.Event) -> None:
+        self._socket.writer.write(self._protocol.send(event))
+
+
+async def fetch(
+    request: Request, limit: int, seconds: float = PATIENCE_SECONDS
+) -> tuple[Head, bytes]:
+    """A whole reply of at most `limit` bytes, within `seconds`."""
+    try:
+        async with asyncio.timeout(seconds), stream(request, PATIENCE_SECONDS) as response:
+            return response.head, await response.read_all(limit)
+    except TimeoutError:
+        raise _silent(request.peer) from None
+
+
+@asynccontextmanager
+async def stream(request: Request, silence: float) -> AsyncIterator[Response]:
+    """A reply that may last for as long as it never pauses for `silence` seconds."""
+    async with _connected(request) as socket:
+        response = Response(socket, silence)
+        await response.start(request)
+        yield response
+
+
+@asynccontextmanager
+async def websocket(request: Request, silence: float) -> AsyncIterator[WebSocket]:
+    async with _connected(request) as socket:
+        response = WebSocket(socket, silence)
+        await response.start(request)
+        yield response
+
+
+def closed(peer: str) -> Trouble:
+    return Trouble(_("{peer} closed the connection").format(peer=peer))
+
+
+def _silent(peer: str) -> Trouble:
+    return Silent(_("{peer} has gone silent").format(peer=peer))
+
+
+@asynccontextmanager
+async def _connected(request: Request) -> AsyncIterator[_Socket]:
+    parts = urlsplit(request.url)
+    is_secure = parts.scheme == "https"
+    try:
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            reader, writer = await asyncio.open_connection(
+                parts.hostname,
+                parts.port or (443 if is_secure else 80),
+                ssl=_tls() if is_secure else None,
+                happy_eyeballs_delay=NEXT_ADDRESS_SECONDS,
+            )
+    except OSError as error:
+        raise Trouble(_why_unreachable(error, request.peer)) from None
+    try:
+        yield _Socket(reader, writer, request.peer)
+    except (OSError, h11.ProtocolError, WebSocketError):
+        raise Trouble(_("the connection to {peer} broke").format(peer=request.peer)) from None
+    finally:
+        writer.transport.abort()  # a polite close of TLS would wait for a server that is gone
+
+
+def _why_unreachable(error: OSError, peer: str) -> str:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        text = _("{peer} has a bad certificate ({cause}); check the clock too")
+        return text.format(peer=peer, cause=error.verify_message)
+    if isinstance(error, ssl.SSLError):
+        return _("{peer} does not speak TLS at that address").format(peer=peer)
+    code = error.errno or 0  # the resolver's codes are negative
+    cause = os.strerror(code) if code > 0 else error.strerror or _("no address answered")
+    return _("cannot reach {peer} ({cause})").format(peer=peer, cause=cause)

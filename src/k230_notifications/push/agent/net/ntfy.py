@@ -1,145 +1,158 @@
-"""ntfy's JSON stream, kept open for ever."""
+"""Following topics on an ntfy server.
+
+The WebSocket comes first, because a proxy such as nginx buffers an ordinary response and so holds
+its messages back. Where the upgrade is refused, `/json` brings the same lines.
+"""
 
 import asyncio
+import base64
 import contextlib
+import json
 from collections.abc import AsyncGenerator
-from typing import NoReturn, Protocol
+from typing import NamedTuple
 
 from ....base.language import _
-from ....base.program import Failure
+from ....base.wall_timer import boot_time
+from ... import api
 from ..config import Address
-from .http import Http, Response, retry_after
-from .ntfy_line import Line, parse_line
-from .trouble import ServerRetry, Trouble
+from . import http
+from .stream import Lines
+from .trouble import Trouble
 
-LINE_BYTES = 64 * 1024  # a 4 KiB message of control characters takes 25 KiB
 RATE_LIMIT_SECONDS = 10.0  # ntfy sends no Retry-After, and earns back a request every 5 s
-STEADY_SECONDS = 10.0  # a stream that ends sooner does not reset the back-off
 REPLAY_PAUSE_SECONDS = 0.3  # nothing marks the end of a replay but a pause
 BATCH_LINES = 100
 
 
-class Listener(Protocol):
-    def since(self) -> str:
-        """Where a new connection is to resume."""
+class Line(NamedTuple):
+    """One event of the stream: `open`, `keepalive`, `message`, or the end of a message."""
 
-    async def receive(self, lines: list[Line]) -> None: ...
-
-    def failed(self, reason: str) -> None: ...
+    event: str
+    id: str
+    time: int  # by the server's clock
+    topic: str = ""
+    content: bytes = b""
+    title: str = ""
+    priority: int = api.USUAL_PRIORITY
+    tags: tuple[str, ...] = ()
+    click: str = ""
+    sequence_id: str = ""
+    expires: int = 0  # when it leaves the server's cache, if it is in it
+    links: tuple[tuple[str, str], ...] = ()  # the URL and label of each view action and attachment
+    is_markdown: bool = False
 
 
 class TopicRefused(Trouble):
     """The server will not serve one of the topics, and does not say which."""
 
 
-class NtfyStream:
-    """The address ends in a topic, or in several with commas between."""
-
-    def __init__(
-        self, http: Http, address: Address, listener: Listener, *, peer: str, silence: float
-    ) -> None:
-        self._http = http
-        self._address = address
-        self._listener = listener
-        self._peer = peer
-        self._silence = silence
-        self._retry = ServerRetry(address.url)
-        self._wants_new_connection = False
-        self._connection: asyncio.Timeout | None = None
-
-    def reconnect(self) -> None:
-        self._retry.hurry()
-        self._wants_new_connection = True
-        if self._connection and not self._connection.expired():
-            self._connection.reschedule(0)
-
-    async def run(self, *, raise_refusal: bool = False) -> NoReturn:
-        while True:
-            at_least = 0.0
+async def follow(
+    topics: Address, since: str, *, peer: str, silence: float
+) -> AsyncGenerator[list[Line]]:
+    """One connection's lines. The address ends in a topic, or several with commas between."""
+    request = http.Request(f"{topics.url}/ws", peer, topics.token(), {"since": since})
+    async with contextlib.AsyncExitStack() as stack:
+        source: http.WebSocket | http.Response
+        source = await stack.enter_async_context(http.websocket(request, silence))
+        if source.head.status not in (101, 401, 429):
+            await stack.aclose()
             try:
-                await self._follow()
-            except TimeoutError:
-                pass  # `reconnect` asked for this
-            except (Trouble, Failure) as trouble:
-                if raise_refusal and isinstance(trouble, TopicRefused):
-                    raise
-                self._listener.failed(str(trouble))
-                at_least = trouble.retry_after if isinstance(trouble, Trouble) else 0
-            await self._retry.wait(at_least)
-
-    async def _follow(self) -> None:
-        clock = asyncio.get_running_loop().time
-        self._wants_new_connection = False
-        steady_at = clock() + STEADY_SECONDS
-        async with contextlib.aclosing(self._batches()) as batches:
-            while not self._wants_new_connection:
-                # Only the wait for the server can be cut short: what was read is seen through.
-                try:
-                    async with asyncio.timeout(None) as self._connection:
-                        lines = await anext(batches)
-                finally:
-                    self._connection = None
-                await self._listener.receive(lines)
-                if clock() >= steady_at and not self._wants_new_connection:
-                    self._retry.reset()
-
-    async def _batches(self) -> AsyncGenerator[list[Line]]:
-        """A live message comes at once. Replayed ones come together, to share one cue."""
-        async with self._http.request(
-            "GET",
-            f"{self._address.url}/json",
-            peer=self._peer,
-            token=self._address.token(),
-            silence=self._silence,
-            params={"since": self._listener.since()},
-        ) as response:
-            if response.status != 200:
-                raise self._refusal(response)
-            unfinished, opened_at = b"", 0
-            batch: list[Line] = []
-            while True:
-                try:
-                    async with asyncio.timeout(REPLAY_PAUSE_SECONDS if batch else None) as pause:
-                        chunk = await response.content.readany()
-                except TimeoutError:
-                    if not pause.expired():
-                        raise
-                    yield batch
-                    batch = []
-                    continue
-                if not chunk:
-                    break
-                *whole, unfinished = (unfinished + chunk).split(b"\n")
-                if len(unfinished) > LINE_BYTES:
-                    raise self._foreign()
-                for line in map(self._parsed, filter(bytes.strip, whole)):
-                    opened_at = opened_at or line.time
-                    batch.append(line)
-                    if len(batch) == BATCH_LINES:
-                        yield batch
-                        batch = []
-                if batch and batch[-1].time >= opened_at:
-                    yield batch
-                    batch = []
-        if batch:
-            yield batch
-        raise Trouble(_("{peer} closed the connection").format(peer=self._peer))
-
-    def _parsed(self, raw: bytes) -> Line:
+                plain = http.stream(request._replace(url=f"{topics.url}/json"), silence)
+                source = await stack.enter_async_context(plain)
+            except http.Silent:
+                text = _("a proxy holds back what {peer} sends; let it pass WebSockets")
+                raise Trouble(text.format(peer=peer)) from None
+        if source.head.status not in (101, 200):
+            raise _refusal(source.head, peer)
         try:
-            return parse_line(raw)
+            async for batch in _batches(source):
+                yield batch
         except (ValueError, RecursionError):
-            raise self._foreign() from None
+            raise Trouble(_("{peer} does not answer as ntfy does").format(peer=peer)) from None
+    raise http.closed(peer)
 
-    def _foreign(self) -> Trouble:
-        return Trouble(_("{peer} does not answer as ntfy does").format(peer=self._peer))
 
-    def _refusal(self, response: Response) -> Trouble:
-        status = response.status
-        answered = _("{peer} answered {status}").format(peer=self._peer, status=status)
-        if status in (401, 403):
-            return TopicRefused(f"{answered}; " + _("it needs a token that may read the topic"))
-        if status == 429:
-            wait = retry_after(response) or RATE_LIMIT_SECONDS
-            return Trouble(f"{answered}: " + _("too many requests"), retry_after=wait)
-        return TopicRefused(answered) if status == 400 else Trouble(answered)
+async def _batches(source: http.WebSocket | http.Response) -> AsyncGenerator[list[Line]]:
+    """A live message comes at once. Replayed ones come together, so that they share one cue."""
+    lines, opened_at, clock_at_boot = Lines(), 0, 0.0
+    batch: list[Line] = []
+    while True:
+        try:
+            async with asyncio.timeout(REPLAY_PAUSE_SECONDS if batch else None):
+                piece = await source.read()
+        except TimeoutError:
+            yield batch
+            batch = []
+            continue
+        if piece == b"":
+            break
+        if piece is None:  # on a WebSocket, ntfy sends a ping in place of each keepalive
+            batch.append(Line("keepalive", "", int(clock_at_boot + boot_time())))
+        for line in map(parse_line, lines.feed(piece or b"")):
+            if not opened_at:
+                opened_at, clock_at_boot = line.time, line.time - boot_time()
+            batch.append(line)
+            if len(batch) == BATCH_LINES:
+                yield batch
+                batch = []
+        if batch and batch[-1].time >= opened_at:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
+
+
+def parse_line(raw: bytes) -> Line:
+    """ValueError only if it is not ntfy's at all: an odd field must not block all that follows."""
+    match json.loads(raw):
+        case {"event": str(event), "id": str(line_id), "time": int(time), **rest} if (
+            0 <= time <= api.LARGEST_NUMBER
+        ):
+            pass
+        case _:
+            raise ValueError("not one of ntfy's events")
+    message = _text(rest.get("message"))
+    return Line(
+        event,
+        _text(line_id),
+        time,
+        _text(rest.get("topic")),
+        base64.b64decode(message) if rest.get("encoding") == "base64" else message.encode(),
+        _text(rest.get("title")),
+        _number(rest.get("priority")) or api.USUAL_PRIORITY,
+        tuple(map(_text, _items(rest.get("tags")))),
+        _text(rest.get("click")),
+        _text(rest.get("sequence_id")),
+        _number(rest.get("expires")),
+        tuple(filter(None, map(_link, [*_items(rest.get("actions")), rest.get("attachment")]))),
+        rest.get("content_type") == "text/markdown",
+    )
+
+
+def _link(item: object) -> tuple[str, str] | None:
+    match item:
+        case {"action": "view", "url": url, "label": label} | {"url": url, "name": label}:
+            return _text(url), _text(label)
+    return None
+
+
+def _text(value: object) -> str:
+    return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+
+
+def _number(value: object) -> int:
+    return value if isinstance(value, int) and 0 < value <= api.LARGEST_NUMBER else 0
+
+
+def _items(value: object) -> list[object]:
+    return value if isinstance(value, list) else []
+
+
+def _refusal(head: http.Head, peer: str) -> Trouble:
+    answered = _("{peer} answered {status}").format(peer=peer, status=head.status)
+    if head.status in (401, 403):
+        return TopicRefused(f"{answered}; " + _("it needs a token that may read the topic"))
+    if head.status == 429:
+        wait = head.retry_after or RATE_LIMIT_SECONDS
+        return Trouble(f"{answered}: " + _("too many requests"), retry_after=wait)
+    return TopicRefused(answered) if head.status == 400 else Trouble(answered)

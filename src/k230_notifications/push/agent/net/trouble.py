@@ -2,7 +2,7 @@
 
 from ....base.network import is_offline
 from ....base.tasks import Retry
-from .addresses import is_loopback
+from ...urls import is_loopback
 
 FIRST_WAIT_SECONDS = 0.25
 LONGEST_WAIT_SECONDS = 300.0

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from ....base.language import _
 from ....base.wall_timer import boot_time
 from ... import api, webpush
-from ..net.http import Http, Response, retry_after
+from ..net import http
 from ..net.trouble import Trouble
 from ..state.enrolment import Account, Answer, Enrolment, Proof
 from . import replies
@@ -59,8 +59,7 @@ class Invalid(Trouble):
 
 
 class Relay:
-    def __init__(self, http: Http, account: Account) -> None:
-        self._http = http
+    def __init__(self, account: Account) -> None:
         self._account = account
         self._clock_at_boot = time.time() - boot_time()
 
@@ -150,21 +149,16 @@ class Relay:
     ) -> T:
         if self._account.profile:
             query["profile"] = self._account.profile
-        async with self._http.request(
-            method,
-            self._account.url + path,
-            peer=_("the relay"),
-            token=self._account.token,
-            params=query,
-            json=body,
-        ) as response:
-            reply = await _json_in(response)
-        if response.status != 200:
-            raise _refusal(response, reply or {})
+        url, token = self._account.url + path, self._account.token
+        request = http.Request(url, _("the relay"), token, query, method, body)
+        head, content = await http.fetch(request, api.PAGE_BYTES)
+        reply = _json_in(content)
+        if head.status != 200:
+            raise _refusal(head, reply or {})
         if reply is None:
             raise Trouble(_("the relay's answer is not JSON; check its URL"))
         with contextlib.suppress(ValueError, OverflowError):
-            sent = parsedate_to_datetime(response.headers.get("Date", ""))
+            sent = parsedate_to_datetime(head.header("date"))
             self._clock_at_boot = sent.timestamp() - boot_time()
         try:
             return read(reply)
@@ -172,12 +166,7 @@ class Relay:
             raise _broken(str(error)) from None
 
 
-async def _json_in(response: Response) -> dict[str, Any] | None:
-    content = bytearray()
-    async for chunk in response.content.iter_any():
-        content += chunk
-        if len(content) > api.PAGE_BYTES:
-            raise _broken(f"over {api.PAGE_BYTES} bytes")
+def _json_in(content: bytes) -> dict[str, Any] | None:
     try:
         reply = json.loads(content)
     except (ValueError, RecursionError):
@@ -189,12 +178,12 @@ def _broken(cause: str) -> Trouble:
     return Trouble(_("the relay's answer breaks the API ({cause})").format(cause=cause))
 
 
-def _refusal(response: Response, reply: dict[str, Any]) -> Trouble:
+def _refusal(head: http.Head, reply: dict[str, Any]) -> Trouble:
     """In our own words, so that nothing from the network reaches the log.
 
     Only the relay's own JSON changes the device's standing. A bare status may be a proxy's.
     """
-    status, code = response.status, str(reply.get("error"))
+    status, code = head.status, str(reply.get("error"))
     if status == 409 and reply:
         return _conflict(reply)
     if status == 404 and code == "not-found":
@@ -206,7 +195,7 @@ def _refusal(response: Response, reply: dict[str, Any]) -> Trouble:
     answered = _("{peer} answered {status}").format(peer=_("the relay"), status=status)
     return (Invalid if status in (413, 422) and reply else Trouble)(
         _MEANINGS.get(code) or _FOR_THE_OWNER.get(status, answered),
-        retry_after=retry_after(response),
+        retry_after=head.retry_after,
         needs_owner=status in _FOR_THE_OWNER or code == "no-route",
     )
 

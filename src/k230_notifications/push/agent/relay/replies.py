@@ -6,7 +6,7 @@ from ....base.fields import Fields
 from ....base.language import _
 from ... import api
 from ...hint import EVENT_KINDS, FROZEN_KINDS
-from ..net.addresses import base_url, is_loopback
+from ...urls import base_url, is_loopback
 from ..net.trouble import Trouble
 from ..state.enrolment import Enrolment
 

@@ -8,7 +8,6 @@ from typing import NoReturn
 from ....base.language import _
 from ....base.program import Failure
 from ....base.tasks import Retry
-from ..net.http import Http
 from ..net.trouble import FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS, Trouble
 from ..state.enrolment import Revocation
 from ..state.vault import Vault
@@ -18,10 +17,9 @@ log = logging.getLogger(__name__)
 
 
 class Revoker:
-    def __init__(self, http: Http, vault: Vault) -> None:
+    def __init__(self, vault: Vault) -> None:
         self.problems: dict[str, str] = {}  # by installation id
         self.is_trying = True  # until none is owed, or the relay has refused for good
-        self._http = http
         self._vault = vault
         self._retry = Retry(FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS)
         self._woken = asyncio.Event()
@@ -54,7 +52,7 @@ class Revoker:
                 await unregister(revocation.distributor, revocation.transport_token)
         try:
             if revocation.reached_relay:
-                await Relay(self._http, revocation.account).revoke(installation_id)
+                await Relay(revocation.account).revoke(installation_id)
         except Trouble as trouble:
             reason = str(trouble)
             if is_final := trouble.needs_owner or isinstance(trouble, Unknown):

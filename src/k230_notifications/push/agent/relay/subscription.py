@@ -12,7 +12,6 @@ from ... import api, webpush
 from ...hint import Hint
 from ..config import Address, Config
 from ..health import ANSWERS, ENDPOINT, RELAY, TRANSPORT, Health
-from ..net.http import Http
 from ..net.trouble import ServerRetry, Trouble
 from ..presenter import Presenter
 from ..state.cards import Card
@@ -42,19 +41,17 @@ class Subscription:
     def __init__(
         self,
         enrolment: Enrolment,
-        http: Http,
         vault: Vault,
         presenter: Presenter,
         health: Health,
         config: Config,
     ) -> None:
         self._enrolment = enrolment
-        self._http = http
         self._vault = vault
         self._presenter = presenter
         self._health = health
         self._config = config
-        self._relay = relay = Relay(http, enrolment.account)
+        self._relay = relay = Relay(enrolment.account)
         self._feed = Feed(enrolment, relay, vault.state, presenter, config)
         self._answers = AnswerSender(enrolment, relay, vault.state, presenter, health)
         self._taps = Taps(enrolment, relay, presenter, config)
@@ -270,7 +267,6 @@ class Subscription:
             transport = Connector(enrolment.distributor, token, key, self)
         else:
             transport = BuiltIn(
-                self._http,
                 push_service(self._config, capabilities),
                 enrolment.transport_token,
                 self,

@@ -3,13 +3,15 @@
 import asyncio
 import contextlib
 import copy
+from collections.abc import AsyncGenerator
 
 from ....base.language import _
 from ..config import Address, Config, Topic
 from ..health import Health
-from ..net.http import Http
-from ..net.ntfy import BATCH_LINES, NtfyStream, TopicRefused
-from ..net.ntfy_line import Line
+from ..net import ntfy
+from ..net.ntfy import BATCH_LINES, Line, TopicRefused
+from ..net.stream import Stream
+from ..net.trouble import Trouble
 from ..presenter import Presenter
 from ..state.records import State
 from .place import Place
@@ -29,34 +31,25 @@ class Follower:
     def __init__(
         self,
         topics: list[Topic],
-        http: Http,
         state: State,
         presenter: Presenter,
         health: Health,
         config: Config,
     ) -> None:
         self._topics = topics
-        self._surroundings = http, state, presenter, health, config
+        self._surroundings = state, presenter, health, config
         self._state = state
         self._presenter = presenter
         self._health = health
         self._place = Place(topics, state.bookmarks)
         self._saved_at = 0
         self._singles: list[Follower] = []
-        server = topics[0].server
-        self._stream = NtfyStream(
-            http,
-            Address(f"{server.url}/{','.join(topic.id for topic in topics)}", server.token_file),
-            self,
-            peer=_("the server of topic {number}").format(
-                number=", ".join(str(topic.number) for topic in topics)
-            ),
-            silence=config.silence,
-        )
+        self._silence = config.silence
+        self._stream = Stream(topics[0].server.url, self._connect, self._receive, self._failed)
 
     async def run(self) -> None:
         with contextlib.suppress(TopicRefused):
-            await self._stream.run(raise_refusal=len(self._topics) > 1)
+            await self._stream.run()
         # One topic that is refused must not silence the others.
         self._singles = [Follower([topic], *self._surroundings) for topic in self._topics]
         async with asyncio.TaskGroup() as tasks:
@@ -68,11 +61,18 @@ class Follower:
         for each in self._singles:
             each.reconnect()
 
-    def since(self) -> str:
+    def _connect(self) -> AsyncGenerator[list[Line]]:
         self._place = Place(self._topics, self._state.bookmarks)
-        return "none" if self._place.since is None else str(self._place.since)
+        server, ids = self._topics[0].server, ",".join(topic.id for topic in self._topics)
+        numbers = ", ".join(str(topic.number) for topic in self._topics)
+        return ntfy.follow(
+            Address(f"{server.url}/{ids}", server.token_file),
+            "none" if self._place.since is None else str(self._place.since),
+            peer=_("the server of topic {number}").format(number=numbers),
+            silence=self._silence,
+        )
 
-    async def receive(self, lines: list[Line]) -> None:
+    async def _receive(self, lines: list[Line]) -> None:
         for topic in self._topics:
             self._health.report(topic.address.url, None)
         changes = self._place.read(lines, has_more=len(lines) == BATCH_LINES)
@@ -88,9 +88,11 @@ class Follower:
             self._saved_at = lines[-1].time
             await self._presenter.show(list(changes.cards.values()), self._advance)
 
-    def failed(self, reason: str) -> None:
+    def _failed(self, trouble: Trouble) -> None:
+        if isinstance(trouble, TopicRefused) and len(self._topics) > 1:
+            raise trouble
         for topic in self._topics:
-            self._health.report(topic.address.url, reason)
+            self._health.report(topic.address.url, str(trouble))
 
     def _advance(self) -> None:
         self._state.bookmarks |= copy.deepcopy(self._place.bookmarks)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ....base.language import _
 from ... import api, tags
 from ..config import Topic
-from ..net.ntfy_line import Line
+from ..net.ntfy import Line
 from ..state.cards import SUMMARY_BYTES, Card, new_card
 
 if TYPE_CHECKING:

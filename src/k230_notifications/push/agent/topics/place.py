@@ -4,7 +4,7 @@ import copy
 from dataclasses import dataclass, field
 
 from ..config import Topic
-from ..net.ntfy_line import Line
+from ..net.ntfy import Line
 from ..state.bookmarks import Bookmark
 from ..state.cards import Backlog, Card
 from . import messages
