@@ -97,7 +97,7 @@ class Broker:
             raise Refused("not-saved") from error
 
     def tell_of(self, damage: Damage) -> None:
-        self._tell_owner(damage.summary, damage.body, damage.tag)
+        self.tell_owner(damage.summary, damage.body, damage.tag)
 
     def history(self, *, for_a_shell: bool) -> bytes:
         """A shell that polls reports nothing, so its polls stand for what it has shown."""
@@ -145,7 +145,7 @@ class Broker:
         with self:
             self.reading.shown([event_id], last_alert)
 
-    def _tell_owner(self, summary: str, body: str, tag: str) -> None:
+    def tell_owner(self, summary: str, body: str, tag: str) -> None:
         with self as now:
             self.model.accept(_ITSELF, Message(summary, body, tag, private=False), now)
 
@@ -192,4 +192,4 @@ class Broker:
         if self.store.saving_fails and not was_failing:
             body = _("A restart would lose them. Make room in {folder}, or make it writable.")
             summary = _("Unread notifications cannot be saved")
-            self._tell_owner(summary, body.format(folder=self.store.folder), "unsaved")
+            self.tell_owner(summary, body.format(folder=self.store.folder), "unsaved")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from .errors import Refused
-from .limits import REQUEST_BYTES
+from .limits import DURABLE_REQUEST_BYTES, REQUEST_BYTES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +19,10 @@ def encode(message: Mapping[str, object]) -> bytes:
     return (to_json(message) + "\n").encode()
 
 
+def longest_request(fields: Mapping[str, object]) -> int:
+    return DURABLE_REQUEST_BYTES if fields.get("durable") is True else REQUEST_BYTES
+
+
 def encode_request(operation: str, fields: Mapping[str, object]) -> bytes:
     """A request line. Fields that are None are left out."""
     given = {name: value for name, value in fields.items() if value is not None}
@@ -28,13 +32,12 @@ def encode_request(operation: str, fields: Mapping[str, object]) -> bytes:
         line = encode({"operation": operation, **given})
     except UnicodeEncodeError:
         raise Refused("invalid-request", "the text is not UTF-8; convert it first") from None
-    if len(line) > REQUEST_BYTES and given.pop("waiting", None):
+    longest = longest_request(given)
+    if len(line) > longest and given.pop("waiting", None):
         line = encode({"operation": operation, **given})  # the text matters more
-    if len(line) > REQUEST_BYTES:
-        excess = len(line) - REQUEST_BYTES
-        raise Refused(
-            "invalid-request", f"a request holds {REQUEST_BYTES} bytes; shorten it by {excess}"
-        )
+    if len(line) > longest:
+        excess = len(line) - longest
+        raise Refused("invalid-request", f"a request holds {longest} bytes; shorten it by {excess}")
     return line
 
 

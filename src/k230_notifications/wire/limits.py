@@ -11,6 +11,7 @@ BODY_BYTES = 512
 LABEL_BYTES = 40
 LARGEST_ID = 2**53 - 1
 
+DURABLE_REQUEST_BYTES = 16 * 1024  # a pushed event with its links and its context
 CLIENTS = 8  # served at once; the rest wait in the listen backlog
 CONNECTION_SECONDS = 2.0  # so that a stalled client gives up its place
 WAITING_REQUESTS = 32  # for Sway or the bus, beside those clients

@@ -7,6 +7,8 @@ type checking, because `typing` is slow to load.
 from collections.abc import Sequence
 from typing import Literal, NotRequired, Required, TypedDict
 
+from .switch_messages import Screen
+
 Priority = Literal["ordinary", "important", "critical"]
 Urgency = Literal["low", "normal", "critical"]
 PreviewLevel = Literal["text", "source", "hidden"]
@@ -70,6 +72,7 @@ class Emit(TypedDict, total=False):
     update: bool | None  # changes the card with this tag in place; alerts only if priority rose
     resolved: bool | None  # the last words of the card with this tag, which then goes to Earlier
     discreet: bool | None  # its banner has text only if a switch or a rule names its source
+    hint: str | None  # a line of advice for the owner, shown apart from the text
 
 
 class Attach(TypedDict):
@@ -94,6 +97,7 @@ class Watch(TypedDict, total=False):
 
 class Listen(TypedDict, total=False):
     reads: bool | None
+    receipts_only: bool | None  # nothing but the notices that are kept until `ack`
 
 
 class OneEvent(TypedDict):
@@ -123,11 +127,12 @@ class TypedReply(TypedDict):
 
 
 class Withdraw(TypedDict, total=False):
-    """One of the four."""
+    """Exactly one of these."""
 
     id: int | None
     tag: str | None
     part: str | None  # every card of the subsource with this id
+    category: str | None  # every card with exactly this category
     all: bool | None
 
 
@@ -178,6 +183,7 @@ class AskMissed(TypedDict, total=False):
 
 class AskEarlier(AskMissed, total=False):
     words: str | None  # each must be in the source's name, the summary or the body
+    unread: bool | None  # only what was missed
     source_id: str | None
 
 
@@ -187,6 +193,7 @@ class ClearEarlier(TypedDict, total=False):
     ids: Sequence[int] | None
     all: bool | None
     words: str | None
+    unread: bool | None
     source_id: str | None
     through: int | None  # a page's `newest`
 
@@ -360,6 +367,7 @@ class State(TypedDict):
     muted: list[MutedSource]
     previews: dict[str, PreviewLevel]
     reloads: int
+    screen: Screen
     events: NotRequired[list[Card]]
     snoozed: NotRequired[list[SnoozedCard]]  # sent with `events`, the soonest first
 

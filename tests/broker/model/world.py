@@ -33,6 +33,11 @@ def app(name, program="/bin/app"):
     return Sender(source, program, f"{source.id} {program}")
 
 
+def message(summary="text", **fields):
+    """A Message, from the fields of all its parts."""
+    return Message(summary, **fields)
+
+
 class World:
     def __init__(self, config=None):
         self.config = config or Config()

@@ -13,7 +13,7 @@ from ...wire.limits import EVENTS, HISTORY_SECONDS
 from . import banners, copies, cues, lifetimes
 from .controls import Controls
 from .cues import Cue, CueLimiter
-from .events import Event, Message, Now, PreviewLevel, Reason, Sender, Trust
+from .events import Event, Message, Now, PreviewLevel, Reason, Sender, Source, Trust
 from .explanation import Endings
 from .history import Closed, History, KeyUsed, Stored
 from .missed import MissedList
@@ -187,6 +187,16 @@ class Model:
 
     def ringing(self, now: Now) -> list[Event]:
         return [event for event in self.banners(now) if event.ring_until > now.awake]
+
+    def sources_seen(self) -> list[Source]:
+        sources = [event.sender.source for event in reversed(self.history.events.values())]
+        return list({source.id: source for source in sources}.values())
+
+    def has_unread(self) -> bool:
+        return bool(self.missed.entries) or any(event.unread for event in self.history.ranked())
+
+    def next_alert_at(self) -> float:
+        return self.history.earliest("again_at")
 
     def away(self) -> list[str]:
         """Each reason why the owner counts as away."""

@@ -142,6 +142,23 @@ class Message(NamedTuple):
     wm_class: str | None = None  # what its desktop file says that its windows are called
     pid: int | None = None  # of its app, until that is known to have quit
     first_urgency: Urgency | None = None  # the sender's own, once a rule has changed it
+    discreet: bool = False
+
+
+def anyones_part(asked: Message) -> Message:
+    """What an unknown sender may ask for: its text, less attention, and more privacy."""
+    return Message(
+        asked.summary,
+        asked.body,
+        asked.tag,
+        asked.category,
+        private=asked.private or None,
+        transient=asked.transient,
+        urgency=min(asked.urgency, Urgency.NORMAL),
+        links=asked.links,
+        silent=asked.silent,
+        quiet=asked.quiet,
+    )
 
 
 class Event(NamedTuple):

@@ -118,6 +118,10 @@ class Reading:
             if event.preview is PreviewLevel.TEXT:
                 self._read(event.id)
 
+    def quiet(self, now: Now) -> None:
+        for event in self._model.ringing(now):
+            self._model.update(event.id, ring_until=now.awake)
+
     def hide(self, event_id: int | None, now: Now) -> None:
         if event_id is None and self._model.welcome_until() > now.awake:
             self._history.apply(self._history.presence._replace(back_at_alert=0))

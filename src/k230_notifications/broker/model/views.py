@@ -89,6 +89,7 @@ class Views:
             "muted": muted_view(model.controls, now),
             "previews": {each: level.value for each, level in model.controls.previews.items()},
             "reloads": self.reloads,
+            "screen": {"lit": [], "dark": [], "woken": False, "wants_input": False},
         }
         return _line(state, self._full_rows.encoded(windows) if with_events else None)
 

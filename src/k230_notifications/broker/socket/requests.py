@@ -1,17 +1,91 @@
-"""From a line of bytes to checked values. Whatever is wrong raises Refused."""
+"""From a line of bytes to the handler of its operation. docs/protocol.md is the contract.
 
+Whatever is wrong with a request raises Refused, which the server sends back as the reply.
+"""
+
+import errno
 import json
-from typing import TypeVar
+import os
+import socket
+from collections.abc import Callable, Coroutine, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 from ...base.fields import Fields
+from ...wire.client import peer_of
 from ...wire.errors import Refused
+from ...wire.framing import longest_request
 from ...wire.limits import LINE_BYTES, LONGEST_TTL_SECONDS
+from ...wire.messages import Priority
+from ..identity.processes import Process, examine, open_pidfd
 
+if TYPE_CHECKING:
+    from ...wire.operations import Call, Operation
+
+Asked = TypeVar("Asked", bound=Mapping[str, object])
+Answer = TypeVar("Answer", bound=Mapping[str, object])
 Number = TypeVar("Number", int, float)
 
+# Fields to encode, a line that is ready, or None if the connection needs no more from the server.
+Reply = Mapping[str, object] | bytes | None
 
-def invalid(detail: str) -> Refused:
-    return Refused("invalid-request", detail)
+_SO_PEERPIDFD = 77
+
+
+class Peer:
+    """The process at the other end of a connection."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        self.connection = connection
+        self.pid, self.uid = peer_of(connection)
+        self._pidfd: int | None
+        try:
+            self._pidfd = connection.getsockopt(socket.SOL_SOCKET, _SO_PEERPIDFD)
+        except OSError as error:
+            # Before Linux 6.5 the nearest thing is a pidfd taken as soon as possible.
+            self._pidfd = open_pidfd(self.pid) if error.errno == errno.ENOPROTOOPT else None
+
+    def process(self) -> Process:
+        return examine(self.pid, self.uid, self._pidfd)
+
+    def close(self) -> None:
+        self.connection.close()
+        if self._pidfd is not None:
+            os.close(self._pidfd)
+
+
+class Operations:
+    """The table of operations: each one's name, the shape of its request, and its handler."""
+
+    def __init__(self) -> None:
+        self._table: dict[str, tuple[Any, Callable[[Any, Any], Any]]] = {}
+
+    def add(
+        self,
+        operation: "Operation[Asked, Answer]",
+        shape: type[Asked],
+        handler: Callable[[Asked, Peer], Answer | bytes | Coroutine[None, None, Answer] | None],
+    ) -> None:
+        """Register a handler. It is a coroutine only if it waits for another program."""
+        self._table[operation] = shape, handler
+
+    def answer(self, line: bytes, peer: Peer) -> Reply | Coroutine[None, None, Reply]:
+        request = read_request(line)
+        if (operation := request.require("operation", str)) not in self._table:
+            raise Refused("unknown-operation")
+        shape, handler = self._table[operation]
+        # The protocol gives this one mistake a code of its own.
+        priority = request.unchecked("priority") if operation == "emit" else None
+        if priority not in (None, *get_args(Priority)):
+            raise Refused("invalid-priority")
+        reply: Reply | Coroutine[None, None, Reply] = handler(request.shaped(shape), peer)
+        return reply
+
+    async def perform(self, call: "Call[Any]") -> None:
+        """Run one of the owner's operations for a key binding. Their handlers use no peer."""
+        operation, request = call
+        reply = self._table[operation][1](request, None)
+        if isinstance(reply, Coroutine):
+            await reply
 
 
 def read_request(line: bytes) -> Fields:
@@ -23,7 +97,13 @@ def read_request(line: bytes) -> Fields:
         raise invalid("the request is not JSON in UTF-8") from None
     if not isinstance(fields, dict):
         raise invalid("a request is a JSON object")
-    return Fields(fields, _bad_field)
+    if len(line) > longest_request(fields):
+        raise invalid(f"a request holds at most {longest_request(fields)} bytes")
+    return Fields(fields, invalid)
+
+
+def invalid(detail: str) -> Refused:
+    return Refused("invalid-request", detail)
 
 
 def within(name: str, value: Number | None, least: Number, most: Number) -> Number | None:
@@ -38,18 +118,15 @@ def seconds(name: str, value: float | None) -> float | None:
     return value
 
 
-def short(name: str, value: str | None) -> str | None:
-    """An empty one counts as none."""
-    if value and len(value.encode()) > LINE_BYTES:
-        raise invalid(f"{name} holds at most {LINE_BYTES} bytes")
+def short(name: str, value: str | None, most_bytes: int = LINE_BYTES) -> str | None:
+    """The string, if it fits. An empty one counts as not given."""
+    if value and len(value.encode()) > most_bytes:
+        raise invalid(f"{name} holds at most {most_bytes} bytes")
     return value or None
 
 
 def word(name: str, value: str | None) -> str | None:
+    """Like `short`, for a name that must also be printable."""
     if value and not value.isprintable():
         raise invalid(f"{name} holds a control character")
     return short(name, value)
-
-
-def _bad_field(detail: str) -> Refused:
-    return Refused("invalid-priority") if detail.startswith("priority ") else invalid(detail)

@@ -9,11 +9,15 @@ from collections.abc import Coroutine
 from ...base.tasks import spawn
 from ...wire.errors import Refused
 from ...wire.framing import encode
-from ...wire.limits import CLIENTS, CONNECTION_SECONDS, REQUEST_BYTES, WAITING_REQUESTS
+from ...wire.limits import (
+    CLIENTS,
+    CONNECTION_SECONDS,
+    DURABLE_REQUEST_BYTES,
+    REQUEST_BYTES,
+    WAITING_REQUESTS,
+)
 from ..identity.processes import check_user
-from .operations import Operations, Reply
-from .peer import Peer
-from .requests import invalid
+from .requests import Operations, Peer, Reply, invalid
 
 _OUT_OF_DESCRIPTORS_SECONDS = 1.0
 _READ_BYTES = 64 * 1024
@@ -80,8 +84,8 @@ class Server:
 
 async def _read_line(connection: socket.socket, deadline: float) -> bytes:
     received = b""
-    while b"\n" not in received[:REQUEST_BYTES]:
-        if len(received) >= REQUEST_BYTES:
+    while b"\n" not in received[:DURABLE_REQUEST_BYTES]:
+        if len(received) >= DURABLE_REQUEST_BYTES:
             raise invalid(f"a request holds at most {REQUEST_BYTES} bytes")
         try:
             part = await _receive(connection, deadline)
