@@ -1,6 +1,11 @@
 """A bare client of the relay's API, which takes each step only when told to."""
 
+import contextlib
+import http.client
+import json
 import secrets
+import socket
+import threading
 
 from k230_notifications.push import api, webpush
 from k230_notifications.push.hint import CHALLENGE, EVENT_KINDS, Hint
@@ -26,7 +31,7 @@ class Subscriber:
         """The body of its next PUT. A field set to `...` is left out."""
         self.revision += 1
         fields = {
-            "endpoint": self.service.endpoint(self.mailbox),
+            "endpoint": self._endpoint(),
             "keys": {
                 "p256dh": webpush.to_base64url(webpush.public_key(self.private_key)),
                 "auth": webpush.to_base64url(self.auth),
@@ -92,6 +97,63 @@ class Subscriber:
 
     def _opened(self):
         return [
-            Hint.decode(webpush.decrypt(push.body, self.private_key, self.auth))
-            for push in self.service.received(self.mailbox)
+            Hint.decode(webpush.decrypt(message, self.private_key, self.auth))
+            for message in self._messages()
         ]
+
+    def _endpoint(self):
+        return self.service.endpoint(self.mailbox)
+
+    def _messages(self):
+        return [push.body for push in self.service.received(self.mailbox)]
+
+
+class DirectSubscriber(Subscriber):
+    """It gets its hints over a stream from the relay. Use in `with`."""
+
+    def __init__(self, relay, *, token=None):
+        super().__init__(relay, None, token=token)
+        self.lines = []
+        self._socket = self._reader = None
+
+    def __enter__(self):
+        assert self.connect().status == 200
+        return self
+
+    def __exit__(self, *_):
+        self.disconnect()
+
+    def connect(self, connection=None):
+        """Returns the response, once its first line has come."""
+        self.disconnect()
+        connection = connection or http.client.HTTPConnection("127.0.0.1", self.relay.port, 120)
+        headers = {"Authorization": f"Bearer {self.token or self.relay.token}"}
+        connection.request("GET", api.STREAM.format(installation_id=self.id), headers=headers)
+        self._socket, response = connection.sock, connection.getresponse()
+        self.lines.append(json.loads(response.readline()))
+
+        def read():
+            with contextlib.suppress(OSError, http.client.HTTPException):
+                for line in response:
+                    self.lines.append(json.loads(line))
+            response.close()
+            connection.close()
+
+        self._reader = threading.Thread(target=read, daemon=True)
+        self._reader.start()
+        return response
+
+    def disconnect(self):
+        if self._reader:
+            with contextlib.suppress(OSError):
+                self._socket.shutdown(socket.SHUT_RDWR)
+            self._reader.join(60)
+
+    def wait_for_end(self):
+        wait_for(lambda: not self._reader.is_alive(), "the end of the stream")
+
+    def _endpoint(self):
+        return api.DIRECT
+
+    def _messages(self):
+        return [webpush.from_base64url(x["message"]) for x in list(self.lines) if "message" in x]

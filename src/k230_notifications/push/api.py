@@ -10,6 +10,8 @@ from typing import Final, Literal, NotRequired, TypedDict
 SCHEMA = 1
 REGISTRATION_FENCE = 1
 TRANSPORT = "webpush"
+# The other transport: hints come over the STREAM route. It is also such a device's `endpoint`.
+DIRECT = "direct"
 
 BASE = "/api/plugins/mobile-push"
 CAPABILITIES = f"{BASE}/capabilities"
@@ -19,8 +21,10 @@ REGISTRATION = f"{BASE}/registrations/{{installation_id}}"
 CONFIRM = f"{REGISTRATION}/confirm"
 ANSWERS = f"{REGISTRATION}/answers"
 DISMISSALS = f"{REGISTRATION}/dismissals"
-# For the publisher of a question. Fill it in with `.format(event_id=...)`.
-OUTCOME = f"{EVENTS}/{{event_id}}/answer"
+STREAM = f"{REGISTRATION}/stream"
+# Fill these in with `.format(event_id=...)`.
+PICTURE = f"{EVENTS}/{{event_id}}/picture"
+OUTCOME = f"{EVENTS}/{{event_id}}/answer"  # for the publisher of a question
 
 # What a relay may list under `features`.
 TAKES_ANSWERS = "answers"  # the ANSWERS route
@@ -32,6 +36,8 @@ FEATURES = (TAKES_ANSWERS, TAKES_DISMISSALS, RESUMES)
 PENDING, ACTIVE, REVOKED, SUPERSEDED = "pending", "active", "revoked", "superseded"
 # Its scope: the sessions that it lists, or whichever its user may read at the time.
 EXPLICIT, AUTHORIZED = "explicit", "authorized"
+
+DEFAULT_SESSION = "default"  # of an event whose publisher named none
 
 # How the relay's sends to a device's endpoint fare. None of these revokes a device.
 WORKING: Final = "working"
@@ -49,15 +55,17 @@ NONCE = re.compile(r"[A-Za-z0-9_-]{16,128}")  # challenges too
 LINK = re.compile(r"(?i:https?)://[!-~]{1,1000}")
 
 REQUEST_BYTES = 32 * 1024
-ENDPOINT_CHARACTERS = 2048
 SESSION_IDS = 128
 LARGEST_NUMBER = 2**53 - 1  # the last that every JSON parser reads exactly
 CHALLENGE_SECONDS = 300
+KEEPALIVE_SECONDS = 45  # on a stream; nginx closes one that is silent for 60
 
 TITLE_BYTES = 256
 BODY_BYTES = 2048
 CHOICES = 6
-CHOICE_BYTES = 40  # a button's label; also a placeholder
+CHOICE_BYTES = 40  # a button's label; also a link's, and a placeholder
+LINKS = 3
+PICTURE_BYTES = 4 * 1024 * 1024
 ANSWER_BYTES = 2048
 DISMISSED_EVENTS = 100  # in one request
 PAGE_EVENTS = 100
@@ -65,7 +73,19 @@ LARGEST_PAGE_EVENTS = 200
 PAGE_BYTES = 2 * 1024 * 1024  # a page ends early rather than pass this
 
 
-class Event(TypedDict):
+class Link(TypedDict):
+    url: str
+    label: str
+
+
+class Picture(TypedDict):
+    """Describes what the PICTURE route gives, for as long as the event is open."""
+
+    type: str  # image/png, image/jpeg, image/gif or image/webp
+    size: int
+
+
+class FeedEvent(TypedDict):
     cursor: int
     event_id: str
     kind: str
@@ -77,17 +97,35 @@ class Event(TypedDict):
     turn_id: NotRequired[str]
     request_id: NotRequired[str]
     priority: NotRequired[int]  # absent when the publisher gave none
-    link: NotRequired[str]
+    private: NotRequired[bool]  # its text is never for a banner
+    link: NotRequired[str]  # with no address of its own, this repeats the first of `links`
+    links: NotRequired[list[Link]]
+    picture: NotRequired[Picture]
+    # The event updates the card that was first shown for the event with this id. A device that has
+    # that card changes it in place, and alerts only if the priority rose.
+    card_id: NotRequired[str]
     # An `input` with `choices`, `text` or both is a question.
     choices: NotRequired[list[str]]
     text: NotRequired[bool]
     placeholder: NotRequired[str]
     # The ids of earlier events whose cards go: resolved, replaced, answered or dismissed.
+    # It lists their `card_id` too.
     withdraws: NotRequired[list[str]]
+    # An update follows this withdrawal, so a device that knows `card_id` skips it.
+    updated: NotRequired[bool]
+    # This withdrawal ends an alert, and has the alert's text for an owner who never saw it.
+    resolved: NotRequired[bool]
+
+
+class StreamLine(TypedDict):
+    """One line of the STREAM route. `open` comes first. A device ignores other events."""
+
+    event: Literal["open", "hint", "keepalive"]
+    message: NotRequired[str]  # a hint's Web Push message, in base64url
 
 
 class Page(TypedDict):
-    events: list[Event]
+    events: list[FeedEvent]
     next_cursor: int
     has_more: bool
     missed: NotRequired[int]  # events up to `next_cursor` that expired before this read

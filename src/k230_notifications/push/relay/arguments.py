@@ -3,11 +3,15 @@
 import math
 import re
 from argparse import ArgumentTypeError
+from collections.abc import Callable
+from typing import TypeVar
 
 from ...base.times import parse_duration
-from .. import api
+from .. import api, urls
 from . import limits
 from .origin import Origin
+
+T = TypeVar("T")
 
 
 def name(text: str) -> str:
@@ -23,13 +27,15 @@ def count(text: str) -> int:
 
 
 def lifetime(text: str) -> int:
-    try:
-        seconds = math.ceil(parse_duration(text))
-    except ValueError as error:
-        raise ArgumentTypeError(str(error)) from None
-    if seconds > limits.LONGEST_EVENT_SECONDS:
+    if (seconds := math.ceil(_parsed(parse_duration, text))) > limits.LONGEST_EVENT_SECONDS:
         days = limits.LONGEST_EVENT_SECONDS // limits.DAY_SECONDS
         raise ArgumentTypeError(f"an event can last at most {days} days")
+    return seconds
+
+
+def keepalive(text: str) -> float:
+    if (seconds := _parsed(parse_duration, text)) > api.KEEPALIVE_SECONDS:
+        raise ArgumentTypeError(f"devices expect one at least every {api.KEEPALIVE_SECONDS} s")
     return seconds
 
 
@@ -43,17 +49,16 @@ def listen_address(text: str) -> tuple[str, int]:
 
 
 def origin(text: str) -> Origin:
-    parsed = _origin_of(text)
+    parsed = _parsed(Origin.of, text)
     if not re.fullmatch(r"\w+://[^/?]+/?", text):
         raise ArgumentTypeError(f"an origin has no path; write {parsed}")
     return parsed
 
 
 def base_url(text: str) -> str:
-    _origin_of(text)
-    if "?" in text:
-        raise ArgumentTypeError("must have no query")
-    return text.rstrip("/")
+    url = _parsed(urls.base_url, text)
+    _parsed(Origin.of, url)
+    return url
 
 
 def database(text: str) -> str:
@@ -72,8 +77,8 @@ def contact(text: str) -> str:
     return text
 
 
-def _origin_of(url: str) -> Origin:
+def _parsed(parse: Callable[[str], T], text: str) -> T:
     try:
-        return Origin.of(url)
+        return parse(text)
     except ValueError as error:
         raise ArgumentTypeError(str(error)) from None

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 
 from ...base.program import Failure
-from .store import Store, Transaction, copying, files, schema, topics
+from .store import Store, Transaction, copying, files, notices, schema
 from .store.engine import Mode
 from .store.places import Database, Folder
 from .store.sqlite import BACKUP, Damaged, Sqlite
@@ -76,7 +76,7 @@ async def migrate(folder: Folder, database: Database) -> Path:
         if settings.last_user or settings.last_cursor:
             raise Failure("that database already has users or events; give an empty one")
         await copying.fill(new.sql, copying.rows_of(old.sql), schema.VERSION)
-        new.topics.add(topics.OUTBOX)
+        new.notices.add(notices.OUTBOX)
     return folder.retire()
 
 

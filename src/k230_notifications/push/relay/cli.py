@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...base.program import Program
-from .. import hint
+from .. import api, hint
 from . import arguments, limits
-from .model import DEFAULT_PROFILE, DEFAULT_SESSION
+from .model import DEFAULT_PROFILE
 
 if TYPE_CHECKING:
     from argparse import _SubParsersAction
@@ -34,7 +34,7 @@ def _serve(parser: ArgumentParser) -> Run:
         "--push-service",
         type=arguments.base_url,
         metavar="URL",
-        help="the ntfy server that devices are told to use",
+        help="an ntfy server for devices to use (default: they connect to the relay itself)",
     )
     parser.add_argument(
         "--allow-endpoint",
@@ -56,6 +56,14 @@ def _serve(parser: ArgumentParser) -> Run:
         default=f"{limits.EVENT_SECONDS // limits.DAY_SECONDS}d",
         metavar="DURATION",
         help="how long an event waits for its devices (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--keepalive",
+        type=arguments.keepalive,
+        default=f"{api.KEEPALIVE_SECONDS}s",
+        metavar="DURATION",
+        help="the longest silence on an open response; lower it to suit a proxy"
+        " (default: %(default)s)",
     )
     parser.add_argument(
         "--rate",
@@ -201,7 +209,7 @@ def _calls(function: str, parser: ArgumentParser) -> None:
 def _add_event(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("body", nargs="?", default="", metavar="BODY", help="more text; - reads standard input")
-    add("--session", metavar="ID", help=f"decides who receives it (default: {DEFAULT_SESSION})")
+    add("--session", metavar="ID", help=f"decides who receives it (default: {api.DEFAULT_SESSION})")
     add("--ttl", type=arguments.lifetime, metavar="DURATION", help="in place of --lifetime")
     add("--priority", metavar="LEVEL", help="1 to 5, or min, low, default, high or max")
     add("--link", metavar="URL", help="an address that the card offers to open")

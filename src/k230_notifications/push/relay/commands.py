@@ -15,9 +15,9 @@ from ...base.tasks import run_until_stopped
 from ...base.terminal import print_table, print_text
 from . import asking, backups, limits, sweeping
 from .formats import native, values
-from .model import ANSWERED, OPERATOR, Caller, Device, Draft, Grant
+from .model import ANSWERED, OPERATOR, Caller, Device, Draft, Grant, ServerOptions
 from .rules import publishing, registrations, users
-from .store import Transaction, topics
+from .store import Transaction, notices
 from .store.places import Database, Folder
 
 _NO_GRANT = Grant(frozenset(), reads=False, publishes=False)
@@ -27,18 +27,18 @@ def serve(options: Namespace) -> None:
     from . import server  # aiohttp takes longer to import than the other commands take to run
 
     start_logging("k230-push-relay")
-    chosen = server.Options(
-        place=_place(options),
+    chosen = ServerOptions(
         listen=options.listen,
         push_service=options.push_service,
         allowed=options.allow_endpoint,
         contact=options.contact,
         event_seconds=options.lifetime,
         session_events=options.events,
+        keepalive=options.keepalive,
         rate=options.rate,
         most_devices=options.devices,
     )
-    run_until_stopped(server.serve(chosen))
+    run_until_stopped(server.serve(_place(options), chosen))
 
 
 async def publish(options: Namespace) -> None:
@@ -152,7 +152,7 @@ async def pause(options: Namespace) -> None:
 async def resume(options: Namespace) -> None:
     async with _writing(options) as tx:
         await tx.change_settings(paused=False, restored=False)
-        tx.topics.add(topics.OUTBOX)
+        tx.notices.add(notices.OUTBOX)
 
 
 async def backup(options: Namespace) -> None:

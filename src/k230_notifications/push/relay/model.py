@@ -9,7 +9,6 @@ from . import limits
 from .origin import Origin
 
 DEFAULT_PROFILE = "default"
-DEFAULT_SESSION = "default"
 # In place of a user: for what the commands publish, and for the withdrawals that the relay adds.
 OPERATOR, RELAY = 0, api.LARGEST_NUMBER
 
@@ -102,6 +101,8 @@ class Subscription:
     @property
     def origin(self) -> str:
         """The endpoint without its path, which is a secret."""
+        if self.endpoint == api.DIRECT:
+            return api.DIRECT
         try:
             return str(Origin.of(self.endpoint))
         except ValueError:
@@ -248,3 +249,18 @@ class Settings:
     def next_cursor(self, now: float) -> int:
         """Microseconds, so that a restored relay's cursors are still ahead of every device's."""
         return max(self.last_cursor + 1, int(now * 1_000_000))
+
+
+@dataclass(frozen=True)
+class ServerOptions:
+    """What `serve` was given on its command line."""
+
+    listen: tuple[str, int]
+    push_service: str | None
+    allowed: list[Origin]
+    contact: str | None
+    event_seconds: int
+    session_events: int
+    keepalive: float
+    rate: int
+    most_devices: int

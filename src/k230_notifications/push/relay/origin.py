@@ -1,19 +1,12 @@
-"""The scheme, host and port of a URL."""
+"""The scheme, host and port of a URL, in the one spelling by which the relay compares them."""
 
 import re
 from ipaddress import IPv4Address, IPv6Address
 from typing import NamedTuple, Self
 
-from .. import api
+from .. import urls
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
-
-# Narrow enough that no two URL parsers can disagree about the host.
-_URL = re.compile(
-    r"(?P<scheme>https?)://(?:(?P<name>[a-z0-9_.-]+)|\[(?P<ipv6>[0-9a-f:.]+)\])"
-    r'(?::(?P<port>[0-9]{1,5}))?(?:[/?][!"$-\[\]-~]*)?',
-    re.IGNORECASE | re.ASCII,
-)
 _NAME = re.compile(r"([a-z0-9_-]{1,63}\.)*(?![0-9]+$|0x)[a-z0-9_-]{1,63}")
 
 
@@ -25,24 +18,18 @@ class Origin(NamedTuple):
     @classmethod
     def of(cls, url: str) -> Self:
         """ValueError unless the URL is plain and unambiguous."""
-        match = _URL.fullmatch(url) if len(url) <= api.ENDPOINT_CHARACTERS else None
-        if not match:
-            raise ValueError(
-                f"must be an https URL of at most {api.ENDPOINT_CHARACTERS} ASCII characters,"
-                " with no login, fragment or backslash"
-            )
-        scheme, host = match["scheme"].lower(), (match["name"] or match["ipv6"]).lower()
-        port = int(match["port"] or _DEFAULT_PORTS[scheme])
+        parts = urls.split(url)
+        if not url.isascii() or "%" in parts.netloc:
+            raise ValueError("must be in ASCII, with no % in its host")
+        host = parts.hostname or ""
         try:
-            if match["ipv6"]:
+            if "[" in parts.netloc:
                 host = str(IPv6Address(host))
             elif not _NAME.fullmatch(host):
                 IPv4Address(host)  # which takes no octal, hexadecimal or short form
         except ValueError:
             raise ValueError("must have a host name or an IP address in its usual form") from None
-        if not 0 < port < 65536:
-            raise ValueError("must have a port from 1 to 65535")
-        return cls(scheme, host, port)
+        return cls(parts.scheme, host, parts.port or _DEFAULT_PORTS[parts.scheme])
 
     def __str__(self) -> str:
         host = f"[{self.host}]" if ":" in self.host else self.host

@@ -5,7 +5,6 @@ import contextlib
 import logging
 import os
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 
 from aiohttp import web
 
@@ -17,6 +16,7 @@ from . import backups, limits
 from .delivery.dispatcher import Dispatcher
 from .delivery.endpoints import Policy
 from .delivery.sender import Sender
+from .delivery.streams import Streams
 from .errors import Refusal, Unavailable
 from .http.batches import Batches
 from .http.devices import DeviceRoutes
@@ -25,6 +25,7 @@ from .http.outcomes import OutcomeRoutes
 from .http.publishers import PublisherRoutes
 from .http.replies import refusing
 from .metrics import Metrics
+from .model import ServerOptions
 from .origin import Origin
 from .store import Store
 from .store.places import Database, Folder
@@ -39,29 +40,17 @@ LOOKUP_THREADS = 64  # asyncio's handful could all be stuck on dead name servers
 SHUTDOWN_SECONDS = 2
 
 
-@dataclass(frozen=True)
-class Options:
-    place: Folder | Database
-    listen: tuple[str, int]
-    push_service: str | None
-    allowed: list[Origin]
-    contact: str | None
-    event_seconds: int
-    session_events: int
-    rate: int
-    most_devices: int
-
-
-async def serve(options: Options) -> None:
+async def serve(place: Folder | Database, options: ServerOptions) -> None:
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(LOOKUP_THREADS))
     policy = Policy(options.allowed)
     _check_push_service(policy, options.push_service)
     async with contextlib.AsyncExitStack() as stack:
-        store = await _open_store(stack, options)
+        store = await _open_store(stack, place, options)
         sender, metrics = Sender(policy, options.contact), Metrics()
         stack.push_async_callback(sender.close)
         dispatcher = Dispatcher(store, sender, metrics)
         stack.push_async_callback(dispatcher.stop)
+        streams = Streams(store, options.most_devices)
         batches = Batches(store, metrics, options.rate)
         for work in (store.listen(), dispatcher.run(), batches.run(), keep_sweeping(store)):
             stack.callback(spawn(work).cancel)
@@ -69,9 +58,7 @@ async def serve(options: Options) -> None:
         app = web.Application(middlewares=[refusing(metrics)])
         for routes in (
             MonitoringRoutes(store, dispatcher, metrics),
-            DeviceRoutes(
-                store, sender, dispatcher, options.push_service, options.rate, options.most_devices
-            ),
+            DeviceRoutes(store, sender, dispatcher, streams, options),
             OutcomeRoutes(store),
             PublisherRoutes(store, batches),
         ):
@@ -81,19 +68,22 @@ async def serve(options: Options) -> None:
         )
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
+        stack.callback(streams.end_all)
         await _listen(runner, *options.listen)
         signal_ready()
         await store.engine.until_damaged()
         raise Failure("the database is damaged; the relay repairs it when it starts again")
 
 
-async def _open_store(stack: contextlib.AsyncExitStack, options: Options) -> Store:
+async def _open_store(
+    stack: contextlib.AsyncExitStack, place: Folder | Database, options: ServerOptions
+) -> Store:
     """Waits for a database that is away."""
     backoff = Backoff(0.25, limits.BUSY_SECONDS)
     while True:
         try:
             async with contextlib.AsyncExitStack() as attempt:
-                opening = backups.opened(options.place, create=True, alone=True)
+                opening = backups.opened(place, create=True, alone=True)
                 store = await attempt.enter_async_context(opening)
                 async with store.writing() as tx:  # where the commands find them
                     await tx.change_settings(
@@ -111,7 +101,6 @@ async def _open_store(stack: contextlib.AsyncExitStack, options: Options) -> Sto
 
 def _check_push_service(policy: Policy, url: str | None) -> None:
     if not url:
-        log.info("without --push-service, each device must name its own")
         return
     try:
         policy.origin(url)

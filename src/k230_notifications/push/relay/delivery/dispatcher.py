@@ -18,7 +18,7 @@ from .. import limits
 from ..errors import Unavailable
 from ..metrics import Metrics
 from ..model import HIGH, URGENCIES, OutboxEntry, Registration, Subscription
-from ..store import Store, Transaction, topics
+from ..store import Store, Transaction, notices
 from .pacing import Hosts, retry_wait
 from .sender import Push, Result, Sender, Verdict
 
@@ -33,6 +33,7 @@ STUCK_SECONDS = 30
 @dataclass(frozen=True, repr=False)
 class _Job:
     entry: OutboxEntry
+    user: int
     generation: int
     to: Subscription
     challenge: bytes | None
@@ -99,11 +100,11 @@ class Dispatcher:
                     async with self._store.noting() as tx:
                         await tx.outbox.release(job.entry.device, job.claim, time.time())
 
-    def _heard(self, topic: str) -> None:
-        match topic.split():
-            case [topics.OUTBOX]:
+    def _heard(self, notice: str) -> None:
+        match notice.split():
+            case [notices.OUTBOX | notices.RECONNECTED]:
                 self._woken.set()
-            case [topics.GENERATION, device, generation] if generation.isdecimal():
+            case [notices.GENERATION, device, generation] if generation.isdecimal():
                 for task, job in self._sends.items():
                     if job.entry.device == device and job.generation < int(generation):
                         task.cancel()
@@ -168,21 +169,30 @@ class Dispatcher:
         await tx.outbox.claim(taken, claim, now + limits.CLAIM_SECONDS)
 
     async def _send(self, job: _Job) -> None:
-        try:
-            push = job.push()
-        except ValueError:
-            result = Result(Verdict.REFUSED, "its keys are damaged")
-        else:
-            result = await self._sender.send(push)
+        result, announced = await self._hand_over(job)
         entry, now = job.entry, time.time()
         self._hosts.note(entry.origin, result, now)
         self._metrics.count_send(result.verdict)
         _log(entry, result)
         with contextlib.suppress(Unavailable):  # the claim lapses, and the hint goes again
             async with self._store.noting() as tx:
+                tx.notices.update(announced)
                 has_more = await _settle(tx, job, result, now)
             if has_more:
                 self._woken.set()
+
+    async def _hand_over(self, job: _Job) -> tuple[Result, list[str]]:
+        """Send to a push service, or return the notice that takes a hint to its stream."""
+        try:
+            push = job.push()
+        except ValueError:
+            return Result(Verdict.REFUSED, "its keys are damaged"), []
+        if push.endpoint != api.DIRECT:
+            return await self._sender.send(push), []
+        notice = (
+            f"{notices.HINT} {job.user} {job.entry.device} {webpush.to_base64url(push.message)}"
+        )
+        return Result(Verdict.ACCEPTED, "announced"), [notice]
 
     def _ended(self, task: asyncio.Task[None]) -> None:
         self._hosts.end(self._sends.pop(task).entry.origin)
@@ -202,7 +212,9 @@ def _job(
         challenge, expires_at = entry.challenge, registration.challenge.expires_at
     else:
         return None
-    job = _Job(entry, registration.generation, to, challenge, expires_at, claim, key)
+    job = _Job(
+        entry, registration.user, registration.generation, to, challenge, expires_at, claim, key
+    )
     return job if expires_at > now else None
 
 

@@ -58,7 +58,7 @@ def dismissals(content: bytes) -> list[str]:
     return [values.identifier("each of event_ids", each) for each in listed]
 
 
-def shown(event: Event) -> api.Event:
+def shown(event: Event) -> api.FeedEvent:
     always = ("cursor", "event_id", "kind", "created_at", "expires_at", "session_id")
     content = event.content
     optional: dict[str, Any] = {
@@ -73,7 +73,7 @@ def shown(event: Event) -> api.Event:
     }
     fields = {name: getattr(event, name) for name in always}
     fields |= {"title": content.title, "body": content.body}
-    return cast(api.Event, fields | {name: value for name, value in optional.items() if value})
+    return cast(api.FeedEvent, fields | {name: value for name, value in optional.items() if value})
 
 
 def _sessions(fields: Fields) -> Sessions:

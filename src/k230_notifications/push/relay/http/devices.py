@@ -7,17 +7,19 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
-from ... import api, hint
+from ....base.tasks import wait_until_set
+from ... import api, hint, webpush
 from .. import limits
 from ..delivery.dispatcher import Dispatcher
 from ..delivery.sender import Sender, public_key
+from ..delivery.streams import Stream, Streams
 from ..errors import Malformed, Refusal, Unavailable
 from ..formats import devices, values
-from ..model import Caller, Device, OutboxEntry
+from ..model import Caller, Device, OutboxEntry, ServerOptions
 from ..rules import answers, quotas, reading, registrations
-from ..store import Store, Transaction
+from ..store import Store, Transaction, notices
 from . import requests
-from .replies import reply
+from .replies import json_line, reply, start_stream
 from .requests import credentials, query_number
 
 
@@ -26,9 +28,8 @@ class DeviceRoutes:
     store: Store
     sender: Sender
     dispatcher: Dispatcher
-    push_service: str | None
-    rate: int
-    most_devices: int
+    streams: Streams
+    options: ServerOptions
     _rested_at: dict[int, float] = field(default_factory=dict)  # by user
 
     def table(self) -> list[web.RouteDef]:
@@ -40,6 +41,7 @@ class DeviceRoutes:
             web.post(api.ANSWERS, self.answer),
             web.post(api.DISMISSALS, self.dismiss),
             web.get(api.EVENTS, self.feed),
+            web.get(api.STREAM, self.stream, allow_head=False),
         ]
 
     async def capabilities(self, request: web.Request) -> web.Response:
@@ -51,11 +53,11 @@ class DeviceRoutes:
                 "schema": api.SCHEMA,
                 "registration_fence": api.REGISTRATION_FENCE,
                 "enabled": enabled,
-                "transports": [api.TRANSPORT],
+                "transports": [api.TRANSPORT, api.DIRECT],
                 "session_scope_modes": [api.EXPLICIT, api.AUTHORIZED],
                 "vapid_public_key": public_key(settings.vapid_key) if enabled else "",
                 "event_kinds": hint.EVENT_KINDS,
-                "push_service_url": self.push_service if enabled else None,
+                "push_service_url": self.options.push_service if enabled else None,
                 "features": api.FEATURES,
             }
         )
@@ -65,10 +67,11 @@ class DeviceRoutes:
         wanted, after = devices.registration(content)
         async with self.store.reading() as tx:  # only someone who may register can cause a lookup
             caller = await credentials(request).caller(tx)
-            await registrations.admit(tx, caller, device, wanted, self.most_devices)
-        await self._check_endpoint(wanted.endpoint)
+            await registrations.admit(tx, caller, device, wanted, self.options.most_devices)
+        if wanted.endpoint != api.DIRECT:
+            await self._check_endpoint(wanted.endpoint)
         async with self.store.writing() as tx:
-            caller, most = await credentials(request).caller(tx), self.most_devices
+            caller, most = await credentials(request).caller(tx), self.options.most_devices
             made = await registrations.register(
                 tx, caller, device, wanted, after=after, most_devices=most, now=time.time()
             )
@@ -137,6 +140,37 @@ class DeviceRoutes:
             await self._note_read(device, standing.entry, after if acknowledges else 0)
         return reply(page)
 
+    async def stream(self, request: web.Request) -> web.StreamResponse:
+        """Direct delivery. A device connects before it registers, to receive its challenge."""
+        async with self.store.reading() as tx:
+            caller = await self._admitted(tx, request)
+            device = _device(caller, request.match_info["installation_id"])
+            await registrations.admit_stream(tx, caller, device)
+        stream = self.streams.open(caller.user, device.key)
+        try:
+            async with self.store.noting() as tx:
+                # Look again: a revocation just before `open` found no stream to end.
+                caller = await credentials(request).caller(tx)
+                if challenge := await registrations.admit_stream(tx, caller, device):
+                    stream.message = stream.message or webpush.to_base64url(challenge)
+                tx.notices.add(f"{notices.STREAM} {caller.user} {device.key} {stream.id}")
+            return await self._write_hints(request, stream)
+        finally:
+            self.streams.close(stream)
+
+    async def _write_hints(self, request: web.Request, stream: Stream) -> web.StreamResponse:
+        response = await start_stream(request, "application/x-ndjson")
+        line = api.StreamLine(event="open")
+        with contextlib.suppress(ConnectionError):
+            while not stream.has_ended:
+                await response.write(json_line(line))
+                if not stream.message:
+                    await wait_until_set(stream.woken, self.options.keepalive)
+                message, stream.message = stream.message, None
+                stream.woken.clear()
+                line = {"event": "hint", "message": message} if message else {"event": "keepalive"}
+        return response
+
     async def _note_read(self, device: Device, entry: OutboxEntry, acknowledged: int) -> None:
         now = time.time()
         spares_hint = entry.hinted < entry.cursor <= acknowledged
@@ -153,7 +187,9 @@ class DeviceRoutes:
         """
         caller = await credentials(request).caller(tx)
         rested_at = self._rested_at.get(caller.user, 0)
-        self._rested_at[caller.user] = quotas.after_request(rested_at, self.rate, time.monotonic())
+        self._rested_at[caller.user] = quotas.after_request(
+            rested_at, self.options.rate, time.monotonic()
+        )
         return caller
 
     async def _device_and_content(self, request: web.Request) -> tuple[Device, bytes]:

@@ -13,7 +13,7 @@ from ..errors import Refusal
 from ..formats import values
 from ..model import OPEN
 from ..rules import answers
-from ..store import Store, topics
+from ..store import Store, notices
 from .replies import reply
 from .requests import credentials, query_number
 
@@ -21,7 +21,7 @@ from .requests import credentials, query_number
 class OutcomeRoutes:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._waiting: dict[asyncio.Event, str] = {}  # for which topic
+        self._waiting: dict[asyncio.Event, str] = {}  # for which notice
         self._polls: Counter[int] = Counter()  # by user
         store.listeners.append(self._heard)
 
@@ -37,7 +37,7 @@ class OutcomeRoutes:
             detail = f"a user may wait for {limits.LONG_POLLS} answers at once"
             raise Refusal("rate-limited", detail, retry_after=limits.LOOK_SECONDS)
         changed = asyncio.Event()
-        self._waiting[changed] = f"{topics.OUTCOME} {event_id}"
+        self._waiting[changed] = f"{notices.OUTCOME} {event_id}"
         self._polls[user] += 1
         try:
             return reply(await self._awaited(request, event_id, changed, time.monotonic() + wait))
@@ -58,8 +58,8 @@ class OutcomeRoutes:
                 return outcome
             await wait_until_set(changed, min(left, limits.LOOK_SECONDS))
 
-    def _heard(self, topic: str) -> None:
-        if topic.startswith(topics.OUTCOME):
+    def _heard(self, notice: str) -> None:
+        if notice.startswith(notices.OUTCOME):
             for changed, awaited in self._waiting.items():
-                if awaited == topic:
+                if awaited == notice:
                     changed.set()

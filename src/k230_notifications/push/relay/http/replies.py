@@ -1,5 +1,6 @@
 """Replies and refusals, which are all JSON."""
 
+import contextlib
 import logging
 from collections.abc import Mapping
 
@@ -14,12 +15,26 @@ from ..metrics import Metrics
 log = logging.getLogger(__name__)
 
 
+NO_STORE = {"Cache-Control": "no-store"}
+
+
+def json_line(fields: Mapping[str, object]) -> bytes:
+    return f"{to_json(fields)}\n".encode()
+
+
 def reply(fields: Mapping[str, object]) -> web.Response:
     return web.Response(
-        text=to_json(fields) + "\n",
-        content_type="application/json",
-        headers={"Cache-Control": "no-store"},
+        body=json_line(fields), content_type="application/json", charset="utf-8", headers=NO_STORE
     )
+
+
+async def start_stream(request: web.Request, content_type: str) -> web.StreamResponse:
+    """Begin a response that comes in pieces, and tell nginx to pass each on at once."""
+    headers = {**NO_STORE, "Content-Type": content_type, "X-Accel-Buffering": "no"}
+    response = web.StreamResponse(headers=headers)
+    with contextlib.suppress(ConnectionError):  # the first write raises it again
+        await response.prepare(request)
+    return response
 
 
 def refusing(metrics: Metrics) -> Middleware:

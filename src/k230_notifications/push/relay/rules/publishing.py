@@ -4,11 +4,10 @@ import secrets
 from dataclasses import replace
 from typing import NamedTuple
 
-from ... import hint
+from ... import api, hint
 from .. import limits
 from ..errors import Refusal
 from ..model import (
-    DEFAULT_SESSION,
     EXPIRED,
     OPEN,
     RELAY,
@@ -153,7 +152,7 @@ def _session(caller: Caller, named: str | None) -> str:
     if not caller.grant or not caller.grant.publishes:
         raise Refusal("forbidden", f"this user may not publish in profile {caller.profile}")
     allowed = caller.grant.sessions
-    session_id = named or (min(allowed) if allowed and len(allowed) == 1 else DEFAULT_SESSION)
+    session_id = named or (min(allowed) if allowed and len(allowed) == 1 else api.DEFAULT_SESSION)
     if not covers(allowed, frozenset([session_id])):
         raise Refusal("forbidden", f"this user may not publish with session_id {session_id}")
     return session_id

@@ -80,6 +80,16 @@ async def confirm(
     return active
 
 
+async def admit_stream(tx: Transaction, caller: Caller, device: Device) -> bytes | None:
+    """Refuse a stream that may not open, or return any challenge that waits for the device."""
+    await reading_grant(tx, caller)
+    if not (current := await _own(tx, caller, device)):
+        return None
+    is_waiting = subscription_of(current).endpoint == api.DIRECT and current.challenge
+    entry = await tx.outbox.entry(device) if is_waiting else None
+    return entry.challenge if entry else None
+
+
 async def revoke(tx: Transaction, caller: Caller, device: Device) -> Registration:
     """An unknown id is revoked too, in case its PUT is still on the way."""
     if not (current := await _own(tx, caller, device)):

@@ -2,7 +2,7 @@
 
 from ... import api
 from ..model import Challenge, Device, Event, Reader, Registration, Scope, Subscription
-from . import schema, topics
+from . import notices, schema
 from .engine import Connection, Row, from_lines, to_lines, upsert
 from .users import sessions_column, sessions_in
 
@@ -62,7 +62,8 @@ class Devices:
         if registration.status == api.REVOKED:
             for table in ("nonces", "interests", "outbox"):
                 await self._sql.run(f"DELETE FROM {table} WHERE device = :key", key=key)
-        self._announced.add(f"{topics.GENERATION} {key} {registration.generation}")
+            self._announced.add(f"{notices.REVOKED} {registration.user} {key}")
+        self._announced.add(f"{notices.GENERATION} {key} {registration.generation}")
 
     async def use_nonce(self, device: Device, nonce: str) -> bool:
         """False if it was used before."""

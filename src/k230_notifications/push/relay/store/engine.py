@@ -27,7 +27,7 @@ class Connection(Protocol):
 
     def stream(self, query: str) -> AsyncIterator[Row]: ...
 
-    async def announce(self, topics: Iterable[str]) -> None:
+    async def announce(self, notices: Iterable[str]) -> None:
         """Other processes hear of these if the transaction commits, and not before."""
 
 

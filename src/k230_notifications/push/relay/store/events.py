@@ -3,7 +3,7 @@
 from typing import Literal
 
 from ..model import Answer, Content, Event
-from . import schema, topics
+from . import notices, schema
 from .engine import Connection, Row, from_lines, to_lines
 from .schema import ALL
 
@@ -57,7 +57,7 @@ class Events:
         query = f"UPDATE events SET state = :state, {ERASED} WHERE cursor = :cursor"
         await self._sql.run(query, cursor=event.cursor, state=state)
         if event.content.is_question:
-            self._announced.add(f"{topics.OUTCOME} {event.event_id}")
+            self._announced.add(f"{notices.OUTCOME} {event.event_id}")
 
     async def save_answer(self, event: Event, answer: Answer, kept_until: int) -> None:
         await self._sql.run(

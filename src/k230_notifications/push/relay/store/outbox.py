@@ -2,8 +2,9 @@
 
 from dataclasses import fields
 
+from ...api import DIRECT
 from ..model import Device, Event, OutboxEntry
-from . import topics
+from . import notices
 from .devices import AUDIENCE, audience_of
 from .engine import Connection, Row
 
@@ -51,13 +52,13 @@ class Outbox:
             now=int(now),
             now_ms=_ms(now),
         )
-        self._announced.add(topics.OUTBOX)
+        self._announced.add(notices.OUTBOX)
 
     async def queue(self, event: Event, now: float) -> None:
         """For every device that wants it, in place of any earlier hint."""
         query = f"UPDATE outbox SET {_TAKE_HINT} WHERE device IN (SELECT device FROM {AUDIENCE})"
         await self._sql.run(query, **_hint(event, now), **audience_of(event))
-        self._announced.add(topics.OUTBOX)
+        self._announced.add(notices.OUTBOX)
 
     async def replace_hint(self, device: Device, newest_first: list[Event], now: float) -> None:
         await self._sql.run("UPDATE outbox SET cursor = 0 WHERE device = :key", key=device.key)
@@ -69,7 +70,7 @@ class Outbox:
             }
             query = f"UPDATE outbox SET {_TAKE_HINT} WHERE device = :key"
             await self._sql.run(query, key=device.key, **hint)
-            self._announced.add(topics.OUTBOX)
+            self._announced.add(notices.OUTBOX)
 
     async def note_seen(self, device: Device, acknowledged: int, now: float) -> None:
         """The device is online, so its push service may well be back: any retry is due."""
@@ -85,7 +86,7 @@ class Outbox:
             now_ms=_ms(now),
         )
         if rows and rows[0]["failures"]:
-            self._announced.add(topics.OUTBOX)
+            self._announced.add(notices.OUTBOX)
 
     async def due(
         self, most: int, *, retries: bool, avoid: list[str], now: float
@@ -117,10 +118,15 @@ class Outbox:
             await self._sql.run(query, keys=keys)
 
     async def succeed(self, key: str, claim: int, cursor: int, now: float) -> bool:
-        """Returns whether a newer hint came meanwhile."""
+        """Returns whether a newer hint came meanwhile.
+
+        A direct device's challenge is kept until it is answered, for each stream that opens.
+        """
         rows = await self._sql.run(
-            f"""UPDATE outbox SET {_AFRESH}, challenge = NULL, hinted = greatest(hinted, :cursor),
-            due_ms = CASE WHEN cursor > greatest(hinted, :cursor) THEN :now_ms END, queued_at = :now
+            f"""UPDATE outbox SET {_AFRESH}, hinted = greatest(hinted, :cursor),
+            challenge = CASE WHEN origin = '{DIRECT}' THEN challenge END,
+            due_ms = CASE WHEN :cursor > 0 AND cursor > greatest(hinted, :cursor) THEN :now_ms END,
+            queued_at = :now
             WHERE device = :key AND claim = :claim RETURNING due_ms""",
             key=key,
             claim=claim,
@@ -147,7 +153,7 @@ class Outbox:
     async def release(self, key: str, claim: int, now: float) -> None:
         query = f"{_RELEASE} WHERE device = :key AND claim = :claim"
         await self._sql.run(query, key=key, claim=claim, now_ms=_ms(now))
-        self._announced.add(topics.OUTBOX)
+        self._announced.add(notices.OUTBOX)
 
     async def release_all(self, now: float) -> None:
         await self._sql.run(f"{_RELEASE} WHERE claim != 0", now_ms=_ms(now))

@@ -14,7 +14,7 @@ from ....base.program import Failure
 from ....base.tasks import wait_until_set
 from .. import limits
 from ..errors import Unavailable
-from . import copying, schema, topics
+from . import copying, notices, schema
 from .engine import Mode, Row
 from .store import refuse_newer
 
@@ -105,7 +105,7 @@ class Postgres:
                     async with asyncio.timeout(TRANSACTION_SECONDS):
                         await connection.add_listener(CHANNEL, lambda *notice: heard(notice[-1]))
                     backoff.reset()
-                    heard(topics.OUTBOX)
+                    heard(notices.RECONNECTED)
                     await _until_lost(connection)
                 finally:
                     connection.terminate()
@@ -180,9 +180,9 @@ class _Connection:
         async for row in self._connection.cursor(query, prefetch=copying.BATCH_ROWS):
             yield dict(row)
 
-    async def announce(self, topics: Iterable[str]) -> None:
-        query = "SELECT pg_notify($1, topic) FROM unnest($2::text[]) AS topic"
-        await self._connection.execute(query, CHANNEL, list(topics))
+    async def announce(self, notices: Iterable[str]) -> None:
+        query = "SELECT pg_notify($1, notice) FROM unnest($2::text[]) AS notice"
+        await self._connection.execute(query, CHANNEL, list(notices))
 
 
 @functools.lru_cache(1024)

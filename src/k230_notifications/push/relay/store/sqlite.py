@@ -88,8 +88,8 @@ class Sqlite:
         for row in self._database.execute(query):
             yield dict(row)
 
-    async def announce(self, topics: Iterable[str]) -> None:
-        self._announced += topics
+    async def announce(self, notices: Iterable[str]) -> None:
+        self._announced += notices
 
     async def listen(self, heard: Callable[[str], None]) -> NoReturn:
         self._is_listening = True

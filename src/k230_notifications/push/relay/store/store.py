@@ -26,13 +26,13 @@ class Transaction:
 
     def __init__(self, sql: Connection) -> None:
         self.sql = sql
-        self.topics: set[str] = set()
-        self.users = Users(sql)
-        self.events = Events(sql, self.topics)
+        self.notices: set[str] = set()
+        self.users = Users(sql, self.notices)
+        self.events = Events(sql, self.notices)
         self.expiry = Expiry(sql)
         self.feeds = Feeds(sql)
-        self.outbox = Outbox(sql, self.topics)
-        self.devices = Devices(sql, self.topics)
+        self.outbox = Outbox(sql, self.notices)
+        self.devices = Devices(sql, self.notices)
         self._settings: Settings | None = None
 
     async def settings(self, *, lock: bool = False, again: bool = False) -> Settings:
@@ -103,14 +103,14 @@ class Store:
     async def _transaction(self, mode: Mode, bulk: bool) -> AsyncIterator[Transaction]:
         async with self.engine.transaction(mode, bulk=bulk) as sql:
             yield (tx := Transaction(sql))
-            if tx.topics:
-                await sql.announce(tx.topics)
-        for topic in tx.topics:
-            self._tell(topic)
+            if tx.notices:
+                await sql.announce(tx.notices)
+        for notice in tx.notices:
+            self._tell(notice)
 
-    def _tell(self, topic: str) -> None:
+    def _tell(self, notice: str) -> None:
         for listener in self.listeners:
-            listener(topic)
+            listener(notice)
 
 
 def refuse_newer(place: object, version: int) -> None:

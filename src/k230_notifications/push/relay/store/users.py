@@ -1,12 +1,14 @@
 """Users, and their grants."""
 
 from ..model import Caller, Grant, Sessions
+from . import notices
 from .engine import Connection, Row, from_lines, to_lines, upsert
 
 
 class Users:
-    def __init__(self, sql: Connection) -> None:
+    def __init__(self, sql: Connection, announced: set[str]) -> None:
         self._sql = sql
+        self._announced = announced
 
     async def names(self) -> dict[int, str]:
         rows = await self._sql.run("SELECT id, name FROM users ORDER BY name")
@@ -31,10 +33,12 @@ class Users:
     async def save(self, user: int, name: str, token_digest: bytes) -> None:
         row = {"id": user, "name": name, "token_digest": token_digest}
         await self._sql.run(upsert("users", "id", row), **row)
+        self._announced.add(f"{notices.USER} {user}")
 
     async def delete(self, user: int) -> None:
         await self._sql.run("DELETE FROM grants WHERE user_id = :id", id=user)
         await self._sql.run("DELETE FROM users WHERE id = :id", id=user)
+        self._announced.add(f"{notices.USER} {user}")
 
     async def grants(self, user: int) -> dict[str, Grant]:
         """By profile."""
@@ -49,6 +53,7 @@ class Users:
         key = {"user_id": user, "profile": profile}
         query = "DELETE FROM grants WHERE user_id = :user_id AND profile = :profile"
         await self._sql.run(query, **key)
+        self._announced.add(f"{notices.USER} {user}")
         if grant:
             roles = {"reads": int(grant.reads), "publishes": int(grant.publishes)}
             row = {**key, **roles, "sessions": sessions_column(grant.sessions)}

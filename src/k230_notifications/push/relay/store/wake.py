@@ -13,13 +13,13 @@ SOCKET = "wake.sock"
 SEND_SECONDS = 1
 
 
-async def send(folder: Path, topics: Iterable[str]) -> None:
+async def send(folder: Path, notices: Iterable[str]) -> None:
     """A server that is not running, or not reading, finds the change by itself."""
     with contextlib.suppress(OSError, asyncio_dgram.TransportClosed), _address(folder) as address:
         async with asyncio.timeout(SEND_SECONDS):
             with contextlib.closing(await asyncio_dgram.connect(address)) as server:
-                for topic in topics:
-                    await server.send(topic.encode())
+                for notice in notices:
+                    await server.send(notice.encode())
 
 
 async def listen(folder: Path, heard: Callable[[str], None]) -> NoReturn:
@@ -29,8 +29,8 @@ async def listen(folder: Path, heard: Callable[[str], None]) -> NoReturn:
         commands = await asyncio_dgram.bind(address)
     with contextlib.closing(commands):
         while True:
-            topic, _ = await commands.recv()
-            heard(topic.decode(errors="replace"))
+            notice, _ = await commands.recv()
+            heard(notice.decode(errors="replace"))
 
 
 @contextlib.contextmanager
