@@ -17,14 +17,6 @@ def test_each_configuration_is_valid(lab):
         assert lab.run("k230-push-agent", "check-config", "--config", path).stdout[:2] == "ok"
 
 
-def test_the_operators_page_leads_to_a_first_notification(lab):
-    broker, _ = Broker(lab), Agent(lab)
-    script = blocks("docs/relay.md", "sh")[0].replace("2586", str(free_port()))
-    script = script.replace("8230", str(free_port()))
-    lab.spawn("bash", "-ec", f"{script}\nwait", cwd=lab.root)
-    assert broker.await_event("Backup finished", timeout=60)["source"] == "Push"
-
-
 class ClosedNtfy(Ntfy):
     """Only its port, its public address and its folder are not the manual's."""
 

@@ -1,13 +1,17 @@
-"""The one check of a server's URL, for the agent and the relay.
+"""The one check of a URL, for the agent and the relay.
 
 A ValueError gives the reason, worded to follow the name of the setting. It never quotes the URL,
 which may hold a secret.
 """
 
 import ipaddress
-from urllib.parse import SplitResult, urlsplit
+import re
+import string
+from urllib.parse import SplitResult, quote, urlsplit
 
 URL_CHARACTERS = 2048
+
+_LINK = re.compile(r"(?i:https?)://[!-~]{1,1000}")
 
 
 def split(url: str) -> SplitResult:
@@ -33,6 +37,12 @@ def base_url(text: str) -> str:
     if "?" in url:
         raise ValueError("must have no query; a token goes in a file")
     return url
+
+
+def link(address: str | None) -> str | None:
+    """A sender's address, percent-encoded. None unless a card may offer to open it."""
+    encoded = quote((address or "").strip(), safe=string.punctuation, errors="replace")
+    return encoded if _LINK.fullmatch(encoded) else None
 
 
 def is_loopback(url: str) -> bool:
