@@ -8,6 +8,7 @@ from pywayland.protocol import wayland
 
 from ...base.program import Failure
 from . import protocols
+from .clipboard import Clipboard
 from .loop import Reader
 from .outputs import Outputs
 from .seat import Seat
@@ -40,12 +41,16 @@ class Connection:
         self.activation = self._bind(protocols.Activation, 1)
         self._idle = self._bind(protocols.IdleNotifier, 1)
         self._kde_idle = self._bind(protocols.KdeIdleNotifier, 1)
+        # Without this protocol (Sway before 1.8) a locker is a layer surface like ours.
+        self.has_session_lock = "ext_session_lock_manager_v1" in self._offered
         self.seat = Seat(
             self._require(wayland.WlSeat, 5),
             self._bind(protocols.CursorShapes, 1),
             self._bind(protocols.TextInputs, 1),
             changed,
         )
+        devices = self._require(wayland.WlDataDeviceManager, 2)
+        self.clipboard = Clipboard(devices, self.seat, self.flush)
         self._display.roundtrip()
         self._reader = Reader(self._display.get_fd(), self._dispatch)
 
@@ -55,6 +60,19 @@ class Connection:
         if self._idle:
             return self._idle.get_idle_notification(milliseconds, self.seat.proxy)
         return self._kde_idle and self._kde_idle.get_idle_timeout(self.seat.proxy, milliseconds)
+
+    def after_roundtrip(self, then: Callable[[], None]) -> None:
+        """Call it once the compositor has handled every request that we have sent."""
+
+        def done(*_: object) -> None:
+            self.awaited.remove(callback)
+            callback.destroy()
+            then()
+
+        callback = self._display.sync()
+        callback.dispatcher["done"] = done
+        self.awaited.append(callback)
+        self.flush()
 
     def flush(self) -> None:
         self._display.flush()

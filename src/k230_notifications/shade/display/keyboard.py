@@ -8,21 +8,35 @@ from typing import Any, Protocol
 
 from ..input.keys import Key
 from .loop import Timer
+from .text_input import Edit, TextInput
 
 _EVDEV_OFFSET = 8  # XKB's key codes are the kernel's plus this
 
 
 class Typist(Protocol):
+    """What receives keys, and the edits of an input method."""
+
     def key(self, key: Key) -> None: ...
 
-    def text(self, text: str) -> None: ...
+    def text(self, text: str) -> None:
+        """Insert finished text at the caret."""
+
+    def delete(self, before: int, after: int) -> None:
+        """Delete this many code points on each side of the caret."""
+
+    def compose(self, text: str) -> None:
+        """Show unfinished text at the caret, in place of the last. An empty text ends that."""
 
 
 class Keyboard:
-    """A keymap is large, so it is compiled only when a key comes, and dropped with the typist."""
+    """Sends keys, with their repeats, and an input method's edits to one typist at a time.
+
+    A keymap is large, so it is compiled only when a key comes, and dropped with the typist.
+    """
 
     def __init__(self, text_input: Any, pressed: Callable[[int], None]) -> None:
-        self._text_input, self._pressed = text_input, pressed
+        self._pressed = pressed
+        self._text_input = text_input and TextInput(text_input, self._edited)
         # By wl_surface: each is told whether its surface now has the keyboard.
         self.focus_watchers: dict[Any, Callable[[bool], None]] = {}
         self._typist: Typist | None = None
@@ -32,12 +46,6 @@ class Keyboard:
         self._held = 0
         self._repeat = Timer(self._repeat_key)
         self._repeats_a_second, self._repeat_delay = 25, 0.6
-        self._composed = ""
-        if text_input:
-            text_input.dispatcher["commit_string"] = lambda _, text: setattr(
-                self, "_composed", text
-            )
-            text_input.dispatcher["done"] = self._text_done
 
     def attach(self, device: Any) -> None:
         device.dispatcher["keymap"] = self._new_keymap
@@ -54,10 +62,14 @@ class Keyboard:
         self._typist, self._keymap = typist, None
 
     def want_text(self, wanted: bool) -> None:
-        """Tell the input method, which may show an on-screen keyboard."""
+        """Tell the input method whether a field is open. It may show an on-screen keyboard."""
         if self._text_input:
-            (self._text_input.enable if wanted else self._text_input.disable)()
-            self._text_input.commit()
+            self._text_input.want(wanted)
+
+    def surround(self, text: str, caret: int) -> None:
+        """Tell the input method what the field holds, so that it can correct and predict."""
+        if self._text_input:
+            self._text_input.surround(text, caret)
 
     def stop(self, *_: object) -> None:
         self._repeat.stop()
@@ -97,13 +109,19 @@ class Keyboard:
                 self._repeat.start(repeat_after)
             self._typist.key(key._replace(repeated=repeated))
 
-    def _text_done(self, *_: object) -> None:
-        text, self._composed = self._composed, ""
-        if text and self._typist:
-            self._typist.text(text)
+    def _edited(self, edit: Edit) -> None:
+        if typist := self._typist:
+            if edit.delete_before or edit.delete_after:
+                typist.delete(edit.delete_before, edit.delete_after)
+            if edit.text:
+                typist.text(edit.text)
+            if edit.composing is not None:
+                typist.compose(edit.composing)
 
 
 class _Keymap:
+    """Turns key codes into keys, by the layout that the compositor sent."""
+
     def __init__(self, descriptor: int, size: int) -> None:
         from xkbcommon import xkb
 

@@ -71,10 +71,12 @@ class Timer:
 class Reader:
     """Calls `read` whenever the descriptor has something to read, or has been closed."""
 
+    _CONDITION = GLib.IOCondition.IN
+
     def __init__(self, descriptor: int, read: Callable[[], object]) -> None:
         self._read = read
         self._source = GLib.unix_fd_add_full(
-            GLib.PRIORITY_DEFAULT, descriptor, GLib.IOCondition.IN, self._ready
+            GLib.PRIORITY_DEFAULT, descriptor, self._CONDITION, self._ready
         )
 
     def stop(self) -> None:
@@ -85,6 +87,12 @@ class Reader:
     def _ready(self, *_: object) -> bool:
         handle(self._read)
         return True
+
+
+class Writer(Reader):
+    """Calls its function whenever the descriptor can take more, or has been closed."""
+
+    _CONDITION = GLib.IOCondition.OUT
 
 
 def on_signal(number: int, act: Callable[[], object]) -> None:

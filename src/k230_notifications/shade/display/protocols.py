@@ -56,7 +56,7 @@ def _sender(name: str, opcode: int, arguments: list[Argument]) -> Callable[..., 
 def _allow_destroyed_surfaces() -> None:
     """An event can name a surface that we have just destroyed, on which pywayland would raise."""
     interfaces: list[Any] = [wayland.WlPointer, wayland.WlKeyboard, wayland.WlTouch]
-    for interface in [*interfaces, wayland.WlSurface]:
+    for interface in [*interfaces, wayland.WlSurface, wayland.WlDataDevice]:
         for event in interface.events:
             event.arguments = [
                 dataclasses.replace(each, nullable=True) if each.interface else each

@@ -1,8 +1,11 @@
-"""Colours, type and boxes, from the stylesheets."""
+"""Styles: the nodes of the stylesheet, which draw boxes and set text."""
 
+import logging
+import math
+import os
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import cairo
 
@@ -10,75 +13,125 @@ from ...base.program import Failure
 from ...base.settings import read_text
 from ...wire.text import one_line
 from ..model.geometry import Box
-from .text import Text, blank_layout
-from .toolkit import GLib, Gtk, Pango
+from .css import Look, Stylesheet
+from .text import Text, blank_layout, font_description
+
+_FOLDER = Path(__file__).parents[1]
+
+log = logging.getLogger(__name__)
 
 
-def parse_stylesheet(path: Path) -> Any:
-    provider = Gtk.CssProvider()
+class Theme(NamedTuple):
+    stylesheet: Stylesheet
+    text_size: float  # multiplies every font's size
+
+
+def load_stylesheets(owners: Path | None, theme: str = "dark", text_size: float = 1) -> Theme:
+    """Ours, then the owner's. Faults in the owner's are logged, and never stop the shade."""
     try:
-        provider.load_from_data(read_text(path).encode())
-    except GLib.Error as error:
-        problem = error.message.removeprefix("<data>:")
-        raise Failure(f"{path} is not valid GTK CSS at {problem}") from error
-    return provider
+        stylesheet = _read(owners, theme)
+    except Failure as failure:
+        log.warning("%s; the shade goes on without it", failure)
+        stylesheet = _read(None, theme)
+    for problem in stylesheet.problems:
+        log.warning("%s (left out)", problem)
+    return Theme(stylesheet, text_size)
 
 
-def load_stylesheets(owners: Path | None) -> list[Any]:
-    """Ours, then the owner's."""
-    ours = Path(__file__).parents[1] / "style.css"
-    return [parse_stylesheet(path) for path in (ours, owners) if path]
+def check_stylesheet(owners: Path | None) -> list[str]:
+    """Fails on whatever the shade would leave out, and otherwise returns warnings.
+
+    A missing file is only a warning, since a build machine checks the device's configuration.
+    """
+    if owners and not os.path.exists(owners):
+        return [f"{owners} does not exist here; the shade will start without it"]
+    if problems := _read(owners, "dark").problems:
+        raise Failure("\n".join(problems))
+    return []
+
+
+parse_stylesheet = check_stylesheet
+
+
+def _read(owners: Path | None, theme: str) -> Stylesheet:
+    paths = _FOLDER / "style.css", _FOLDER / "light.css" if theme == "light" else None, owners
+    try:
+        return Stylesheet([(path, read_text(path)) for path in paths if path])
+    except RecursionError:
+        raise Failure(f"{owners} is nested too deeply") from None
 
 
 class Style:
     """One node of the stylesheet's tree. `style / "card.critical"` is a child of it."""
 
-    def __init__(self, selector: str, sheets: list[Any], parent: "Style | None" = None) -> None:
-        self._sheets = sheets
-        name, *classes = selector.split(".")
-        path = parent._context.get_path().copy() if parent else Gtk.WidgetPath()
-        path.iter_set_object_name(path.append_type(Gtk.Widget), name)
-        self._context: Any = Gtk.StyleContext()
-        for priority, sheet in enumerate(sheets, Gtk.STYLE_PROVIDER_PRIORITY_USER):
-            self._context.add_provider(sheet, priority)
-        for each in classes:
-            path.iter_add_class(-1, each)  # for its descendants' selectors
-            self._context.add_class(each)  # GTK shares one style among siblings that look alike
-        self._context.set_path(path)
-        self._context.set_parent(parent and parent._context)
+    def __init__(self, selector: str, theme: Theme, parent: "Style | None" = None) -> None:
+        self._theme = theme
+        self._path: tuple[str, ...] = (*parent._path, selector) if parent else (selector,)
+        self._look: Look = theme.stylesheet.look(self._path, parent._look if parent else Look())
         self._children: dict[str, Style] = {}
-        self.colour: tuple[float, ...] = tuple(self._context.get_color(Gtk.StateFlags.NORMAL))
-        # Asked for `font` or `color` as a property, PyGObject returns memory that is already freed.
-        self._font = Pango.FontDescription()
-        self._font.set_family(",".join(self._value("font-family")))
-        self._font.set_weight(self._value("font-weight"))
-        self._font.set_style(self._value("font-style"))
-        self._font.set_absolute_size(self._value("font-size") * Pango.SCALE)
-        # Copying one saves five calls into Pango.
-        self._blank = lru_cache(8)(partial(blank_layout, self._font))
+        self.colour = self._look.color
+        self.background = self._look.background_color
+        self.opaque = self.background[3] == 1 and not self._look.border_radius
 
     def __truediv__(self, selector: str) -> "Style":
         if selector not in self._children:
-            self._children[selector] = Style(selector, self._sheets, self)
+            self._children[selector] = Style(selector, self._theme, self)
         return self._children[selector]
 
-    @cached_property
-    def opaque(self) -> bool:
-        corner = cairo.ImageSurface(cairo.FORMAT_A8, 1, 1)
-        self.fill(cairo.Context(corner), Box(0, 0, 100, 100))
-        return bool(corner.get_data()[0] == 0xFF)
+    def scaled(self, length: float) -> int:
+        """A length that grows with the owner's text size, such as a glyph's beside a label."""
+        return round(length * self._theme.text_size)
 
-    def fill(self, canvas: Any, box: Box) -> None:
-        Gtk.render_background(self._context, canvas, *box)
-        Gtk.render_frame(self._context, canvas, *box)
+    @cached_property
+    def line_height(self) -> int:
+        return self.text("", None).height
+
+    def label(self, words: str, width: float, *, centred: bool = False) -> Text:
+        """Words of our own. They wrap, and are never cut."""
+        return self.text(words, width, lines=0, centred=centred)
 
     def text(
         self, text: str, width: float | None, *, lines: int = 1, centred: bool = False
     ) -> Text:
         """Plain text, cut with an ellipsis after `lines` lines unless that is 0."""
-        layout = self._blank(width, lines, centred).copy()
+        layout = self._blank_layout(width, lines, centred).copy()
         layout.set_text(one_line(text) if lines else text, -1)
         return Text(layout, self.colour)
 
-    def _value(self, name: str) -> Any:
-        return self._context.get_property(name, Gtk.StateFlags.NORMAL)
+    def fill(self, canvas: Any, box: Box) -> None:
+        """Draw the background and the border."""
+        look, radius = self._look, self._look.border_radius
+        if box.width <= 0 or box.height <= 0:
+            return
+        if self.background[3]:
+            canvas.set_source_rgba(*self.background)
+            trace_box(canvas, box, radius)
+            canvas.fill()
+        if look.border_style == "solid" and look.border_width:
+            half = min(look.border_width, box.width / 2, box.height / 2) / 2
+            canvas.set_source_rgba(*(look.border_color or look.color))
+            canvas.set_line_width(2 * half)
+            canvas.set_line_join(cairo.LINE_JOIN_MITER)
+            trace_box(canvas, box.inset(half, half), radius - half)
+            canvas.stroke()
+
+    @cached_property
+    def _blank_layout(self) -> Any:
+        """Gives layouts in this node's font. Copying one saves five calls into Pango."""
+        look, size = self._look, self._look.font_size * self._theme.text_size
+        font = font_description(look.font_family, size, look.font_weight, look.font_style)
+        return lru_cache(8)(partial(blank_layout, font))
+
+
+def trace_box(canvas: Any, box: Box, radius: float) -> None:
+    """Make a box with round corners the canvas's path."""
+    canvas.new_path()
+    radius = min(radius, box.width / 2, box.height / 2)
+    if radius <= 0:
+        canvas.rectangle(*box)
+        return
+    centres = box.inset(radius, radius)
+    left, top, right, bottom = centres.x, centres.y, centres.right, centres.bottom
+    for turn, centre in enumerate([(right, bottom), (left, bottom), (left, top), (right, top)]):
+        canvas.arc(*centre, radius, turn * math.pi / 2, (turn + 1) * math.pi / 2)
+    canvas.close_path()

@@ -4,8 +4,24 @@ from functools import cache
 from typing import Any
 
 import cairo
+import gi
 
-from .toolkit import Pango, PangoCairo
+from ..model.geometry import Box
+
+gi.require_versions({"Pango": "1.0", "PangoCairo": "1.0"})
+
+from gi.repository import Pango, PangoCairo  # noqa: E402
+
+_LEFT_TO_RIGHT_OVERRIDE = "\u202d\u200b"  # the space keeps a leading accent off the override
+
+
+def font_description(family: str, pixels: float, weight: int, slant: str) -> Any:
+    font = Pango.FontDescription()
+    font.set_family(family)
+    font.set_weight(weight)
+    font.set_style(getattr(Pango.Style, slant.upper()))
+    font.set_absolute_size(pixels * Pango.SCALE)
+    return font
 
 
 def blank_layout(font: Any, width: float | None, lines: int, centred: bool) -> Any:
@@ -25,6 +41,8 @@ def blank_layout(font: Any, width: float | None, lines: int, centred: bool) -> A
 
 
 class Text:
+    """A paragraph that has been laid out. It knows its size, and can be drawn anywhere."""
+
     def __init__(self, layout: Any, colour: tuple[float, ...]) -> None:
         self._layout, self._colour = layout, colour
         self.width: int
@@ -35,9 +53,15 @@ class Text:
     def is_cut(self) -> bool:
         return bool(self._layout.is_ellipsized())
 
+    @property
+    def line_count(self) -> int:
+        return int(self._layout.get_line_count())
+
     def shrink(self) -> "Text":
         """Give up the spare width, so that right-to-left text also starts where it is put."""
-        if not self.is_cut:
+        if self.line_count > 1:
+            self._layout.set_width((self.width + 1) * Pango.SCALE)
+        elif not self.is_cut:
             self._layout.set_width(-1)
         return self
 
@@ -50,10 +74,43 @@ class Text:
         strong, _ = self._layout.get_cursor_pos(len(before.encode()))
         return float(strong.x / Pango.SCALE)
 
+    def caret(self, before: str) -> Box:
+        """The caret's place after this much of the text. It is as high as its line."""
+        strong, _ = self._layout.get_cursor_pos(len(before.encode()))
+        return Box(strong.x / Pango.SCALE, strong.y / Pango.SCALE, 0, strong.height / Pango.SCALE)
+
+    def index_at(self, x: float, y: float) -> int:
+        """How many characters come before the caret's place that is nearest to a point."""
+        _, offset, trailing = self._layout.xy_to_index(int(x * Pango.SCALE), int(y * Pango.SCALE))
+        return len(self._layout.get_text().encode()[:offset].decode()) + int(trailing)
+
+    def underline(self, before: str, part: str) -> None:
+        """Underline the part of the text that follows `before`."""
+        start = len(before.encode())
+        end = start + len(part.encode())
+        self._layout.set_attributes(Pango.AttrList.from_string(f"{start} {end} underline single"))
+
     def draw(self, canvas: Any, x: float, y: float) -> None:
         canvas.set_source_rgba(*self._colour)
         canvas.move_to(x, y)
         PangoCairo.show_layout(canvas, self._layout)
+
+
+def next_character(text: str, index: int, direction: int) -> int:
+    """The index one whole character before (-1) or after (1) this one.
+
+    A flag, a family emoji and a letter with its accents are each one character of many code points.
+    """
+    if not 0 <= index + direction <= len(text):
+        return index
+    # Pango moves a caret left or right. With the override, that is backwards or forwards.
+    whole = _LEFT_TO_RIGHT_OVERRIDE + text
+    layout = Pango.Layout.new(_typesetter())
+    layout.set_auto_dir(False)
+    layout.set_text(whole.replace("\n", "\t"), -1)
+    start = len(whole[: index + 2].encode())
+    offset, trailing = layout.move_cursor_visually(True, start, 0, direction)
+    return max(0, len(whole.encode()[: max(0, offset)].decode()) + int(trailing) - 2)
 
 
 @cache

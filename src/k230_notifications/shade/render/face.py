@@ -6,9 +6,10 @@ from ...base.language import _
 from ...wire.text import cut, one_line
 from ..clients.pictures import Pictures
 from ..display.stylesheet import Style
+from ..display.text import Text
 from ..model.geometry import GUTTER, TARGET, Box
 from ..model.intents import Button, Intent, Target
-from .buttons import draw_buttons, natural_width
+from .buttons import flow_buttons
 from .sketch import Sketch
 
 PADDING = 24
@@ -16,6 +17,7 @@ ICON = 36
 HEADER = ICON + 10
 THUMBNAIL = 104
 DOT = 14
+SHORTEST_NAME = 110  # the width below which a sender's name is not shortened
 LINE_BYTES = 200  # more than a line can show; shaping the rest would be wasted
 
 
@@ -38,28 +40,27 @@ class Face:
         self._left: float = GUTTER + PADDING
         self._right = width - self._left
         self._width = self._right - self._left
+        self._icon_side = max(style.scaled(ICON), (style / "source").line_height)
 
     def header(self, sender: Sender, age: str, reserved: float, *, unread: bool = False) -> None:
-        """The name gives way to the mark, so that no name can push the mark out of sight."""
-        style, sketch, x = self.style, self._sketch, self._left + ICON + 12
-        mark = (style / "badge").text(_("unverified"), None) if sender.unverified else None
-        when = (style / "age").text(f"· {age}", None) if age else None
-        room = self._right - reserved - x - (DOT + 8 if unread else 0)
-        room -= sum(text.width + 12 for text in (mark, when) if text)
-        self._icon(sender, Box(self._left, self.y, ICON, ICON))
-        name = (style / "source").text(sender.name, room).shrink()
-        for text, gap in ((name, 4), (mark, 12), (when, 8)):
-            if text:
-                box = Box(x, self.y, text.width + (0 if text is name else gap), ICON)
-                if text is mark:
-                    sketch.box(style / "badge", box.inset(0, 2))
-                sketch.centred(text, box)
-                x = box.right + (gap if text is name else 0)
+        """The icon, the name and what follows it, leaving `reserved` free at the right."""
+        sketch, side = self._sketch, self._icon_side
+        self._icon(sender, Box(self._left, self.y, side, side))
+        parts = self._header_parts(sender, age, reserved + (DOT + 8 if unread else 0))
+        for node, text, box in parts:
+            if node == "badge":
+                sketch.box(self.style / node, box.moved(0, self.y).inset(0, 2))
+            sketch.centred(text, box.moved(0, self.y))
         if unread:
-            dot = Box(x + 6, self.y + (ICON - DOT) // 2, DOT, DOT)
-            sketch.box(style / "dot", dot)
+            right = max(box.right for _node, _text, box in parts if box.y == 0)
+            dot = Box(right + 6, self.y + (side - DOT) // 2, DOT, DOT)
+            sketch.box(self.style / "dot", dot)
             sketch.targets.append(Target(dot, _("Unread")))
-        self.y += HEADER
+        self.y += parts[-1][2].bottom + 10
+
+    def header_height(self, sender: Sender, age: str, reserved: float) -> float:
+        """How far `header` would move down."""
+        return self._header_parts(sender, age, reserved)[-1][2].bottom + 10
 
     def text(
         self, summary: str, body: str, *, lines: tuple[int, int], thumbnail: Any = False
@@ -86,7 +87,11 @@ class Face:
         self.y += 16 + height
 
     def corner(self, glyph: str, name: str = "", intent: Intent | None = None) -> None:
-        self._sketch.glyph(glyph, self.style / "chevron", Box(self._right - 32, 23, 34, 34))
+        self._sketch.glyph(
+            glyph,
+            self.style / "chevron",
+            Box(self._right - 32, PADDING - 19 + self._icon_side // 2, 34, 34),
+        )
         if intent:
             corner = Box(self._right + PADDING - TARGET, 0, TARGET, TARGET)
             self._sketch.targets.append(Target(corner, name, intent))
@@ -94,7 +99,8 @@ class Face:
     def count(self, count: int, name: str, reserved: float) -> None:
         style = self.style / "count"
         text = style.text(f"+{count}", None)
-        box = Box(self._right - reserved - text.width - 22, PADDING - 2, text.width + 22, ICON)
+        width = text.width + 22
+        box = Box(self._right - reserved - width, PADDING - 2, width, self._icon_side)
         self._sketch.box(style, box)
         self._sketch.centred(text, box)
         self._sketch.targets.append(Target(box, name))
@@ -110,28 +116,19 @@ class Face:
     def remark(self, node: str, glyph: str, message: str) -> None:
         """Words of our own, set apart from the sender's."""
         style = self.style / node
-        text = style.text(message, self._width - 40, lines=4)
+        side = style.scaled(28)
+        text = style.label(message, self._width - side - 12)
         box = Box(self._left, self.y + 14, self._width, text.height)
-        self._sketch.glyph(glyph, style, Box(box.x, box.y, 28, 28))
-        self._sketch.text(text, box.x + 40, box.y)
+        self._sketch.glyph(glyph, style, Box(box.x, box.y, side, side))
+        self._sketch.text(text, box.x + side + 12, box.y)
         self._sketch.targets.append(Target(box, message))
         self.y = box.bottom
 
     def buttons(self, buttons: list[Button], *, one_line: bool = False) -> None:
         """As many to a line as fit."""
-        span, lines, used = self._width + 12, list[list[Button]](), 0.0
-        for button in buttons:
-            width = 0 if one_line else natural_width(self.style / "action", button)
-            if not lines or used + width > span:
-                lines.append([])
-                used = 0
-            lines[-1].append(button)
-            used += width
-        self.y += 6 if lines else 0
-        for line in lines:
-            box = Box(self._left - 6, self.y, span, TARGET)
-            draw_buttons(self._sketch, self.style, "action", line, box, margin=12)
-            self.y += TARGET
+        if buttons:
+            line = Box(self._left - 6, self.y + 6, self._width + 12, 0)
+            self.y = flow_buttons(self._sketch, self.style, "action", buttons, line, margin=12)
 
     def finish(self, padding: float) -> Sketch:
         self._sketch.height = max(TARGET, round(self.y + padding))
@@ -151,11 +148,52 @@ class Face:
         """Likewise."""
         self._sketch.targets.insert(0, Target(self._whole(), name, intent, detail, role=role))
 
+    def _header_parts(
+        self, sender: Sender, age: str, reserved: float
+    ) -> list[tuple[str, Text, Box]]:
+        """Each part's node, text and box, where the first line is at 0.
+
+        No name can push "unverified" out of sight. A long name is shortened to make room for what
+        follows it, and where that would leave too little of the name, the rest takes a new line.
+        """
+        style, side = self.style, self._icon_side
+        x, right = self._left + side + 12, self._right - reserved
+        words = {"badge": _("unverified") if sender.unverified else "", "age": age}
+        labels = {
+            node: (style / node).label(each, self._width) for node, each in words.items() if each
+        }
+        dot = (style / "age").text("·", None)
+        room = (
+            right - x - sum(text.width + 16 for text in labels.values()) - (dot.width if age else 0)
+        )
+        name = (style / "source").text(sender.name, None)
+        fits = room >= min(name.width, style.scaled(SHORTEST_NAME))
+        if name.width > (room := room if fits else right - x):
+            name = (style / "source").text(sender.name, room)
+        parts = [("source", name, Box(x, 0, name.width, side))]
+        x, y, right = (x + name.width + 4, 0.0, right) if fits else (self._left, side, self._right)
+        for node, text in labels.items():
+            if not fits and x > self._left and x + text.width + dot.width + 12 > right:
+                x, y = self._left, parts[-1][2].bottom
+            if node == "age" and x > self._left:
+                parts.append((node, dot, Box(x + 2, y, dot.width, side)))
+                x += dot.width + 2
+            padding = 12 if x > self._left else 0
+            parts.append(
+                (node, text.shrink(), Box(x, y, text.width + padding, max(side, text.height)))
+            )
+            x = parts[-1][2].right
+        return parts
+
     def _whole(self) -> Box:
         return Box(GUTTER, 0, self._sketch.width - 2 * GUTTER, self._sketch.height)
 
     def _icon(self, sender: Sender, box: Box) -> None:
-        style, pictures, side = self.style / "icon", self._pictures, round(ICON * self._density)
+        style, pictures, side = (
+            self.style / "icon",
+            self._pictures,
+            round(box.width * self._density),
+        )
         image = sender.icon_file and pictures.file(sender.icon_file, side).image
         if image := image or (sender.icon and pictures.icon(sender.icon, side, style.colour)):
             self._sketch.picture(image, box)

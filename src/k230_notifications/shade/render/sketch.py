@@ -6,7 +6,7 @@ from typing import Any
 
 import cairo
 
-from ..display.stylesheet import Style
+from ..display.stylesheet import Style, trace_box
 from ..display.text import Text
 from ..model.geometry import Box
 from ..model.intents import Target
@@ -42,6 +42,11 @@ class Sketch:
             canvas.restore()
 
         self._strokes.append(stroke)
+
+    def place(self, other: "Sketch", x: float, y: float) -> None:
+        """Make another sketch a part of this one, with its targets."""
+        self._strokes.append(lambda canvas: other.draw(canvas, x, y))
+        self.targets += [target.moved(x, y) for target in other.targets]
 
     def underlay(self, other: "Sketch") -> None:
         self._strokes.insert(0, lambda canvas: other.stamp(canvas, 0, 0))
@@ -98,12 +103,7 @@ def _draw_picture(canvas: Any, image: Any, box: Box, radius: float) -> None:
     ratio = min(box.width / width, box.height / height)
     box = box.inset((box.width - width * ratio) / 2, (box.height - height * ratio) / 2)
     canvas.save()
-    canvas.new_path()
-    radius = min(radius, box.width / 2, box.height / 2)
-    centres = box.inset(radius, radius)
-    left, top, right, bottom = centres.x, centres.y, centres.right, centres.bottom
-    for turn, centre in enumerate([(right, bottom), (left, bottom), (left, top), (right, top)]):
-        canvas.arc(*centre, radius, turn * math.pi / 2, (turn + 1) * math.pi / 2)
+    trace_box(canvas, box, radius)
     canvas.translate(box.x, box.y)
     canvas.scale(ratio, ratio)
     canvas.set_source_surface(image)
