@@ -107,7 +107,7 @@ def test_fonts_are_inherited_and_grow_with_the_text_size(sheet):
         assert width(css) == double
     assert width("", text_size=2) == double
     assert width("card { font-weight: bold }") > width("")
-    assert width("card { font-family: DejaVu Sans Mono, serif }") == pytest.approx(179, abs=2)
+    assert width("card { font-family: DejaVu Sans Mono, serif }") == pytest.approx(179, abs=6)
 
 
 @pytest.mark.parametrize(

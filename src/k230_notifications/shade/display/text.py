@@ -1,5 +1,6 @@
 """Plain text, set by Pango."""
 
+import ctypes
 from functools import cache
 from typing import Any
 
@@ -12,7 +13,7 @@ gi.require_versions({"Pango": "1.0", "PangoCairo": "1.0"})
 
 from gi.repository import Pango, PangoCairo  # noqa: E402
 
-_LEFT_TO_RIGHT_OVERRIDE = "\u202d\u200b"  # the space keeps a leading accent off the override
+_IS_CURSOR_POSITION = 1 << 4
 
 
 def font_description(family: str, pixels: float, weight: int, slant: str) -> Any:
@@ -101,16 +102,12 @@ def next_character(text: str, index: int, direction: int) -> int:
 
     A flag, a family emoji and a letter with its accents are each one character of many code points.
     """
-    if not 0 <= index + direction <= len(text):
-        return index
-    # Pango moves a caret left or right. With the override, that is backwards or forwards.
-    whole = _LEFT_TO_RIGHT_OVERRIDE + text
-    layout = Pango.Layout.new(_typesetter())
-    layout.set_auto_dir(False)
-    layout.set_text(whole.replace("\n", "\t"), -1)
-    start = len(whole[: index + 2].encode())
-    offset, trailing = layout.move_cursor_visually(True, start, 0, direction)
-    return max(0, len(whole.encode()[: max(0, offset)].decode()) + int(trailing) - 2)
+    # PyGObject cannot read an array of PangoLogAttr, which is a 32-bit field of flags.
+    flags, encoded = (ctypes.c_uint32 * (len(text) + 1))(), text.encode()
+    pango = ctypes.CDLL("libpango-1.0.so.0")
+    pango.pango_get_log_attrs(encoded, len(encoded), -1, None, flags, len(flags))
+    places = range(index + direction, len(flags) if direction > 0 else -1, direction)
+    return next((place for place in places if flags[place] & _IS_CURSOR_POSITION), index)
 
 
 @cache
