@@ -79,6 +79,7 @@ class Button(NamedTuple):
     glyph: str | None = None
     checked: bool | None = None
     glyph_only: bool = False
+    held: Intent | None = None  # what a long press does
 
 
 class Target(NamedTuple):
@@ -91,6 +92,7 @@ class Target(NamedTuple):
     checked: bool | None = None
     role: Literal["notification", "entry"] | None = None  # if it is no button or label
     busy: bool = False  # it is moving or has only just appeared, so a tap would be ignored
+    held: Intent | None = None  # what a long press or a right click does
 
     def moved(self, dx: float, dy: float) -> "Target":
         return self._replace(box=self.box.moved(dx, dy))
