@@ -42,7 +42,7 @@ def decode(lab, *paths, limits=""):
     result = lab.run("python", "-c", script, *(w for path in paths for w in (32, path)), text=False)
     output, sizes = io.BytesIO(result.stdout), []
     while header := output.read(decoder.HEADER.size):
-        sizes.append(decoder.HEADER.unpack(header))
+        sizes.append(decoder.HEADER.unpack(header)[:2])
         output.read(4 * sizes[-1][0] * sizes[-1][1])
     return sizes, int(result.stderr.split()[-1])
 

@@ -12,7 +12,7 @@ from .session import wait_for
 
 REGISTRY = "org.a11y.atspi.Registry"
 ROOT = "/org/a11y/atspi/accessible/root"
-CHECKED, FOCUSED = 4, 12
+BUSY, CHECKED, FOCUSED = 3, 4, 12
 IN_WINDOW = 1
 PATIENCE_SECONDS = 30
 
@@ -24,6 +24,7 @@ class Item(NamedTuple):
     box: tuple[int, int, int, int]
     checked: bool
     focused: bool
+    busy: bool
     address: tuple[str, str]
 
     @property
@@ -70,6 +71,7 @@ class Reader:
                     self._call(address, "Component", "GetExtents", "u", IN_WINDOW),
                     bool(states >> CHECKED & 1),
                     bool(states >> FOCUSED & 1),
+                    bool(states >> BUSY & 1),
                     address,
                 )
             yield from self._under(address)

@@ -1,18 +1,27 @@
-"""The short-lived child that decodes senders' pictures, under limits of memory and time.
+"""The short-lived child that finds icons and decodes pictures, under limits of memory and time.
 
-Its arguments are pairs: a side in pixels, and a path. For each it writes HEADER and then rows of
-red, green, blue and alpha. A picture that cannot be drawn has a size of zero, or ends the child.
+The image libraries are large, and senders choose what they read, so the shade never loads them.
+
+The arguments are pairs: a side in pixels, and a file's absolute path or an icon's name. For each,
+the child writes HEADER and then the pixels, as cairo holds them. A symbolic icon is only a mask,
+which the shade draws in any colour. What cannot be drawn has a size of zero, or ends the child.
 """
 
+import io
 import os
 import resource
 import signal
 import struct
 import sys
+from functools import cache
+
+import cairo
+import gi
 
 from ..wire.limits import PICTURE_BYTES
 
-HEADER = struct.Struct("=II")  # width and height
+HEADER = struct.Struct("=II?")  # width, height, and whether it is a mask
+_NO_PICTURE = HEADER.pack(0, 0, False)
 MEMORY_BYTES = 96 * 1024 * 1024  # with Python's own; a 16-megapixel photograph fits
 SECONDS = 10  # of the processor, for each picture; the board takes a few for a photograph
 STALLED_SECONDS = 60  # by the clock, for a file that never answers
@@ -31,22 +40,47 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     os.nice(10)  # fingers come first
-    for side, path in zip(sys.argv[1::2], sys.argv[2::2], strict=True):
+    for side, name in zip(sys.argv[1::2], sys.argv[2::2], strict=True):
         signal.setitimer(signal.ITIMER_PROF, SECONDS)
         signal.alarm(STALLED_SECONDS)
         try:
-            answer = _decode(path, int(side))
+            answer = _answer(name, int(side))
         except Exception as error:
-            print(f"k230-shade: cannot draw {path!r}: {error}", file=sys.stderr)
-            answer = HEADER.pack(0, 0)
+            print(f"k230-shade: cannot draw {name!r}: {error}", file=sys.stderr)
+            answer = _NO_PICTURE
         sys.stdout.buffer.write(answer)
         sys.stdout.buffer.flush()
 
 
-def _decode(path: str, side: int) -> bytes:
-    """The picture, fitted to a square."""
-    import gi
+def _answer(name: str, side: int) -> bytes:
+    from .icon_theme import find_icon
 
+    is_icon = not name.startswith("/")
+    if not (path := find_icon(name, side, _owners_icon_theme()) if is_icon else name):
+        return _NO_PICTURE
+    picture = _decode(path, side)
+    size = picture.get_width(), picture.get_height()
+    is_mask = is_icon and "-symbolic." in os.path.basename(path)
+    image = cairo.ImageSurface(cairo.FORMAT_A8 if is_mask else cairo.FORMAT_ARGB32, *size)
+    canvas = cairo.Context(image)
+    canvas.set_source_surface(picture)
+    canvas.paint()
+    return HEADER.pack(*size, is_mask) + bytes(image.get_data())
+
+
+@cache
+def _owners_icon_theme() -> str | None:
+    """The desktop's setting, which GTK apps on Wayland follow too."""
+    from gi.repository import Gio
+
+    schemas, name = Gio.SettingsSchemaSource.get_default(), "org.gnome.desktop.interface"
+    if schemas and schemas.lookup(name, True):
+        return str(Gio.Settings.new(name).get_string("icon-theme"))
+    return None
+
+
+def _decode(path: str, side: int) -> cairo.ImageSurface:
+    """The picture, fitted to a square."""
     gi.require_version("GdkPixbuf", "2.0")
     from gi.repository import GdkPixbuf, GLib
 
@@ -63,8 +97,10 @@ def _decode(path: str, side: int) -> bytes:
     loader.connect("size-prepared", choose_size)
     loader.write_bytes(GLib.Bytes.new(content))
     loader.close()
-    pixbuf = loader.get_pixbuf().apply_embedded_orientation().add_alpha(False, 0, 0, 0)
-    return HEADER.pack(pixbuf.get_width(), pixbuf.get_height()) + bytes(pixbuf.get_pixels())
+    pixbuf = loader.get_pixbuf().apply_embedded_orientation()
+    # PNG is the one form that both libraries know; the converter between them is part of GTK.
+    png = pixbuf.save_to_bufferv("png", ["compression"], ["0"])[1]
+    return cairo.ImageSurface.create_from_png(io.BytesIO(png))
 
 
 if __name__ == "__main__":

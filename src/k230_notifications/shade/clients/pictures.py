@@ -1,104 +1,135 @@
-"""Senders' pictures, as the decoder returns them."""
+"""Icons and senders' pictures: asks the decoder child for them, and remembers the results.
+
+Layout never waits. It asks for a picture, gets one that has no image yet, and is laid out again
+when the image has arrived. That second layout asks for every picture on the screen once more, so
+the cache must never drop one of those, or the screen would be decoded for ever. The cache is
+therefore trimmed only when a child ends, and keeps all that was asked for since the last one did.
+"""
 
 import logging
 import os
 import sys
 from collections import deque
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any, NamedTuple
 
-from .. import decoder
-from ..display.icons import themed_icon
-from ..display.loop import Reader, Timer
-from ..display.toolkit import Gdk, GdkPixbuf, GLib
+import cairo
 
-REMEMBERED = 48  # more than a screen of cards can show
-LARGEST_KEPT = 72  # pixels a side
+from .. import decoder
+from ..display.loop import Reader, Timer
+
+REMEMBERED = 48  # unless the screen shows more; also the most that one child is given
+LARGEST_KEPT = 72  # pixels a side, for files once the shade has closed
 GATHER_SECONDS = 0.02  # so that one child serves a screen of cards
+ANNOUNCE_SECONDS = 0.1  # so that one new layout serves several arrivals
 
 log = logging.getLogger(__name__)
 
 
 class Picture:
+    """It has neither an image nor a failure while the decoder works on it."""
+
     image: Any = None  # cairo's
     failed = False
 
 
-class _Job(NamedTuple):
-    picture: Picture
-    path: str
+class _Key(NamedTuple):
+    name: str
     side: int
+    version: str
+
+    @property
+    def is_file(self) -> bool:
+        return self.name.startswith("/")
+
+
+_Jobs = deque[tuple[_Key, Picture]]
 
 
 class Pictures:
-    """Calls `arrived` when a file that was asked for has been decoded, or has failed."""
+    """Calls `arrived` when pictures that were asked for have been decoded, or have failed."""
 
     def __init__(self, arrived: Callable[[], None]) -> None:
-        self._files: dict[tuple[str, int, str], Picture] = {}  # the least recently used first
-        self.icon = lru_cache(REMEMBERED)(themed_icon)
-        self.decodes = True
-        self._arrived = arrived
-        # One that falls out of this queue has left the cache too, and will be asked for again.
-        self._waiting: deque[_Job] = deque(maxlen=REMEMBERED)
+        self.decodes = True  # whether senders' files are shown; the theme's icons always are
+        self._cache: dict[_Key, Picture] = {}  # the least recently used first
+        self._in_use: set[_Key] = set()
         self._child: _Child | None = None
-        self._gather = Timer(self._start)
+        self._gather, self._announce = Timer(self._start), Timer(arrived)
 
-    def file(self, path: str, side: int, version: str = "") -> Picture:
-        """`version` tells apart the contents that one path has had."""
-        key = path, side, version
-        if not (picture := self._files.pop(key, None)):
-            picture = Picture()
-            picture.failed = not self.decodes
-            if self.decodes:
-                self._waiting.append(_Job(picture, path, side))
-                self._gather.start_unless_running(GATHER_SECONDS)
-        self._files[key] = picture
-        if len(self._files) > REMEMBERED:
-            del self._files[next(iter(self._files))]
+    def get(self, name: str, side: int, version: str = "") -> Picture:
+        """A file by its absolute path, or an icon by its name, fitted to a square of pixels.
+
+        `version` tells apart the contents that one path has had.
+        """
+        key = _Key(name, side, version)
+        picture = self._cache.pop(key, None) or Picture()
+        if key.is_file and not self.decodes:
+            picture.failed = True
+            return picture
+        self._cache[key] = picture
+        self._in_use.add(key)
+        if not picture.image and not picture.failed:
+            self._gather.start_unless_running(GATHER_SECONDS)
         return picture
 
+    file = get
+
+    def icon(self, name: str, side: int, colour: object) -> Any:
+        return self.get(name, side).image
+
     def forget(self, *, everything: bool = False) -> None:
-        """Icons stay, because they are small and each app's next banner wants its own again."""
-        self._waiting.clear()
-        self._files = {
+        """Drop the large pictures. Icons stay, since each app's next banner wants its own again."""
+        self._in_use.clear()
+        self._cache = {
             key: picture
-            for key, picture in self._files.items()
-            if picture.image and key[1] <= LARGEST_KEPT and not everything
+            for key, picture in self._cache.items()
+            if not everything and (key.side <= LARGEST_KEPT or not key.is_file)
         }
 
     def _start(self) -> None:
-        if self._waiting and not self._child:
-            jobs = deque(self._waiting)
-            self._waiting.clear()
+        if self._child:
+            return
+        waiting = [job for job in self._cache.items() if not job[1].image and not job[1].failed]
+        # After a flood, most are long out of sight. The next layout asks again for any that is not.
+        for key, _ in waiting[:-REMEMBERED]:
+            del self._cache[key]
+        if jobs := deque(waiting[-REMEMBERED:]):
             try:
                 self._child = _Child(jobs, self._arrived, self._ended)
-            except OSError as error:
+            except (OSError, ValueError) as error:
                 log.warning("cannot start the picture decoder: %s", error)
-                for job in jobs:
-                    job.picture.failed = True
-                self._arrived()
+                for _, picture in jobs:
+                    picture.failed = True
+                self._ended(deque())
 
-    def _ended(self, undone: deque[_Job]) -> None:
+    def _arrived(self) -> None:
+        self._announce.start_unless_running(ANNOUNCE_SECONDS)
+
+    def _ended(self, undone: _Jobs) -> None:
         self._child = None
         if undone:
-            culprit = undone.popleft()
-            log.warning("cannot draw %r: it takes too much memory or time", culprit.path)
-            culprit.picture.failed = True
-            self._waiting.extend(undone)
-            self._arrived()
-        self._start()
+            key, picture = undone[0]
+            log.warning("cannot draw %r: it takes too much memory or time", key.name)
+            picture.failed = True
+        for key in list(self._cache)[:-REMEMBERED]:
+            if key not in self._in_use:
+                del self._cache[key]
+        self._in_use.clear()
+        self._announce.start(0)
+        self._gather.start(GATHER_SECONDS)
 
 
 class _Child:
+    """One run of the decoder. `ended` gets the jobs left undone; the first of them stopped it."""
+
     def __init__(
-        self, jobs: deque[_Job], arrived: Callable[[], None], ended: Callable[[deque[_Job]], None]
+        self, jobs: _Jobs, arrived: Callable[[], None], ended: Callable[[_Jobs], None]
     ) -> None:
         import subprocess
 
         self._jobs, self._arrived, self._ended = jobs, arrived, ended
         self._unread = bytearray()
-        arguments = [word for job in jobs for word in (str(job.side), job.path)]
+        arguments = [word for key, _ in jobs for word in (str(key.side), key.name)]
         # A Nix wrapper sets sys.path from within. Each thread's stack would count as memory.
         own = {"PYTHONPATH": os.pathsep.join(sys.path), "RAYON_NUM_THREADS": "1"}
         self._process = subprocess.Popen(
@@ -115,16 +146,20 @@ class _Child:
         received = os.read(self._pipe.fileno(), 1 << 16)
         self._unread += received
         while self._jobs and len(self._unread) >= decoder.HEADER.size:
-            width, height = decoder.HEADER.unpack_from(self._unread)
-            if max(width, height) > self._jobs[0].side:
+            key, picture = self._jobs[0]
+            width, height, is_mask = decoder.HEADER.unpack_from(self._unread)
+            if max(width, height) > key.side:
                 received = b""
                 break
-            if len(self._unread) < (end := decoder.HEADER.size + 4 * width * height):
+            form = cairo.FORMAT_A8 if is_mask else cairo.FORMAT_ARGB32
+            end = decoder.HEADER.size + form.stride_for_width(width) * height
+            if len(self._unread) < end:
                 break
-            picture, pixels = self._jobs.popleft().picture, self._unread[decoder.HEADER.size : end]
-            del self._unread[:end]
-            picture.image = _image(bytes(pixels), width, height) if pixels else None
+            if pixels := memoryview(self._unread[decoder.HEADER.size : end]):
+                picture.image = cairo.ImageSurface.create_for_data(pixels, form, width, height)
             picture.failed = not pixels
+            del self._unread[:end]
+            self._jobs.popleft()
             self._arrived()
         if not received or not self._jobs:
             self._reader.stop()
@@ -132,9 +167,3 @@ class _Child:
             self._process.kill()
             self._process.wait()
             self._ended(self._jobs)
-
-
-def _image(pixels: bytes, width: int, height: int) -> Any:
-    form = GdkPixbuf.Colorspace.RGB, True, 8, width, height, 4 * width
-    pixbuf = GdkPixbuf.Pixbuf.new_from_bytes(GLib.Bytes.new(pixels), *form)
-    return Gdk.cairo_surface_create_from_pixbuf(pixbuf, 1, None)

@@ -36,7 +36,7 @@ class Keyboard:
 
     def __init__(self, text_input: Any, pressed: Callable[[int], None]) -> None:
         self._pressed = pressed
-        self._text_input = text_input and TextInput(text_input, self._edited)
+        self._text_input = text_input and TextInput(text_input, self._text_entered, self._edited)
         # By wl_surface: each is told whether its surface now has the keyboard.
         self.focus_watchers: dict[Any, Callable[[bool], None]] = {}
         self._typist: Typist | None = None
@@ -78,6 +78,10 @@ class Keyboard:
         self.stop()
         if watcher := self.focus_watchers.get(surface):
             watcher(has_keyboard)
+
+    def _text_entered(self, surface: Any) -> None:
+        """A seat may have an input method and no keyboard, and then only this tells of focus."""
+        self._focus(surface, True)
 
     def _new_keymap(self, _: object, kind: int, descriptor: int, size: int) -> None:
         if self._keymap_file:

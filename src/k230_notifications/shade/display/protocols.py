@@ -19,6 +19,7 @@ TOP, BOTTOM, LEFT, RIGHT = 1, 2, 4, 8
 _INT, _UINT = Argument(ArgumentType.Int), Argument(ArgumentType.Uint)
 _TEXT = Argument(ArgumentType.String)
 _OBJECT = Argument(ArgumentType.Object, nullable=True)
+_SURFACE = Argument(ArgumentType.Object, nullable=True, interface=wayland.WlSurface)
 
 _Messages = dict[str, list[Argument]]
 
@@ -144,8 +145,8 @@ _TextInput = _declare(
         "commit": [],
     },
     {
-        "enter": [_OBJECT],
-        "leave": [_OBJECT],
+        "enter": [_SURFACE],
+        "leave": [_SURFACE],
         "preedit_string": [Argument(ArgumentType.String, nullable=True), _INT, _INT],
         "commit_string": [Argument(ArgumentType.String, nullable=True)],
         "delete_surrounding_text": [_UINT, _UINT],

@@ -21,8 +21,10 @@ class Edit(NamedTuple):
 class TextInput:
     """The compositor forgets a field whenever the focus leaves, so each `enter` announces it."""
 
-    def __init__(self, proxy: Any, edited: Callable[[Edit], None]) -> None:
-        self._proxy, self._edited = proxy, edited
+    def __init__(
+        self, proxy: Any, entered: Callable[[Any], None], edited: Callable[[Edit], None]
+    ) -> None:
+        self._proxy, self._surface_entered, self._edited = proxy, entered, edited
         self._wanted = self._focused = False
         self._around = b"", b""  # the text before and after the caret
         self._cause = _BY_OTHER
@@ -49,7 +51,8 @@ class TextInput:
             if self._wanted and self._focused:
                 self._describe()
 
-    def _entered(self, *_: object) -> None:
+    def _entered(self, _: object, surface: Any) -> None:
+        self._surface_entered(surface)
         self._focused = True
         if self._wanted:
             # wlroots wakes the input method only on a change from disabled to enabled.

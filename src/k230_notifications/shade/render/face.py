@@ -194,9 +194,10 @@ class Face:
             self._pictures,
             round(box.width * self._density),
         )
-        image = sender.icon_file and pictures.file(sender.icon_file, side).image
-        if image := image or (sender.icon and pictures.icon(sender.icon, side, style.colour)):
-            self._sketch.picture(image, box)
+        asked = (pictures.get(name, side) for name in (sender.icon_file, sender.icon) if name)
+        if picture := next((each for each in asked if not each.failed), None):
+            if picture.image:  # until it is decoded its place stays empty
+                self._sketch.picture(picture.image, box, style)
         elif sender.glyph:
             self._sketch.glyph(sender.glyph, style, box.inset(2, 2))
         else:
@@ -205,6 +206,6 @@ class Face:
 
     def _image(self, image: Any, box: Box) -> None:
         if image:
-            self._sketch.picture(image, box, radius=18)
+            self._sketch.picture(image, box, self.style / "picture", radius=18)
         else:
             self._sketch.box(self.style / "picture", box)

@@ -54,9 +54,9 @@ class Sketch:
     def glyph(self, name: str, style: Style, box: Box) -> None:
         self._strokes.append(lambda canvas: draw_glyph(canvas, name, box, style.colour))
 
-    def picture(self, image: Any, box: Box, radius: float = 0) -> None:
-        """As large as fits, in the middle of the box."""
-        self._strokes.append(lambda canvas: _draw_picture(canvas, image, box, radius))
+    def picture(self, image: Any, box: Box, style: Style, radius: float = 0) -> None:
+        """As large as fits, in the middle of the box. A symbolic icon takes the style's colour."""
+        self._strokes.append(lambda canvas: _draw_picture(canvas, image, box, style, radius))
 
     def draw(self, canvas: Any, x: float, y: float) -> None:
         canvas.save()
@@ -98,7 +98,7 @@ class Sketch:
         self._painted = painted
 
 
-def _draw_picture(canvas: Any, image: Any, box: Box, radius: float) -> None:
+def _draw_picture(canvas: Any, image: Any, box: Box, style: Style, radius: float) -> None:
     width, height = image.get_width(), image.get_height()
     ratio = min(box.width / width, box.height / height)
     box = box.inset((box.width - width * ratio) / 2, (box.height - height * ratio) / 2)
@@ -106,7 +106,12 @@ def _draw_picture(canvas: Any, image: Any, box: Box, radius: float) -> None:
     trace_box(canvas, box, radius)
     canvas.translate(box.x, box.y)
     canvas.scale(ratio, ratio)
-    canvas.set_source_surface(image)
-    canvas.get_source().set_extend(cairo.EXTEND_PAD)
-    canvas.fill()
+    if image.get_format() == cairo.FORMAT_A8:
+        canvas.new_path()
+        canvas.set_source_rgba(*style.colour)
+        canvas.mask_surface(image)
+    else:
+        canvas.set_source_surface(image)
+        canvas.get_source().set_extend(cairo.EXTEND_PAD)
+        canvas.fill()
     canvas.restore()

@@ -1,0 +1,82 @@
+"""Finds an icon's file by its name, as the Icon Theme Specification says. The decoder uses it."""
+
+import configparser
+import os
+from collections.abc import Iterator
+from functools import cache
+
+from ..base.paths import data_folders
+
+FALLBACK_THEMES = ("Adwaita", "hicolor")
+
+
+def find_icon(name: str, side: int, theme: str | None) -> str | None:
+    """The file that best fills a square. Within a theme, a symbolic icon is preferred."""
+    if "/" in name:
+        return None
+    plain = name.removesuffix("-symbolic")
+    symbolic = [f"{plain}-symbolic{ending}" for ending in (".svg", ".symbolic.png", ".png")]
+    coloured = [f"{plain}.svg", f"{plain}.png"]
+    searches = [
+        (_folders(each, side), files) for each in _chain(theme) for files in (symbolic, coloured)
+    ]
+    loose = [*_bases(), *(f"{folder}/pixmaps" for folder in data_folders())]
+    for folders, files in (*searches, (loose, coloured)):
+        for path in (f"{folder}/{file}" for folder in folders for file in files):
+            if os.path.isfile(path):
+                return path
+    return None
+
+
+def _bases() -> list[str]:
+    return [os.path.expanduser("~/.icons"), *(f"{folder}/icons" for folder in data_folders())]
+
+
+def _chain(theme: str | None) -> list[str]:
+    """The theme, those that it inherits from, and the fallbacks, in the order of search."""
+    found: list[str] = []
+
+    def visit(name: str) -> None:
+        if name not in found and name not in FALLBACK_THEMES:
+            found.append(name)
+            for parent in _listed(name, "Inherits"):
+                visit(parent)
+
+    if theme:
+        visit(theme)
+    return [*found, *FALLBACK_THEMES]
+
+
+@cache
+def _folders(theme: str, side: int) -> list[str]:
+    """A theme's folders: the scalable ones, those large enough, and then the smaller ones."""
+    index = _index(theme)
+
+    def misfit(folder: str) -> tuple[int, int]:
+        if index.get(folder, "Type", fallback="") == "Scalable":
+            return 0, 0
+        size = index.get(folder, "Size", fallback="")
+        excess = (int(size) if size.isdecimal() else 0) - side
+        return 1 if excess >= 0 else 2, abs(excess)
+
+    roots = [root for base in _bases() if os.path.isdir(root := f"{base}/{theme}")]
+    ordered = sorted(_listed(theme, "Directories"), key=misfit)
+    return list(filter(os.path.isdir, (f"{root}/{each}" for each in ordered for root in roots)))
+
+
+def _listed(theme: str, key: str) -> Iterator[str]:
+    items = _index(theme).get("Icon Theme", key, fallback="").split(",")
+    return filter(None, map(str.strip, items))
+
+
+@cache
+def _index(theme: str) -> configparser.RawConfigParser:
+    """The first index.theme of that theme. It is empty if none can be read."""
+    for base in _bases():
+        index = configparser.RawConfigParser(strict=False)
+        try:
+            if index.read(f"{base}/{theme}/index.theme", encoding="utf-8-sig"):
+                return index
+        except (configparser.Error, UnicodeDecodeError):
+            continue
+    return configparser.RawConfigParser()
