@@ -18,7 +18,10 @@ EIGHT_NAMES = """
 """
 READ = [
     *(f"shade {node}" for node in ("clock", "date", "status", "heading", "note", "control")),
-    *(f"shade {node}" for node in ("control.on", "action.plain", "stepper", "field placeholder")),
+    *(
+        f"shade {node}"
+        for node in ("control.on", "action.plain", "cell", "cell.on", "field placeholder")
+    ),
     *(f"shade choices {node}" for node in ("summary", "body", "option")),
     *("shade toast", "shade toast action.plain", "shade empty body"),
     *(f"glance {node}" for node in ("clock", "date", "status", "body", "slider knob")),

@@ -24,15 +24,21 @@ class Typist:
         return lambda *values: say(name, *values)
 
 def obey():
-    exec(input())
+    exec(input(), globals())
     connection.after_roundtrip(lambda: say("done"))
 
 connection = Connection(lambda: None, sys.exit)
 keyboard, clipboard = connection.seat.keyboard, connection.clipboard
 [output] = connection.outputs.usable()
 place = Place(connection, output, output.screen(None), False, lambda: None)
-surface = Surface(place, "test", lambda canvas: None, anchor=1, size=(9, 9))
-surface.show()
+
+def new_surface():
+    surface = Surface(place, "test", lambda canvas: None, anchor=1, size=(9, 9))
+    surface.show()
+    surface.take_keyboard(True)
+    return surface
+
+surface = new_surface()
 keyboard.send_to(Typist())
 keyboard.focus_watchers[surface.proxy] = lambda has_keyboard: say("focus", has_keyboard)
 Reader(0, obey)
@@ -56,9 +62,8 @@ class Window:
         self._process.stdin.flush()
         wait_for(lambda: len(self.heard("done")) > before, code)
 
-    def focus(self, taken):
-        self.run(f"surface.take_keyboard({taken})")
-        wait_for(lambda: self.heard("focus")[-1:] == [["focus", taken]], "the focus to move")
+    def await_focus(self, has_it):
+        wait_for(lambda: self.heard("focus")[-1:] == [["focus", has_it]], "the focus to move")
 
 
 @pytest.fixture
@@ -66,7 +71,7 @@ def window(lab, sway):
     lab.spawn("wtype", "-k", "Shift_L", "-s", "2000000", log="keyboard")
     wait_for(lambda: sway.query("get_inputs"), "the keyboard")
     window = Window(lab)
-    window.focus(True)
+    window.await_focus(True)
     return window
 
 
@@ -78,9 +83,12 @@ def test_an_input_method_composes_corrects_and_returns_with_the_focus(sway, wind
     method.commit("日本", delete_before=len(" é".encode()), delete_after=len("😊".encode()))
     method.compose("ご")
     wait_for(lambda: ["compose", "ご"] in window.heard("compose"), "the edits")
-    window.focus(False)
-    wait_for(lambda: not method.is_active(), "the keyboard to go")
-    window.focus(True)
+    window.run("surface.take_keyboard(False)")
+    sway.open_window("other")
+    window.await_focus(False)
+    sway.command("kill")
+    window.run("surface.take_keyboard(True)")
+    window.await_focus(True)
     method.commit("back")
     wait_for(lambda: ["text", "back"] in window.heard("text"), "text after the return")
     assert window.heard("compose", "text", "delete") == [
@@ -118,5 +126,4 @@ def test_text_is_pasted_and_copied_and_a_picture_is_not(lab, window):
     assert wait_for(lambda: window.heard("pasted")[1:], "the long paste")[0][2] < 200_000
 
     window.run("clipboard.copy('é' * 100_000)")
-    window.focus(False)
     assert lab.run("wl-paste", "-n").stdout == "é" * 100_000

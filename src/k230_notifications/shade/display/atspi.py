@@ -218,12 +218,13 @@ def _role(target: Target) -> Role:
 
 
 def _actions(target: Target) -> list[Intent]:
-    """A card in the shade also offers what a long press and a swipe do."""
+    """What a tap does, and then what a long press and a swipe do."""
     if (intent := target.intent) is None:
         return []
     is_card = intent.verb == Verb.TAP and _role(target) == Role.PUSH_BUTTON
-    verbs = (intent.verb, Verb.MENU, Verb.DISMISS) if is_card else (intent.verb,)
-    return [intent._replace(verb=verb) for verb in verbs]
+    if is_card:
+        return [intent._replace(verb=verb) for verb in (Verb.TAP, Verb.MENU, Verb.DISMISS)]
+    return [intent, target.held] if target.held else [intent]
 
 
 def _action_label(index: int) -> str:

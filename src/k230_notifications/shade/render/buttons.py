@@ -62,7 +62,9 @@ def draw_button(
         sketch.text(text, x + lead, box.y + (box.height - text.height) // 2)
     if button.glyph:
         sketch.glyph(button.glyph, style, Box(x, box.y + (box.height - side) // 2, side, side))
-    sketch.targets.append(Target(box, button.label, button.intent, checked=button.checked))
+    sketch.targets.append(
+        Target(box, button.label, button.intent, checked=button.checked, held=button.held)
+    )
 
 
 def text_and_button(

@@ -96,9 +96,9 @@ class Face:
             corner = Box(self._right + PADDING - TARGET, 0, TARGET, TARGET)
             self._sketch.targets.append(Target(corner, name, intent))
 
-    def count(self, count: int, name: str, reserved: float) -> None:
+    def count(self, count: int, name: str, reserved: float, *, sign: str = "+") -> None:
         style = self.style / "count"
-        text = style.text(f"+{count}", None)
+        text = style.text(f"{sign}{count}", None)
         width = text.width + 22
         box = Box(self._right - reserved - width, PADDING - 2, width, self._icon_side)
         self._sketch.box(style, box)
