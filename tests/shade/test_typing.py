@@ -31,14 +31,9 @@ connection = Connection(lambda: None, sys.exit)
 keyboard, clipboard = connection.seat.keyboard, connection.clipboard
 [output] = connection.outputs.usable()
 place = Place(connection, output, output.screen(None), False, lambda: None)
-
-def new_surface():
-    surface = Surface(place, "test", lambda canvas: None, anchor=1, size=(9, 9))
-    surface.show()
-    surface.take_keyboard(True)
-    return surface
-
-surface = new_surface()
+surface = Surface(place, "test", lambda canvas: None, anchor=1, size=(9, 9))
+surface.show()
+surface.take_keyboard(True)
 keyboard.send_to(Typist())
 keyboard.focus_watchers[surface.proxy] = lambda has_keyboard: say("focus", has_keyboard)
 Reader(0, obey)
@@ -86,7 +81,6 @@ def test_an_input_method_composes_corrects_and_returns_with_the_focus(sway, wind
     window.run("surface.take_keyboard(False)")
     sway.open_window("other")
     window.await_focus(False)
-    sway.command("kill")
     window.run("surface.take_keyboard(True)")
     window.await_focus(True)
     method.commit("back")
@@ -125,5 +119,7 @@ def test_text_is_pasted_and_copied_and_a_picture_is_not(lab, window):
     paste()
     assert wait_for(lambda: window.heard("pasted")[1:], "the long paste")[0][2] < 200_000
 
+    lab.run("wtype", "c")
+    wait_for(lambda: window.heard("key"), "the key that asks for a copy")
     window.run("clipboard.copy('é' * 100_000)")
     assert lab.run("wl-paste", "-n").stdout == "é" * 100_000

@@ -64,6 +64,7 @@ class Node:
         self.children: list[Node] = []
         self.actions: list[Intent] = []
         self.perform: Callable[[Intent], None] = lambda _intent: None
+        self.before_listing: Callable[[], None] = lambda: None
         self.interfaces = ["Accessible", *(("Component", "Action") if parent else ("Application",))]
         self._bus = bus
         self._path = f"{_FOLDER}/accessible/{next(self._numbers)}" if parent else _ROOT
@@ -111,6 +112,10 @@ class Node:
     def index(self) -> int:
         return self.parent.children.index(self) if self.parent else -1
 
+    def list_children(self) -> list[tuple[str, str]]:
+        self.before_listing()
+        return [child.reference for child in self.children]
+
     def act(self, index: int) -> bool:
         if is_known := 0 <= index < len(self.actions):
             self.perform(self.actions[index])
@@ -135,6 +140,7 @@ class Bridge:
         client = flags.AUTHENTICATION_CLIENT | flags.MESSAGE_BUS_CONNECTION
         self._bus = Gio.DBusConnection.new_for_address_sync(address, client, None, None)
         self._root = Node(self._bus, None, Role.APPLICATION, "k230-shade")
+        self._root.before_listing = self._update  # a reader that starts from the top sees it fresh
         self._cache = _export(self._bus, _CACHE, "Cache", self._root)
         # Each window's node, and its targets' nodes by a key that outlasts their text.
         self._windows: dict[Description, tuple[Node, dict[object, Node]]] = {}
@@ -261,7 +267,7 @@ _INTERFACES = {
         "Locale": _Member(None, "s", lambda node: GLib.get_language_names()[0]),
         "AccessibleId": _Member(None, "s", lambda node: ""),
         "GetChildAtIndex": _Member("i", "(so)", _child_at),
-        "GetChildren": _Member("", "a(so)", lambda node: [c.reference for c in node.children]),
+        "GetChildren": _Member("", "a(so)", Node.list_children),
         "GetIndexInParent": _Member("", "i", Node.index),
         "GetRelationSet": _Member("", "a(ua(so))", lambda node: []),
         "GetRole": _Member("", "u", lambda node: node.role),

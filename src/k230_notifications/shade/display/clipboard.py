@@ -32,7 +32,8 @@ class Clipboard:
         source.dispatcher["cancelled"] = lambda _: self._replace_source(None)
         for kind in TEXT_TYPES:
             source.offer(kind)
-        self._device.set_selection(source, self._seat.serial)
+        # The compositor wants a recent event's serial. A screen reader acts without any press.
+        self._device.set_selection(source, max(self._seat.serial, self._seat.keyboard.focus_serial))
         self._replace_source(source)
         self._flush()
 

@@ -39,6 +39,7 @@ class Keyboard:
         self._text_input = text_input and TextInput(text_input, self._text_entered, self._edited)
         # By wl_surface: each is told whether its surface now has the keyboard.
         self.focus_watchers: dict[Any, Callable[[bool], None]] = {}
+        self.focus_serial = 0  # of the latest `enter`
         self._typist: Typist | None = None
         self._keymap_file: tuple[int, int] | None = None
         self._keymap: _Keymap | None = None
@@ -53,7 +54,7 @@ class Keyboard:
             self, "_modifiers", masks
         )
         device.dispatcher["key"] = self._key
-        device.dispatcher["enter"] = lambda _, serial, surface, keys: self._focus(surface, True)
+        device.dispatcher["enter"] = self._entered
         device.dispatcher["leave"] = lambda _, serial, surface: self._focus(surface, False)
         device.dispatcher["repeat_info"] = self._repeat_info
 
@@ -78,6 +79,10 @@ class Keyboard:
         self.stop()
         if watcher := self.focus_watchers.get(surface):
             watcher(has_keyboard)
+
+    def _entered(self, _: object, serial: int, surface: Any, keys: object) -> None:
+        self.focus_serial = serial
+        self._focus(surface, True)
 
     def _text_entered(self, surface: Any) -> None:
         """A seat may have an input method and no keyboard, and then only this tells of focus."""
