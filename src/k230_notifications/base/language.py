@@ -1,10 +1,10 @@
 """Our own words in the user's language, which gettext takes from LANGUAGE, LC_ALL or LANG."""
 
 import gettext
-from pathlib import Path
+import os
 
-from .paths import PROJECT
-
-_catalogue = gettext.translation(PROJECT, Path(__file__).parents[1] / "locale", fallback=True)
+# Every command imports this, and pathlib would cost each of them 6 ms.
+_folder = os.path.join(os.path.dirname(os.path.dirname(__file__)), "locale")
+_catalogue = gettext.translation("k230-notifications", _folder, fallback=True)
 _ = _catalogue.gettext
 ngettext = _catalogue.ngettext
