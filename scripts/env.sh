@@ -35,6 +35,7 @@ install_packages() {
   done
   [ ${#missing[@]} = 0 ] && return
   # apt-get update fails if another run is in it, and cannot be told to wait.
+  mkdir -p "$cache"
   flock "$cache" "${as_root[@]}" apt-get update -qq
   flock "$cache" "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes \
     --no-install-recommends -o DPkg::Lock::Timeout=600 "${missing[@]}"
@@ -55,4 +56,16 @@ unpack_from_debian_13() {
   printf '#!/bin/sh\nexec "%s" --library-path "%s" "%s" "$@"\n' \
     "$(echo "$libraries"/ld-linux-*)" "$libraries" "$root/usr/bin/$2" >"$launcher"
   chmod a+rx "$launcher"
+}
+
+# install_from_conda_forge PACKAGE PROGRAM NAME: a static program, as $cache/bin/NAME. Without
+# micromamba it does nothing.
+install_from_conda_forge() {
+  local scratch
+  [ ! -x "$cache/bin/$3" ] && command -v micromamba >/dev/null || return 0
+  scratch=$(mktemp -d)
+  micromamba create --quiet --yes --no-deps --prefix "$scratch/env" --channel conda-forge "$1"
+  install -m 755 "$scratch/env/bin/$2" "$cache/bin/$3.new"
+  mv "$cache/bin/$3.new" "$cache/bin/$3"
+  rm -rf "$scratch"
 }

@@ -1,4 +1,4 @@
-# What fits a hosted runner: nothing here is cross-built.
+# What fits a hosted runner. Of the board's packages, only the broker is cross-built here.
 name: Check
 
 on:
@@ -53,3 +53,12 @@ jobs:
           nix build --keep-going --print-build-logs --no-link
           .#checks.x86_64-linux.{broker,shade,triggers,push,relay,unit-tests,module,vm}
           .#devShells.x86_64-linux.default
+
+  # The board's broker: about forty riscv64 derivations, on the cached cross compiler.
+  board:
+    runs-on: ubuntu-latest
+    timeout-minutes: 180
+    steps:
+      - uses: actions/checkout@v4
+      - uses: cachix/install-nix-action@v31
+      - run: nix build --print-build-logs .#handheld-notifications

@@ -2,8 +2,8 @@
 # lacks. Each goes to Cachix as soon as it is built, so a run that meets a hosted runner's six
 # hours leaves the next one less to do.
 #
-# Set the repository variable CACHIX_CACHE and the secret CACHIX_AUTH_TOKEN. NIX_RUNNER may name
-# a larger machine.
+# It runs nightly once the repository has the variable CACHIX_CACHE and the secret
+# CACHIX_AUTH_TOKEN. Started by hand, it also runs without them. NIX_RUNNER may name a larger machine.
 name: Cross-build
 
 on:
@@ -18,7 +18,7 @@ concurrency: cross-build
 
 jobs:
   build:
-    if: vars.CACHIX_CACHE != ''
+    if: vars.CACHIX_CACHE != '' || github.event_name == 'workflow_dispatch'
     runs-on: ${{ vars.NIX_RUNNER || 'ubuntu-latest' }}
     strategy:
       fail-fast: false
@@ -29,6 +29,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: cachix/install-nix-action@v31
       - uses: cachix/cachix-action@v16
+        if: vars.CACHIX_CACHE != ''
         with:
           name: ${{ vars.CACHIX_CACHE }}
           authToken: ${{ secrets.CACHIX_AUTH_TOKEN }}
