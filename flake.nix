@@ -39,6 +39,8 @@
         qemu = ./board/qemu.nix;
       };
 
+      homeManagerModules.default = ./modules/home.nix;
+
       nixosConfigurations.k230 = lib.nixosSystem { modules = [ ./board/example.nix ]; };
 
       checks = forSystems workstations (pkgs: import ./tests/nix/checks.nix { inherit self pkgs; });

@@ -51,13 +51,19 @@ in
   users.users.${board.user} = {
     inherit (board) uid;
     isNormalUser = true;
-    extraGroups = [
-      config.services.seatd.group
-      "video"
-    ];
+    extraGroups = [ "video" ];
   };
 
-  services.seatd.enable = true;
+  # NixOS's own seatd unit needs s6 and execline, which do not cross-build.
+  systemd.services.seatd = {
+    description = "Seat management daemon";
+    wantedBy = [ "multi-user.target" ];
+    restartIfChanged = false;
+    serviceConfig = {
+      ExecStart = "${lib.getExe' pkgs.seatd "seatd"} -u ${board.user}";
+      Restart = "always";
+    };
+  };
   systemd.services.shell = service "shell" sway;
   systemd.services.shell-session-bus = service "shell-session-bus" config.services.dbus.dbusPackage;
 

@@ -1,29 +1,16 @@
-# Turns the files in units/ into NixOS services, and gives the modules their packages.
+# Turns the units' definitions into NixOS services.
 {
   lib,
   pkgs,
   utils,
   ...
-}:
+}@arguments:
 let
-  folder = ../src/k230_notifications/units;
-  files = lib.mapAttrs' (
-    file: _: lib.nameValuePair (lib.removeSuffix ".toml" file) (lib.importTOML (folder + "/${file}"))
-  ) (builtins.readDir folder);
-  units = removeAttrs files [ "common" ];
-  parts = import ../pkgs pkgs;
+  units = import ./units.nix lib;
 in
 {
   inherit units;
-
-  packageOption =
-    part:
-    lib.mkOption {
-      type = lib.types.package;
-      default = parts.${part};
-      defaultText = lib.literalMD "the flake's `${part}` package, built from this system's `pkgs`";
-      description = "The package to run.";
-    };
+  inherit (import ./options/helpers.nix arguments) packageOption;
 
   # Each unit is named for its program.
   service =
@@ -41,12 +28,12 @@ in
       startLimitIntervalSec = 0;
       # One restart after the switch, rather than a gap for the whole of it.
       stopIfChanged = false;
-      serviceConfig = files.common // unit.service // {
+      serviceConfig = unit.sandbox // unit.service // {
         ExecStart = utils.escapeSystemdExecArgs command;
       };
     };
 
-  # For a unit whose file has a [socket] table.
+  # For a unit whose definition has a [socket] table.
   socket = name: user: {
     wantedBy = [ "sockets.target" ];
     socketConfig = units.${name}.socket // {

@@ -2,9 +2,15 @@
 # own programs and what those import.
 pkgs:
 let
+  inherit (pkgs) lib;
   library = pkgs.python3Packages.callPackage ./library.nix { };
   mkPart = pkgs.callPackage ./part.nix { inherit library; };
   desktop = pkgs.callPackage ./desktop.nix { };
+  inherit (library.optional-dependencies) agent relay;
+  gtk = [
+    pkgs.gtk3
+    pkgs.gtk4
+  ];
 in
 {
   broker = mkPart {
@@ -13,10 +19,11 @@ in
     programs = [ "k230-notifications" ];
     forbidden = [
       pkgs.libx11
-      pkgs.gtk3
       pkgs.sway-unwrapped
     ]
-    ++ library.optional-dependencies.push;
+    ++ gtk
+    ++ agent
+    ++ relay;
   };
 
   shade = mkPart {
@@ -24,7 +31,8 @@ in
     description = "Touch banner and notification shade for Wayland";
     programs = [ "k230-shade" ];
     extras = [ "shade" ];
-    inherit desktop;
+    wrappers.k230-shade = desktop.wrapperArguments;
+    forbidden = gtk;
   };
 
   triggers = mkPart {
@@ -35,14 +43,11 @@ in
   };
 
   push = mkPart {
-    pname = "k230-push";
-    description = "End-to-end encrypted push: the device's agent and the relay";
-    programs = [
-      "k230-push-agent"
-      "k230-push-relay"
-    ];
-    extras = [ "push" ];
-    forbidden = [ pkgs.python3Packages.asyncpg ];
+    pname = "k230-push-agent";
+    description = "The device's side of end-to-end encrypted push";
+    programs = [ "k230-push-agent" ];
+    extras = [ "agent" ];
+    forbidden = lib.subtractLists agent relay;
   };
 
   relay = mkPart {
@@ -50,7 +55,7 @@ in
     description = "The push relay for a server, with PostgreSQL's driver";
     programs = [ "k230-push-relay" ];
     extras = [
-      "push"
+      "relay"
       "postgresql"
     ];
   };
@@ -69,8 +74,10 @@ in
     extras = [
       "shade"
       "triggers"
-      "push"
+      "agent"
+      "relay"
     ];
-    inherit desktop;
+    wrappers.k230-shade = desktop.wrapperArguments;
+    forbidden = gtk;
   };
 }

@@ -1,12 +1,15 @@
-# What the shade needs around it to draw on a system that has no desktop: GTK, icons and fonts.
+# What the shade needs around it to draw on a system that has no desktop: typelibs, icons and fonts.
 {
+  lib,
   fontconfig,
-  gobject-introspection,
-  gtk3,
+  gdk-pixbuf,
+  glib,
+  gobject-introspection-unwrapped,
+  harfbuzz,
   librsvg,
   makeFontsConf,
+  pango,
   pkgsBuildBuild,
-  wrapGAppsHook3,
 }:
 let
   # Fonts and icons are the same on every processor, so none is cross-built.
@@ -25,23 +28,23 @@ let
       "${fontconfig.out}/etc/fonts/conf.d"
     ];
   };
+
+  typelibs = lib.makeSearchPathOutput "out" "lib/girepository-1.0" [
+    gdk-pixbuf
+    glib
+    gobject-introspection-unwrapped # for cairo's
+    harfbuzz
+    pango
+  ];
 in
 {
-  nativeBuildInputs = [
-    gobject-introspection
-    wrapGAppsHook3
-  ];
+  inherit typelibs;
 
-  buildInputs = [
-    gtk3
-    librsvg # for its gdk-pixbuf loader
+  wrapperArguments = lib.concatLists [
+    [ "--set" "GI_TYPELIB_PATH" typelibs ]
+    # librsvg's list of picture loaders has gdk-pixbuf's own too.
+    [ "--set" "GDK_PIXBUF_MODULE_FILE" "${librsvg.out}/${gdk-pixbuf.binaryDir}/loaders.cache" ]
+    [ "--set-default" "FONTCONFIG_FILE" "${fonts}" ]
+    [ "--suffix" "XDG_DATA_DIRS" ":" "${data.adwaita-icon-theme}/share:${data.hicolor-icon-theme}/share" ]
   ];
-
-  preFixup = ''
-    makeWrapperArgs+=(
-      "''${gappsWrapperArgs[@]}"
-      --set-default FONTCONFIG_FILE ${fonts}
-      --suffix XDG_DATA_DIRS : ${data.adwaita-icon-theme}/share:${data.hicolor-icon-theme}/share
-    )
-  '';
 }

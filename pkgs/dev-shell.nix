@@ -19,15 +19,15 @@ let
         mypy
         pytest
         pytest-timeout
+        pytest-xdist
         pywebpush
         types-psutil
-        xlib
       ]);
     ignoreCollisions = true; # pywebpush brings the stock aiohttp
   };
 in
 mkShell {
-  inherit (desktop) nativeBuildInputs buildInputs;
+  env.GI_TYPELIB_PATH = desktop.typelibs;
 
   packages = with pkgs; [
     python

@@ -4,6 +4,7 @@
   buildPythonPackage,
   hatchling,
   python,
+  stdenv,
 }:
 let
   inherit (lib.importTOML ../pyproject.toml) project;
@@ -25,13 +26,13 @@ let
       dependencies = lib.filter (each: each.pname != "aiodns") old.dependencies;
       doCheck = false;
     });
-    # It needs Xlib only to find i3 under X11, and the broker never lets it import that.
-    i3ipc = python.pkgs.i3ipc.overridePythonAttrs {
-      dependencies = [ ];
-      pythonRemoveDeps = [ "python-xlib" ];
-      pythonImportsCheck = [ ];
-      doCheck = false;
-    };
+    # A cross build runs no tests, but this one's test script names D-Bus, whose build needs
+    # systemd and libX11.
+    dbus-fast =
+      if stdenv.buildPlatform.canExecute stdenv.hostPlatform then
+        python.pkgs.dbus-fast
+      else
+        python.pkgs.dbus-fast.overridePythonAttrs { checkPhase = ""; };
   };
   packagesFor = map (
     requirement:
@@ -63,7 +64,10 @@ buildPythonPackage {
   build-system = [ hatchling ];
   dependencies = packagesFor project.dependencies;
   optional-dependencies = lib.mapAttrs (_: packagesFor) (
-    removeAttrs project.optional-dependencies [ "all" ]
+    removeAttrs project.optional-dependencies [
+      "all"
+      "push"
+    ]
   );
 
   postInstall = "rm -r $out/bin";

@@ -13,14 +13,19 @@
   extras ? [ ],
   # The build fails if one of these reaches the runtime closure.
   forbidden ? [ ],
-  desktop ? { },
+  # wrapProgram's arguments, by the name of each program that needs a wrapper.
+  wrappers ? { },
 }:
 let
   entryPoint = program: lib.splitString ":" library.entryPoints.${program};
 
+  wrap = program: arguments: ''
+    wrapProgram $out/bin/${program} ${lib.escapeShellArgs arguments}
+  '';
+
   install = program: ''
     cat >$out/bin/${program} <<END
-    #!${python3Packages.python.interpreter}
+    #!${python3Packages.python.interpreter} -s
     import sys
     from ${lib.head (entryPoint program)} import ${lib.last (entryPoint program)} as main
     sys.exit(main())
@@ -40,8 +45,6 @@ python3Packages.buildPythonApplication {
   __structuredAttrs = true;
 
   dependencies = [ library ] ++ lib.concatMap (extra: library.optional-dependencies.${extra}) extras;
-  nativeBuildInputs = desktop.nativeBuildInputs or [ ];
-  buildInputs = desktop.buildInputs or [ ];
   disallowedRequisites = [ xwayland ] ++ forbidden;
 
   dontUnpack = true;
@@ -52,12 +55,18 @@ python3Packages.buildPythonApplication {
     runHook postInstall
   '';
 
-  # One wrapper for each program: every further one is another process to start.
-  dontWrapGApps = true;
-  preFixup = desktop.preFixup or "";
-
-  # The wrappers hold all that the programs need, and propagation would add each library's headers.
-  postFixup = "rm -r $out/nix-support";
+  # The stock wrapper puts Python and each library's tools first on PATH. The owner's checks would
+  # run that Python, and a cross build would keep the build machine's tools. So each script is only
+  # told where its libraries are. That is all that it needs, so nothing is propagated.
+  dontWrapPythonPrograms = true;
+  postFixup = ''
+    buildPythonPath "$out"
+    for program in $out/bin/*; do
+      patchPythonScript "$program"
+    done
+    ${lib.concatStrings (lib.mapAttrsToList wrap wrappers)}
+    rm -r $out/nix-support
+  '';
 
   pythonImportsCheck = map (program: lib.head (entryPoint program)) programs;
 

@@ -29,8 +29,6 @@ in
   config = lib.mkIf cfg.enable (
     lib.mkMerge [
       {
-        # The player comes with the system's sound server, so no closure gains one for us.
-        systemd.services.k230-notifications.path = [ "/run/current-system/sw" ];
         # The minimal profile would leave the sound theme out.
         xdg.sounds.enable = lib.mkIf (cues.sound or true) (lib.mkOverride 900 true);
         services.udev.extraRules = lib.mkIf (cues ? led) (rules ../cues-led.rules);

@@ -1,13 +1,12 @@
 # services.handheld-notifications: everything that runs on the device.
 {
   imports = [
-    ./broker.nix
+    ../options
     ./clashes.nix
     ./cues.nix
-    ./push.nix
+    ./existing-image.nix
+    ./services.nix
     ./session.nix
-    ./shade.nix
-    ./triggers.nix
-    ./trusted.nix
+    ./unit-pins.nix
   ];
 }

@@ -66,6 +66,11 @@ in
       busAddress = sessionOption "busAddress" types.str "The session bus's address.";
       compositorUnit = sessionOption "compositorUnit" unitName "The system unit that runs Sway.";
       busUnit = sessionOption "busUnit" unitName "The system unit that runs the session bus.";
+      appUnits = mkOption {
+        type = types.listOf types.str;
+        default = [ "shell-ui.service" ];
+        description = "Other units that start apps, such as a launcher's. None of them can be pinned.";
+      };
     };
   };
 

@@ -15,9 +15,18 @@ class Nix:
 
     def use(self, nixpkgs):
         """Given any path but its own copy's, Nix would copy the tree for each evaluation."""
-        fetched = self.run("flake", "prefetch", "--json", f"path:{nixpkgs}")
+        self._nixpkgs = f"path:{self._prefetch(nixpkgs)['storePath']}"
+
+    def copy(self, folder):
+        """An expression for that folder, which a pure evaluation may read."""
+        fetched = self._prefetch(folder)
+        tree = f'type = "path"; path = "{fetched["storePath"]}"; narHash = "{fetched["hash"]}";'
+        return f"(builtins.fetchTree {{ {tree} }}).outPath"
+
+    def _prefetch(self, folder):
+        fetched = self.run("flake", "prefetch", "--json", f"path:{folder}")
         assert fetched.returncode == 0, fetched.stderr
-        self._nixpkgs = f"path:{json.loads(fetched.stdout)['storePath']}"
+        return json.loads(fetched.stdout)
 
     def run(self, *arguments):
         options = ["--extra-experimental-features", "nix-command flakes", "--offline"]

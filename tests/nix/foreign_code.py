@@ -1,4 +1,7 @@
-"""foreign_code.py PROGRAM <PATHS: fails on code for another processor than PROGRAM's."""
+"""foreign_code.py PROGRAM <PATHS: fails on code for another processor than PROGRAM's.
+
+PATHS is a closure, so it also has whatever a wrapper or a script's first line names.
+"""
 
 import sys
 from pathlib import Path

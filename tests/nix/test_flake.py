@@ -73,11 +73,35 @@ def test_the_overlay_has_each_package(nix, packages):
     assert sorted(names) == sorted(name for name in packages if name.startswith("handheld-"))
 
 
-def test_the_broker_needs_nothing_of_the_other_parts(nix, packages):
+def test_the_broker_has_few_derivations_and_nothing_of_x_or_the_other_parts(nix, packages):
     path = packages["handheld-notifications"]
-    assert named(r"gtk\+?\d|sway|.*-(aiohttp|cryptography|python-xlib)-", nix.graph(path)) == []
-    # A build needs libX11 for the tools that test dbus-fast, so only the build can rule it out.
+    graph = nix.graph(path)
+    assert named(r"gtk\+?\d|sway|.*-(aiohttp|cryptography|python-xlib)-", graph) == []
+    for_the_board = named(".*riscv64", graph)
+    assert 20 < len(for_the_board) <= 40, for_the_board
+    assert named("(?i)libx(?!crypt|ml)|xorg|xcb|systemd", for_the_board) == []
     assert any("-libx11-" in each for each in disallowed(nix, path))
+
+
+@pytest.mark.parametrize(
+    ("part", "library"), [("shade", r"gtk\+?3"), ("shade", "gtk4"), ("push", "aiohttp")]
+)
+def test_a_heavy_library_is_neither_built_nor_allowed_in(nix, packages, part, library):
+    path = packages[f"handheld-notifications-{part}"]
+    assert named(rf"(.*-)?({library}|cups|avahi)-.*riscv64", nix.graph(path)) == []
+    assert any(re.search(f"-{library}-", each) for each in disallowed(nix, path))
+
+
+@pytest.mark.parametrize("part", ["", "-shade", "-triggers", "-push", "-all"])
+def test_no_wrapper_changes_path_or_names_the_build_machines_programs(nix, packages, part):
+    attributes = json.loads(
+        nix.derivation(packages[f"handheld-notifications{part}"])["env"]["__json"]
+    )
+    script = attributes["postFixup"]
+    assert "wrapPythonPrograms" not in script and not re.search(r"\bPATH\b", script)
+    named_paths = re.findall(r"/nix/store/\w+-([^/\s:']+)", script)
+    assert bool(named_paths) == (part in ("-shade", "-all"))
+    assert [each for each in named_paths if not re.search("riscv64|icon-theme|fonts", each)] == []
 
 
 @pytest.mark.parametrize("part", ["", "-shade", "-triggers", "-push", "-all"])
@@ -126,3 +150,4 @@ def test_the_example_system_has_sway_without_xwayland(nix):
     for wanted in ("sway-unwrapped", "k230-notifications", "k230-shade", "k230-triggers"):
         assert named(f"{wanted}.*riscv64", graph)
     assert named("xwayland", graph) == []
+    assert named("(s6|execline)-.*riscv64", graph) == []  # they do not cross-build

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+import tomllib
 
 import pytest
 
@@ -88,7 +89,7 @@ def test_a_cross_build_checks_each_file_with_the_build_machines_own_parser(nix):
     pin = f"({{ pkgs, ... }}: {{ {OPTION}.trusted.music.executable = pkgs.hello; }})"
     programs = {"broker.toml": "k230-notifications", "trusted.json": "k230-notifications"}
     programs |= {"shade.toml": "k230-shade", "triggers.toml": "k230-triggers"}
-    programs |= {"push.toml": "k230-push"}
+    programs |= {"push.toml": "k230-push-agent"}
     files = " ".join(map(json.dumps, programs))
     source = 'config.environment.etc."k230-notifications/${file}".source.drvPath'
     paths = nix.system(pin, f"config: map (file: {source}) [ {files} ]")
@@ -106,13 +107,16 @@ def test_a_cross_build_checks_each_file_with_the_build_machines_own_parser(nix):
 def test_each_assertion_names_the_option_to_change(nix):
     mistakes = """{
       systemd.services.as-root.script = "true";
+      systemd.services.shell-ui = { script = "true"; serviceConfig.User = "shell"; };
       services.handheld-notifications = {
         trusted = {
           empty = { };
           everything.unit = "shell.service";
           absent.unit = "absent.service";
           root.unit = "as-root.service";
+          launcher.unit = "shell-ui.service";
         };
+        push.distributor = true;
         session.busUnit = "no-bus.service";
         push.settings.topic = [ { url = "https://a.example/b"; token_file = "unlisted"; } ];
       };
@@ -120,6 +124,7 @@ def test_each_assertion_names_the_option_to_change(nix):
     told = nix.system(mistakes, FAILURES)
     options = ["trusted.empty", "trusted.everything.unit", "trusted.absent.unit"]
     options += ["trusted.root.unit", "session.busUnit", "push.settings"]
+    options += ["trusted.launcher.unit", "push.distributor"]
     assert len(told) == len(options)
     for option in options:
         assert any(f"{OPTION}.{option}" in message for message in told), option
@@ -140,6 +145,32 @@ def test_what_an_existing_image_must_give_up_is_named(nix):
         "Remove that package from environment.systemPackages.",
     ):
         assert any(remedy in message for message in told), remedy
+
+
+def test_one_option_fits_the_existing_image(nix):
+    image = f"""({{ pkgs, lib, ... }}: {{
+      {OPTION} = {{
+        existingImage = {{ enable = true; timerScript = pkgs.writeText "timer.py" ""; }};
+        settings.rule = [ {{ app = "Own"; mute = true; }} ];
+        LED
+      }};
+    }})"""
+    parts = f"""config: let cfg = config.{OPTION}; in {{
+      broker = cfg.settings; shade = cfg.shade.settings; triggers = cfg.triggers.settings;
+      pin = cfg.trusted.timer; failures = ({FAILURES}) config;
+    }}"""
+    found = nix.system(image.replace("LED", ""), parts)
+    [failure] = found["failures"]  # the example system has chosen the keyboard's LED
+    assert f"{OPTION}.settings.cues.led" in failure
+    shipped = tomllib.loads((CHECKOUT / "board/existing-image.toml").read_text())
+    assert found["triggers"] == shipped["triggers"]
+    assert shipped["shade"].items() <= found["shade"].items()
+    assert found["broker"]["dnd_file"] == shipped["broker"]["dnd_file"]
+    assert len(found["broker"]["rule"]) == len(shipped["broker"]["rule"]) + 1
+    assert re.search(r"-pipewire-riscv64-\S+/bin/pw-play$", *found["broker"]["cues"]["player"])
+    assert re.search(r"-python3-riscv64-\S+/bin/python3$", found["pin"]["interpreter"])
+    mended = image.replace("LED", 'settings.cues.led = lib.mkForce "green:status";')
+    assert nix.system(mended, FAILURES) == []
 
 
 @pytest.mark.parametrize(
@@ -178,7 +209,7 @@ def test_the_manuals_options_exist(nix):
 
 
 def make_pins(lab, pins):
-    script = CHECKOUT / "modules/handheld/make_pins.py"
+    script = CHECKOUT / "modules/options/make_pins.py"
     return lab.run(sys.executable, script, input=json.dumps(pins), check=False)
 
 

@@ -3,13 +3,12 @@
   config,
   lib,
   pkgs,
-  utils,
   ...
 }@arguments:
 let
   inherit (lib) mkOption types;
   cfg = config.services.handheld-notifications;
-  parts = import ./parts.nix arguments;
+  helpers = import ./helpers.nix arguments;
 
   # A package stands for its main program. Any other value must be in the store, where the build
   # can look behind its wrappers.
@@ -40,6 +39,12 @@ let
       default = null;
       description = "A script that itself connects to the broker or the bus, given likewise.";
     };
+    interpreter = mkOption {
+      type = program;
+      default = null;
+      example = lib.literalExpression "pkgs.python3";
+      description = "What runs `script`, if a launcher chooses that and the script's first line does not.";
+    };
     unit = mkOption {
       type = types.nullOr (types.strMatching ".+\\.service");
       default = null;
@@ -54,7 +59,7 @@ let
         pins = builtins.toJSON cfg.trusted;
         nativeBuildInputs = [
           pkgs.pkgsBuildBuild.python3
-          (parts.runnable "broker" cfg.package)
+          (helpers.runnable "broker" cfg.package)
         ];
       }
       ''
@@ -74,41 +79,15 @@ let
         pin.script
         pin.unit
       ];
-      holdsEveryApp =
-        lib.hasPrefix "user@" pin.unit
-        || lib.elem pin.unit [
-          cfg.session.compositorUnit
-          cfg.session.busUnit
-        ];
-      name = lib.removeSuffix ".service" pin.unit;
-      template = lib.head (lib.splitString "@" name) + "@";
-      service = config.systemd.services.${name} or config.systemd.services.${template} or null;
-      user = service.serviceConfig.User or null;
     in
     [
       {
         assertion = ways == 1;
         message = "${option} needs exactly one of executable, script and unit.";
       }
-    ]
-    ++ lib.optionals (pin.unit != null) [
       {
-        assertion = !holdsEveryApp;
-        message = ''
-          ${option}.unit is ${pin.unit}. The session's apps run inside that unit, so all of them
-          would be trusted. Give the program a unit of its own, or set ${option}.executable.
-        '';
-      }
-      {
-        assertion = holdsEveryApp || service != null;
-        message = "${option}.unit is ${pin.unit}, which is not in systemd.services.";
-      }
-      {
-        assertion = holdsEveryApp || service == null || user == cfg.user;
-        message = ''
-          ${option}.unit can never match: root is always "System", and other users are refused.
-          Set systemd.services.${name}.serviceConfig.User = "${cfg.user}".
-        '';
+        assertion = pin.interpreter != null -> pin.script != null;
+        message = "${option}.interpreter needs a script.";
       }
     ];
 in
@@ -122,7 +101,6 @@ in
 
   config = lib.mkIf cfg.enable {
     assertions = lib.concatLists (lib.mapAttrsToList assertionsFor cfg.trusted);
-    environment.etc."k230-notifications/trusted.json".source = trustFile;
-    systemd.services.k230-notifications.reloadTriggers = [ trustFile ];
+    services.handheld-notifications.programs.k230-notifications.files."trusted.json" = trustFile;
   };
 }

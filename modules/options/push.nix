@@ -2,16 +2,15 @@
   config,
   lib,
   pkgs,
-  utils,
   ...
 }@arguments:
 let
   inherit (lib) mkOption types;
   parent = config.services.handheld-notifications;
   cfg = parent.push;
-  parts = import ./parts.nix arguments;
+  helpers = import ./helpers.nix arguments;
 
-  settings = parts.checkedSettings {
+  settings = helpers.checkedSettings {
     part = "push";
     program = "k230-push-agent";
     option = "push.settings";
@@ -24,13 +23,6 @@ let
     absolute = true;
   };
   credentials = cfg.credentials // lib.optionalAttrs (cfg.keyFile != null) { push-key = cfg.keyFile; };
-
-  # The package's own file would let the bus start an agent outside the unit.
-  activation = pkgs.writeTextDir "share/dbus-1/services/org.k230.PushAgent.service" ''
-    [D-BUS Service]
-    Name=org.k230.PushAgent
-    Exec=/bin/sh -c :
-  '';
 
   tokenFiles =
     lib.toList (cfg.settings.push_service_token_file or [ ])
@@ -47,11 +39,15 @@ in
   options.services.handheld-notifications.push = {
     enable = lib.mkEnableOption "the push agent";
 
-    package = parts.packageOption "push";
+    package = helpers.packageOption "push";
 
-    settings = parts.settingsOption "push.toml" {
+    settings = helpers.settingsOption "push.toml" {
       topic = [ { url = "https://ntfy.example.org/alerts"; } ];
     };
+
+    distributor = lib.mkEnableOption ''
+      push for the device's apps, as a UnifiedPush distributor. It needs `settings.push_service`
+    '';
 
     keyFile = mkOption {
       type = types.nullOr secretFile;
@@ -72,23 +68,23 @@ in
   };
 
   config = lib.mkIf (parent.enable && cfg.enable) {
-    assertions = map tokenAssertion tokenFiles;
-
-    environment.systemPackages = [
-      cfg.package
-      (lib.hiPrio activation)
-    ];
-    environment.etc."k230-notifications/push.toml".source = settings;
-    services.handheld-notifications.trusted = parts.pinOf "k230-push-agent";
-
-    systemd.sockets.k230-push-agent = parts.sessionSocket "k230-push-agent";
-    systemd.services.k230-push-agent = lib.mkMerge [
-      (parts.sessionService "k230-push-agent" cfg.package [ ])
+    assertions = map tokenAssertion tokenFiles ++ [
       {
-        restartTriggers = [ settings ];
-        path = [ "/run/current-system/sw" ];
-        serviceConfig.LoadCredential = lib.mapAttrsToList (name: file: "${name}:${file}") credentials;
+        assertion = cfg.distributor -> cfg.settings ? push_service;
+        message = ''
+          services.handheld-notifications.push.distributor needs an ntfy server. Name one in
+          services.handheld-notifications.push.settings.push_service.
+        '';
       }
     ];
+
+    services.handheld-notifications = {
+      push.settings = lib.mkIf cfg.distributor { distributor = true; };
+      programs.k230-push-agent = {
+        inherit (cfg) package;
+        inherit credentials;
+        files."push.toml" = settings;
+      };
+    };
   };
 }

@@ -2,16 +2,15 @@
   config,
   lib,
   pkgs,
-  utils,
   ...
 }@arguments:
 let
   inherit (lib) mkOption types;
   parent = config.services.handheld-notifications;
   cfg = parent.triggers;
-  parts = import ./parts.nix arguments;
+  helpers = import ./helpers.nix arguments;
 
-  settings = parts.checkedSettings {
+  settings = helpers.checkedSettings {
     part = "triggers";
     program = "k230-triggers";
     option = "triggers.settings";
@@ -32,9 +31,9 @@ in
       description = "Whether to run device alerts, reminders and the owner's checks.";
     };
 
-    package = parts.packageOption "triggers";
+    package = helpers.packageOption "triggers";
 
-    settings = parts.settingsOption "triggers.toml" {
+    settings = helpers.settingsOption "triggers.toml" {
       check.backup = {
         command = [ "backup-is-overdue" ];
         throttle = "12h";
@@ -56,17 +55,10 @@ in
     };
   };
 
-  config = lib.mkIf (parent.enable && cfg.enable) {
-    environment.systemPackages = [ cfg.package ];
-    environment.etc."k230-notifications/triggers.toml".source = settings;
-    services.handheld-notifications.trusted = parts.pinOf "k230-triggers";
-
-    systemd.services.k230-triggers = lib.mkMerge [
-      (parts.sessionService "k230-triggers" cfg.package [ ])
+  config.services.handheld-notifications.programs.k230-triggers =
+    lib.mkIf (parent.enable && cfg.enable)
       {
-        restartTriggers = [ settings ];
-        path = cfg.path ++ [ "/run/current-system/sw" ];
-      }
-    ];
-  };
+        inherit (cfg) package path;
+        files."triggers.toml" = settings;
+      };
 }

@@ -12,18 +12,21 @@ OPTION = "services.handheld-notifications.trusted"
 def key_of(pin_id: str, pin: dict[str, str]) -> str:
     if unit := pin.get("unit"):
         return f"unit:{unit}"
+    option = f"{OPTION}.{pin_id}"
+    if interpreter := pin.get("interpreter"):
+        # The broker resolves both paths, and the check that follows this step tries the pin.
+        return f"{interpreter} {pin['script']}"
     field = "executable" if pin.get("executable") else "script"
-    option = f"{OPTION}.{pin_id}.{field}"
     command = ["k230-notifications", "pin-key", pin[field]]
     found = subprocess.run(command, capture_output=True, text=True)
     if found.returncode != 0:
-        sys.exit(f"{option}: {found.stderr.strip()}")
+        sys.exit(f"{option}.{field}: {found.stderr.strip()}")
     key = found.stdout.rstrip("\n")
     _, _, script = key.partition(" ")
     if script and asks_env_for_its_interpreter(Path(script)):
         sys.exit(
-            f"{option}: {script} starts with `env`, so the build cannot know what will run it;"
-            " give its interpreter's path in the store, as patchShebangs and pkgs.writers do"
+            f"{option}.{field}: {script} starts with `env`, so the build cannot know what will run"
+            f" it; set {option}.interpreter"
         )
     return key
 
