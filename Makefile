@@ -1,4 +1,13 @@
-.PHONY: demo test lint test-nix test-vm bench soak setup
+.PHONY: install uninstall deb demo test test-fast lint test-nix test-vm bench soak setup
+
+install:
+	@packaging/install
+
+uninstall:
+	@packaging/install --remove
+
+deb:
+	@packaging/build-deb
 
 demo: setup
 	@scripts/run python -m tools.demo

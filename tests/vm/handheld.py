@@ -19,7 +19,10 @@ UDEV_RULES_MATCH = ("--subsystem-match=leds", "--subsystem-match=input")
 
 class Handheld(Machine):
     def install(self):
-        self.unpack(system.project() | system.settings())
+        self.unpack(system.package() | system.settings())
+        self.run("dpkg", "--install", system.PACKAGE, timeout=900)
+        # The board has system units, and no `systemd --user` for this line to speak to.
+        self.run("mv", "/etc/sway/config.d/k230-notifications.conf", system.SWAY_LINE)
         self.run("systemd-sysusers")
         self.run("udevadm", "control", "--reload")
         self.run("udevadm", "trigger", "--action=add", "--settle", *UDEV_RULES_MATCH)

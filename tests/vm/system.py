@@ -19,7 +19,8 @@ SHIPPED = {
 COMMON = SHIPPED.pop("common")
 BOARD = tomllib.loads((CHECKOUT / "board/session.toml").read_text())
 
-LIBRARY = "/usr/local/lib/python3.13/dist-packages"
+PACKAGE = "/root/k230-notifications.deb"
+SWAY_LINE = "/etc/sway/k230-notifications.conf"
 CONFIG = "/etc/k230-notifications"
 UNITS = "/etc/systemd/system"
 BUS_NAME = "org.freedesktop.Notifications"
@@ -33,7 +34,7 @@ SESSION = {
 }
 # What the modules' default options add to each command.
 CHOSEN_ARGUMENTS = {
-    "k230-notifications": ["--dbus"],
+    "k230-notifications": ["--trusted", f"{CONFIG}/trusted.json", "--dbus"],
     "k230-push-relay": ["--listen", "127.0.0.1:8230"],
 }
 
@@ -57,23 +58,39 @@ def trust_file(extra=None):
     return json.dumps(pins | (extra or {}))
 
 
-def project(source=CHECKOUT, prefix="/usr/local", library=LIBRARY):
-    """What pip installs from a source tree, by its path in the guest."""
+def package():
+    """What `make deb` builds, and its bytecode, which the guest would take minutes to compile."""
+    with tempfile.TemporaryDirectory() as scratch:
+        build = [sys.executable, CHECKOUT / "packaging/deb.py", scratch]
+        deb, root = Path(subprocess.check_output(build, text=True).strip()), Path(scratch, "root")
+        subprocess.run(["dpkg-deb", "--extract", deb, root], check=True)
+        _compile(root / "usr/lib/python3", "-s", root, "-p", "/")
+        bytecode = {f"/{file.relative_to(root)}": file.read_bytes() for file in root.rglob("*.pyc")}
+        return {PACKAGE: deb.read_bytes(), **bytecode}
+
+
+def _compile(folder, *options):
+    """With the guest's version of Python, but on this processor."""
+    python = Path(os.environ["K230_CACHE"], "python3.13/python3.13")
+    subprocess.run([python, "-I", "-m", "compileall", "-q", *options, folder], check=True)
+
+
+def release(source, prefix):
+    """What pip installs from a release's tree, by its path in the guest."""
     files = {}
     with tempfile.TemporaryDirectory() as target:
         pip = [sys.executable, "-m", "pip", "install", "--quiet", "--target", target]
         subprocess.run(
             [*pip, "--no-deps", "--no-build-isolation", "--no-compile", source], check=True
         )
-        # The guest's version of Python, but on this processor: emulated, this takes minutes.
-        python = Path(os.environ["K230_CACHE"], "python3.13/python3.13")
-        compile_all = ["-I", "-m", "compileall", "-q", "--invalidation-mode=unchecked-hash"]
-        subprocess.run([python, *compile_all, target], check=True)
+        _compile(target, "--invalidation-mode=unchecked-hash")
         for file in filter(Path.is_file, Path(target).rglob("*")):
             path, content = file.relative_to(target), file.read_bytes()
             if path.parts[0] == "bin":
                 content = b"#!/usr/bin/python3\n" + content.partition(b"\n")[2]
-            files[f"{prefix if path.parts[0] in ('bin', 'share') else library}/{path}"] = content
+            # Python looks for modules beside a program first.
+            folder = prefix if path.parts[0] in ("bin", "share") else f"{prefix}/bin"
+            files[f"{folder}/{path}"] = content
     return files
 
 
@@ -82,15 +99,15 @@ def units():
     texts = {}
     for name, unit in SHIPPED.items():
         command = [name, *unit["arguments"], *CHOSEN_ARGUMENTS.get(name, [])]
-        texts[name] = _unit(unit, command, COMMON, SESSION)
-    for name in ("k230-notifications", "k230-shade"):
-        texts[name] += "ExecReload=kill -HUP $MAINPID\n"
+        texts[name] = _unit(unit, command, _settings_of(unit), SESSION)
+        if unit.get("reloads"):
+            texts[name] += "ExecReload=kill -HUP $MAINPID\n"
     texts["k230-shade"] += f"[Unit]\nAfter={BOARD['session']['compositorUnit']}\n"
 
     # Sway takes WAYLAND_DISPLAY for a parent to nest in.
     outside = {name: value for name, value in SESSION.items() if name != "WAYLAND_DISPLAY"}
     for name, unit in BOARD["units"].items():
-        texts[name] = _unit(unit, [unit["program"], *unit["arguments"]], {}, outside)
+        texts[name] = _unit(unit, [unit["program"], *unit["arguments"]], unit["service"], outside)
     texts["shell"] += "Environment=WLR_BACKENDS=headless,libinput\nSupplementaryGroups=video\n"
     return texts
 
@@ -113,11 +130,15 @@ def section(title, settings):
     return "\n".join(lines) + "\n"
 
 
-def _unit(unit, command, common, environment):
+def _settings_of(unit):
+    return COMMON["sandbox"] | unit.get("sandbox", {}) | COMMON["service"] | unit.get("service", {})
+
+
+def _unit(unit, command, settings, environment):
     socket = [f"{command[0]}.socket"] if "socket" in unit else []
     about = {"Description": unit["description"], "StartLimitIntervalSec": 0}
     order = {"Requires": socket, "After": unit.get("after", []) + socket}
-    service = {"User": BOARD["user"], "ExecStart": " ".join(command)} | common | unit["service"]
+    service = {"User": BOARD["user"], "ExecStart": " ".join(command)} | settings
     return (
         section("Install", {"WantedBy": "multi-user.target"})
         + section("Unit", about | order)
@@ -137,6 +158,7 @@ def _rules(name):
 def settings():
     """The units, and the rest of what the modules would put in /etc."""
     activation = (CHECKOUT / "modules/bus-activation.service").read_text()
+    buses = [unit["bus"] for unit in SHIPPED.values() if "bus" in unit]
     return {
         **{f"{UNITS}/{name}.service": text for name, text in units().items()},
         **{f"{UNITS}/{name}.socket": text for name, text in sockets().items()},
@@ -153,5 +175,10 @@ def settings():
         "/etc/sysusers.d/relay.conf": "u k230-push-relay\n",
         # The machine has no virtual terminal for the seat to follow.
         f"{UNITS}/seatd.service.d/no-vt.conf": "[Service]\nEnvironment=SEATD_VTBOUND=0\n",
-        "/usr/local/share/dbus-1/services/k230-notifications.service": activation,
+        **{
+            f"/usr/local/share/dbus-1/services/{bus['file']}": activation.replace(
+                "@name@", bus["name"]
+            )
+            for bus in buses
+        },
     }

@@ -41,8 +41,7 @@ def released(vm):
     stop_and_forget(vm)
     vm.configure("trusted.json", system.trust_file())
 
-    # Python looks for modules beside a program first.
-    vm.unpack(system.project(RELEASE, prefix=OLD, library=f"{OLD}/bin"))
+    vm.unpack(system.release(RELEASE, OLD))
     write_units(vm, runpy.run_path(RELEASE / "tests/vm/system.py")["units"](), f"{OLD}/bin")
     vm.write("/etc/ntfy-upgrade.yml", "listen-http: 127.0.0.1:2586\n")
     vm.spawn("upgrade-ntfy", "ntfy", "serve", "--config", "/etc/ntfy-upgrade.yml", user="stranger")
@@ -104,7 +103,7 @@ def test_an_upgrade_loses_nothing(released):
 
     vm.systemctl("stop", AGENT)
     publish(vm, token, "Pushed meanwhile")
-    write_units(vm, system.units(), "/usr/local/bin")
+    write_units(vm, system.units(), "/usr/bin")
     vm.systemctl("restart", *SERVICES)
 
     vm.event("Pushed meanwhile")
