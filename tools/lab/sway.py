@@ -1,10 +1,14 @@
 """A real Sway with no screen, the size of the board's panel."""
 
 import json
+import re
+import signal
+from pathlib import Path
 
 from .session import Daemon, wait_for
 
 HEADLESS = {"WLR_BACKENDS": "headless", "WLR_RENDERER": "pixman", "WLR_LIBINPUT_NO_DEVICES": "1"}
+LOCK, APP = (0x10, 0x20, 0x30), (0x20, 0x60, 0x20)
 
 
 class Sway(Daemon):
@@ -54,5 +58,46 @@ class Sway(Daemon):
             f"the window {app_id}",
         )
 
+    def open_recorder(self):
+        """Open a terminal of the colour APP. Returns the file that gets its keys and clicks."""
+        heard = self.lab.write("heard", "")
+        colour, clicks = rf"\033]11;#{bytes(APP).hex()}\007", r"\033[?1000h\033[?1006h"
+        script = f"stty -icanon -echo; printf '{colour}{clicks}'; echo >{heard}.ready; cat >{heard}"
+        self.open_window("recorder", "sh", "-c", script)
+        wait_for((self.lab.root / "heard.ready").exists, "the terminal")
+        return heard
+
+    def power(self, state):
+        """Switch every output "on" or "off", as swayidle does."""
+        self.command(f"output * dpms {state}")
+
+    def is_lit(self):
+        return any(output["dpms"] for output in self.query("get_outputs"))
+
     def focused(self):
         return next((c["id"] for c in self.containers() if c["focused"]), None)
+
+
+class Locker:
+    """A real swaylock, which fills the screen with LOCK. The session is locked once it is made."""
+
+    def __init__(self, lab):
+        # swaylock aborts if it starts when the last keyboard to have typed is gone.
+        traced, log = {"WAYLAND_DEBUG": "client"}, lab.write("last-keyboard.trace", "")
+        with log.open("w") as trace:
+            keeper = ("wtype", "-M", "shift", "-m", "shift", "-s", "2000000")
+            lab.spawn(*keeper, env=traced, stderr=trace)
+        wait_for(lambda: re.search(r"(?s)\.modifiers\(.*\.done\(", log.read_text()), "a keyboard")
+        self.process = lab.spawn("swaylock", "--color", bytes(LOCK).hex(), "--no-unlock-indicator")
+        wait_for(self._is_ready, "swaylock")
+
+    def unlock(self):
+        assert self.process.poll() is None
+        self.process.send_signal(signal.SIGUSR1)
+        assert self.process.wait(30) == 0
+
+    def _is_ready(self):
+        """It catches SIGUSR1 only once the compositor has confirmed the lock."""
+        assert self.process.poll() is None
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.search(r"SigCgt:\s*(\w+)", status)[1], 16) >> (signal.SIGUSR1 - 1) & 1

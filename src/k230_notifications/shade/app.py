@@ -1,6 +1,5 @@
 """The running program: it joins the broker, the outputs, the banners and the open shade."""
 
-import contextlib
 import gc
 import logging
 import signal
@@ -8,7 +7,7 @@ import socket
 from collections.abc import Mapping
 from typing import Any
 
-from gi.repository import Gio, GLib
+from gi.repository import GLib
 
 from ..base.control import answer_waiting
 from ..base.memory import release_memory
@@ -41,10 +40,6 @@ class App:
         self._loop = GLib.MainLoop()
         self._failure: Failure | None = None
         self._places = Places(self._outputs_changed, self._compositor_lost)
-        with contextlib.suppress(GLib.Error):
-            # GTK shares this connection, which by default ends the program when the bus goes.
-            self._bus = Gio.bus_get_sync(Gio.BusType.SESSION)
-            self._bus.set_exit_on_close(False)
         self._config_file = config_file
         self._configure(config)
         self._commands = control.listen(broker_socket)
@@ -117,7 +112,7 @@ class App:
         self._banners.silence()
 
     def _configure(self, config: Config) -> None:
-        sheets = load_stylesheets(config.stylesheet)
+        sheets = load_stylesheets(config.stylesheet, config.theme, config.text_size)
         self._config = config
         self._banner_style, self._shade_style = Style("banner", sheets), Style("shade", sheets)
 

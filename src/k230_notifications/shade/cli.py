@@ -1,7 +1,8 @@
-"""k230-shade"""
+"""The `k230-shade` command."""
 
 from __future__ import annotations
 
+import sys
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
@@ -48,8 +49,9 @@ def _order(word: str, parser: ArgumentParser) -> Run:
 
 
 program.command("open", "open the shade")(partial(_order, "open"))
-program.command("close", "close the shade")(partial(_order, "close"))
+program.command("close", "close the shade or the glance")(partial(_order, "close"))
 program.command("toggle", "open the shade, or close it if it is open")(partial(_order, "toggle"))
+program.command("glance", "cover the screen with the time and a count")(partial(_order, "glance"))
 
 
 @program.command("check-config", "check the configuration and the stylesheet")
@@ -60,8 +62,9 @@ def _check_config(parser: ArgumentParser) -> Run:
         from .config import load_config
 
         if stylesheet := load_config(arguments.config).stylesheet:
-            from .display.stylesheet import parse_stylesheet
+            from .display.stylesheet import check_stylesheet
 
-            parse_stylesheet(stylesheet)
+            for warning in check_stylesheet(stylesheet):
+                print(f"{program.name}: {warning}", file=sys.stderr)
 
     return run

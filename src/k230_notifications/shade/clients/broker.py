@@ -1,11 +1,14 @@
-"""The broker's socket on GLib's loop. Nothing here waits, so a frozen broker freezes no finger."""
+"""The broker's socket on GLib's loop. Nothing here waits, so a frozen broker freezes no finger.
+
+There are up to three connections: one watches the state, one carries requests and is kept open
+between them, and one is held open for as long as we report the owner away.
+"""
 
 import logging
 import socket
 from collections import deque
-from collections.abc import Callable
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...base.backoff import Backoff
 from ...wire import operations
@@ -21,14 +24,13 @@ if TYPE_CHECKING:
     from ...wire.operations import Call, Reply
 
 FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 0.1, 3.0
-REQUESTS_AT_ONCE = 4  # half of what the broker serves
-REQUESTS_WAITING = 256  # Clear all makes one for each card
+REQUESTS_WAITING = 256  # more than any gesture makes, so only a stuck broker reaches it
 
 log = logging.getLogger(__name__)
 
 
 def response_call(intent: Intent, token: str | None) -> "Call[Done]":
-    """For a tap on a notification, or a press of one of its buttons."""
+    """The request for a tap on a notification, or for a press of one of its buttons."""
     if intent.verb == Verb.TAP:
         return operations.ACTION({"id": intent.subject, "activation_token": token})
     index = intent.detail[0]
@@ -40,36 +42,35 @@ def _ignore(_: object) -> None:
 
 
 class BrokerLink:
-    """Calls `changed` with each state of the broker, and with None when it goes away."""
+    """Calls `changed` with each state of the broker, and with None when the broker goes away."""
 
     def __init__(self, path: str | None, changed: Callable[[State | None], None]) -> None:
         self.away_reason: str | None = None
         self._path = socket_path(path)
         self._changed = changed
-        self._events = False
-        self._lost_it = False
-        self._watch: _Exchange | None = None
-        self._absence: _Exchange | None = None
-        self._retry = Timer(lambda: self.watch(events=self._events))
+        self._with_events = False
+        self._is_lost = False
+        self._watch: _Stream | None = None
+        self._absence: _Stream | None = None
+        self._requests = _RequestQueue(self._path)
+        self._retry = Timer(lambda: self.watch(events=self._with_events))
         self._backoff = Backoff(FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS)
-        self._waiting: deque[Callable[[], None]] = deque()
-        self._in_flight = 0
-        self._when_done: Callable[[], None] = lambda: None
 
     def watch(self, *, events: bool) -> None:
-        self._events = events
+        """Follow the state. Without `events`, no private text reaches this process."""
+        self._with_events = events
         self._retry.stop()
         if self._watch:
             self._watch.close()
-        call = operations.WATCH({"events": events})
-        self._watch = _Exchange(self._path, call, self._heard, self._lost)
+        self._watch = _Stream(self._path, self._heard, self._lost)
+        self._watch.send(operations.WATCH({"events": events}))
 
     def report_away(self, reason: str | None) -> None:
-        """It lasts as long as its connection, and so ends if the shade does."""
+        """Replace our report. It lasts as long as its connection, so it ends if we crash."""
         before, self._absence, self.away_reason = self._absence, None, reason
         if reason:
-            call = operations.AWAY({"reason": reason, "hold": True})
-            self._absence = _Exchange(self._path, call, _ignore, _ignore)
+            self._absence = _Stream(self._path, _ignore, _ignore)
+            self._absence.send(operations.AWAY({"reason": reason, "hold": True}))
         if before:
             before.close()
 
@@ -79,77 +80,122 @@ class BrokerLink:
         done: "Callable[[Reply], None]" = _ignore,
         failed: Callable[[BrokerError], None] = _ignore,
     ) -> None:
-        def start() -> None:
-            def end(tell: Callable[[Any], None], outcome: object) -> None:
-                exchange.close()
-                self._in_flight -= 1
-                defer(self._send_waiting)
-                tell(outcome)
-
-            self._in_flight += 1
-            exchange = _Exchange(self._path, call, partial(end, done), partial(end, failed))
-
-        if len(self._waiting) < REQUESTS_WAITING:
-            self._waiting.append(start)
-            self._send_waiting()
-        else:
-            failed(Refused("busy"))
+        self._requests.add(_Request(call, done, failed))
 
     def when_done(self, then: Callable[[], None]) -> None:
-        """Once every request has been answered, or has failed."""
-        self._when_done = then
-        self._send_waiting()
+        """Call `then` once every request has been answered, or has failed."""
+        self._requests.when_empty(then)
 
-    def _send_waiting(self) -> None:
-        while self._waiting and self._in_flight < REQUESTS_AT_ONCE:
-            self._waiting.popleft()()
-        if not self._in_flight:
-            self._when_done()
-
-    def _heard(self, state: State) -> None:
-        if self._lost_it:
+    def _heard(self, line: bytes) -> None:
+        try:
+            state: Any = decode_reply(line)
+        except BrokerError as error:
+            self._lost(error)
+            return
+        if self._is_lost:
             log.info("the broker is back")
-            self._lost_it = False
+            self._is_lost = False
             self._backoff.reset()
             self.report_away(self.away_reason)
         self._changed(state)
 
     def _lost(self, error: BrokerError) -> None:
         self._retry.start(self._backoff.next_wait())
-        if not self._lost_it:
+        if not self._is_lost:
             log.warning("%s", error)
-            self._lost_it = True
+            self._is_lost = True
             self._changed(None)
 
 
-class _Exchange:
-    """One request and its replies. Of lines that come together, only the last counts."""
+class _Request(NamedTuple):
+    call: "Call[Any]"
+    done: Callable[[Any], None]
+    failed: Callable[[BrokerError], None]
+
+
+class _RequestQueue:
+    """Sends requests one at a time, in order, over one connection that is made when needed."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._queue: deque[_Request] = deque()  # the first is the one in flight
+        self._stream: _Stream | None = None
+        self._when_empty: Callable[[], None] = lambda: None
+
+    def add(self, request: _Request) -> None:
+        if len(self._queue) >= REQUESTS_WAITING:
+            request.failed(Refused("busy"))
+            return
+        self._queue.append(request)
+        if len(self._queue) == 1:
+            self._send_first()
+
+    def when_empty(self, then: Callable[[], None]) -> None:
+        self._when_empty = then
+        self._check_empty()
+
+    def _check_empty(self) -> None:
+        if not self._queue:
+            self._when_empty()
+
+    def _send_first(self) -> None:
+        if self._queue:
+            operation, fields = self._queue[0].call
+            self._stream = self._stream or _Stream(self._path, self._answered, self._dropped)
+            self._stream.send((operation, {**fields, "keep": True}))
+
+    def _take_first(self) -> _Request:
+        request = self._queue.popleft()
+        self._send_first()
+        defer(self._check_empty)  # after the request's callback, which may add another
+        return request
+
+    def _answered(self, line: bytes) -> None:
+        request = self._take_first()
+        try:
+            reply = decode_reply(line)
+        except BrokerError as error:
+            request.failed(error)
+        else:
+            request.done(reply)
+
+    def _dropped(self, error: BrokerError) -> None:
+        stream, self._stream = self._stream, None
+        if stream and stream.closed_after_reply:
+            # The broker keeps only so many connections open, and never read this request.
+            self._send_first()
+        elif self._queue:
+            self._take_first().failed(error)
+
+
+class _Stream:
+    """One connection to the broker. Of lines that arrive together, `heard` gets only the last."""
 
     def __init__(
-        self,
-        path: str,
-        call: "Call[Any]",
-        heard: Callable[[Any], None],
-        failed: Callable[[BrokerError], None],
+        self, path: str, heard: Callable[[bytes], None], failed: Callable[[BrokerError], None]
     ) -> None:
+        self.closed_after_reply = False  # the broker answered at least once, and then hung up
         self._path, self._heard, self._failed = path, heard, failed
         self._unread = b""
+        self._has_replied = False
         self._reader: Reader | None = None
         self._trouble: BrokerError = away(path, TimeoutError("timed out"))
-        self._deadline = Timer(lambda: self._fail(self._trouble))
+        self._deadline = Timer(self._fail)
         self._socket = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM | socket.SOCK_NONBLOCK)
-        try:
-            request = encode_request(*call)
-            self._socket.connect(path)
-            check_listener(self._socket)
-            self._socket.sendall(request)
-        except (OSError, Refused) as error:
-            # Reported from the loop, as every other outcome is.
-            self._trouble = away(path, error) if isinstance(error, OSError) else error
-            self._deadline.start(0)
-            return
+
+    def send(self, call: tuple[str, Mapping[str, object]]) -> None:
+        """A failure is reported later, from the loop, as every other outcome is."""
         self._deadline.start(PATIENCE_SECONDS)
-        self._reader = Reader(self._socket.fileno(), self._read)
+        try:
+            line = encode_request(*call)
+            if not self._reader:
+                self._socket.connect(self._path)
+                check_listener(self._socket)
+                self._reader = Reader(self._socket.fileno(), self._read)
+            self._socket.sendall(line)
+        except (OSError, Refused) as error:
+            self._note(error)
+            self._deadline.start(0)
 
     def close(self) -> None:
         self._deadline.stop()
@@ -161,17 +207,20 @@ class _Exchange:
         try:
             if not (received := self._socket.recv(65536)):
                 raise ConnectionResetError("it closed the connection")
-            *lines, self._unread = (self._unread + received).rsplit(b"\n", 2)
-            reply = decode_reply(lines[-1]) if lines else None
         except OSError as error:
-            self._fail(away(self._path, error))
-        except BrokerError as error:
-            self._fail(error)
-        else:
-            if reply:
-                self._deadline.stop()
-                self._heard(reply)
+            self._note(error)
+            self._fail()
+            return
+        *lines, self._unread = (self._unread + received).rsplit(b"\n", 2)
+        if lines:
+            self._has_replied = True
+            self._deadline.stop()
+            self._heard(lines[-1])
 
-    def _fail(self, error: BrokerError) -> None:
+    def _note(self, error: OSError | Refused) -> None:
+        self._trouble = away(self._path, error) if isinstance(error, OSError) else error
+        self.closed_after_reply = self._has_replied and isinstance(error, ConnectionError)
+
+    def _fail(self) -> None:
         self.close()
-        self._failed(error)
+        self._failed(self._trouble)

@@ -1,4 +1,26 @@
-"""A layer-shell surface that is drawn by hand, in the lengths of the board's panel."""
+"""A layer-shell surface that is drawn by hand, and how a frame gets to the screen.
+
+The board has one slow core and no GPU, so nothing is drawn until it can be shown, and then only
+the pixels that changed. A frame goes like this:
+
+1. Something changes, such as a new state or a moving finger. Its owner does no layout yet. It
+   notes that it is out of date, and calls `damage` with the box that must be painted again.
+2. `damage` defers `_present` to the end of this turn of the loop, so many changes make one frame.
+3. `_present` calls `before_frame`, where the owner lays out its `Sketch`es, and then each of
+   `ticks`, which move animations on. Both may add damage.
+4. `_paint` takes whichever of two buffers the compositor is not reading. That buffer may have
+   missed the last frame, so each remembers its stale pixels. The owner's `draw` is clipped to them.
+5. We commit the buffer and ask for a frame callback. Until it comes, `_present` does nothing and
+   damage only piles up. So a flood of notifications is drawn no faster than the screen shows it.
+6. The callback comes when the compositor has shown the frame. We call those who asked through
+   `when_shown`, and go back to step 2 if there is more to do. With no damage, nothing wakes us.
+
+No callback comes while the output is off or a lock screen covers it. Drawing then stops by itself,
+and a callback is evidence that the owner could see the surface: see presence.py and focus.py.
+
+Callers give every length in pixels of the board's panel. `screen.zoom` turns those into the
+compositor's units, and `screen.density` into the pixels of a buffer.
+"""
 
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -25,6 +47,11 @@ class Place(NamedTuple):
     animations: bool
     closed: Callable[[], None]  # the compositor has taken a surface away
 
+    @property
+    def name(self) -> str:
+        """The output's, such as DSI-1."""
+        return self.output.name if self.output else ""
+
 
 class Surface:
     """Unseen, and of no cost to the compositor, until `show`.
@@ -49,7 +76,7 @@ class Surface:
         self.bounds = NOWHERE  # until the compositor has answered
         self.on_resize: Callable[[], None] = lambda: None
         self.before_frame: Callable[[], None] = lambda: None
-        self.ticks: list[Callable[[], None]] = []  # likewise, and they keep frames coming
+        self.ticks: list[Callable[[], None]] = []  # while there are any, frames keep coming
         self._connection = connection = place.connection
         self._draw = draw
         self._own_buffers = buffers is None
@@ -60,7 +87,8 @@ class Surface:
         self._layer = BELOW_FULLSCREEN
         self._damage = self._opaque = NOWHERE
         self._input: tuple[Box, ...] | None = None
-        self._frame: Any = None
+        self._wants_keyboard = False
+        self._frame: Any = None  # the frame callback that we wait for
         self._witnesses: dict[Callable[[], None], None] = {}
         self._farewells: dict[Callable[[], None], None] = {}
 
@@ -83,7 +111,9 @@ class Surface:
         connection.flush()
 
     def show(self, *, over_fullscreen: bool = True) -> None:
-        layer = OVERLAY if over_fullscreen else BELOW_FULLSCREEN
+        # Before Sway 1.8 a lock screen is itself in the overlay, where we would lie above it.
+        in_overlay = over_fullscreen and self._connection.has_session_lock
+        layer = OVERLAY if in_overlay else BELOW_FULLSCREEN
         if self.alive and (not self.visible or layer != self._layer):
             self.visible, self._layer = True, layer
             self._role.set_layer(layer)
@@ -93,7 +123,7 @@ class Surface:
         self.proxy.user_data = listener, self.screen.zoom
 
     def stop_listening(self) -> None:
-        """Even to a finger that is already down."""
+        """Take no more input, even from a finger that is already down."""
         if self.proxy.user_data:
             self._connection.seat.forget(self.proxy)
             self.proxy.user_data[0].stop()
@@ -110,12 +140,17 @@ class Surface:
         self._schedule()
 
     def when_shown(self, witness: Callable[[], None]) -> None:
-        """Call it once the next frame is really on a screen: lit, and not behind a lock."""
+        """Call `witness` once the compositor has shown the next frame."""
         self._witnesses[witness] = None
         self._schedule()
 
+    def when_seen(self, witness: Callable[[], None]) -> None:
+        """Like `when_shown`, but never on a compositor that shows frames under a lock screen."""
+        if self._connection.has_session_lock:
+            self.when_shown(witness)
+
     def take_input(self, *boxes: Box) -> None:
-        """Outside these, a touch goes to whatever is beneath. It holds from the next frame."""
+        """From the next frame on, a touch outside these boxes goes to whatever is beneath."""
         if self.alive and boxes != self._input:
             self._input = boxes
             self._set_region(self.proxy.set_input_region, boxes)
@@ -129,13 +164,14 @@ class Surface:
             self._set_region(self.proxy.set_opaque_region, (inner,) if inner.height > 0 else ())
 
     def take_keyboard(self, taken: bool) -> None:
-        if self.alive:
+        if self.alive and taken != self._wants_keyboard:
+            self._wants_keyboard = taken
             self._role.set_keyboard_interactivity(int(taken))
             self.proxy.commit()
             self._connection.flush()
 
     def activation_token(self, then: Callable[[str | None], None]) -> None:
-        """With which an app may raise its window. Sway wants this surface to have the keyboard."""
+        """Get a token that lets an app raise its window. This surface must have the keyboard."""
         if not (activation := self._connection.activation) or not self.alive:
             then(None)
             return
@@ -215,7 +251,8 @@ class Surface:
         self._frame.destroy()
         self._frame = None
         for witness in witnesses:
-            witness()
+            if self.alive:  # an earlier one may have destroyed it
+                witness()
         self._schedule()
 
     def _configured(self, role: Any, serial: int, width: int, height: int) -> None:

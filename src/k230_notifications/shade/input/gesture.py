@@ -14,11 +14,14 @@ class Gesture:
         self.x, self.y = x, y  # where it landed
         self.dx = self.dy = 0.0
         self.secondary = False  # a right click
+        self.crowded = False  # another finger touched meanwhile, as cloth and palms do
+        self.furthest_dy = 0.0  # the most that it has been above or below where it landed
         self.axis: Literal["x", "y"] | None = None  # decided once, on leaving the slop
         self._trail = deque([(seconds, 0.0, 0.0)])
 
     def move(self, x: float, y: float, seconds: float) -> None:
         self.dx, self.dy = x - self.x, y - self.y
+        self.furthest_dy = max(self.furthest_dy, abs(self.dy))
         if self.axis is None and max(abs(self.dx), abs(self.dy)) > SLOP:
             self.axis = "x" if abs(self.dx) > abs(self.dy) else "y"
         self._trail.append((seconds, self.dx, self.dy))

@@ -44,14 +44,18 @@ class Recognizer:
         self._owner = owner
         self._gesture: Gesture | None = None
         self._contact: Hashable = None
-        self._spent = False
+        self._others: set[Hashable] = set()  # fingers that are down, and ignored
+        self._spent = False  # a long press was its outcome
         self._hold = timer(self.long_press)
 
     def down(self, contact: Hashable, x: float, y: float, seconds: float) -> None:
         if self._gesture and contact != self._contact:
+            self._others.add(contact)
+            self._gesture.crowded = True
             return
         self.up(contact, None)  # in case the compositor never told us that it lifted
         self._gesture, self._contact, self._spent = Gesture(x, y, seconds), contact, False
+        self._gesture.crowded = bool(self._others)
         self._hold.start(HOLD_SECONDS)
         self._owner.landed(self._gesture)
 
@@ -64,6 +68,7 @@ class Recognizer:
 
     def up(self, contact: Hashable, seconds: float | None) -> None:
         """Without a time, it was cancelled."""
+        self._others.discard(contact)
         if not self._gesture or contact != self._contact:
             return
         gesture, self._gesture = self._gesture, None

@@ -1,4 +1,4 @@
-"""What a swipe does: on a banner, from the edge, and in the open shade."""
+"""What a swipe does: on a banner, from the edge, in the open shade and on the glance."""
 
 import math
 from typing import Literal
@@ -12,6 +12,9 @@ CLOSE_DISTANCE = 120
 DISMISS_DISTANCE = 180
 HIDE_DISTANCE = 120  # sideways; upward there is only a quarter of the room
 RESISTANCE = 56  # the furthest that an ongoing card gives
+LEAVE_GLANCE_DISTANCE = 200
+SLIDE_STRAY = 80  # how far above or below its line a finger may wander on a slider
+SLIDE_SHARE = 0.9  # of a slider's travel
 
 
 def pulls_shade(gesture: Gesture) -> bool:
@@ -45,3 +48,20 @@ def dismisses_card(gesture: Gesture) -> bool:
 
 def card_offset(gesture: Gesture, *, dismissible: bool) -> float:
     return gesture.dx if dismissible else RESISTANCE * math.tanh(gesture.dx / 200)
+
+
+def leaves_glance(gesture: Gesture) -> bool:
+    """One finger, going a long way and fairly straight up. A flick is not enough."""
+    is_straight = abs(gesture.dx) <= -gesture.dy / 2
+    return not gesture.crowded and is_straight and -gesture.dy >= LEAVE_GLANCE_DISTANCE
+
+
+def slider_offset(gesture: Gesture, travel: float) -> float:
+    """How far a finger has moved a slider's knob. A second finger, or straying, drops the knob."""
+    if gesture.crowded or gesture.furthest_dy > SLIDE_STRAY:
+        return 0
+    return max(0, min(travel, gesture.dx))
+
+
+def completes_slide(gesture: Gesture, travel: float) -> bool:
+    return slider_offset(gesture, travel) >= SLIDE_SHARE * travel
