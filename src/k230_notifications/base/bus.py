@@ -22,6 +22,10 @@ DRIVER = ("org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus
 class Unavailable(Exception):
     """The bus or the service is not there, does not answer, or answers with an error."""
 
+    def __init__(self, reason: object, reply: Message | None = None) -> None:
+        super().__init__(reason)
+        self.reply = reply  # the error message, if one came
+
 
 def session_address() -> str:
     return os.environ.get("DBUS_SESSION_BUS_ADDRESS") or f"unix:path={runtime_folder()}/bus"
@@ -52,7 +56,7 @@ async def call(
         async with asyncio.timeout(seconds):
             reply = await bus.call(question)
     if reply is None or reply.message_type is MessageType.ERROR:
-        raise Unavailable(reply and next(iter(reply.body), reply.error_name))
+        raise Unavailable(reply and next(iter(reply.body), reply.error_name), reply)
     return reply
 
 

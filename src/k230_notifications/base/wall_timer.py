@@ -51,6 +51,10 @@ class WallTimer:
                 raise
             self._loop.call_soon(self._ring)  # the clock changed a moment ago
 
+    def fileno(self) -> int:
+        """For a program that hands the armed timer on across exec."""
+        return self._descriptor
+
     def close(self) -> None:
         self._loop.remove_reader(self._descriptor)
         os.close(self._descriptor)
@@ -87,6 +91,10 @@ class WakeAlarm:
         step = min(when, now + LONGEST_ALARM_SECONDS) if when and when > now else 0
         if self._descriptor is not None:
             libc.timerfd_settime(self._descriptor, _ABSOLUTE, step)  # which also clears an expiry
+
+    def fileno(self) -> int | None:
+        """For a program that hands the armed timer on across exec."""
+        return self._descriptor
 
     def close(self) -> None:
         if self._descriptor is not None:
