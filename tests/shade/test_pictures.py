@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import struct
 import zlib
 from pathlib import Path
@@ -9,11 +10,12 @@ from pathlib import Path
 import pytest
 
 from k230_notifications.shade import decoder
+from k230_notifications.shade.icon_theme import find_icon
 from tools.lab import wait_for
 from tools.lab.probes import private_mb
 from tools.lab.shade import drawn, look, png, start_player
 
-GREEN, BLUE = (10, 200, 30), (0, 0, 200)
+GREEN, BLUE, ACCENT = (10, 200, 30), (0, 0, 200), (0x8F, 0xB8, 0xFF)
 GOOD = png(64, 64, lambda _: bytes(GREEN) * 64)
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="8" height="8">{}</svg>'
 BLUE_SVG = SVG.format('<rect width="8" height="8" fill="#0000c8"/>')
@@ -108,3 +110,57 @@ def test_they_can_be_switched_off(lab, broker, shade, person):
     broker.emit("Pictured", image=str(lab.write("good.png", GOOD)))
     shade.order("open")
     assert person.find("Pictured").box[3] == person.find("Plain").box[3]
+
+
+def test_an_icon_is_found_in_the_theme_and_a_symbolic_one_takes_our_colour(lab, broker, shade):
+    index = "[Icon Theme]\nDirectories=s\n[s]\nType=Scalable\n"
+    lab.write(".local/share/icons/hicolor/index.theme", index)
+    lab.write(".local/share/icons/hicolor/s/square.svg", BLUE_SVG)
+    lab.write(".local/share/icons/hicolor/s/mask-symbolic.svg", BLUE_SVG)
+    lab.run("notify-send", "-a", "One", "-i", "mask", "Symbolic")
+    wait_for(lambda: look(lab).count(ACCENT) > 1000, "the symbolic icon")
+    assert look(lab).count(BLUE) == 0
+    lab.run("notify-send", "-a", "Two", "-i", "square", "Coloured")
+    shade.order("open")
+    wait_for(lambda: look(lab).count(BLUE) > 1000, "the coloured icon")
+
+
+def test_the_search_for_an_icon_follows_the_specification(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    sizes = "Directories=16,64,128\n[16]\nSize=16\n[64]\nSize=64\n[128]\nSize=128\n"
+    files = {
+        "icons/Own/index.theme": f"[Icon Theme]\nInherits=Broken,Parent\n{sizes}",
+        "icons/Parent/index.theme": f"[Icon Theme]\nInherits=Own\n{sizes}",
+        "icons/Broken/index.theme": "no section",
+        **dict.fromkeys((f"icons/Own/{size}/a.png" for size in (16, 64, 128)), ""),
+        **dict.fromkeys(("icons/Parent/64/a.png", "icons/Parent/16/b.png", "pixmaps/c.png"), ""),
+    }
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(content)
+    assert find_icon("a", 36, "Own") == f"{tmp_path}/icons/Own/64/a.png"
+    assert find_icon("a", 500, "Own") == f"{tmp_path}/icons/Own/128/a.png"
+    assert find_icon("b-symbolic", 36, "Own") == f"{tmp_path}/icons/Parent/16/b.png"
+    assert find_icon("c", 36, "Own") == f"{tmp_path}/pixmaps/c.png"
+    assert re.search("Adwaita/.*/mail-unread-symbolic", find_icon("mail-unread", 36, "Own"))
+    assert find_icon("../64/a", 36, "Own") is find_icon("no-such-icon", 36, "Own") is None
+
+
+def test_a_screen_of_more_pictures_than_the_cache_holds_comes_to_rest(lab):
+    """As on 2160x3840, where 64 cards with an icon and a picture each are all in view."""
+    script = """if True:
+        import sys
+        from gi.repository import GLib
+        from k230_notifications.shade.clients.pictures import Pictures
+
+        def lay_out():
+            screen = [pictures.get(sys.argv[1], 32, str(number)) for number in range(128)]
+            seen.update(picture.image for picture in screen if picture.image)
+            if all(picture.image for picture in screen):
+                loop.quit()
+
+        loop, pictures, seen = GLib.MainLoop(), Pictures(lay_out), set()
+        lay_out()
+        loop.run()
+        print(len(seen))"""
+    assert lab.run("python", "-c", script, lab.write("good.png", GOOD)).stdout == "128\n"

@@ -8,6 +8,8 @@ import pytest
 from k230_notifications import shade
 from k230_notifications.base.program import Failure
 from k230_notifications.shade.display.stylesheet import Style, check_stylesheet, load_stylesheets
+from tools.lab.docs import CHECKOUT, blocks
+from tools.lab.shade import Shade, drawn
 
 OURS = Path(shade.__file__).with_name("style.css")
 # An owner's light theme that knows only the eight basic names.
@@ -158,3 +160,18 @@ def test_a_missing_file_is_only_a_warning(tmp_path, caplog):
     assert "gone.css does not exist" in warning
     assert Style("shade", load_stylesheets(tmp_path / "gone.css")).opaque
     assert "gone.css" in caplog.text
+
+
+def test_the_shade_starts_without_its_stylesheet_and_in_the_light_theme(lab, sway, broker):
+    Shade(lab, config='theme = "light"\nstylesheet = "gone.css"')
+    broker.emit("Hello", private=False)
+    drawn(lab, (255, 255, 255))
+    assert "gone.css" in lab.log("shade")
+
+
+def test_the_manuals_examples_are_supported_and_it_lists_every_colour(sheet):
+    examples = blocks("docs/themes.md", "css")
+    assert [check_stylesheet(sheet(example)) for example in examples] == [[], []]
+    manual = (CHECKOUT / "docs/themes.md").read_text()
+    names = re.findall(r"@define-color (\w+)", OURS.read_text())
+    assert [name for name in names if f"`{name}`" not in manual] == []

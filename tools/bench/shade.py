@@ -1,6 +1,5 @@
-"""The shade beside the last release's: opening, scrolling, lying idle, and after long use."""
+"""The shade beside the last release's: starting, opening, scrolling, lying idle, and after long use."""
 
-import socket
 import statistics
 import sys
 import time
@@ -11,14 +10,15 @@ from tools.lab import Broker, Bus, Sway
 from tools.lab.app import App
 from tools.lab.pointer import Pointer
 from tools.lab.probes import cpu_seconds, private_mb
-from tools.lab.release import LABS, ReleasedLab
+from tools.lab.release import LABS
 from tools.lab.shade import Shade
 
 from .compositor import Compositor
-from .figures import IDLE_SECONDS, idle_wakeups, percentile, ratio, report, spread
+from .figures import IDLE_SECONDS, idle_wakeups, percentile, ratio, report, spread, timed
 
 BODY = "The tram leaves at ten past, from the square. I have the tickets, so just bring a coat."
 ROUNDS = 3
+STARTS = 7
 FRAMES = 150
 # It repaints the whole terminal 25 times a second.
 ANIMATION = """
@@ -28,6 +28,9 @@ for colour in itertools.cycle(range(41, 47)):
     time.sleep(0.04)
 """
 ROWS = {
+    "start": ("From starting to ready, ms", 1000, 0),
+    "start_cpu": ("CPU for that, ms", 1000, 0),
+    "idle": ("The idle shade after one banner, private MB", 1, 1),
     "first": ("First opening, ms", 1000, 0),
     "later": ("Later openings, ms", 1000, 0),
     "frame": ("From a drag's movement to its frame, ms", 1000, 1),
@@ -41,11 +44,7 @@ ROWS = {
 
 def order(lab, word):
     """Without the cost of starting a command."""
-    if isinstance(lab, ReleasedLab):
-        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sender:
-            sender.sendto(word.encode(), lab.socket.removesuffix(".sock") + ".shade")
-    else:
-        control.send(word, lab.socket)
+    control.send(word, lab.socket)
 
 
 def start_broker(lab):
@@ -72,11 +71,24 @@ def drag_through(sway, step):
         pointer.up()
 
 
+def starts(lab):
+    """The median of several starts, and then the memory of the last one at rest."""
+    _, (bus, _) = Sway(lab), start_broker(lab)
+    shade, seconds, cpu = Shade(lab), [], []  # the first start fills Fontconfig's cache
+    for _ in range(STARTS):
+        shade.kill()
+        seconds.append(timed(shade.start))
+        cpu.append(cpu_seconds(shade.process.pid))
+    send(bus, 1)
+    time.sleep(10)
+    found = {"start": statistics.median(seconds), "start_cpu": statistics.median(cpu)}
+    return found | {"idle": private_mb(shade.process.pid)}
+
+
 def delays(lab):
     sway, (bus, broker) = Compositor(lab), start_broker(lab)
     # Taking the mark away would be the first frame of an opening, before any card.
-    config = None if isinstance(lab, ReleasedLab) else "unread_mark = false"
-    pids = broker.process.pid, Shade(lab, config=config).process.pid
+    pids = broker.process.pid, Shade(lab, config="unread_mark = false").process.pid
     send(bus, 64)
     broker.request("hide")
 
@@ -131,7 +143,7 @@ def costs(lab):
 
 def main():
     figures = {name: defaultdict(list) for name in LABS}
-    for measure in (delays, *[costs] * ROUNDS):
+    for measure in (delays, *[starts, costs] * ROUNDS):
         for name, new_lab in LABS.items():
             with new_lab() as lab:
                 for row, value in measure(lab).items():

@@ -1,8 +1,12 @@
 """The Wayland extensions that we speak.
 
-pywayland has no layer shell, and which others it has depends on who built it. So they are
-declared here as its scanner would declare them, through the hooks that it keeps for generated
-code. Nothing else touches those hooks, and test_protocols.py fails if they change.
+pywayland has no layer shell, and nixpkgs builds it with no extension at all. So they are declared
+here as its scanner would declare them, through the hooks that it keeps for generated code. Nothing
+else touches those hooks, and test_protocols.py fails if they change.
+
+Shipping the scanner's output would not free us from the hooks, since that code calls them too, and
+its layout differs between pywayland's versions. It would also load xdg-shell and the tablet
+protocol, which two of these extensions mention, and so slow each start.
 """
 
 import dataclasses
