@@ -63,3 +63,12 @@ def test_buttons_take_more_lines_as_text_grows():
     yes, no, long = boxes(2)
     assert (yes.y, yes.right, no.right, long.y) == (no.y, no.x, 540, no.bottom)
     assert long.height > boxes(1)[-1].height >= TARGET
+
+
+def test_a_label_shrinks_before_it_breaks_a_word():
+    style = Style("shade", load_stylesheets(None, text_size=2))
+    assert style.text("Notifications", 200, lines=0).line_count == 2
+    label = style.label("Notifications", 200)
+    assert (label.line_count, label.is_cut) == (1, False)
+    assert 170 < label.width <= 200
+    assert style.label("Notifications", 60).line_count > 1

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 class Mpris:
-    """Calls `changed` with the track to show, whenever that is another."""
+    """Follows the session's players, and calls `changed` whenever the track to show changes."""
 
     def __init__(self, changed: Callable[[Track | None], None]) -> None:
         self._changed = changed
@@ -38,6 +38,7 @@ class Mpris:
             Gio.DBusConnection.new_for_address(address, client, None, self._closing, self._joined)
 
     def order(self, method: str) -> None:
+        """Call a method such as PlayPause on the player whose track is shown."""
         if player := self._players.current():
             self._call(player, _PATH, _PLAYER, method, None, lambda *_: None)
 
@@ -81,7 +82,7 @@ class Mpris:
             self._fetch(name, interface)
 
     def _properties_changed(self, _: object, sender: str, *signal: Any) -> None:
-        """A signal may only name what changed, so ask for it all."""
+        """The signal may name a property without its new value, so fetch them all again."""
         for name, owner in self._owners.items():
             if owner == sender:
                 self._fetch(name, _PLAYER)

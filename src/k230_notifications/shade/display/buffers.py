@@ -18,6 +18,8 @@ _ARGB8888 = 0
 
 
 class Buffer:
+    """One frame's pixels, which we draw with cairo and the compositor reads."""
+
     def __init__(self, shm: Any, released: Callable[[], None]) -> None:
         self.busy = False  # the compositor may be reading it
         self.stale = NOWHERE  # the pixels that have changed since it was drawn
@@ -59,7 +61,7 @@ class Buffer:
 
 
 class Buffers:
-    """They may outlive a surface, and serve the next."""
+    """The pair of buffers for a window. It can outlive one surface and serve the next."""
 
     def __init__(self, shm: Any) -> None:
         self.on_release: Callable[[], None] = lambda: None
@@ -70,7 +72,7 @@ class Buffers:
         return self._pair[0].busy and self._pair[1].busy
 
     def take(self, width: int, height: int, changed: Box) -> Buffer:
-        """The buffer for a frame in which these pixels changed."""
+        """Return a free buffer for the next frame. Each buffer notes that `changed` is stale."""
         for each in self._pair:
             each.stale = each.stale.joined(changed)
         buffer = self._pair[self._pair[0].busy]

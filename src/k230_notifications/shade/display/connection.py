@@ -14,8 +14,12 @@ from .outputs import Outputs
 from .seat import Seat
 
 
-class Connection:
-    """Calls `changed` when outputs or the touchscreen come, go or change, and `lost` at its end."""
+class WaylandClient:
+    """Our connection, and the compositor's globals that we use.
+
+    It calls `changed` when outputs or the touchscreen come, go or change, and `lost` when the
+    compositor has gone.
+    """
 
     def __init__(self, changed: Callable[[], None], lost: Callable[[], None]) -> None:
         self._display: Any = Display()
@@ -104,3 +108,6 @@ class Connection:
         if bound := self._bind(interface, version):
             return bound
         raise Failure(f"this compositor has no {interface.name}; use one that does, such as Sway")
+
+
+Connection = WaylandClient

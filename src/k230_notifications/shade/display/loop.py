@@ -1,4 +1,8 @@
-"""Timers and readable sockets on GLib's loop."""
+"""Timers, sockets and signals on GLib's main loop.
+
+Each callback from the loop is one turn, and runs through `handle`. Work that is deferred during a
+turn, such as drawing, runs once at its end, so that many changes make one frame.
+"""
 
 import logging
 from collections.abc import Callable
@@ -25,7 +29,7 @@ def handle(work: Callable[..., object], *arguments: Any) -> None:
 
 
 def defer(work: Callable[[], object]) -> None:
-    """Do it once, at the end of this turn, so that many changes make one frame."""
+    """Do this work at the end of the turn, once however often it is asked for."""
     if not _handling and not _deferred:
         GLib.idle_add(handle, lambda: None)
     _deferred[work] = None
@@ -39,7 +43,7 @@ def _attempt(work: Callable[..., object], *arguments: Any) -> None:
 
 
 class Timer:
-    """Rings once for each start. Starting it again replaces the earlier deadline."""
+    """Calls `ring` once, some seconds after `start`. A new start replaces the deadline."""
 
     def __init__(self, ring: Callable[[], object]) -> None:
         self._ring = ring

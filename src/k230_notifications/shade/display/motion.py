@@ -1,4 +1,4 @@
-"""Animation."""
+"""Animation: a value that moves towards a goal, frame by frame."""
 
 import time
 from collections.abc import Callable
@@ -34,7 +34,7 @@ class Motion:
         self._moved()
 
     def settle(self, goal: float, then: Callable[[], None] | None = None) -> None:
-        """A flourish, which the owner may have switched off."""
+        """Ease to the goal, or jump there if the owner has switched animations off."""
         if self._surface.place.animations:
             self.glide(goal, SETTLE_SECONDS, then)
         else:
@@ -42,7 +42,7 @@ class Motion:
             self._arrive()
 
     def glide(self, goal: float, seconds: float, then: Callable[[], None] | None = None) -> None:
-        """It sets out at three times its mean speed, and slows to rest."""
+        """Ease to the goal, starting at three times the mean speed and slowing to rest."""
         self.stop()
         self._goal, self._then = goal, then
         origin, began = self.value, time.monotonic()

@@ -16,12 +16,15 @@ from ..model.geometry import Box
 from .css import Look, Stylesheet
 from .text import Text, blank_layout, font_description
 
+SMALLEST_LABEL = 0.75  # of its size in the stylesheet; below that a word is broken instead
 _FOLDER = Path(__file__).parents[1]
 
 log = logging.getLogger(__name__)
 
 
 class Theme(NamedTuple):
+    """All that the owner has chosen of the shade's look."""
+
     stylesheet: Stylesheet
     text_size: float  # multiplies every font's size
 
@@ -87,8 +90,9 @@ class Style:
         return self.text("", None).height
 
     def label(self, words: str, width: float, *, centred: bool = False) -> Text:
-        """Words of our own. They wrap, and are never cut."""
-        return self.text(words, width, lines=0, centred=centred)
+        """Words of our own. They wrap and are never cut, and a word too wide for a line shrinks."""
+        text = self.text(words, width, lines=0, centred=centred)
+        return text.keep_words_whole(SMALLEST_LABEL / self._theme.text_size)
 
     def text(
         self, text: str, width: float | None, *, lines: int = 1, centred: bool = False

@@ -1,4 +1,4 @@
-"""Plain text, set by Pango."""
+"""Plain text, laid out by Pango. No markup is ever parsed, so a sender's text stays text."""
 
 import ctypes
 from functools import cache
@@ -26,6 +26,7 @@ def font_description(family: str, pixels: float, weight: int, slant: str) -> Any
 
 
 def blank_layout(font: Any, width: float | None, lines: int, centred: bool) -> Any:
+    """An empty paragraph. With no width it is one endless line; with 0 lines it is never cut."""
     layout = Pango.Layout.new(_typesetter())
     layout.set_font_description(font)
     if width is None:
@@ -69,6 +70,20 @@ class Text:
     @property
     def missing_glyphs(self) -> int:
         return int(self._layout.get_unknown_glyphs_count())
+
+    def keep_words_whole(self, least: float) -> "Text":
+        """If a word is wider than a line, make the font smaller, but not below this fraction."""
+        layout = self._layout
+        if self.line_count > 1:
+            layout.set_wrap(Pango.WrapMode.WORD)
+            if (ratio := layout.get_width() / max(1, layout.get_size()[0])) < 1:
+                font = layout.get_font_description().copy()
+                # Glyphs' widths are rounded, so they do not shrink quite in proportion.
+                font.set_absolute_size(font.get_size() * max(least, 0.95 * ratio))
+                layout.set_font_description(font)
+            layout.set_wrap(Pango.WrapMode.WORD_CHAR)
+            self.width, self.height = layout.get_pixel_size()
+        return self
 
     def caret_x(self, before: str) -> float:
         """Where the caret stands after this much of the text."""

@@ -12,6 +12,8 @@ HANDHELD_MILLIMETRES = 100  # across the shorter side
 
 
 class Box(NamedTuple):
+    """A rectangle, by its top left corner and its size."""
+
     x: float
     y: float
     width: float
@@ -35,6 +37,7 @@ class Box(NamedTuple):
         return Box(self.x + dx, self.y + dy, self.width - 2 * dx, self.height - 2 * dy)
 
     def within(self, other: "Box") -> "Box":
+        """The part that both boxes cover."""
         x, y = max(self.x, other.x), max(self.y, other.y)
         right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
         return Box(x, y, max(0, right - x), max(0, bottom - y))
@@ -56,7 +59,7 @@ NOWHERE = Box(0, 0, 0, 0)
 
 
 class Screen(NamedTuple):
-    """An output, in our lengths."""
+    """An output, measured in our lengths, which are pixels of the board's panel."""
 
     width: float
     height: float
@@ -66,12 +69,14 @@ class Screen(NamedTuple):
 
     @property
     def density(self) -> float:
+        """The output's pixels in one of our lengths."""
         return self.zoom * self.scale
 
 
 def measure_screen(
     size: tuple[int, int], millimetres: tuple[int, int], scale: int, zoom: float | None
 ) -> Screen:
+    """Unless `zoom` is given, a handheld is laid out as wide as the board's panel."""
     handheld = _is_handheld(size, millimetres)
     zoom = zoom or (min(size) / PANEL_WIDTH if handheld else DESKTOP_ZOOM)
     return Screen(size[0] / zoom, size[1] / zoom, zoom, scale, handheld)

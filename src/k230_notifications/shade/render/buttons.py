@@ -88,7 +88,10 @@ def text_and_button(
         style.text(words, None).width <= room for style, words, _ in paragraphs
     )
     room = room if is_beside else box.width - PADDING // 2
-    texts = [style.text(words, room, lines=most).shrink() for style, words, most in paragraphs]
+    texts = [
+        (style.text(words, room, lines=most) if most else style.label(words, room)).shrink()
+        for style, words, most in paragraphs
+    ]
     needed = sum(text.height for text in texts)
     bottom = box.y + max(TARGET, needed + 4 * LABEL_SPACE - 8, height if is_beside else 0)
     y = box.y + (bottom - box.y - needed) // 2

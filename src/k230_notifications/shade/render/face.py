@@ -21,8 +21,8 @@ SHORTEST_NAME = 110  # the width below which a sender's name is not shortened
 LINE_BYTES = 200  # more than a line can show; shaping the rest would be wasted
 
 
-class Sender(NamedTuple):
-    """Its picture is the first that there is of a file, an icon, a glyph and its initial."""
+class Byline(NamedTuple):
+    """Who a card is from. It shows the icon file, else the icon, else the glyph, else an initial."""
 
     name: str
     unverified: bool = False
@@ -31,7 +31,12 @@ class Sender(NamedTuple):
     glyph: str | None = None
 
 
+Sender = Byline
+
+
 class Face:
+    """Builds the sketch of one card. Each method adds a part at `y`, and moves `y` below it."""
+
     def __init__(self, style: Style, width: float, pictures: Pictures, density: float) -> None:
         self.style = style
         self.y: float = PADDING - 2
@@ -42,11 +47,11 @@ class Face:
         self._width = self._right - self._left
         self._icon_side = max(style.scaled(ICON), (style / "source").line_height)
 
-    def header(self, sender: Sender, age: str, reserved: float, *, unread: bool = False) -> None:
+    def header(self, byline: Byline, age: str, reserved: float, *, unread: bool = False) -> None:
         """The icon, the name and what follows it, leaving `reserved` free at the right."""
         sketch, side = self._sketch, self._icon_side
-        self._icon(sender, Box(self._left, self.y, side, side))
-        parts = self._header_parts(sender, age, reserved + (DOT + 8 if unread else 0))
+        self._icon(byline, Box(self._left, self.y, side, side))
+        parts = self._header_parts(byline, age, reserved + (DOT + 8 if unread else 0))
         for node, text, box in parts:
             if node == "badge":
                 sketch.box(self.style / node, box.moved(0, self.y).inset(0, 2))
@@ -58,14 +63,18 @@ class Face:
             sketch.targets.append(Target(dot, _("Unread")))
         self.y += parts[-1][2].bottom + 10
 
-    def header_height(self, sender: Sender, age: str, reserved: float) -> float:
+    def header_height(self, byline: Byline, age: str, reserved: float) -> float:
         """How far `header` would move down."""
-        return self._header_parts(sender, age, reserved)[-1][2].bottom + 10
+        return self._header_parts(byline, age, reserved)[-1][2].bottom + 10
 
     def text(
         self, summary: str, body: str, *, lines: tuple[int, int], thumbnail: Any = False
     ) -> bool:
-        """No line limit is 0. Returns whether the limits hide anything."""
+        """Add the summary and body, each cut after its number of lines unless that is 0.
+
+        `thumbnail` is an image, None to keep room for one, or False for none. Returns whether any
+        text was cut.
+        """
         top, is_cut = self.y, False
         width = self._width - (0 if thumbnail is False else THUMBNAIL + 16)
         for part, given, most in (("summary", summary, lines[0]), ("body", body, lines[1])):
@@ -87,6 +96,7 @@ class Face:
         self.y += 16 + height
 
     def corner(self, glyph: str, name: str = "", intent: Intent | None = None) -> None:
+        """Put a glyph at the top right. With an intent, the whole corner is its button."""
         self._sketch.glyph(
             glyph,
             self.style / "chevron",
@@ -97,6 +107,7 @@ class Face:
             self._sketch.targets.append(Target(corner, name, intent))
 
     def count(self, count: int, name: str, reserved: float, *, sign: str = "+") -> None:
+        """Put a number in a pill at the top right, leaving `reserved` free beyond it."""
         style = self.style / "count"
         text = style.text(f"{sign}{count}", None)
         width = text.width + 22
@@ -114,7 +125,7 @@ class Face:
             self.y = track.bottom + 2
 
     def remark(self, node: str, glyph: str, message: str) -> None:
-        """Words of our own, set apart from the sender's."""
+        """Add words of our own, such as an error, with a glyph to set them apart."""
         style = self.style / node
         side = style.scaled(28)
         text = style.label(message, self._width - side - 12)
@@ -125,7 +136,7 @@ class Face:
         self.y = box.bottom
 
     def buttons(self, buttons: list[Button], *, one_line: bool = False) -> None:
-        """As many to a line as fit."""
+        """Add buttons, as many to a line as fit."""
         if buttons:
             line = Box(self._left - 6, self.y + 6, self._width + 12, 0)
             self.y = flow_buttons(self._sketch, self.style, "action", buttons, line, margin=12)
@@ -135,7 +146,7 @@ class Face:
         return self._sketch
 
     def background(self) -> None:
-        """Call after `finish`, which settles the height."""
+        """Draw the card's box beneath its parts. Call it after `finish`, which sets the height."""
         self._sketch.box(self.style, self._whole(), beneath=True)
 
     def describe(
@@ -145,11 +156,11 @@ class Face:
         detail: str,
         role: Literal["notification"] | None = None,
     ) -> None:
-        """Likewise."""
+        """Make the whole card a target, beneath its buttons. Call it after `finish`."""
         self._sketch.targets.insert(0, Target(self._whole(), name, intent, detail, role=role))
 
     def _header_parts(
-        self, sender: Sender, age: str, reserved: float
+        self, byline: Byline, age: str, reserved: float
     ) -> list[tuple[str, Text, Box]]:
         """Each part's node, text and box, where the first line is at 0.
 
@@ -158,7 +169,7 @@ class Face:
         """
         style, side = self.style, self._icon_side
         x, right = self._left + side + 12, self._right - reserved
-        words = {"badge": _("unverified") if sender.unverified else "", "age": age}
+        words = {"badge": _("unverified") if byline.unverified else "", "age": age}
         labels = {
             node: (style / node).label(each, self._width) for node, each in words.items() if each
         }
@@ -166,10 +177,10 @@ class Face:
         room = (
             right - x - sum(text.width + 16 for text in labels.values()) - (dot.width if age else 0)
         )
-        name = (style / "source").text(sender.name, None)
+        name = (style / "source").text(byline.name, None)
         fits = room >= min(name.width, style.scaled(SHORTEST_NAME))
         if name.width > (room := room if fits else right - x):
-            name = (style / "source").text(sender.name, room)
+            name = (style / "source").text(byline.name, room)
         parts = [("source", name, Box(x, 0, name.width, side))]
         x, y, right = (x + name.width + 4, 0.0, right) if fits else (self._left, side, self._right)
         for node, text in labels.items():
@@ -188,21 +199,21 @@ class Face:
     def _whole(self) -> Box:
         return Box(GUTTER, 0, self._sketch.width - 2 * GUTTER, self._sketch.height)
 
-    def _icon(self, sender: Sender, box: Box) -> None:
+    def _icon(self, byline: Byline, box: Box) -> None:
         style, pictures, side = (
             self.style / "icon",
             self._pictures,
             round(box.width * self._density),
         )
-        asked = (pictures.get(name, side) for name in (sender.icon_file, sender.icon) if name)
+        asked = (pictures.get(name, side) for name in (byline.icon_file, byline.icon) if name)
         if picture := next((each for each in asked if not each.failed), None):
             if picture.image:  # until it is decoded its place stays empty
                 self._sketch.picture(picture.image, box, style)
-        elif sender.glyph:
-            self._sketch.glyph(sender.glyph, style, box.inset(2, 2))
+        elif byline.glyph:
+            self._sketch.glyph(byline.glyph, style, box.inset(2, 2))
         else:
             self._sketch.box(style / "initial", box)
-            self._sketch.centred(style.text(sender.name[:1].upper(), None), box)
+            self._sketch.centred(style.text(byline.name[:1].upper(), None), box)
 
     def _image(self, image: Any, box: Box) -> None:
         if image:

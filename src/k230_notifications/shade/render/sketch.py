@@ -16,6 +16,11 @@ TALLEST_CACHED = 1500  # a long body, expanded, would take tens of megabytes
 
 
 class Sketch:
+    """A list of drawing steps and touch targets, measured from its own top left corner.
+
+    Layout adds to it once. It can then be drawn any number of times, anywhere.
+    """
+
     def __init__(self, width: float, height: float = 0) -> None:
         self.width, self.height = width, height
         self.targets: list[Target] = []  # a later one lies over an earlier one
@@ -34,6 +39,8 @@ class Sketch:
         self.text(text, middle.x, middle.y)
 
     def clipped(self, text: Text, x: float, y: float, box: Box) -> None:
+        """Add text of which only the part inside the box shows."""
+
         def stroke(canvas: Any) -> None:
             canvas.save()
             canvas.rectangle(*box)
@@ -49,6 +56,7 @@ class Sketch:
         self.targets += [target.moved(x, y) for target in other.targets]
 
     def underlay(self, other: "Sketch") -> None:
+        """Put another sketch beneath this one. Its cached pixels serve every sketch that does."""
         self._strokes.insert(0, lambda canvas: other.stamp(canvas, 0, 0))
 
     def glyph(self, name: str, style: Style, box: Box) -> None:
