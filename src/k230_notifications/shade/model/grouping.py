@@ -1,24 +1,52 @@
-"""Which cards go together, and how many of them show."""
+"""Which events share a card, which cards share a heading, and how many of those show."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 
-from ...wire.messages import Event
+from ...wire.messages import Card
 
 UNFOLDED_CARDS = 3  # of a longer group, so that one talkative source cannot bury the rest
 
+Conversation = tuple[Card, ...]  # the events on one card, the oldest first; often only one
 
-def group(events: Iterable[Event]) -> dict[str, list[Event]]:
-    """By `group`, or else by source. A group takes the place of its first event."""
-    groups: dict[str, list[Event]] = {}
+
+def group_key(event: Card) -> str:
+    """An event goes under its `group`, or else under its source."""
+    if event["group"]:
+        return f"group {event['group']}"
+    # An impostor has the id of the app that it names, but must not sit under its heading.
+    mark = "" if event["source"] == event["name"] else " unverified"
+    return f"source{mark} {event['source_id']}"
+
+
+def conversation_key(event: Card) -> Hashable:
+    """Messages from one app with the same summary belong together.
+
+    A download or an ongoing event is a state and not a message, so it stays alone. So does an
+    event with other buttons, which the conversation's one set of buttons could not stand for.
+    """
+    if event["progress"] is not None or event["ongoing"] or not event["summary"]:
+        return event["id"]
+    sender = event["source_id"], event["source"], event["group"]
+    return sender, event["summary"], event["priority"], tuple(event["actions"])
+
+
+def conversations(events: Iterable[Card]) -> list[Conversation]:
+    """Each takes the place of its first event in the broker's order, which is its newest."""
+    found: dict[Hashable, list[Card]] = {}
     for event in events:
-        # An impostor has the id of the app that it names, but must not sit under its heading.
-        mark = "" if event["source"] == event["name"] else " unverified"
-        key = f"group {event['group']}" if event["group"] else f"source{mark} {event['source_id']}"
-        groups.setdefault(key, []).append(event)
-    return groups
+        found.setdefault(conversation_key(event), []).append(event)
+    return [tuple(reversed(messages)) for messages in found.values()]
 
 
-def shown_when_folded(events: list[Event]) -> int:
-    kept = max(UNFOLDED_CARDS, sum(event["priority"] == "critical" for event in events))
+def groups(cards: Iterable[Conversation]) -> dict[str, list[Conversation]]:
+    """Each takes the place of its first card."""
+    found: dict[str, list[Conversation]] = {}
+    for card in cards:
+        found.setdefault(group_key(card[0]), []).append(card)
+    return found
+
+
+def shown_when_folded(cards: list[Conversation]) -> int:
+    kept = max(UNFOLDED_CARDS, sum(card[0]["priority"] == "critical" for card in cards))
     # A fold that hid one card would take as much room as the card.
-    return kept if len(events) > kept + 1 else len(events)
+    return kept if len(cards) > kept + 1 else len(cards)

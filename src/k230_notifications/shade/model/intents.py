@@ -1,13 +1,20 @@
-"""What a person can ask of the shade, by finger, pointer, key or screen reader."""
+"""What a person can ask of the shade, and the buttons and targets through which they ask.
 
+A finger, the pointer, a key and a screen reader all end in an `Intent`. Intents are plain values
+that can be compared, so the keyboard's focus and a screen reader's place survive a redraw.
+"""
+
+from collections.abc import Callable
 from enum import Enum, auto
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVarTuple
 
 from .geometry import Box
 
+_Arguments = TypeVarTuple("_Arguments")
+
 
 class Verb(Enum):
-    # The subject is an event's id.
+    # On a card or a banner. The subject is the event's id.
     TAP = auto()
     PRESS = auto()  # detail: the button's index, and the label that the person saw
     RETRY = auto()
@@ -16,61 +23,35 @@ class Verb(Enum):
     HIDE = auto()
     MENU = auto()
     REPLY = auto()
-    LINK = auto()  # detail: the URL
-    MUTE = auto()  # detail: seconds, or None for good
-    PREVIEWS = auto()  # detail: the level
-    SNOOZE = auto()  # detail: seconds
-    # The subject is a source's id, a group's key, a URL, a method of the media player.
-    UNMUTE = auto()
-    UNFOLD = auto()
-    CLEAR_GROUP = auto()
-    OPEN_LINK = auto()
-    MEDIA = auto()
-    # The missed list.
-    SHOW_MISSED = auto()
-    MORE_MISSED = auto()
-    EXPAND_MISSED = auto()
-    CLEAR_MISSED = auto()
-    # Reminders.
-    SHOW_REMINDERS = auto()
-    NEW_REMINDER = auto()
-    NAME_REMINDER = auto()
-    STEP = auto()  # subject: "day", "hour" or "minute"; detail: 1 or -1
-    REPEAT = auto()
-    ADD_REMINDER = auto()  # subject: seconds from now, or None for the form's time
-    CANCEL_REMINDER = auto()
-    # The whole shade.
-    CLEAR = auto()
+    MUTE = auto()
+    LINK = auto()  # detail: the URL, whose host is shown before it is opened
+    # On the shade as a whole.
+    OPEN_LINK = auto()  # subject: the URL
+    MEDIA = auto()  # subject: a method of the media player
     UNDO = auto()
-    DND = auto()  # subject: the mode; detail: seconds
-    DND_MENU = auto()
-    TYPE = auto()  # bring the keyboard back
-    SUBMIT = auto()
+    TYPE = auto()  # bring the on-screen keyboard back
+    PASTE = auto()
+    SUBMIT = auto()  # the text field
     BACK = auto()  # out of a menu, a field or a page, and at last out of the shade
     OPEN = auto()
     CLOSE = auto()
+    # Any other button names a method of its page: see `call`.
+    CALL = auto()
 
 
-# The targets that a card has, and so those from which a key can act on it.
+# When the keyboard's focus is on one of these, keys such as Delete act on its card.
 ON_CARDS = frozenset({Verb.TAP, Verb.PRESS, Verb.RETRY, Verb.EXPAND, Verb.REPLY, Verb.LINK})
-
-ON_REMINDERS = frozenset(
-    {
-        Verb.SHOW_REMINDERS,
-        Verb.NEW_REMINDER,
-        Verb.NAME_REMINDER,
-        Verb.STEP,
-        Verb.REPEAT,
-        Verb.ADD_REMINDER,
-        Verb.CANCEL_REMINDER,
-    }
-)
 
 
 class Intent(NamedTuple):
     verb: Verb
     subject: Any = None
     detail: Any = None
+
+
+def call(method: Callable[[*_Arguments], object], *arguments: *_Arguments) -> Intent:
+    """An intent to call a page's method. The arguments must be hashable."""
+    return Intent(Verb.CALL, method, arguments)
 
 
 class Button(NamedTuple):
@@ -80,6 +61,12 @@ class Button(NamedTuple):
     checked: bool | None = None
     glyph_only: bool = False
     held: Intent | None = None  # what a long press does
+
+
+class Menu(NamedTuple):
+    title: str
+    detail: str
+    options: tuple[Button, ...]
 
 
 class Target(NamedTuple):
@@ -101,10 +88,3 @@ class Target(NamedTuple):
 def target_at(targets: list[Target], x: float, y: float) -> Target | None:
     """A later target lies over an earlier one."""
     return next((each for each in reversed(targets) if each.intent and each.box.holds(x, y)), None)
-
-
-def long_press(intent: Intent | None) -> Intent | None:
-    """What holding a target does, where that is not just a slow tap."""
-    if intent and intent.verb == Verb.TAP:
-        return Intent(Verb.MENU, intent.subject)
-    return Intent(Verb.DND_MENU) if intent == Intent(Verb.DND, "toggle") else None

@@ -1,49 +1,55 @@
-"""Where the parts of the open shade go."""
+"""Where the header, the feed of rows and the footer go.
+
+They are stacked, unless the shade is wide: then the header and the page's buttons form a sidebar.
+The header and the footer wrap their text, so the caller first asks for their `widths`, measures
+them, and then passes their heights to `lay_out`.
+"""
 
 from typing import NamedTuple
 
 from .geometry import GUTTER, NOWHERE, PANEL_WIDTH, TARGET, Box
 
-SIDE_PANEL_WIDTH = 720
+SIDE_PANEL_WIDTH = 720  # of the whole shade, on a large screen
 SIDEBAR_WIDTH = 440
-HEADER_HEIGHT = 156
 HANDLE_HEIGHT = 30
-FIELD_HEIGHT = TARGET + 10
 _LEAST_FEED_HEIGHT = 2 * TARGET  # the header gives way to it
 
 
 class Layout(NamedTuple):
-    sheet: Box
+    sheet: Box  # the whole shade
     header: Box  # NOWHERE if there is no room
     feed: Box
-    controls: Box  # the buttons, or the text field
-    stacked: bool  # the controls are in two rows, beside the feed
+    footer: Box  # the buttons, or the text field
 
 
-def lay_out(bounds: Box, *, handheld: bool, on_left: bool, typing: bool) -> Layout:
+def widths(bounds: Box, *, handheld: bool, typing: bool) -> tuple[float, float]:
+    """Of the header and of the footer."""
+    width = _sheet_width(bounds, handheld)
+    if width < SIDEBAR_WIDTH + PANEL_WIDTH:
+        return width, width
+    return SIDEBAR_WIDTH, width - SIDEBAR_WIDTH if typing else SIDEBAR_WIDTH
+
+
+def lay_out(
+    bounds: Box, header_height: float, footer_height: float, *, handheld: bool, on_left: bool, typing: bool
+) -> Layout:
     """`bounds` is what bars and an on-screen keyboard leave, so neither covers the field."""
-    width = bounds.width if handheld else min(bounds.width, SIDE_PANEL_WIDTH)
+    width = _sheet_width(bounds, handheld)
     sheet = Box(0 if on_left else bounds.width - width, 0, width, bounds.height)
-    if width >= SIDEBAR_WIDTH + PANEL_WIDTH:
-        return _with_sidebar(sheet, typing)
-    height = FIELD_HEIGHT if typing else FIELD_HEIGHT + HANDLE_HEIGHT
-    controls = Box(sheet.x, sheet.bottom - height, width, height)
-    has_header = controls.y - HEADER_HEIGHT >= _LEAST_FEED_HEIGHT
-    header = Box(sheet.x, 0, width, HEADER_HEIGHT) if has_header else NOWHERE
-    top = header.bottom or GUTTER
-    return Layout(
-        sheet, header, Box(sheet.x, top, width, max(0, controls.y - top)), controls, False
-    )
+    header_width, footer_width = widths(bounds, handheld=handheld, typing=typing)
+    header = Box(sheet.x, 0, header_width, header_height)
+    footer = Box(sheet.x, sheet.bottom - footer_height, footer_width, footer_height)
+    if header_width == width:
+        header = header if footer.y - header.bottom >= _LEAST_FEED_HEIGHT else NOWHERE
+        top = header.bottom or GUTTER
+        return Layout(sheet, header, Box(sheet.x, top, width, max(0, footer.y - top)), footer)
+    feed = Box(header.right, GUTTER, width - header_width, sheet.height - GUTTER)
+    if typing:  # the field goes under the feed, where it has the most room
+        feed = feed._replace(height=max(0, feed.height - footer_height))
+        footer = footer._replace(x=feed.x)
+    has_room = header.bottom <= (sheet.bottom if typing else footer.y)
+    return Layout(sheet, header if has_room else NOWHERE, feed, footer)
 
 
-def _with_sidebar(sheet: Box, typing: bool) -> Layout:
-    header = Box(sheet.x, 0, SIDEBAR_WIDTH, HEADER_HEIGHT)
-    feed = Box(header.right, GUTTER, sheet.width - SIDEBAR_WIDTH, sheet.height - GUTTER)
-    if typing:
-        feed = feed._replace(height=max(0, feed.height - FIELD_HEIGHT))
-        return Layout(
-            sheet, header, feed, Box(feed.x, feed.bottom, feed.width, FIELD_HEIGHT), False
-        )
-    height = FIELD_HEIGHT + TARGET + HANDLE_HEIGHT
-    controls = Box(sheet.x, sheet.bottom - height, SIDEBAR_WIDTH, height)
-    return Layout(sheet, header if header.bottom <= controls.y else NOWHERE, feed, controls, True)
+def _sheet_width(bounds: Box, handheld: bool) -> float:
+    return bounds.width if handheld else min(bounds.width, SIDE_PANEL_WIDTH)

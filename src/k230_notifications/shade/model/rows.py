@@ -1,25 +1,41 @@
-"""The kinds of row in the open shade. Equal rows look the same, and a key outlasts a change."""
+"""The kinds of row that a page of the open shade can list.
+
+A row is a plain value that says what to show; `render/rows.py` says how it looks. Two equal rows
+look the same, so an unchanged row is not laid out again. A row's `key` stays the same when the row
+changes, and that is how the list keeps its scroll position.
+"""
 
 from typing import NamedTuple
 
-from ...wire.messages import Event, MissedEvent
+from ...wire.messages import Card, EarlierEntry
 from .intents import Button, Intent
 
 
-class Card(NamedTuple):
+class CardRow(NamedTuple):
+    """One notification, or a conversation of several."""
+
     key: str
-    event: Event
+    messages: tuple[Card, ...]  # the oldest first
     age: str
-    unread: bool
+    looks_unread: bool
     expanded: bool
-    error: str | None
+    error: str | None = None
+    offer: Button | None = None  # of our own, under the broker's hint
+    quoted: bool = False  # it is shown above the reply field, and has no buttons
+
+    @property
+    def newest(self) -> Card:
+        """The message whose picture and buttons the card has."""
+        return self.messages[-1]
 
 
-class MissedCard(NamedTuple):
+class EarlierRow(NamedTuple):
     key: str
-    event: MissedEvent
-    age: str
+    entry: EarlierEntry
+    looks_unread: bool
     expanded: bool
+    tap: Intent
+    held: Intent
 
 
 class Track(NamedTuple):
@@ -34,7 +50,7 @@ class Track(NamedTuple):
     has_next: bool
 
 
-class MediaCard(NamedTuple):
+class MediaRow(NamedTuple):
     key: str
     track: Track
 
@@ -49,28 +65,38 @@ class Heading(NamedTuple):
 class Buttons(NamedTuple):
     key: str
     buttons: tuple[Button, ...]
-    plain: bool = False
+    plain: bool = False  # with no background
 
 
-class Entry(NamedTuple):
-    """A muted source, or a reminder."""
+class Item(NamedTuple):
+    """A line of a list, such as a reminder, a snoozed card or a source."""
 
     key: str
     glyph: str
     title: str
-    detail: str
-    button: Button
+    detail: str = ""
+    tap: Intent | None = None
+    button: Button | None = None  # at its end
 
 
-class Stepper(NamedTuple):
-    value: str
-    less: Button
-    more: Button
-
-
-class Steppers(NamedTuple):
+class Switch(NamedTuple):
     key: str
-    steppers: tuple[Stepper, ...]
+    label: str
+    on: bool
+    flip: Intent
+    about: str = ""  # the source that it belongs to, if any
+
+
+class Cell(NamedTuple):
+    text: str
+    button: Button  # whose label is what a screen reader says
+
+
+class Grid(NamedTuple):
+    """One line of small choices of equal width, such as hours or days."""
+
+    key: str
+    cells: tuple[Cell | None, ...]  # None leaves a gap
 
 
 class Note(NamedTuple):
@@ -78,4 +104,21 @@ class Note(NamedTuple):
     text: str
 
 
-Row = Card | MissedCard | MediaCard | Heading | Buttons | Entry | Steppers | Note
+class Placeholder(NamedTuple):
+    """Stands in for the cards when there are none."""
+
+    key: str
+    broker_away: bool
+    roomy: bool  # little else is listed, so it can sit lower
+
+
+Row = (
+    CardRow | EarlierRow | MediaRow | Heading | Buttons | Item | Switch | Grid | Note | Placeholder
+)
+
+
+def unread_ids(row: Row) -> list[int]:
+    """The events that become read once this row has been in view."""
+    if isinstance(row, CardRow):
+        return [message["id"] for message in row.messages if message["unread"]]
+    return [row.entry["id"]] if isinstance(row, EarlierRow) and row.entry["unread"] else []

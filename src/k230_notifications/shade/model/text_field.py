@@ -1,34 +1,49 @@
-"""One line of text that is being typed."""
+"""Text that is being typed: a reply, a search, or the words of a reminder."""
 
-from ...wire.text import one_line
+from collections.abc import Callable
+
+from ...wire.text import clean, one_line
+
+# Given a text, an index and a direction, the index one whole character further on.
+NextCharacter = Callable[[str, int, int], int]
 
 
 class TextField:
-    def __init__(self, placeholder: str, most_bytes: int) -> None:
+    def __init__(self, placeholder: str, most_bytes: int, *, multiline: bool = False) -> None:
         self.placeholder = placeholder
+        self.multiline = multiline
         self.text = ""
         self.caret = 0
+        # What an input method is still composing. It shows at the caret, but is not in `text`.
+        self.composing = ""
         self._most_bytes = most_bytes
 
-    def insert(self, typed: str) -> None:
-        """What would not fit is refused whole."""
-        typed = one_line(typed)
-        if len((self.text + typed).encode()) <= self._most_bytes:
-            self.text = self.text[: self.caret] + typed + self.text[self.caret :]
-            self.caret += len(typed)
+    def insert(self, typed: str) -> bool:
+        """Returns False, and inserts nothing, if the text would become too long."""
+        typed = clean(typed) if self.multiline else one_line(typed)
+        if len((self.text + typed).encode()) > self._most_bytes:
+            return False
+        self.text = self.text[: self.caret] + typed + self.text[self.caret :]
+        self.caret += len(typed)
+        return True
 
-    def edit(self, key: str, *, by_word: bool = False) -> None:
-        """`key` is a keysym's name. One that does not edit changes nothing."""
+    def delete(self, before: int, after: int) -> None:
+        """Delete this many code points on each side of the caret."""
+        start = max(0, self.caret - before)
+        self.text, self.caret = self.text[:start] + self.text[self.caret + after :], start
+
+    def edit(self, key: str, next_character: NextCharacter, *, by_word: bool = False) -> None:
+        """Delete, or move the caret. `key` is a keysym's name; other keys change nothing."""
         before, after = self.text[: self.caret], self.text[self.caret :]
-        left, right = max(0, self.caret - 1), min(len(self.text), self.caret + 1)
+        left, right = (next_character(self.text, self.caret, step) for step in (-1, 1))
         if by_word:
-            left = before.rstrip().rfind(" ") + 1
-            right = len(self.text) - len(after.lstrip().partition(" ")[2])
+            left = len(before.rstrip()) - len("".join(before.split()[-1:]))
+            right = len(self.text) - len("".join(after.split(maxsplit=1)[1:]))
         match key:
             case "BackSpace":
-                self.text, self.caret = self.text[:left] + after, left
+                self.delete(self.caret - left, 0)
             case "Delete":
-                self.text = before + self.text[right:]
+                self.delete(0, right - self.caret)
             case _:
                 places = {"Left": left, "Right": right, "Home": 0, "End": len(self.text)}
                 self.caret = places.get(key, self.caret)

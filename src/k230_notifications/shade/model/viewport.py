@@ -1,12 +1,14 @@
-"""Scrolling through rows without measuring those out of sight."""
+"""Scrolling through rows without measuring those out of sight.
+
+Laying out a card is slow, so the list never knows its whole height. Its position is the first row
+in view and a distance into that row. A change above that row therefore moves nothing in view.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 
 class Viewport:
-    """Its position is a row and a distance into it, so a change above it moves nothing in view."""
-
     def __init__(self, measure: Callable[[str], float]) -> None:
         self.height = 0.0
         self._measure = measure
@@ -15,16 +17,16 @@ class Viewport:
         self._offset = 0.0
 
     def replace(self, keys: Sequence[str], tops: dict[str, float]) -> None:
-        """`tops` is `placed` as it was before any row changed."""
-        at_start = self.at_start
+        """Take new rows, and scroll so that those in `tops`, an earlier `position`, stay put."""
         self._keys, self._first, self._offset = keys, 0, 0.0
-        if not at_start:
-            # Of rows in view, one that has left for another place must not take the view along.
-            places = {key: index for index, key in enumerate(keys)}
-            kept = [key for key in tops if key in places]
-            if anchor := _first_in_step(kept, places):
-                self._first, self._offset = places[anchor], -tops[anchor]
+        places = {key: index for index, key in enumerate(keys)}
+        if anchor := _anchor([key for key in tops if key in places], places):
+            self._first, self._offset = places[anchor], -tops[anchor]
         self.scroll(0)
+
+    def position(self) -> dict[str, float]:
+        """Empty at the start of the list, which stays at its start when rows are added there."""
+        return {} if self.at_start else dict(self.placed())
 
     def placed(self) -> Iterator[tuple[str, float]]:
         """Each row in view, and where its top is."""
@@ -66,6 +68,11 @@ class Viewport:
             self._first, self._offset = index, 0.0
         self.scroll(0)
 
+    def show_end_of(self, key: str) -> None:
+        """Like `show`, but of a row that is taller than the view, show the end."""
+        self.show(key)
+        self.scroll(max(0.0, self._measure(key) - self.height))
+
     def _settle(self) -> None:
         while self._offset < 0 and self._first > 0:
             self._first -= 1
@@ -85,7 +92,10 @@ class Viewport:
         return room
 
 
-def _first_in_step(keys: list[str], places: dict[str, int]) -> str | None:
-    """The first key that still has its neighbour after it, or else just the first."""
+def _anchor(keys: list[str], places: dict[str, int]) -> str | None:
+    """The row to hold still: the first that is still followed by the same row.
+
+    A row that has moved to another place in the list must not take the view along.
+    """
     in_step = (key for key, after in pairwise(keys) if places[after] == places[key] + 1)
     return next(in_step, keys[0] if keys else None)

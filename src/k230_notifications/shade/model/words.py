@@ -1,10 +1,12 @@
-"""The phrases that are put together from data."""
+"""Times, dates and failures, in words for the owner."""
 
+import calendar
 import datetime
+from collections.abc import Sequence
 
 from ...base.language import _, ngettext
 from ...wire.errors import BrokerError, Refused
-from ...wire.messages import Dnd, Event, MissedEvent, Preview
+from ...wire.messages import Card, Dnd, EarlierEntry, Preview
 
 
 def age(seconds: float) -> str:
@@ -19,22 +21,46 @@ def age(seconds: float) -> str:
     return ngettext("{days} day", "{days} days", days).format(days=days)
 
 
+def clock(time: datetime.time) -> str:
+    # Translators: a strftime format, as are the dates'.
+    return time.strftime(_("%H:%M"))
+
+
 def time_of_day(moment: float) -> str:
-    # Translators: a strftime format, as is the date's.
-    return datetime.datetime.fromtimestamp(moment).strftime(_("%H:%M"))
+    return clock(datetime.datetime.fromtimestamp(moment).time())
 
 
 def date(moment: float) -> str:
-    return datetime.datetime.fromtimestamp(moment).strftime(_("%A %-d %B"))
+    return full_date(datetime.date.fromtimestamp(moment))
+
+
+def full_date(when: datetime.date) -> str:
+    return when.strftime(_("%A %-d %B"))
 
 
 def day(when: datetime.date, today: datetime.date) -> str:
-    near = {0: _("Today"), 1: _("Tomorrow")}
+    near = {-1: _("Yesterday"), 0: _("Today"), 1: _("Tomorrow")}
     return near.get((when - today).days) or when.strftime(_("%a %-d %b"))
 
 
 def day_and_time(when: datetime.datetime, today: datetime.date) -> str:
-    return f"{day(when.date(), today)} {when.strftime(_('%H:%M'))}"
+    return f"{day(when.date(), today)} {clock(when.time())}"
+
+
+def until(moment: float, today: datetime.date) -> str:
+    end = datetime.datetime.fromtimestamp(moment)
+    when = clock(end.time()) if end.date() == today else day_and_time(end, today)
+    return _("Until {time}").format(time=when)
+
+
+def weekdays(days: Sequence[int]) -> str:
+    """Monday is 0."""
+    return _("Every day") if len(days) == 7 else ", ".join(calendar.day_abbr[n] for n in days)
+
+
+def copied(summary: str, *bodies: str) -> str:
+    """What "Copy text" puts on the clipboard."""
+    return "\n".join(filter(None, (summary, *bodies)))
 
 
 def quiet(dnd: Dnd) -> str:
@@ -46,7 +72,7 @@ def quiet(dnd: Dnd) -> str:
     return _("Quiet hours") if dnd["quiet_hours"] else _("Banners are paused")
 
 
-def spoken(event: Event | Preview | MissedEvent) -> str:
+def spoken(event: Card | Preview | EarlierEntry) -> str:
     """What a screen reader says for a card or a banner."""
     return f"{event['source']}: {event['summary']}"
 

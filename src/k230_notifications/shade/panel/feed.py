@@ -1,4 +1,9 @@
-"""The scrolling list of rows in the open shade."""
+"""The scrolling list of rows in the open shade.
+
+Only the rows in view, and one on either side, are laid out and keep their pixels. When the rows
+change, those that stay slide to their new places, and for a moment a tap on a place whose row has
+changed is ignored: it was aimed at what was there before.
+"""
 
 import math
 import time
@@ -10,7 +15,7 @@ from ..display.motion import Motion
 from ..display.surface import Surface
 from ..model.geometry import NOWHERE, TARGET, Box
 from ..model.intents import Target
-from ..model.rows import Card, Row
+from ..model.rows import Row
 from ..model.viewport import Viewport
 from ..render.cards import Cards
 from ..render.rows import sketch_row
@@ -23,8 +28,6 @@ _END = "end"  # blank room after the last row, so that a toast need not cover it
 
 
 class Feed:
-    """Only rows in view or next to it are laid out, and only those keep their pixels."""
-
     def __init__(self, surface: Surface, moved: Callable[[], None]) -> None:
         self.area = NOWHERE
         self.rows: dict[str, Row] = {}
@@ -59,12 +62,12 @@ class Feed:
         fresh = {row.key: row for row in rows}
         if list(fresh.items()) == list(self.rows.items()):
             return
-        tops = dict(self.viewport.placed())
+        tops, position = dict(self.viewport.placed()), self.viewport.position()
         if not expected and self.rows:
             self._before, self._changed_at = list(self._boxes()), time.monotonic()
         self._sketches = {k: s for k, s in self._sketches.items() if fresh.get(k) == self.rows[k]}
         self.rows = fresh
-        self.viewport.replace([*fresh, _END], tops)
+        self.viewport.replace([*fresh, _END], position)
         self._shifts, shift = {}, 0.0
         for key, top in self.viewport.placed():
             shift = tops[key] - top if key in tops else max(0, shift)
@@ -73,9 +76,21 @@ class Feed:
             self._shifting.jump(1)
             self._shifting.settle(0)
 
+    def turn_to(self, rows: list[Row], position: dict[str, float]) -> None:
+        """Show another page's rows at once, scrolled to where the person left them."""
+        self.halt()
+        self.rows, self._sketches, self._shifts = {row.key: row for row in rows}, {}, {}
+        self.viewport.replace([*self.rows, _END], position)
+
     @property
     def coasting(self) -> bool:
         return self._coast.running
+
+    @property
+    def is_settling(self) -> bool:
+        """Whether rows are moving, or have moved so lately that a tap may be ignored."""
+        is_recent = time.monotonic() - self._changed_at <= REACTION_SECONDS
+        return is_recent or self.coasting or self._shifting.running
 
     def scroll(self, distance: float) -> None:
         self.viewport.scroll(distance)
@@ -116,21 +131,16 @@ class Feed:
                 if visible.height:
                     yield target._replace(box=visible)
 
-    def legible_cards(self) -> Iterator[Card]:
-        """Those whose text is in view, and not only an edge."""
+    def legible_rows(self) -> Iterator[Row]:
+        """The rows whose text is in view, and not only an edge."""
         for key, box in self._boxes():
             text = box._replace(height=min(box.height, TEXT_HEIGHT)).inset(0, TEXT_MARGIN)
-            fits = text.within(self.area).height >= min(text.height, self.area.height) - 1
-            if fits and isinstance(row := self.rows[key], Card):
-                yield row
-
-    def spare_height(self) -> float:
-        """Below the last row."""
-        return self.area.bottom - max((box.bottom for _, box in self._boxes()), default=self.area.y)
+            if text.within(self.area).height >= min(text.height, self.area.height) - 1:
+                yield self.rows[key]
 
     def sketch(self, key: str) -> Sketch:
         if key not in self._sketches:
-            self._sketches[key] = sketch_row(self._cards, self.rows[key])
+            self._sketches[key] = sketch_row(self._cards, self.rows[key], self.area.height)
         return self._sketches[key]
 
     def draw(self, canvas: Any) -> None:

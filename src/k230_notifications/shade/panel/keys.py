@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
+from ..display.text import next_character
 from ..input.keys import Key
-from ..model.intents import ON_CARDS, Intent, Verb, long_press
-from ..model.rows import Heading
+from ..model.intents import ON_CARDS, Intent, Verb
+from ..model.rows import CardRow, Heading
 from ..model.text_field import TextField
 from .window import Panel
 
@@ -13,47 +14,64 @@ _NEVER_REPEATED = (*_ENTER, "escape")
 
 
 class PanelKeys:
-    def __init__(self, panel: Panel, touched: Callable[[], None]) -> None:
+    """Sends keys to the text field if one is open, and otherwise moves a focus among targets."""
+
+    def __init__(self, panel: Panel, touched: Callable[[], None], typed: Callable[[], None]) -> None:
         self._panel, self._feed, self._perform = panel, panel.feed, panel.perform
-        self._contents, self._touched = panel.contents, touched
+        self._stack, self._touched, self._typed = panel.stack, touched, typed
 
     def key(self, key: Key) -> None:
-        name, field = key.name.lower(), self._contents.field
+        name, field = key.name.lower(), self._stack.page.field
         self._touched()
         if key.repeated and name in _NEVER_REPEATED:
             return
         if name == "escape":
             self._perform(Intent(Verb.BACK))
-        elif field and not self._contents.menu:
-            self._type(field, key)
+        elif field and not self._stack.menu:
+            self._type(field, name, key)
         else:
             self._navigate(name, key)
 
     def text(self, text: str) -> None:
-        if field := self._contents.field:
+        if field := self._stack.page.field:
             field.insert(text)
-            self._panel.refresh(expected=False)
+            self._typed()
 
-    def _type(self, field: TextField, key: Key) -> None:
-        if key.name.lower() in _ENTER:
+    def delete(self, before: int, after: int) -> None:
+        if field := self._stack.page.field:
+            field.delete(before, after)
+            self._typed()
+
+    def compose(self, text: str) -> None:
+        if field := self._stack.page.field:
+            field.composing = text
+            self._typed()
+
+    def _type(self, field: TextField, name: str, key: Key) -> None:
+        if name in _ENTER and key.shift and field.multiline:
+            field.insert("\n")
+        elif name in _ENTER:
             self._perform(Intent(Verb.SUBMIT))
+        elif (name == "v" and key.control) or (name == "insert" and key.shift):
+            self._perform(Intent(Verb.PASTE))
         elif key.text and not key.control:
             field.insert(key.text)
         else:
-            field.edit(key.name, by_word=key.control)
+            field.edit(key.name, next_character, by_word=key.control)
         self._focus(Intent(Verb.TYPE))
-        self._panel.refresh(expected=False)
+        self._typed()
 
     def _navigate(self, name: str, key: Key) -> None:
         panel, page = self._panel, self._feed.area.height * 0.9
         # Nothing out of sight is acted on.
-        focus = panel.focus if any(each.intent == panel.focus for each in panel.targets()) else None
+        target = next((each for each in panel.targets() if each.intent == panel.focus), None)
+        focus = target.intent if target else None
         card = focus.subject if focus and focus.verb in ON_CARDS else None
         panel.pointed_y = None
         match name:
             case "tab" | "iso_left_tab":
                 self._tab(-1 if key.shift else 1)
-            case "down" | "up" if self._contents.menu:
+            case "down" | "up" if self._stack.menu:
                 self._tab(1 if name == "down" else -1)
             case "down" | "up":
                 self._step(focus, 1 if name == "down" else -1)
@@ -64,15 +82,21 @@ class PanelKeys:
             case "return" | "kp_enter" | "space" if focus:
                 self._perform(focus)
             case "delete" | "backspace" if card:
-                if card in self._contents.listing.dismissible():
+                if self._is_dismissible(card):
                     self._step(focus, 1, or_back=True)
                 self._perform(Intent(Verb.DISMISS, card))
             case "m" if card:
                 self._perform(Intent(Verb.MUTE, card))
-            case "menu" | "f10" if menu := long_press(Intent(Verb.TAP, card) if card else focus):
-                self._perform(menu)
+            case "menu" | "f10" if card:
+                self._perform(Intent(Verb.MENU, card))
+            case "menu" | "f10" if target and target.held:
+                self._perform(target.held)
             case "z" if key.control:
                 self._perform(Intent(Verb.UNDO))
+
+    def _is_dismissible(self, event_id: int) -> bool:
+        cards = (row.newest for row in self._feed.rows.values() if isinstance(row, CardRow))
+        return any(card["id"] == event_id and card["dismissible"] for card in cards)
 
     def _tab(self, direction: int) -> None:
         intents = [target.intent for target in self._panel.targets() if target.intent]
@@ -82,7 +106,10 @@ class PanelKeys:
             self._focus(intents[0 if direction > 0 else -1])
 
     def _step(self, focus: Intent | None, direction: int, *, or_back: bool = False) -> None:
-        """To the next row that can be acted on, but for headings; from none, to the first."""
+        """Move the focus to the next row that has a target, passing over headings.
+
+        With no focus yet, it starts at the first row in view.
+        """
         feed, keys = self._feed, list(self._feed.rows)
         in_view = [key for key, _ in feed.viewport.placed() if key in feed.rows]
         if here := next((key for key in in_view if focus in self._intents(key)), None):

@@ -1,14 +1,22 @@
-"""The shade from its opening to its closing. It outlasts a window whose output changes."""
+"""The shade from its opening to its closing: it joins the pages to a window and to other programs.
+
+The pages outlast the window, which is made anew when the outputs change.
+"""
 
 from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from ...base.language import _
 from ...wire import operations
+from ...wire.errors import BrokerError
 from ...wire.messages import State
+from ...wire.reminders import Answer, Command
 from ..clients.broker import BrokerLink
 from ..clients.browser import open_in_browser
 from ..clients.mpris import Mpris
 from ..clients.pictures import Pictures
+from ..clients.triggers import Triggers
 from ..clients.wvkbd import show_wvkbd
 from ..config import Config
 from ..display.focus import KeyboardFocus
@@ -16,17 +24,21 @@ from ..display.loop import Timer, defer
 from ..display.stylesheet import Style
 from ..display.surface import Place
 from ..input.recognizer import Recognizer
-from ..model.contents import Contents, Drafts
-from ..model.intents import ON_REMINDERS, Intent, Verb
-from ..model.rows import Track
-from ..model.undo import TOAST_SECONDS, Toast
-from .actions import Actions
-from .gestures import PanelGestures
+from ..model import links
+from ..model.intents import Button, Intent, Menu, Verb
+from ..model.rows import Row, Track
+from ..pages.home import HomePage
+from ..pages.reply import Drafts
+from ..pages.stack import PageStack, Toast
 from .keys import PanelKeys
-from .reminder_actions import ReminderActions
+from .touch import PanelTouch
 from .window import Panel
 
+if TYPE_CHECKING:
+    from ...wire.operations import Call
+
 FIRST_STATE_SECONDS = 0.2  # it waits this long for its cards, so as not to open empty
+TOAST_SECONDS = 6.0
 
 
 class OpenShade:
@@ -38,17 +50,19 @@ class OpenShade:
         close: Callable[[], None],
         touched: Callable[[], None],
     ) -> None:
-        self.contents = Contents(drafts)
         self.panel: Panel | None = None
+        self._stack = PageStack(self)
+        self._home = HomePage(self._stack, drafts)
+        self._stack.open(self._home)
         self._broker, self._close, self._touched = broker, close, touched
         self._ended = False
         self._focus: KeyboardFocus | None = None
-        self._actions = Actions(self.contents, broker, self)
-        self._reminder_actions = ReminderActions(self.contents, self)
         self._mpris = Mpris(self._track_changed) if config.media else None
-        self._toast_ends = Timer(lambda: self.announce(None))
+        self._timed_toast: Toast | None = None
+        self._toast_ends = Timer(lambda: self._stack.show_toast(None))
         self._tired_of_waiting = Timer(self._show)
         self._height_before_typing: float | None = None
+        self._wanted_card: tuple[int, bool] | None = None
 
     def move_to(self, place: Place, config: Config, style: Style, pictures: Pictures) -> None:
         self.leave_output()
@@ -56,11 +70,12 @@ class OpenShade:
             return
         on_left = config.position.endswith("left")
         self.panel = panel = Panel(
-            place, style, pictures, self.contents, self.perform, self._read, on_left=on_left
+            place, style, pictures, self._stack, self._ringing_rows, self.perform, self._read, on_left=on_left
         )
-        panel.surface.listen(Recognizer(PanelGestures(panel, self._touched), Timer))
-        self._focus = KeyboardFocus(panel.surface, PanelKeys(panel, self._touched), self.close)
-        has_heard = self.contents.listing.state or self.contents.broker_away
+        panel.surface.listen(Recognizer(PanelTouch(panel, self._touched), Timer))
+        keys = PanelKeys(panel, self._touched, self._typed)
+        self._focus = KeyboardFocus(panel.surface, keys, self.close)
+        has_heard = self._stack.state or self._home.broker_away
         self._tired_of_waiting.start(0 if has_heard else FIRST_STATE_SECONDS)
 
     def leave_output(self) -> None:
@@ -70,9 +85,10 @@ class OpenShade:
 
     def end(self) -> None:
         self._ended = True
-        self.contents.stop_typing()
+        del self._stack.pages[1:]
         self._follow_typing()
-        self.announce(None)
+        self._stack.show_toast(None)
+        self._toast_ends.stop()
         self._tired_of_waiting.stop()
         if self._mpris:
             self._mpris.close()
@@ -83,52 +99,63 @@ class OpenShade:
             panel.withdraw()
 
     def heard(self, state: State | None) -> None:
-        self.contents.broker_away = state is None
-        self.contents.listing.update(state)
+        rang_before = {row.key for row in self._ringing_rows()}
+        self._stack.heard(state)
+        if any(row.key not in rang_before for row in self._ringing_rows()):
+            self._stack.menu = None  # it would cover the ring's buttons
+        self._show_wanted_card()
         if self.panel:
             self.panel.refresh(expected=False)
             self._show()
 
+    def show_card(self, event_id: int, *, reply: bool) -> None:
+        """Expand a card and scroll to it, or reply to it, as soon as the cards are known."""
+        self._wanted_card = event_id, reply
+        self._show_wanted_card()
+
     def perform(self, intent: Intent) -> None:
-        contents = self.contents
+        stack = self._stack
         if intent.verb != Verb.BACK:
-            contents.menu = None
+            stack.menu = None
         match intent.verb:
+            case Verb.CALL:
+                intent.subject(*intent.detail)
             case Verb.CLOSE:
                 self.close()
             case Verb.BACK:
-                if not contents.back():
-                    self.close()
+                stack.back()
             case Verb.UNDO:
-                contents.toasts.undo()
+                stack.undo()
+            case Verb.SUBMIT:
+                stack.page.submit()
             case Verb.TYPE:
                 show_wvkbd(True)
+            case Verb.PASTE if self.panel:
+                self.panel.surface.place.connection.clipboard.paste(self._pasted)
             case Verb.MEDIA if self._mpris:
                 self._mpris.order(intent.subject)
+            case Verb.LINK if address := links.address(intent.detail):
+                go = Button(_("Open"), Intent(Verb.OPEN_LINK, address.url), "link")
+                stack.menu = Menu(address.host, address.url, (go,))
             case Verb.OPEN_LINK if open_in_browser(intent.subject):
                 self.close()
             case Verb.OPEN_LINK:
-                self.announce(Toast(_("No browser could be started")))
-            case verb if verb in ON_REMINDERS:
-                self._reminder_actions.perform(intent)
+                stack.show_toast(Toast(_("No browser could be started")))
             case _:
-                self._actions.perform(intent)
+                self._home.perform(intent)
         self.changed()
 
-    def changed(self) -> None:
-        """By the person's own doing."""
-        defer(self._catch_up)
+    # What the pages ask of their host
 
-    def announce(self, toast: Toast | None) -> None:
-        self._toast_ends.stop()
-        self.contents.toasts.show(toast)
-        if toast:
-            self._toast_ends.start(TOAST_SECONDS)
-        self.changed()
+    def ask_broker(
+        self, call: "Call[Any]", done: Callable[[Any], None], failed: Callable[[BrokerError], None]
+    ) -> None:
+        self._broker.request(call, done, failed)
 
-    def close(self) -> None:
-        if not self._ended:  # a late answer must not close the shade that opened since
-            self._close()
+    def ask_triggers(
+        self, command: Command, done: Callable[[Answer], None], failed: Callable[[str], None]
+    ) -> None:
+        self._triggers.ask(command, done, failed)
 
     def activation_token(self, then: Callable[[str | None], None]) -> None:
         if self.panel:
@@ -136,29 +163,75 @@ class OpenShade:
         else:
             then(None)
 
+    def copy(self, text: str) -> None:
+        if self.panel:
+            self.panel.surface.place.connection.clipboard.copy(text)
+
+    def changed(self) -> None:
+        defer(self._catch_up)
+
+    def close(self) -> None:
+        if not self._ended:  # a late answer must not close the shade that opened since
+            self._close()
+
+    @cached_property
+    def _triggers(self) -> Triggers:
+        return Triggers()
+
     def _catch_up(self) -> None:
+        if (toast := self._stack.toast) is not self._timed_toast:
+            self._timed_toast = toast
+            self._toast_ends.stop()
+            if toast and not self._ended:
+                self._toast_ends.start(TOAST_SECONDS)
         self._follow_typing()
         if self.panel:
             self.panel.refresh(expected=True)
 
     def _follow_typing(self) -> None:
         """Call the on-screen keyboard for a field, and send it away only if we brought it."""
-        typing, before = self.contents.field is not None, self._height_before_typing
-        if not self.panel or typing == (before is not None):
+        if not self.panel:
             return
-        surface = self.panel.surface
-        self._height_before_typing = surface.bounds.height if typing else None
-        surface.place.connection.seat.keyboard.want_text(typing)
-        if before is None or surface.bounds.height < before:
-            show_wvkbd(typing)
+        field, surface = self._stack.page.field, self.panel.surface
+        keyboard, before = surface.place.connection.seat.keyboard, self._height_before_typing
+        if field:
+            keyboard.surround(field.text, field.caret)
+        if (typing := field is not None) != (before is not None):
+            self._height_before_typing = surface.bounds.height if typing else None
+            keyboard.want_text(typing)
+            if not before or surface.bounds.height < before:
+                show_wvkbd(typing)
+
+    def _typed(self) -> None:
+        self._stack.page.typed()
+        self.changed()
+
+    def _pasted(self, text: str) -> None:
+        if (field := self._stack.page.field) and not field.insert(text):
+            self._stack.show_toast(Toast(_("That is too long to paste")))
+        self._typed()
+
+    def _ringing_rows(self) -> list[Row]:
+        """They are listed above every page, so that an alarm's Stop is always in view."""
+        return [*self._home.cards.ringing_rows()] if self._stack.state else []
+
+    def _show_wanted_card(self) -> None:
+        if not self._wanted_card or not self._stack.state:
+            return
+        (event_id, reply), self._wanted_card = self._wanted_card, None
+        if event := self._home.cards.events.get(event_id):
+            self._home.wanted_in_view = self._home.cards.expand(event)
+            if reply:
+                self.perform(Intent(Verb.REPLY, event_id))
 
     def _show(self) -> None:
         self._tired_of_waiting.stop()
         if self.panel:
             self.panel.show()
+            self._follow_typing()
 
     def _track_changed(self, track: Track | None) -> None:
-        had_one, self.contents.listing.track = self.contents.listing.track, track
+        had_one, self._home.track = self._home.track, track
         if self.panel:
             self.panel.refresh(expected=bool(had_one and track))
 

@@ -1,7 +1,20 @@
-"""The open shade's window: arranging its parts, and drawing them."""
+"""The open shade's window: a header, a scrolling feed of rows and a footer, under any menu.
+
+How a change reaches the screen:
+
+1. Whoever changes a page calls `refresh`. That only marks the window as outdated, and asks the
+   compositor for a frame. So a burst of changes costs one layout, and a dark screen costs none.
+2. Just before the frame, `_catch_up` asks the page in view for its rows and buttons. Rows are
+   plain values, and only one that differs from last time is laid out again, as a `Sketch`.
+3. `_draw` copies each sketch's cached pixels into the damaged part of the buffer. Scrolling
+   therefore shapes no text, which is what lets one slow core keep up.
+
+Rows hold still under a finger, and for a moment after it lifts, unless the person caused the change.
+A card counts as read once it is in view in two frames that the compositor really showed.
+"""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -13,12 +26,11 @@ from ..display.motion import Motion
 from ..display.protocols import BOTTOM, LEFT, RIGHT, TOP
 from ..display.stylesheet import Style
 from ..display.surface import EVERYTHING, Place, Surface
-from ..model.contents import Contents
-from ..model.geometry import GUTTER, NOWHERE, TARGET, Box
+from ..model.geometry import GUTTER, NOWHERE, Box
 from ..model.intents import Intent, Target, target_at
-from ..model.layout import HANDLE_HEIGHT, Layout, lay_out
-from ..model.listing import card_key
-from ..model.rows import Card
+from ..model.layout import HANDLE_HEIGHT, Layout, lay_out, widths
+from ..model.rows import Row, unread_ids
+from ..pages.stack import Page, PageStack
 from ..render import controls
 from ..render.cards import Cards
 from ..render.sketch import Sketch
@@ -26,6 +38,7 @@ from .feed import Feed
 
 LINGER_SECONDS = 0.4  # after a finger lifts, it may be about to land again
 READ_SECONDS = 0.4  # a card is read once two looks, this far apart, find it in view
+SETTLE_SECONDS = 0.05  # how often a screen reader is told anew whether rows have come to rest
 
 _Placed = tuple[Sketch, Box]
 
@@ -36,22 +49,26 @@ class Panel:
         place: Place,
         style: Style,
         pictures: Pictures,
-        contents: Contents,
+        stack: PageStack,
+        ringing_rows: Callable[[], Sequence[Row]],
         perform: Callable[[Intent], None],
         read: Callable[[list[int]], None],
         *,
         on_left: bool,
     ) -> None:
-        self.contents, self.perform = contents, perform
+        self.stack, self.perform, self._ringing_rows = stack, perform, ringing_rows
         self.pressed: Box | None = None
         self.focus: Intent | None = None
         self.pointed_y: float | None = None  # on a large screen, a menu opens here
-        self.layout = Layout(NOWHERE, NOWHERE, NOWHERE, NOWHERE, False)
+        self.layout = Layout(NOWHERE, NOWHERE, NOWHERE, NOWHERE)
         self._style, self._pictures, self._read, self._on_left = style, pictures, read, on_left
         self._fixed: list[_Placed] = []
         self._menu: _Placed | None = None
         self._made: dict[object, tuple[object, Sketch]] = {}
-        self._frozen = False
+        self._menu_scroll = 0.0
+        self._page: Page | None = None  # whose rows the feed holds
+        self._positions: dict[Page, dict[str, float]] = {}  # of the pages beneath it
+        self._frozen = self._holds_back = False
         self._unread_in_view: set[int] = set()
         self._outdated: bool | None = None  # if so, whether the person caused it
 
@@ -66,8 +83,9 @@ class Panel:
         )
         self._lingering = Timer(lambda: self.refresh(expected=False))
         self._minute = Timer(lambda: self.refresh(expected=False))
-        self._reading = Timer(lambda: surface.when_shown(self._report_read))
-        for timer in (self._lingering, self._minute, self._reading):
+        self._reading = Timer(lambda: surface.when_seen(self._report_read))
+        self._settling = Timer(self._description.changed)
+        for timer in (self._lingering, self._minute, self._reading, self._settling):
             surface.on_destroy(timer.stop)
         surface.on_destroy(self._description.end)
 
@@ -129,22 +147,36 @@ class Panel:
         covered = self._menu or any(box.holds(x, y) for _, box in self._fixed)
         return self.feed.area.holds(x, y) and not covered
 
+    @property
+    def menu_fits(self) -> bool:
+        return not self._menu or self._menu[1].height <= self.layout.sheet.height - GUTTER
+
+    def scroll_menu(self, distance: float) -> None:
+        """Only a menu that is taller than the screen moves, as large text can make it."""
+        self._menu_scroll += distance
+        self.refresh(expected=False)
+
     def is_outside(self, x: float, y: float) -> bool:
         """Beside the menu, or else beside the sheet or on its handle."""
         if self._menu:
             return not self._menu[1].holds(x, y)
         sheet = self.layout.sheet
-        on_handle = self.layout.controls.holds(x, y) and y > sheet.bottom - HANDLE_HEIGHT
-        return not sheet.holds(x, y) or (on_handle and not self.contents.field)
+        on_handle = self.layout.footer.holds(x, y) and y > sheet.bottom - HANDLE_HEIGHT
+        return not sheet.holds(x, y) or (on_handle and not self.stack.page.field)
 
     def _spoken(self) -> tuple[list[Target], Intent | None]:
-        return self.targets() if self.surface.visible else [], self.focus
+        targets = self.targets() if self.surface.visible else []
+        is_moving = self.reveal.running or self.feed.is_settling
+        if is_moving or (self._holds_back and not self._frozen):
+            self._settling.start(SETTLE_SECONDS)
+            targets = [target._replace(busy=True) for target in targets]
+        return targets, self.focus
 
     def _report_read(self) -> None:
         is_clear = self.reveal.value == 1 and not self._menu
-        cards = self.feed.legible_cards() if is_clear else ()
+        rows = self.feed.legible_rows() if is_clear else ()
         before = self._unread_in_view
-        self._unread_in_view = {card.event["id"] for card in cards if card.event["unread"]}
+        self._unread_in_view = {event_id for row in rows for event_id in unread_ids(row)}
         if stayed := before & self._unread_in_view:
             self._read(sorted(stayed))
         if self._unread_in_view - before:
@@ -160,63 +192,85 @@ class Panel:
         if self._outdated is None or not self.surface.bounds.height:
             return
         expected, self._outdated = self._outdated, None
-        contents, screen, now = self.contents, self.surface.screen, datetime.now()
-        typing = contents.field is not None
-        self.layout = lay_out(
-            self.surface.bounds, handheld=screen.handheld, on_left=self._on_left, typing=typing
+        page, screen, now = self.stack.page, self.surface.screen, datetime.now()
+        bounds, typing = self.surface.bounds, page.field is not None
+        header_width, footer_width = widths(bounds, handheld=screen.handheld, typing=typing)
+        header, footer = self._header(page, header_width), self._footer(page, footer_width, now)
+        self.layout = layout = lay_out(
+            bounds, header.height, footer.height, handheld=screen.handheld, on_left=self._on_left, typing=typing
         )
-        if resized := self.layout.feed != self.feed.area:
-            area = self.layout.feed
-            self.feed.lay_out(area, Cards(self._style, area.width, self._pictures, screen.density))
-        if not self._frozen and (expected or not self._lingering.running):
-            rows = contents.rows(now, time.clock_gettime(time.CLOCK_BOOTTIME))
-            self.feed.replace(rows, expected=expected)
-        if resized and (key := card_key(contents.replying_to or 0)) in self.feed.rows:
-            self.feed.viewport.show(key)
-        self._minute.start(60 - time.time() % 60)
-        self._fixed = self._fixed_parts(now)
-        self._menu = self._placed_menu()
-
-    def _fixed_parts(self, now: datetime) -> list[_Placed]:
-        contents, layout, state = self.contents, self.layout, self.contents.listing.state
-        parts, area, foot = [], layout.feed, layout.controls
+        if resized := layout.feed != self.feed.area:
+            cards = Cards(self._style, layout.feed.width, self._pictures, screen.density)
+            self.feed.lay_out(layout.feed, cards)
+        is_held = self._frozen or (self._lingering.running and not expected)
+        rows = [*self._ringing_rows(), *page.rows(now)]
+        self._holds_back = is_held and rows != list(self.feed.rows.values())
+        if not is_held:
+            self._show_rows(page, rows, expected=expected, resized=resized)
+        self._fixed = [(footer, layout.footer), *self._placed_toast()]
         if layout.header.height:
-            minute, dnd = time.time() // 60 * 60, state["dnd"] if state else None
-            parts.append(self._place(controls.header, layout.header, minute, dnd))
-        if field := contents.field:
-            typed = field.text, field.caret, field.placeholder, contents.submit_button()
-            parts.append(self._place(controls.text_field, foot, *typed))
+            self._fixed.insert(0, (header, layout.header))
+        self._menu = self._placed_menu()
+        self._minute.start(60 - time.time() % 60)
+
+    def _show_rows(self, page: Page, rows: list[Row], *, expected: bool, resized: bool) -> None:
+        feed, viewport, before = self.feed, self.feed.viewport, self.feed.rows
+        if page is self._page:
+            feed.replace(rows, expected=expected)
         else:
-            buttons = foot.height, contents.controls(now), layout.stacked
-            parts.append(self._place(controls.controls, foot, *buttons))
-        has_cards = any(isinstance(row, Card) for row in self.feed.rows.values())
-        is_empty = state and not has_cards and "missed" not in self.feed.rows
-        if contents.shows_cards and (is_empty or (contents.broker_away and not has_cards)):
-            sketch, box = self._place(controls.placeholder, area, contents.broker_away)
-            if (room := self.feed.spare_height() - box.height) > 0:
-                parts.append((sketch, box._replace(y=area.bottom - box.height - room * 0.55)))
-        if toast := contents.toasts.current:
-            box = area._replace(y=area.bottom - TARGET - 10)
-            parts.append(self._place(controls.toast, box, toast.message, contents.toast_button()))
-        return parts
+            if self._page:
+                self._positions[self._page] = viewport.position()
+            feed.turn_to(rows, self._positions.get(page, {}))
+            self._positions = {each: self._positions.get(each, {}) for each in self.stack.pages}
+            self._page = page
+        ringing = [row.key for row in self._ringing_rows()]
+        if new_ring := next((key for key in ringing if key not in before), None):
+            viewport.show(new_ring)
+        elif page.wanted_in_view and page.wanted_in_view in feed.rows:
+            viewport.show(page.wanted_in_view)
+            page.wanted_in_view = None
+        elif page.follows_end and not ringing and (resized or feed.rows != before):
+            viewport.show_end_of(rows[-1].key)
+
+    def _header(self, page: Page, width: float) -> Sketch:
+        if page.title:
+            return self._sketch(controls.title_header, width, page.title)
+        dnd = self.stack.state["dnd"] if self.stack.state else None
+        return self._sketch(controls.clock_header, width, time.time() // 60 * 60, dnd)
+
+    def _footer(self, page: Page, width: float, now: datetime) -> Sketch:
+        if not (field := page.field):
+            return self._sketch(controls.button_footer, width, page.buttons(now))
+        view = controls.FieldView(page.field_label, field.placeholder, field.text, field.caret, field.composing)
+        most_height = self.surface.bounds.height / 2
+        return self._sketch(controls.field_footer, width, most_height, view, page.submit_button())
+
+    def _placed_toast(self) -> list[_Placed]:
+        if not (toast := self.stack.toast):
+            return []
+        area = self.layout.feed
+        sketch = self._sketch(controls.toast, area.width, toast.message, toast.button)
+        return [(sketch, area._replace(y=area.bottom - sketch.height - 10, height=sketch.height))]
 
     def _placed_menu(self) -> _Placed | None:
-        if not (menu := self.contents.menu):
+        if not self.stack.menu:
+            self._menu_scroll = 0
             return None
         room = self.layout.sheet.inset(0, GUTTER)
-        sketch, box = self._place(controls.menu, room, room.height, menu)
-        y = room.bottom - box.height
-        if self.pointed_y is not None and not self.surface.screen.handheld:
+        sketch = self._sketch(controls.menu, room.width, self.stack.menu)
+        y = room.bottom - sketch.height
+        if y < 0:
+            self._menu_scroll = max(0, min(self._menu_scroll, -y))
+            y = -round(self._menu_scroll)
+        elif self.pointed_y is not None and not self.surface.screen.handheld:
             y = min(y, round(self.pointed_y))
-        return sketch, box._replace(y=max(0, y))
+        return sketch, room._replace(y=y, height=sketch.height)
 
-    def _place(self, make: Callable[..., Sketch], box: Box, *values: object) -> _Placed:
+    def _sketch(self, make: Callable[..., Sketch], *values: object) -> Sketch:
         """The same sketch as last time, with its pixels, unless it would differ."""
-        values = box.width, *values
         if make not in self._made or self._made[make][0] != values:
             self._made[make] = values, make(self._style, *values)
-        sketch = self._made[make][1]
-        return sketch, box._replace(height=sketch.height)
+        return self._made[make][1]
 
     def _offset(self) -> tuple[float, float]:
         """A phone's shade comes from the top, and a side panel from its side."""
@@ -244,7 +298,7 @@ class Panel:
             self._menu[0].stamp(canvas, self._menu[1].x, self._menu[1].y)
         if self.pressed:
             (style / "pressed").fill(canvas, self.pressed)
-        if self.focus and not self.contents.field:  # the caret shows where keys go
+        if self.focus and not self.stack.page.field:  # the caret shows where keys go
             for target in self.targets():
                 if target.intent == self.focus:
                     (style / "focus").fill(canvas, target.box)

@@ -1,30 +1,36 @@
-"""The look of a notification: on a banner, in the shade and in the missed list."""
+"""The look of a card: a notification, a conversation, an entry in Earlier or a media player."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
 from ...base.language import _, ngettext
-from ...wire.messages import Event, MissedEvent, Preview
+from ...wire.limits import LINKS
+from ...wire.messages import Card, EarlierEntry, Link, Preview
 from ..clients.pictures import Pictures
 from ..display.stylesheet import Style
 from ..model import links, words
 from ..model.geometry import TARGET
 from ..model.intents import Button, Intent, Verb
-from ..model.rows import Card, MediaCard, MissedCard
+from ..model.rows import CardRow, EarlierRow, MediaRow
 from .face import HEADER, PADDING, THUMBNAIL, Face, Sender
 from .sketch import Sketch
 
 SPACING = 12  # between cards
-CORNER = 44  # of the header, for a chevron or a close button
+CORNER = 44  # of the header, for a chevron
+COUNT = 56  # of the header, for the number of a conversation's messages
 BANNER_BUTTONS = 3  # in one line, under which the board's keyboard still fits in landscape
 PICTURE_HEIGHT = 320
+MESSAGES_SHOWN = 5  # the latest of a conversation, until it is expanded
+MESSAGE_SPACING = 10
 
 
 class Cards:
+    """Lays cards out for one width and one density of pixels."""
+
     def __init__(self, style: Style, width: float, pictures: Pictures, density: float) -> None:
         self.style, self.width = style, width
         self._pictures, self._density = pictures, density
-        # Most of a banner's cost, and the same for a run of them from one sender.
         self._backdrop = lru_cache(2)(self._new_backdrop)
 
     def banner(self, preview: Preview, more: int, *, closable: bool) -> Sketch:
@@ -45,46 +51,44 @@ class Cards:
         sketch.underlay(self._backdrop(sender, preview["priority"], sketch.height, closable))
         return sketch
 
-    def card(self, row: Card) -> Sketch:
-        event, event_id = row.event, row.event["id"]
-        face = self._face(event["priority"] + (".unread" if row.unread else ""))
+    def card(self, row: CardRow) -> Sketch:
+        event, count = row.newest, len(row.messages)
+        face = self._face(event["priority"] + (".unread" if row.looks_unread else ""))
         sender = _sender(event, event["icon_file"], anonymous=event["source_id"] == "unknown")
         age = _("ongoing") if event["ongoing"] else row.age
-        face.header(sender, age, CORNER, unread=row.unread)
-        is_file = (event["image"] or "").startswith("/")
-        expand = Intent(Verb.EXPAND, event_id)
-        if row.expanded:
-            face.text(event["summary"], event["body"], lines=(0, 0))
-            side = self.width if is_file else THUMBNAIL
-            if (image := self._image(event["image"], side, face)) is not False:
-                face.picture(image, PICTURE_HEIGHT if is_file else THUMBNAIL)
-            face.corner("up", _("Collapse"), expand)
-        else:
-            image = self._image(event["image"], THUMBNAIL, face)
-            is_cut = face.text(event["summary"], event["body"], lines=(2, 2), thumbnail=image)
-            if is_cut or (is_file and image is not False):
-                face.corner("down", _("Expand"), expand)
+        reserved = CORNER + (face.style.scaled(COUNT) if count > 1 else 0)
+        face.header(sender, age, reserved, unread=row.looks_unread)
+        has_more = self._text_and_picture(face, row)
+        has_chevron = (row.expanded or has_more) and not row.quoted
+        if has_chevron:
+            glyph, name = ("up", _("Collapse")) if row.expanded else ("down", _("Expand"))
+            face.corner(glyph, name, Intent(Verb.EXPAND, event["id"]))
+        if count > 1:
+            name = ngettext("{count} message", "{count} messages", count).format(count=count)
+            face.count(count, name, CORNER if has_chevron else 0, sign="")
         face.progress(event["progress"])
-        if event["hint"]:
-            face.remark("hint", "bell", event["hint"])
-        buttons = _buttons(event)
+        text = "\n".join(message["body"] for message in row.messages)
+        if row.quoted:
+            return _finish(face, [], words.spoken(event), text)
+        if hint := next(filter(None, (message["hint"] for message in row.messages)), None):
+            face.remark("hint", "bell", hint)
         if row.error:
             face.remark("error", "warning", row.error)
-            buttons.insert(0, Button(_("Retry"), Intent(Verb.RETRY, event_id)))
-        face.buttons(buttons)
-        tap = Intent(Verb.TAP, event_id)
-        return _finish(face, 10 if buttons else PADDING, words.spoken(event), tap, event["body"])
+        tap, menu = Intent(Verb.TAP, event["id"]), Intent(Verb.MENU, event["id"])
+        return _finish(face, _card_buttons(row), words.spoken(event), text, tap, menu)
 
-    def missed(self, row: MissedCard) -> Sketch:
-        event, face = row.event, self._face(row.event["priority"] + ".missed")
-        face.header(_sender(event, None, anonymous=event["trace"]), row.age, CORNER)
-        body = event["body"] if row.expanded else ""
-        face.text(event["summary"], body, lines=(0, 0) if row.expanded else (1, 1))
-        face.corner("up" if row.expanded else "down")
-        toggle = Intent(Verb.EXPAND_MISSED, event["id"])
-        return _finish(face, PADDING, words.spoken(event), toggle, body)
+    def earlier(self, row: EarlierRow) -> Sketch:
+        entry = row.entry
+        face = self._face(entry["priority"] + (".unread" if row.looks_unread else ""))
+        sender = _sender(entry, None, anonymous=entry["trace"] or entry["source_id"] == "unknown")
+        face.header(sender, words.time_of_day(entry["timestamp"]), CORNER, unread=row.looks_unread)
+        is_cut = face.text(entry["summary"], entry["body"], lines=(0, 0) if row.expanded else (2, 3))
+        if is_cut or row.expanded:
+            face.corner("up" if row.expanded else "down")
+        buttons = _link_buttons(entry["id"], entry["links"])
+        return _finish(face, buttons, words.spoken(entry), entry["body"], row.tap, row.held)
 
-    def media(self, row: MediaCard) -> Sketch:
+    def media(self, row: MediaRow) -> Sketch:
         track, face = row.track, self._face("media")
         face.header(Sender(track.player, glyph="music"), "", 0)
         art = self._image(track.art, THUMBNAIL, face, track.title)
@@ -98,8 +102,26 @@ class Cards:
         previous = order(_("Previous"), "Previous", track.has_previous)
         # One intent for both, so that the keyboard's focus stays on the button.
         toggle = toggle._replace(intent=Intent(Verb.MEDIA, "PlayPause"))
-        face.buttons([previous, toggle, order(_("Next"), "Next", track.has_next)])
-        return _finish(face, 10, f"{track.player}: {track.title}", None, track.artist)
+        buttons = [previous, toggle, order(_("Next"), "Next", track.has_next)]
+        return _finish(face, buttons, f"{track.player}: {track.title}", track.artist)
+
+    def _text_and_picture(self, face: Face, row: CardRow) -> bool:
+        """The summary, then each message's body. Returns whether expanding would show more."""
+        event, whole = row.newest, row.expanded
+        is_file = (event["image"] or "").startswith("/")
+        thumbnail = False if whole else self._image(event["image"], THUMBNAIL, face)
+        first, *rest = row.messages if whole else row.messages[-MESSAGES_SHOWN:]
+        has_more = len(rest) + 1 < len(row.messages) or (is_file and thumbnail is not False)
+        lines = (0, 0) if whole else (2, 2)
+        has_more |= face.text(event["summary"], first["body"], lines=lines, thumbnail=thumbnail)
+        for message in rest:
+            face.y += MESSAGE_SPACING
+            has_more |= face.text("", message["body"], lines=lines)
+        if whole and not row.quoted:
+            image = self._image(event["image"], self.width if is_file else THUMBNAIL, face)
+            if image is not False:
+                face.picture(image, PICTURE_HEIGHT if is_file else THUMBNAIL)
+        return has_more
 
     def _face(self, classes: str) -> Face:
         return Face(self.style / f"card.{classes}", self.width, self._pictures, self._density)
@@ -123,36 +145,54 @@ class Cards:
         return False if picture.failed else picture.image
 
 
-def _sender(
-    event: Event | Preview | MissedEvent, icon_file: str | None, *, anonymous: bool
-) -> Sender:
+def _sender(event: Card | Preview | EarlierEntry, icon_file: str | None, *, anonymous: bool) -> Sender:
     unverified = event["source"] != event["name"]
     glyph = "bell" if anonymous else None
     return Sender(event["name"], unverified, event["icon"], icon_file, glyph)
 
 
-def _presses(event: Event | Preview) -> list[Button]:
+def _presses(event: Card | Preview) -> list[Button]:
     return [
         Button(label, Intent(Verb.PRESS, event["id"], (index, label)))
         for index, label in enumerate(event["actions"])
     ]
 
 
-def _buttons(event: Event) -> list[Button]:
-    buttons = _presses(event)
+def _card_buttons(row: CardRow) -> list[Button]:
+    """A conversation has the buttons of its newest message, and the latest links of all."""
+    event, buttons = row.newest, []
+    if row.error:
+        buttons.append(Button(_("Retry"), Intent(Verb.RETRY, event["id"])))
     if event["reply"] is not None:
-        buttons.insert(0, Button(_("Reply"), Intent(Verb.REPLY, event["id"]), "edit"))
-    for link in event["links"]:
+        buttons.append(Button(_("Reply"), Intent(Verb.REPLY, event["id"]), "edit"))
+    by_url = {link["url"]: link for message in row.messages for link in message["links"]}
+    buttons += _presses(event) + _link_buttons(event["id"], list(by_url.values())[-LINKS:])
+    return [*buttons, row.offer] if row.offer else buttons
+
+
+def _link_buttons(event_id: int, given: Iterable[Link]) -> list[Button]:
+    buttons = []
+    for link in given:
         if address := links.address(link["url"]):
             is_named = link["label"] not in ("", link["url"])
-            intent = Intent(Verb.LINK, event["id"], link["url"])
+            intent = Intent(Verb.LINK, event_id, link["url"])
             buttons.append(Button(link["label"] if is_named else address.host, intent, "link"))
     return buttons
 
 
-def _finish(face: Face, padding: float, name: str, intent: Intent | None, detail: str) -> Sketch:
-    sketch = face.finish(padding)
+def _finish(
+    face: Face,
+    buttons: list[Button],
+    name: str,
+    text: str,
+    tap: Intent | None = None,
+    held: Intent | None = None,
+) -> Sketch:
+    """Add the buttons and the background, and make the whole card a target."""
+    face.buttons(buttons)
+    sketch = face.finish(10 if buttons else PADDING)
     face.background()
-    face.describe(name, intent, detail)
+    face.describe(name, tap, text)
+    sketch.targets[0] = sketch.targets[0]._replace(held=held)
     sketch.height += SPACING
     return sketch

@@ -1,115 +1,141 @@
-"""The look of all in the open shade that does not scroll."""
+"""The look of all in the open shade that does not scroll: header, footer, toast and menu."""
 
 import math
+from typing import NamedTuple
 
 from ...base.language import _
 from ...wire.messages import Dnd
 from ..display.stylesheet import Style
 from ..model import words
 from ..model.geometry import GUTTER, TARGET, Box
-from ..model.intents import Button, Intent, Target, Verb
-from ..model.layout import FIELD_HEIGHT, HEADER_HEIGHT
-from ..model.menus import Menu
-from .buttons import GLYPH, draw_button, draw_buttons, draw_trailing
+from ..model.intents import Button, Intent, Menu, Target, Verb
+from ..model.layout import HANDLE_HEIGHT
+from .buttons import GLYPH, draw_button, flow_buttons, text_and_button
+from .field import draw_field
 from .sketch import Sketch
 
-MARGIN = GUTTER + 14
+MARGIN = GUTTER + 14  # beside text that is not on a card
+FIELD_LINES = 4
+TWO_COLUMNS_WIDTH = 1000
 
 
-def line_of_buttons(width: float, y: float) -> Box:
+class FieldView(NamedTuple):
+    """A text field at one moment."""
+
+    label: str
+    placeholder: str
+    text: str
+    caret: int
+    composing: str
+
+
+def button_line(width: float, y: float) -> Box:
+    """Buttons have a margin of their own, so their line reaches into the gutter."""
     return Box(GUTTER - 6, y, width - 2 * GUTTER + 12, TARGET)
 
 
-def header(shade: Style, width: float, now: float, dnd: Dnd | None) -> Sketch:
-    sketch, room = Sketch(width, HEADER_HEIGHT), width - 2 * MARGIN
-    clock = (shade / "clock").text(words.time_of_day(now), room).shrink()
+def clock_header(shade: Style, width: float, now: float, dnd: Dnd | None) -> Sketch:
+    """The time and the date. Why it is quiet goes beside the time, or else below the date."""
+    sketch, room = Sketch(width), width - 2 * MARGIN
+    clock = (shade / "clock").text(words.time_of_day(now), None)
+    date = (shade / "date").label(words.date(now), room).shrink()
     sketch.text(clock, MARGIN - 2, 22)
-    sketch.text((shade / "date").text(words.date(now), room).shrink(), MARGIN, 104)
+    sketch.text(date, MARGIN, 21 + clock.height)
+    sketch.height = 21 + clock.height + date.height
     if quiet := dnd and words.quiet(dnd):
-        text = (shade / "status").text(quiet, room - clock.width - 16).shrink()
-        box = Box(width - MARGIN - text.width, 52, text.width, text.height)
-        sketch.text(text, box.x, box.y)
-        sketch.targets.append(Target(box, quiet))
+        style, beside = shade / "status", room - clock.width - 16
+        if beside >= style.scaled(140):
+            text = style.label(quiet, beside).shrink()
+            x, y = width - MARGIN - text.width, 26 + (clock.height - text.height) // 2
+        else:
+            text, x, y = style.label(quiet, room).shrink(), MARGIN, sketch.height
+            sketch.height += text.height
+        sketch.text(text, x, y)
+        sketch.targets.append(Target(Box(x, y, text.width, text.height), quiet))
+    sketch.height += 21
     return sketch
 
 
-def controls(
-    shade: Style, width: float, height: float, buttons: tuple[Button, ...], stacked: bool
-) -> Sketch:
+def title_header(shade: Style, width: float, title: str) -> Sketch:
+    text = (shade / "title").label(title, width - 2 * MARGIN).shrink()
+    sketch = Sketch(width, text.height + 44)
+    sketch.text(text, MARGIN, 28)
+    sketch.targets.append(Target(Box(0, 0, width, sketch.height), title))
+    return sketch
+
+
+def button_footer(shade: Style, width: float, buttons: tuple[Button, ...]) -> Sketch:
     """The page's buttons and the handle, where a thumb reaches."""
-    sketch = Sketch(width, height)
-    for number, line in enumerate((buttons[:1], buttons[1:]) if stacked else (buttons,)):
-        draw_buttons(sketch, shade, "control", line, line_of_buttons(width, 10 + number * TARGET))
-    sketch.box(shade / "handle", Box(width / 2 - 56, height - 20, 112, 7))
+    sketch = Sketch(width)
+    bottom = flow_buttons(sketch, shade, "control", buttons, button_line(width, 10))
+    sketch.height = bottom + HANDLE_HEIGHT
+    sketch.box(shade / "handle", Box(width / 2 - 56, sketch.height - 20, 112, 7))
     return sketch
 
 
-def text_field(
-    shade: Style, width: float, typed: str, caret: int, placeholder: str, submit: Button
-) -> Sketch:
-    sketch, line, style = Sketch(width, FIELD_HEIGHT), line_of_buttons(width, 5), shade / "field"
+def field_footer(shade: Style, width: float, most_height: float, field: FieldView, submit: Button) -> Sketch:
+    """The field between Back and its own button, which stay at its foot as it grows."""
+    sketch, style, top = Sketch(width), shade / "field", 5
+    if field.label:
+        label = (shade / "recipient").text(field.label, width - 2 * MARGIN).shrink()
+        sketch.text(label, MARGIN, top + 3)
+        top += label.height + 3
+    lines = max(1, min(FIELD_LINES, int((most_height - top - TARGET) // style.line_height) + 1))
+    line = button_line(width, top)
+    box = draw_field(
+        sketch,
+        style,
+        line.inset(TARGET, 0),
+        field.text,
+        field.caret,
+        composing=field.composing,
+        placeholder=field.placeholder,
+        most_lines=lines if field.text or field.composing else 1,
+    )
+    foot = Box(line.x, box.bottom - TARGET, TARGET, TARGET)
     back = Button(_("Back"), Intent(Verb.BACK), "back", glyph_only=True)
-    draw_button(sketch, shade, "control", back, line._replace(width=TARGET))
-    box = line.inset(TARGET, 0)
-    sketch.box(style, box.inset(2, 7))
-    inside = box.inset(24, 0)
-    text = style.text(typed, None) if typed else (style / "placeholder").text(placeholder, None)
-    caret_x = text.caret_x(typed[:caret]) if typed else 0
-    x = inside.x - max(0, caret_x - inside.width)  # a long text slides to keep the caret in view
-    sketch.clipped(text, x, box.y + (TARGET - text.height) // 2, inside)
-    sketch.box(style / "caret", Box(round(x + caret_x) - 1, box.y + 31, 3, TARGET - 62))
-    sketch.targets.append(Target(box, placeholder, Intent(Verb.TYPE), typed, role="entry"))
-    draw_button(sketch, shade, "control.primary", submit, Box(box.right, box.y, TARGET, TARGET))
+    draw_button(sketch, shade, "control", back, foot)
+    shown = field.text[: field.caret] + field.composing + field.text[field.caret :]
+    name, held = field.label or field.placeholder, Intent(Verb.PASTE)
+    sketch.targets.append(Target(box, name, Intent(Verb.TYPE), shown, role="entry", held=held))
+    draw_button(sketch, shade, "control.primary", submit, foot._replace(x=box.right))
+    sketch.height = box.bottom + 5
     return sketch
 
 
 def toast(shade: Style, width: float, message: str, button: Button | None) -> Sketch:
-    sketch, style = Sketch(width, TARGET), shade / "toast"
-    box = Box(GUTTER, 0, width - 2 * GUTTER, TARGET)
-    sketch.box(style, box)
-    sketch.targets.append(Target(box, message))
-    room = draw_trailing(sketch, style, box, button, "") + 20 if button else box.width
-    text = style.text(message, room - 48, lines=2)
-    sketch.text(text, box.x + 26, (TARGET - text.height) // 2)
+    sketch, style = Sketch(width), shade / "toast"
+    inside = Box(GUTTER + 26, 0, width - 2 * GUTTER - 26, 0)
+    sketch.height = text_and_button(sketch, style, inside, [(style, message, 0)], button)
+    box = Box(GUTTER, 0, width - 2 * GUTTER, sketch.height)
+    sketch.box(style, box, beneath=True)
+    sketch.targets.insert(0, Target(box, message))
     return sketch
 
 
-def menu(shade: Style, width: float, most_height: float, choices: Menu) -> Sketch:
-    """In as many columns as it takes to fit."""
+def menu(shade: Style, width: float, choices: Menu) -> Sketch:
+    """A wide menu has two columns."""
     sketch, style, left = Sketch(width), shade / "choices", GUTTER + 26
     y: float = 24
-    for part, line in (("summary", choices.title), ("body", choices.detail)):
+    # The end of a link's host says whose it is, so a title is never cut.
+    for part, line, most_lines in (("summary", choices.title, 0), ("body", choices.detail, 2)):
         if line:
-            # The end of a link's host says whose it is, so a title is never cut.
-            text = (style / part).text(line, width - 2 * left, lines=2 if part == "body" else 0)
+            text = (style / part).text(line, width - 2 * left, lines=most_lines)
             sketch.text(text, left, y)
             y += text.height + 6
     sketch.targets.append(Target(Box(0, 0, width, y), choices.title, description=choices.detail))
-    columns = math.ceil(len(choices.options) / max(1, (most_height - y - 16) // TARGET))
-    lines, span = math.ceil(len(choices.options) / columns), (width - 2 * GUTTER) // columns
+    columns = 2 if width >= TWO_COLUMNS_WIDTH and len(choices.options) > 3 else 1
+    each, span = math.ceil(len(choices.options) / columns), (width - 2 * GUTTER) // columns
+    bottoms = [y + 6] * columns
     for index, option in enumerate(choices.options):
-        box = Box(GUTTER + index // lines * span, y + 6 + index % lines * TARGET, span, TARGET)
-        label = (style / "option").text(option.label, span - 100).shrink()
-        glyph = Box(box.x + 26, box.y + (TARGET - GLYPH) // 2, GLYPH, GLYPH)
+        column = index // each
+        label = (style / "option").label(option.label, span - 100).shrink()
+        box = Box(GUTTER + column * span, bottoms[column], span, max(TARGET, label.height + 24))
+        glyph = Box(box.x + 26, box.y + (box.height - GLYPH) // 2, GLYPH, GLYPH)
         sketch.glyph(option.glyph or "", style / "icon", glyph)
-        sketch.text(label, glyph.right + 22, box.y + (TARGET - label.height) // 2)
+        sketch.text(label, glyph.right + 22, box.y + (box.height - label.height) // 2)
         sketch.targets.append(Target(box, option.label, option.intent))
-    sketch.height = y + 16 + lines * TARGET
+        bottoms[column] = box.bottom
+    sketch.height = max(bottoms) + 10
     sketch.box(style, Box(GUTTER, 0, width - 2 * GUTTER, sketch.height), beneath=True)
-    return sketch
-
-
-def placeholder(shade: Style, width: float, away: bool) -> Sketch:
-    style = shade / ("empty.away" if away else "empty")
-    title = _("Notifications are unavailable") if away else _("All caught up")
-    hint = _("Waiting for the service to return") if away else _("New notifications appear here")
-    sketch, halo = Sketch(width), Box(width / 2 - 84, 0, 168, 168)
-    sketch.box(style / "halo", halo)
-    sketch.glyph("warning" if away else "bell", style / "halo", halo.inset(44, 44))
-    sketch.height = halo.bottom + 30
-    for part, line in (("summary", title), ("body", hint)):
-        text = (style / part).text(line, width - 2 * MARGIN, lines=2, centred=True)
-        sketch.text(text, MARGIN, sketch.height)
-        sketch.height += text.height + 8
-    sketch.targets.append(Target(Box(0, 0, width, sketch.height), title, description=hint))
     return sketch

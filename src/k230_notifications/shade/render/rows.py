@@ -1,92 +1,144 @@
-"""The look of each row in the open shade."""
+"""The look of each kind of row in `model/rows.py`. Every row is as tall as its text needs."""
 
 from ...base.language import _
 from ..display.stylesheet import Style
 from ..model import rows
 from ..model.geometry import GUTTER, TARGET, Box
 from ..model.intents import Button, Target
-from .buttons import draw_button, draw_buttons, draw_trailing
+from .buttons import GLYPH, flow_buttons, text_and_button
 from .cards import SPACING, Cards
-from .controls import MARGIN, line_of_buttons
+from .controls import MARGIN, button_line
 from .sketch import Sketch
 
-HEADING_HEIGHT = 54
+CELL_HEIGHT = 84  # less than a thumb's target, so that all the hours of a day fit one screen
+TOGGLE_WIDTH, TOGGLE_HEIGHT = 84, 48
+HALO = 168
 
 
-def sketch_row(cards: Cards, row: rows.Row) -> Sketch:
+def sketch_row(cards: Cards, row: rows.Row, view_height: float) -> Sketch:
     shade, width = cards.style, cards.width
     match row:
-        case rows.Card():
+        case rows.CardRow():
             return cards.card(row)
-        case rows.MissedCard():
-            return cards.missed(row)
-        case rows.MediaCard():
+        case rows.EarlierRow():
+            return cards.earlier(row)
+        case rows.MediaRow():
             return cards.media(row)
         case rows.Heading():
             return _heading(shade, width, row)
         case rows.Buttons():
-            sketch, node = Sketch(width, TARGET), "action.plain" if row.plain else "control"
-            draw_buttons(sketch, shade, node, row.buttons, line_of_buttons(width, 0))
+            sketch, node = Sketch(width), "action.plain" if row.plain else "control"
+            sketch.height = flow_buttons(sketch, shade, node, row.buttons, button_line(width, 0))
             return sketch
-        case rows.Entry():
-            return _entry(shade, width, row)
-        case rows.Steppers():
-            return _steppers(shade, width, row)
+        case rows.Item():
+            return _item(shade, width, row)
+        case rows.Switch():
+            return _switch(shade, width, row)
+        case rows.Grid():
+            return _grid(shade, width, row)
         case rows.Note():
             return _note(shade, width, row.text)
+        case rows.Placeholder():
+            return _placeholder(shade, width, view_height, row)
 
 
 def _heading(shade: Style, width: float, row: rows.Heading) -> Sketch:
-    style, sketch = shade / "heading", Sketch(width, TARGET if row.clear else HEADING_HEIGHT)
-    box = Box(GUTTER, 0, width - 2 * GUTTER, sketch.height)
+    style, sketch = shade / "heading", Sketch(width)
     total = "" if row.total is None else str(row.total)
-    sketch.targets.append(Target(box, row.title, description=total))
-    room = box.width
+    title = f"{row.title} · {total}" if total else row.title
     if row.clear:
-        room = draw_trailing(sketch, shade, box, Button(_("Clear"), row.clear), row.title)
-    title = style.text(row.title, room - 100).shrink()
-    top = (sketch.height - title.height) // 2
-    sketch.text(title, MARGIN, top)
-    if total:
-        sketch.text(style.text(f"· {total}", None), MARGIN + title.width + 8, top)
+        inside, clear = Box(MARGIN, 0, width - MARGIN - GUTTER, 0), Button(_("Clear"), row.clear)
+        sketch.height = text_and_button(sketch, shade, inside, [(style, title, 2)], clear, row.title)
+    else:
+        text = style.text(title, width - 2 * MARGIN, lines=2).shrink()
+        sketch.height = text.height + 26
+        sketch.text(text, MARGIN, 13)
+    box = Box(GUTTER, 0, width - 2 * GUTTER, sketch.height)
+    sketch.targets.insert(0, Target(box, row.title, description=total))
     return sketch
 
 
-def _entry(shade: Style, width: float, row: rows.Entry) -> Sketch:
-    style = shade / ("card.muted" if row.glyph == "silenced" else "card.reminder")
-    box = Box(GUTTER, 0, width - 2 * GUTTER, TARGET + (12 if row.detail else 0))
-    sketch = Sketch(width, box.height + SPACING)
-    sketch.box(style, box)
-    sketch.glyph(row.glyph, style / "age", Box(box.x + 26, (box.height - 32) // 2, 32, 32))
-    sketch.targets.append(Target(box, row.title, description=row.detail))
-    room = draw_trailing(sketch, style, box, row.button, row.title) - 72
-    lines = [(style / "body").text(row.title, room).shrink()]
+def _item(shade: Style, width: float, row: rows.Item) -> Sketch:
+    style, sketch = shade / "card", Sketch(width)
+    paragraphs = [(style / "item", row.title, 2)]
     if row.detail:
-        lines.append((style / "age").text(row.detail, room).shrink())
-    y = (box.height - sum(line.height for line in lines)) // 2
-    for line in lines:
-        sketch.text(line, box.x + 72, y)
-        y += line.height
+        paragraphs.append((style / "age", row.detail, 0))
+    inside = Box(GUTTER + 72, 0, width - 2 * GUTTER - 72, 0)
+    height = text_and_button(sketch, style, inside, paragraphs, row.button, row.title)
+    box = Box(GUTTER, 0, width - 2 * GUTTER, height)
+    sketch.box(style, box, beneath=True)
+    sketch.glyph(row.glyph, style / "age", Box(box.x + 26, (height - GLYPH) // 2, GLYPH, GLYPH))
+    sketch.targets.insert(0, Target(box, row.title, row.tap, row.detail))
+    sketch.height = height + SPACING
     return sketch
 
 
-def _steppers(shade: Style, width: float, row: rows.Steppers) -> Sketch:
-    sketch, line = Sketch(width, TARGET), line_of_buttons(width, 0)
-    each = line.width // len(row.steppers)
-    for index, stepper in enumerate(row.steppers):
-        box = Box(line.x + index * each, 0, each, TARGET)
-        middle = box.inset(TARGET, 0)
-        sketch.box(shade / "stepper", box.inset(6, 7))
-        draw_button(sketch, shade, "control", stepper.less, box._replace(width=TARGET))
-        sketch.centred((shade / "stepper").text(stepper.value, middle.width).shrink(), middle)
-        sketch.targets.append(Target(middle, stepper.value))
-        draw_button(sketch, shade, "control", stepper.more, Box(middle.right, 0, TARGET, TARGET))
+def _switch(shade: Style, width: float, row: rows.Switch) -> Sketch:
+    """The whole row is the target. A source's switches are indented under its name."""
+    left, right = GUTTER + 72 if row.about else MARGIN + 12, width - MARGIN - 12
+    label = (shade / "item").label(row.label, right - TOGGLE_WIDTH - 16 - left).shrink()
+    sketch = Sketch(width, max(TARGET, label.height + 32))
+    sketch.text(label, left, (sketch.height - label.height) // 2 - SPACING // 2)
+    top = (sketch.height - TOGGLE_HEIGHT - SPACING) // 2
+    style = shade / ("toggle.on" if row.on else "toggle")
+    toggle = Box(right - TOGGLE_WIDTH, top, TOGGLE_WIDTH, TOGGLE_HEIGHT)
+    thumb = Box(right - TOGGLE_HEIGHT if row.on else toggle.x, top, TOGGLE_HEIGHT, TOGGLE_HEIGHT)
+    sketch.box(style, toggle)
+    sketch.box(style / "thumb", thumb.inset(6, 6))
+    box = Box(GUTTER, 0, width - 2 * GUTTER, sketch.height)
+    sketch.targets.append(Target(box, row.label, row.flip, row.about, checked=row.on))
+    return sketch
+
+
+def _grid(shade: Style, width: float, row: rows.Grid) -> Sketch:
+    line = button_line(width, 0).inset(2, 0)
+    each = line.width / len(row.cells)
+    sketch = Sketch(width, max(CELL_HEIGHT, (shade / "cell").line_height + 28))
+    for index, cell in enumerate(row.cells):
+        if not cell:
+            continue
+        button, box = cell.button, Box(round(line.x + index * each), 0, round(each), sketch.height)
+        style = shade / ("cell.on" if button.checked else "cell" if button.intent else "cell.off")
+        sketch.box(style, box.inset(4, 4))
+        if button.glyph:
+            middle = box.inset((box.width - GLYPH) / 2, (box.height - GLYPH) / 2)
+            sketch.glyph(button.glyph, style, middle)
+        else:
+            text = style.text(cell.text, None)
+            # A weekday's name is too wide for a calendar's column at large sizes.
+            is_heading = text.width > box.width - 4 and not cell.text[-1].isdigit()
+            sketch.centred(style.text(cell.text[0], None) if is_heading else text, box)
+        sketch.targets.append(Target(box, button.label, button.intent, checked=button.checked))
     return sketch
 
 
 def _note(shade: Style, width: float, message: str) -> Sketch:
-    text = (shade / "note").text(message, width - 2 * MARGIN, lines=4, centred=True)
+    text = (shade / "note").label(message, width - 2 * MARGIN, centred=True)
     sketch = Sketch(width, text.height + 48)
     sketch.text(text, MARGIN, 24)
     sketch.targets.append(Target(Box(0, 0, width, sketch.height), message))
+    return sketch
+
+
+def _placeholder(shade: Style, width: float, view_height: float, row: rows.Placeholder) -> Sketch:
+    away = row.broker_away
+    style = shade / ("empty.away" if away else "empty")
+    title = _("Notifications are unavailable") if away else _("All caught up")
+    hint = _("Waiting for the service to return") if away else _("New notifications appear here")
+    texts = [
+        (style / part).label(line, width - 2 * MARGIN, centred=True)
+        for part, line in (("summary", title), ("body", hint))
+    ]
+    needed = HALO + 30 + sum(text.height + 8 for text in texts)
+    # Two rows of buttons can follow, and should be in view too.
+    spare = view_height - needed - 2 * TARGET if row.roomy else 0
+    sketch, halo = Sketch(width), Box((width - HALO) / 2, max(20, round(spare * 0.45)), HALO, HALO)
+    sketch.box(style / "halo", halo)
+    sketch.glyph("warning" if away else "bell", style / "halo", halo.inset(44, 44))
+    y = halo.bottom + 30
+    for text in texts:
+        sketch.text(text, MARGIN, y)
+        y += text.height + 8
+    sketch.height = y + 20
+    sketch.targets.append(Target(Box(0, 0, width, sketch.height), title, description=hint))
     return sketch

@@ -1,23 +1,27 @@
-"""What fingers and the pointer do in the open shade."""
+"""What fingers and the pointer do in the open shade.
+
+`input/` recognises a tap, a long press or a drag. This module decides what it does to the target
+or the card under the finger.
+"""
 
 from collections.abc import Callable
 
 from ..input import swipes
 from ..input.gesture import Gesture
 from ..input.recognizer import Touchable
-from ..model.intents import Intent, Target, Verb, long_press
-from ..model.rows import Card
+from ..model.intents import Intent, Target, Verb
+from ..model.rows import CardRow
 from .window import Panel
 
 WHEEL_GAIN = 7.5  # a notch is 15 of the compositor's units, and moves about a card
 
 
-class PanelGestures(Touchable):
+class PanelTouch(Touchable):
     def __init__(self, panel: Panel, touched: Callable[[], None]) -> None:
         self._panel, self._feed, self._perform = panel, panel.feed, panel.perform
         self._touched = touched
         self._target: Target | None = None
-        self._card: Card | None = None
+        self._card: CardRow | None = None
         self._drag: swipes.Drag | None = None
         self._scrolled = 0.0
 
@@ -27,14 +31,14 @@ class PanelGestures(Touchable):
         self._scrolled = 0
         self._touched()
         panel.freeze()
-        if not panel.contents.menu:
+        if not panel.stack.menu:
             panel.pointed_y = gesture.y
         over_feed = panel.is_over_feed(*point)
         if over_feed and (feed.coasting or feed.has_just_moved(*point)):
             feed.halt()  # this finger is not aiming at what is now under it
             return
         row = feed.row_at(*point) if over_feed else None
-        self._card = row if isinstance(row, Card) else None
+        self._card = row if isinstance(row, CardRow) and not row.quoted else None
         self._target = panel.target_at(*point)
         self._press(self._target)
 
@@ -42,10 +46,15 @@ class PanelGestures(Touchable):
         if self._target and self._target.intent:
             self._perform(self._target.intent)
         elif self._panel.is_outside(gesture.x, gesture.y):
-            self._perform(Intent(Verb.BACK if self._panel.contents.menu else Verb.CLOSE))
+            self._perform(Intent(Verb.BACK if self._panel.stack.menu else Verb.CLOSE))
 
     def held(self, gesture: Gesture) -> bool:
-        if intent := long_press(self._target.intent if self._target else None):
+        """A finger that rests on a card's button is a slow tap, but a right click is the menu."""
+        intent = self._target.held if self._target else None
+        if self._target and gesture.secondary and not intent:
+            beneath = (each for each in self._panel.targets() if each.box.holds(gesture.x, gesture.y))
+            intent = next((each.held for each in beneath if each.held), None)
+        if intent:
             self._press(None)
             self._perform(intent)
         return bool(intent)
@@ -53,7 +62,9 @@ class PanelGestures(Touchable):
     def dragged(self, gesture: Gesture) -> None:
         panel, feed = self._panel, self._feed
         self._press(None)
-        if panel.contents.menu:
+        if panel.stack.menu:
+            panel.scroll_menu(self._scrolled - gesture.dy)
+            self._scrolled = gesture.dy
             return
         self._drag = self._drag or swipes.drag_in_shade(
             gesture, in_feed=feed.area.holds(gesture.x, gesture.y), at_end=feed.viewport.at_end
@@ -66,21 +77,22 @@ class PanelGestures(Touchable):
         elif self._card:
             feed.swiped_key = self._card.key
             feed.swipe.jump(
-                swipes.card_offset(gesture, dismissible=self._card.event["dismissible"])
+                swipes.card_offset(gesture, dismissible=self._card.newest["dismissible"])
             )
 
     def swiped(self, gesture: Gesture) -> None:
-        if self._panel.contents.menu:
-            self._perform(Intent(Verb.BACK))
+        if self._panel.stack.menu:
+            if self._panel.menu_fits:
+                self._perform(Intent(Verb.BACK))
         elif self._drag == "scroll":
             self._feed.fling(-gesture.speed)
         elif self._drag == "close" and swipes.closes_shade(gesture):
             self._drag = None
             self._perform(Intent(Verb.CLOSE))
         elif self._drag == "swipe" and self._card and swipes.dismisses_card(gesture):
-            if self._card.event["dismissible"]:
+            if self._card.newest["dismissible"]:
                 self._feed.see_off(self._card.key)
-            self._perform(Intent(Verb.DISMISS, self._card.event["id"]))
+            self._perform(Intent(Verb.DISMISS, self._card.newest["id"]))
 
     def lifted(self) -> None:
         self._press(None)
@@ -93,7 +105,9 @@ class PanelGestures(Touchable):
             self._feed.swipe.settle(0)
 
     def wheeled(self, distance: float) -> None:
-        if not self._panel.contents.menu:
+        if self._panel.stack.menu:
+            self._panel.scroll_menu(distance * WHEEL_GAIN)
+        else:
             self._feed.halt()
             self._feed.scroll(distance * WHEEL_GAIN)
 

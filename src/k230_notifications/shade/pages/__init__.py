@@ -1,0 +1,11 @@
+"""The pages of the open shade: what each one lists, and what its buttons do.
+
+Nothing here draws or opens a socket. A page turns its state into rows (`model/rows.py`), which
+`panel` scrolls and `render` draws, and it reaches other programs only through `stack.Host`.
+
+    home        the cards, with `card_list` to arrange them
+    reply       one card above the reply field
+    earlier     what has left the cards
+    settings    each source's switches, and quiet hours
+    reminders   a new reminder, those that are pending, and a calendar
+"""

@@ -1,0 +1,204 @@
+"""Earlier: the notifications that have left the cards, by day and with a search."""
+
+from collections.abc import Iterator
+from datetime import date, datetime
+from functools import partial
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+from ...base.language import _, ngettext
+from ...wire import messages, operations
+from ...wire.errors import BrokerError
+from ..model import words
+from ..model.intents import Button, Menu, call
+from ..model.rows import Buttons, EarlierRow, Heading, Note, Row
+from ..model.text_field import TextField
+from .stack import Page, PageStack, Toast, back_button
+
+if TYPE_CHECKING:
+    from ...wire.operations import Call
+
+SEARCH_BYTES = 160
+IDS_IN_A_REQUEST = 200  # even the longest ids fit
+
+
+class EarlierPage(Page):
+    """The broker sends the entries a batch at a time, and "Show older" asks for the next."""
+
+    def __init__(self, stack: PageStack, *, only_missed: bool) -> None:
+        super().__init__(stack)
+        self.title = _("Missed") if only_missed else _("Earlier")
+        self._only_missed = only_missed
+        self._search = TextField(_("Search"), SEARCH_BYTES)
+        self._words = ""  # the search that the entries answer
+        self._entries: dict[int, messages.EarlierEntry] = {}
+        self._batches: list[messages.EarlierPage] = []
+        self._trouble = ""
+        self._expanded: set[int] = set()
+        self._came_unread: set[int] = set()  # they look unread until the page is left
+        self._cleared: set[int] = set()  # hidden, while Undo is offered and after it
+        self._fetching = self._outdated = False
+        self._held = stack.state["earlier"] if stack.state else None
+        self._fetch()
+
+    # Fetching
+
+    def heard(self, state: messages.State | None) -> None:
+        """Follow what comes and goes, unless that would take the person's place in the list.
+
+        Fetching anew would drop the older batches, and the missed entries that were just read.
+        """
+        before, self._held = self._held, state["earlier"] if state else None
+        is_settled = self._only_missed or len(self._batches) > 1
+        if state and self._held != before and not (is_settled and self._listed()):
+            self._fetch()
+
+    def typed(self) -> None:
+        if self._fetching or self._search.text.strip() != self._words:
+            self._fetch()
+
+    def _fetch(self, after: int | None = None) -> None:
+        """One request is out at a time, so a fast typist's searches cannot overtake each other."""
+        if self._fetching:
+            self._outdated = self._outdated or after is None
+            return
+        self._fetching, self._outdated = True, False
+        search = self._search.text.strip()
+
+        def done(batch: messages.EarlierPage) -> None:
+            if after is None:
+                self._entries, self._batches = {}, []
+            self._batches.append(batch)
+            self._entries |= {entry["id"]: entry for entry in batch["events"]}
+            self._came_unread |= {entry["id"] for entry in batch["events"] if entry["unread"]}
+            self._words, self._trouble, self._fetching = search, "", False
+            if self._outdated:
+                self._fetch()
+
+        def failed(error: BrokerError) -> None:
+            self._trouble, self._fetching = words.trouble(error), False
+
+        request = operations.EARLIER(
+            {"words": search or None, "unread": self._only_missed or None, "after": after}
+        )
+        self.stack.ask(request, done, failed)
+
+    # What it shows
+
+    def rows(self, now: datetime) -> list[Row]:
+        rows: list[Row] = [Note("trouble", self._trouble)] if self._trouble else []
+        for day, entries in groupby(self._listed(), lambda e: date.fromtimestamp(e["timestamp"])):
+            rows.append(Heading(f"day {day}", words.day(day, now.date())))
+            rows += map(self._row, entries)
+        return [*rows, *self._last_rows()] if self._batches else rows
+
+    def buttons(self, now: datetime) -> tuple[Button, ...]:
+        search = Button(_("Search"), call(self._start_search), "search")
+        return (
+            back_button(glyph_only=True),
+            search._replace(checked=True) if self._words else search,
+            Button(_("Clear"), call(self._clear) if self._listed() else None),
+        )
+
+    def _listed(self) -> list[messages.EarlierEntry]:
+        kept = (entry for entry in self._entries.values() if entry["id"] not in self._cleared)
+        return sorted(kept, key=lambda entry: (entry["timestamp"], entry["id"]), reverse=True)
+
+    def _row(self, entry: messages.EarlierEntry) -> Row:
+        entry_id = entry["id"]
+        return EarlierRow(
+            f"earlier {entry_id}",
+            entry,
+            looks_unread=entry_id in self._came_unread,
+            expanded=entry_id in self._expanded,
+            tap=call(self._toggle_expanded, entry_id),
+            held=call(self._open_menu, entry_id),
+        )
+
+    def _last_rows(self) -> Iterator[Row]:
+        last = self._batches[-1]
+        if last["next"] is not None:
+            older = Button(_("Show older"), call(self._fetch, last["next"]), "down")
+            yield Buttons(f"after {last['next']}", (older,), plain=True)
+        elif not self._listed() and self._words:
+            yield Note("none", _("Nothing matches “{words}”").format(words=self._words))
+        elif not self._listed():
+            yield Note("none", _("Nothing here"))
+        elif dropped := last["dropped"]:
+            text = ngettext("{count} more did not fit", "{count} more did not fit", dropped)
+            yield Note("dropped", text.format(count=dropped))
+
+    # What its buttons do
+
+    def _start_search(self) -> None:
+        self.field = self._search
+
+    def _toggle_expanded(self, entry_id: int) -> None:
+        self._expanded ^= {entry_id}
+        if (entry := self._entries.get(entry_id)) and entry["unread"]:
+            self.stack.ask(operations.READ({"ids": [entry_id]}))
+
+    def _open_menu(self, entry_id: int) -> None:
+        if entry := self._entries.get(entry_id):
+            text = words.copied(entry["summary"], entry["body"])
+            options = (
+                Button(_("Copy text"), call(self.stack.copy, text), "copy"),
+                Button(_("Put back among the cards"), call(self._restore, entry_id), "bell"),
+                Button(_("Clear this one"), call(self._clear_entries, (entry_id,)), "close"),
+            )
+            self.stack.menu = Menu(entry["source"], "", options)
+
+    def _restore(self, entry_id: int) -> None:
+        self.stack.ask(operations.RESTORE({"id": entry_id}), lambda _reply: self.stack.leave(self))
+
+    def _clear(self) -> None:
+        """Erase what is listed. What lies behind "Show older" goes only if the person says so."""
+        ids = tuple(entry["id"] for entry in self._listed())
+        if not self._batches or self._batches[-1]["next"] is None:
+            self._clear_entries(ids)
+            return
+        listed = _("Only the {count} listed").format(count=len(ids))
+        everything = _("All {count}").format(count=self._batches[0]["count"])
+        options = (
+            Button(listed, call(self._clear_entries, ids), "close"),
+            Button(everything, call(self._clear_everything), "close"),
+        )
+        self.stack.menu = Menu(_("Clear"), "", options)
+
+    def _clear_entries(self, ids: tuple[int, ...]) -> None:
+        self._erase(ids, len(ids), _clear_by_ids(ids))
+
+    def _clear_everything(self) -> None:
+        """All that the search matches, but for what has come since it was fetched."""
+        first, ids = self._batches[0], tuple(self._entries)
+        rest = operations.CLEAR_EARLIER(
+            {
+                "all": True,
+                "words": self._words or None,
+                "unread": self._only_missed or None,
+                "through": first["newest"],
+            }
+        )
+        # Listed entries go by id as well, since missed ones that were seen are no longer unread.
+        self._erase(ids, first["count"], [*_clear_by_ids(ids), rest])
+
+    def _erase(self, ids: tuple[int, ...], count: int, requests: "list[Call[Any]]") -> None:
+        """Hide the entries now, and send the requests once Undo has gone."""
+        undo = partial(self._cleared.difference_update, ids)
+
+        def failed(error: BrokerError) -> None:
+            undo()
+            self.stack.complain(error)
+
+        def commit() -> None:
+            for request in requests:
+                self.stack.ask(request, failed=failed)
+
+        self._cleared.update(ids)
+        message = ngettext("{count} cleared", "{count} cleared", count).format(count=count)
+        self.stack.show_toast(Toast(message, undo, commit))
+
+
+def _clear_by_ids(ids: tuple[int, ...]) -> "list[Call[Any]]":
+    starts = range(0, len(ids), IDS_IN_A_REQUEST)
+    return [operations.CLEAR_EARLIER({"ids": ids[n : n + IDS_IN_A_REQUEST]}) for n in starts]

@@ -1,0 +1,227 @@
+"""The settings page, and its form for quiet hours. The broker stores every switch."""
+
+import calendar
+from collections.abc import Callable, Iterator
+from datetime import datetime, time
+from typing import TYPE_CHECKING, Any, cast
+
+from ...base.language import _
+from ...wire import operations, switches
+from ...wire.errors import BrokerError
+from ...wire.messages import State
+from ...wire.switch_messages import Day, SourceSwitches, Switches
+from ..model import pickers, words
+from ..model.intents import Button, call
+from ..model.rows import Buttons, Cell, Grid, Heading, Item, Note, Row, Switch
+from .stack import Page, PageStack, back_button
+
+if TYPE_CHECKING:
+    from ...wire.operations import Call
+
+USUAL_NIGHT = time(22), time(7)
+
+Weekdays = tuple[int, ...]  # Monday is 0
+
+
+class SettingsPage(Page):
+    """It shows what the broker last said, and never what was only asked for."""
+
+    def __init__(self, stack: PageStack) -> None:
+        super().__init__(stack)
+        self.title = _("Settings")
+        self._switches: Switches | None = None
+        self._trouble = ""
+        self._opened: str | None = None  # the source whose switches are listed
+        self._order: dict[str, int] = {}  # so that no source moves when it sends something
+        self._fetch()
+
+    def heard(self, state: State | None) -> None:
+        if state and self._trouble:
+            self._fetch()
+
+    def rows(self, now: datetime) -> list[Row]:
+        if not (current := self._switches):
+            return [Note("trouble", self._trouble)] if self._trouble else []
+        alarms, calls = current["alarms"], current["second_calls"]
+        text = current["previews"] == "text"
+        rows: list[Row] = [
+            Heading("dnd", _("Do Not Disturb")),
+            *self._quiet_rows(current),
+            Switch("alarms", _("Alarms still ring"), alarms, call(self._let_alarms, not alarms)),
+            Switch("calls", _("A second call rings"), calls, call(self._let_calls, not calls)),
+            Heading("sources", _("Sources")),
+            Switch("text", _("Show text on banners"), text, call(self._show_all_text, not text)),
+        ]
+        for source in sorted(current["sources"], key=lambda each: self._order[each["source_id"]]):
+            rows += self._source_rows(source)
+        return rows
+
+    def _quiet_rows(self, current: Switches) -> Iterator[Row]:
+        """One row for each set of days that have the same hours."""
+        periods: dict[tuple[time, time], Weekdays] = {}
+        free: Weekdays = ()
+        for number, day in enumerate(switches.DAYS):
+            if hours := current["quiet_hours"][day]:
+                span = time.fromisoformat(hours["from"]), time.fromisoformat(hours["until"])
+                periods[span] = (*periods.get(span, ()), number)
+            else:
+                free = (*free, number)
+        for span, days in periods.items():
+            title = "–".join(map(words.clock, span))
+            edit = call(self._edit_quiet_hours, span, days, True)
+            yield Item(f"quiet {days}", "moon", title, words.weekdays(days), edit)
+        add = call(self._edit_quiet_hours, USUAL_NIGHT, free, False)
+        yield Item("add quiet", "plus", _("Add quiet hours"), tap=add)
+
+    def _source_rows(self, source: SourceSwitches) -> Iterator[Row]:
+        source_id, name = source["source_id"], source["name"]
+        choices = (
+            (_("Banner"), source["banner"], self._set_banner),
+            (_("Sound"), source["sound"], self._set_sound),
+            (_("Text on the banner"), source["previews"] == "text", self._set_text),
+            (_("Passes Do Not Disturb"), source["breakthrough"], self._set_breakthrough),
+        )
+        is_open = source_id == self._opened
+        summary = " · ".join(label for label, on, _change in choices if on) or _("Silent")
+        yield Item(
+            f"source {source_id}",
+            "up" if is_open else "down",
+            name if source["verified"] else _("{name} (unverified)").format(name=name),
+            summary if source["banner"] else _("Muted"),
+            call(self._toggle_source, source_id),
+        )
+        for label, on, change in choices if is_open else ():
+            yield Switch(f"{label} {source_id}", label, on, call(change, source_id, not on), name)
+
+    def _toggle_source(self, source_id: str) -> None:
+        self._opened = None if self._opened == source_id else source_id
+        if self._opened:
+            self.wanted_in_view = f"{_('Passes Do Not Disturb')} {source_id}"
+
+    def _edit_quiet_hours(self, span: tuple[time, time], days: Weekdays, exists: bool) -> None:
+        self.stack.open(QuietHoursForm(self.stack, span, days, self._change, exists=exists))
+
+    def _let_alarms(self, on: bool) -> None:
+        self._change(switches.DND_EXCEPTIONS({"alarms": on}))
+
+    def _let_calls(self, on: bool) -> None:
+        self._change(switches.DND_EXCEPTIONS({"second_calls": on}))
+
+    def _show_all_text(self, on: bool) -> None:
+        self._change(switches.ALL_PREVIEWS({"level": "text" if on else "hidden"}))
+
+    def _set_banner(self, source_id: str, on: bool) -> None:
+        mute = operations.MUTE({"source_id": source_id})
+        self._change(operations.UNMUTE({"source_id": source_id}) if on else mute)
+
+    def _set_sound(self, source_id: str, on: bool) -> None:
+        self._change(switches.SOUND({"source_id": source_id, "on": on}))
+
+    def _set_text(self, source_id: str, on: bool) -> None:
+        self._change(
+            operations.PREVIEWS({"source_id": source_id, "level": "text" if on else "hidden"})
+        )
+
+    def _set_breakthrough(self, source_id: str, on: bool) -> None:
+        """Off first gives the choice back to the files: a firm no stops important events too."""
+
+        def check(current: Switches) -> None:
+            passing = {each["source_id"] for each in current["sources"] if each["breakthrough"]}
+            if source_id in passing:
+                self._change(switches.BREAKTHROUGH({"source_id": source_id, "on": False}))
+            else:
+                self._fetch()
+
+        if on:
+            self._change(switches.BREAKTHROUGH({"source_id": source_id, "on": True}))
+        else:
+            self.stack.ask(switches.BREAKTHROUGH({"source_id": source_id, "on": None}), check)
+
+    def _change(self, request: "Call[Any]") -> None:
+        def failed(error: BrokerError) -> None:
+            self.stack.complain(error)
+            self._fetch()  # a switch that could not be saved still holds for now
+
+        self.stack.ask(request, lambda _reply: self._fetch(), failed)
+
+    def _fetch(self) -> None:
+        def done(current: Switches) -> None:
+            self._switches = current
+            for source in current["sources"]:
+                self._order.setdefault(source["source_id"], len(self._order))
+
+        def failed(error: BrokerError) -> None:
+            self._trouble = words.trouble(error)
+
+        self._trouble = ""
+        self.stack.ask(switches.SWITCHES({}), done, failed)
+
+
+class QuietHoursForm(Page):
+    """One period of quiet hours, and the days on which it starts."""
+
+    def __init__(
+        self,
+        stack: PageStack,
+        span: tuple[time, time],
+        days: Weekdays,
+        change: "Callable[[Call[Any]], None]",
+        *,
+        exists: bool,
+    ) -> None:
+        super().__init__(stack)
+        self.title = _("Quiet hours")
+        self._span = list(span)
+        self._editing = 0  # which end of the span the grid sets
+        self._days = set(days)
+        self._days_before = set(days) if exists else set()
+        self._change = change
+
+    def rows(self, now: datetime) -> list[Row]:
+        ends = (
+            Button(label.format(time=words.clock(self._span[end])), call(self._edit_end, end), checked=end == self._editing)
+            for end, label in enumerate((_("From {time}"), _("Until {time}")))
+        )
+        days = [
+            Cell(calendar.day_abbr[day], Button(calendar.day_name[day], call(self._toggle_day, day), checked=day in self._days))
+            for day in range(7)
+        ]
+        return [
+            Buttons("ends", tuple(ends)),
+            *pickers.time_rows(self._span[self._editing], self._choose_time),
+            Heading("days", _("Starting on")),
+            Grid("workdays", tuple(days[:4])),
+            Grid("weekend", (*days[4:], None)),
+        ]
+
+    def buttons(self, now: datetime) -> tuple[Button, ...]:
+        is_whole = self._days and self._span[0] != self._span[1]
+        remove = (Button(_("Remove"), call(self._remove)),) if self._days_before else ()
+        save = Button(_("Save"), call(self._save) if is_whole else None, "done")
+        return back_button(glyph_only=True), *remove, save
+
+    def _edit_end(self, end: int) -> None:
+        self._editing = end
+
+    def _choose_time(self, chosen: time) -> None:
+        self._span[self._editing] = chosen
+
+    def _toggle_day(self, day: int) -> None:
+        self._days ^= {day}
+
+    def _remove(self) -> None:
+        self._days = set()
+        self._save()
+
+    def _save(self) -> None:
+        if dropped := self._days_before - self._days:
+            self._change(switches.QUIET_HOURS({"mode": "off", "days": _names(dropped)}))
+        if self._days:
+            start, end = (each.isoformat("minutes") for each in self._span)
+            days = _names(self._days)
+            self._change(switches.QUIET_HOURS({"mode": "on", "from": start, "until": end, "days": days}))
+        self.stack.leave(self)
+
+
+def _names(days: set[int]) -> list[Day]:
+    return [cast(Day, switches.DAYS[day]) for day in sorted(days)]

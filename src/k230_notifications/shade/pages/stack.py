@@ -1,0 +1,169 @@
+"""What all pages share: the stack that they lie in, and the menu and the toast above them."""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from ...base.language import _
+from ...wire.errors import BrokerError
+from ...wire.messages import State
+from ...wire.reminders import Answer, Command
+from ..model import words
+from ..model.intents import Button, Intent, Menu, Verb
+from ..model.rows import Row
+from ..model.text_field import TextField
+
+if TYPE_CHECKING:
+    from ...wire.operations import Call
+
+
+class Host(Protocol):
+    """The world outside the pages. Nothing waits: each answer comes later, by a callback."""
+
+    def ask_broker(
+        self, call: "Call[Any]", done: Callable[[Any], None], failed: Callable[[BrokerError], None]
+    ) -> None: ...
+
+    def ask_triggers(
+        self, command: Command, done: Callable[[Answer], None], failed: Callable[[str], None]
+    ) -> None: ...
+
+    def activation_token(self, then: Callable[[str | None], None]) -> None: ...
+
+    def copy(self, text: str) -> None: ...
+
+    def changed(self) -> None:
+        """Redraw, for a change that the person asked for."""
+
+    def close(self) -> None: ...
+
+
+class Toast(NamedTuple):
+    """A passing message. It is either undone or committed, once."""
+
+    message: str
+    undo: Callable[[], object] | None = None
+    commit: Callable[[], object] | None = None  # what cannot be reversed waits until Undo has gone
+    offer: Button | None = None  # in place of Undo
+
+    @property
+    def button(self) -> Button | None:
+        return Button(_("Undo"), Intent(Verb.UNDO)) if self.undo else self.offer
+
+
+class Page:
+    """A list of rows, over a line of buttons or a text field."""
+
+    title = ""  # without one, the header shows the time
+    field: TextField | None = None  # while the person is typing
+    field_label = ""  # shown above the field
+    wanted_in_view: str | None = None  # the key of a row to scroll to, once
+    follows_end = False  # whether the end of the last row is kept in view
+
+    def __init__(self, stack: "PageStack") -> None:
+        self.stack = stack
+
+    def rows(self, now: datetime) -> list[Row]:
+        raise NotImplementedError
+
+    def buttons(self, now: datetime) -> tuple[Button, ...]:
+        return (back_button(),)
+
+    def heard(self, state: State | None) -> None:
+        """The broker's state has changed. None means that the broker is away."""
+
+    def typed(self) -> None:
+        """The field's text may have changed."""
+
+    def submit_button(self) -> Button:
+        return Button(_("Done"), Intent(Verb.SUBMIT), "done", glyph_only=True)
+
+    def submit(self) -> None:
+        self.leave_field()
+
+    def leave_field(self) -> None:
+        self.field = None
+
+
+class PageStack:
+    """The open pages. The last one is in view, and Back returns to the one before it."""
+
+    def __init__(self, host: Host) -> None:
+        self.host = host
+        self.pages: list[Page] = []
+        self.state: State | None = None
+        self.menu: Menu | None = None
+        self.toast: Toast | None = None
+
+    @property
+    def page(self) -> Page:
+        return self.pages[-1]
+
+    def heard(self, state: State | None) -> None:
+        self.state = state
+        for page in list(self.pages):
+            page.heard(state)
+
+    def open(self, page: Page) -> None:
+        self.pages.append(page)
+
+    def leave(self, page: Page) -> None:
+        """Close a page and any above it, unless the person has already left it."""
+        if page in self.pages:
+            del self.pages[self.pages.index(page) :]
+
+    def back(self) -> None:
+        if self.menu:
+            self.menu = None
+        elif self.page.field:
+            self.page.leave_field()
+        elif len(self.pages) > 1:
+            self.pages.pop()
+        else:
+            self.host.close()
+
+    def show_toast(self, toast: Toast | None) -> None:
+        """There is one toast at a time, so this commits the one before it."""
+        ended, self.toast = self.toast, toast
+        if ended and ended.commit:
+            ended.commit()
+        self.host.changed()
+
+    def undo(self) -> None:
+        if self.toast and (undo := self.toast.undo):
+            self.toast = None
+            undo()
+
+    def copy(self, text: str) -> None:
+        self.host.copy(text)
+        self.show_toast(Toast(_("Copied")))
+
+    def ask(
+        self,
+        call: "Call[Any]",
+        done: Callable[[Any], object] = lambda _reply: None,
+        failed: Callable[[BrokerError], object] | None = None,
+    ) -> None:
+        """Send a request to the broker, and redraw after it. By default a failure is a toast."""
+        self.host.ask_broker(
+            call, partial(self._redraw_after, done), partial(self._redraw_after, failed or self.complain)
+        )
+
+    def ask_triggers(
+        self, command: Command, done: Callable[[Answer], object], failed: Callable[[str], object]
+    ) -> None:
+        self.host.ask_triggers(
+            command, partial(self._redraw_after, done), partial(self._redraw_after, failed)
+        )
+
+    def complain(self, error: BrokerError) -> None:
+        self.show_toast(Toast(words.trouble(error)))
+
+    def _redraw_after(self, handle: Callable[[Any], object], outcome: object) -> None:
+        handle(outcome)
+        self.host.changed()
+
+
+def back_button(*, glyph_only: bool = False) -> Button:
+    return Button(_("Back"), Intent(Verb.BACK), "back", glyph_only=glyph_only)
