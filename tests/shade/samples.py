@@ -12,6 +12,9 @@ def event(event_id, source="Mail", **fields):
         "priority": "ordinary",
         "group": None,
         "progress": None,
+        "ongoing": False,
+        "category": None,
+        "hint": None,
         "since_boot": 0.0,
         "error": None,
         "dismissible": True,
@@ -26,7 +29,8 @@ def event(event_id, source="Mail", **fields):
 
 def state(*events, **fields):
     dnd = {"active": False, "until": None, "quiet_hours": False}
-    return {"events": list(events), "missed": 0, "muted": [], "previews": {}, "dnd": dnd, **fields}
+    empty = {"missed": 0, "earlier": 0, "muted": [], "snoozed": [], "banners": [], "previews": {}}
+    return {"events": list(events), "dnd": dnd, **empty, **fields}
 
 
 def preview(event_id, **fields):

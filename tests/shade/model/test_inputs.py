@@ -1,15 +1,11 @@
 """What people type and choose, and what apps claim."""
 
-from datetime import datetime
-
 import pytest
 
+from k230_notifications.shade.display.text import next_character
 from k230_notifications.shade.model import links
 from k230_notifications.shade.model.players import Players
-from k230_notifications.shade.model.reminders import ReminderForm
 from k230_notifications.shade.model.text_field import TextField
-
-NOW = datetime(2026, 12, 31, 15, 20)
 
 
 @pytest.mark.parametrize(
@@ -36,31 +32,30 @@ def test_only_web_addresses_are_links(url):
 def test_a_field_edits_at_its_caret_and_keeps_to_its_limit():
     field = TextField("", most_bytes=12)
     field.insert("olá mundo")
-    field.edit("Left", by_word=True)
-    field.edit("BackSpace")
+    field.edit("Left", next_character, by_word=True)
+    field.edit("BackSpace", next_character)
     field.insert("\n")
-    field.insert("too long")
+    assert not field.insert("too long")
     assert (field.text, field.caret) == ("olá mundo", 4)
-    field.edit("End")
-    field.edit("BackSpace", by_word=True)
+    field.edit("End", next_character)
+    field.edit("BackSpace", next_character, by_word=True)
     assert field.text == "olá "
 
 
-@pytest.mark.parametrize(
-    ("steps", "at"),
-    [
-        ([], "2026-12-31T16:00"),
-        ([("hour", -1)], "2027-01-01T15:00"),
-        ([("hour", -1), ("minute", -1)], "2026-12-31T15:55"),
-        ([("day", 1), ("day", 1), ("day", -1)], "2027-01-01T16:00"),
-        ([("day", -1), ("day", -1)], "2026-12-31T16:00"),
-    ],
-)
-def test_a_reminder_is_never_set_in_the_past(steps, at):
-    form = ReminderForm(NOW)
-    for unit, direction in steps:
-        form.step(unit, direction, NOW)
-    assert form.command(None, NOW)["at"] == at
+@pytest.mark.parametrize("character", ["👩\u200d👩\u200d👧", "🇵🇹", "e\u0301", "👍🏽"])
+def test_a_character_of_several_code_points_is_deleted_whole(character):
+    field = TextField("", most_bytes=200)
+    field.insert(character * 3)
+    for key in ("Left", "BackSpace", "Delete"):
+        field.edit(key, next_character)
+    assert field.text == character
+
+
+def test_only_a_reply_keeps_pasted_line_breaks():
+    reply, search = TextField("", 99, multiline=True), TextField("", 99)
+    for field in (reply, search):
+        field.insert("one\r\ntwo\x1b[31m")
+    assert (reply.text, search.text) == ("one\ntwo", "one two")
 
 
 def test_the_card_follows_what_plays_and_stays_when_that_pauses():

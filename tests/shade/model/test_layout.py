@@ -9,14 +9,14 @@ from k230_notifications.shade.model.layout import lay_out
 from k230_notifications.shade.model.viewport import Viewport
 
 
-@given(st.integers(300, 4000), st.integers(260, 3000), st.booleans(), st.booleans(), st.booleans())
-def test_the_parts_fit_and_never_overlap(width, height, handheld, on_left, typing):
+@given(st.integers(300, 4000), st.integers(260, 3000), st.booleans(), st.booleans(), st.booleans(), st.integers(90, 400))
+def test_the_parts_fit_and_never_overlap(width, height, handheld, on_left, typing, header_height):
     bounds = Box(0, 0, width, height)
-    layout = lay_out(bounds, handheld=handheld, on_left=on_left, typing=typing)
-    parts = [box for box in (layout.header, layout.feed, layout.controls) if box.height]
+    layout = lay_out(bounds, header_height, 139, handheld=handheld, on_left=on_left, typing=typing)
+    parts = [box for box in (layout.header, layout.feed, layout.footer) if box.height]
     assert all(part.within(layout.sheet).within(bounds) == part for part in parts)
     assert not any(a.within(b).width * a.within(b).height for a, b in combinations(parts, 2))
-    assert layout.controls.height >= TARGET and layout.feed.height >= TARGET
+    assert layout.footer.height >= TARGET and layout.feed.height >= TARGET
 
 
 @pytest.mark.parametrize(
@@ -62,5 +62,5 @@ def test_rows_out_of_sight_are_not_measured():
 def test_a_change_above_moves_nothing_in_view(after):
     viewport = viewport_of("abcdefgh")
     viewport.scroll(230)
-    viewport.replace(after, dict(viewport.placed()))
+    viewport.replace(after, viewport.position())
     assert dict(viewport.placed())["d"] == 70

@@ -31,7 +31,13 @@ def widths(bounds: Box, *, handheld: bool, typing: bool) -> tuple[float, float]:
 
 
 def lay_out(
-    bounds: Box, header_height: float, footer_height: float, *, handheld: bool, on_left: bool, typing: bool
+    bounds: Box,
+    header_height: float,
+    footer_height: float,
+    *,
+    handheld: bool,
+    on_left: bool,
+    typing: bool,
 ) -> Layout:
     """`bounds` is what bars and an on-screen keyboard leave, so neither covers the field."""
     width = _sheet_width(bounds, handheld)

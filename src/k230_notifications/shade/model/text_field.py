@@ -47,3 +47,6 @@ class TextField:
             case _:
                 places = {"Left": left, "Right": right, "Home": 0, "End": len(self.text)}
                 self.caret = places.get(key, self.caret)
+
+
+Drafts = dict[int, TextField]  # unsent replies, by event id; they outlast the open shade

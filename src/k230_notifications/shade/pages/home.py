@@ -14,10 +14,11 @@ from ..clients.broker import response_call
 from ..model import words
 from ..model.intents import Button, Intent, Menu, Verb, call
 from ..model.rows import Buttons, Heading, Item, MediaRow, Placeholder, Row, Track
+from ..model.text_field import Drafts
 from .card_list import CardList
 from .earlier import EarlierPage
 from .reminders import ReminderForm
-from .reply import Drafts, ReplyPage
+from .reply import ReplyPage
 from .settings import SettingsPage
 from .stack import Page, PageStack, Toast
 
@@ -62,7 +63,9 @@ class HomePage(Page):
         return (
             Button(_("Do Not Disturb"), toggle, "moon", quiet, held=call(self._open_dnd_menu)),
             Button(_("Reminders"), call(self._open_reminders), "alarm", glyph_only=True),
-            Button(_("Clear all"), call(self._clear) if state and self.cards.dismissible() else None),
+            Button(
+                _("Clear all"), call(self._clear) if state and self.cards.dismissible() else None
+            ),
         )
 
     def _ways_out(self, state: State) -> Iterator[Row]:
@@ -179,17 +182,27 @@ class HomePage(Page):
         ids = tuple(message["id"] for message in messages)
         text = words.copied(event["summary"], *(message["body"] for message in messages))
         snoozes = (
-            Button(_("Snooze for 15 minutes"), call(self._snooze, ids, SHORT_SNOOZE_SECONDS), "clock"),
+            Button(
+                _("Snooze for 15 minutes"), call(self._snooze, ids, SHORT_SNOOZE_SECONDS), "clock"
+            ),
             Button(_("Snooze for an hour"), call(self._snooze, ids, HOUR), "clock"),
         )
         options = (
             *(snoozes if event["dismissible"] else ()),
             Button(_("Copy text"), call(self.stack.copy, text), "copy"),
-            Button(_("Mute for an hour"), call(self._mute, source_id, event["source"], HOUR), "silenced"),
-            Button(_("Mute for good"), call(self._mute, source_id, event["source"], None), "silenced"),
+            Button(
+                _("Mute for an hour"),
+                call(self._mute, source_id, event["source"], HOUR),
+                "silenced",
+            ),
+            Button(
+                _("Mute for good"), call(self._mute, source_id, event["source"], None), "silenced"
+            ),
             Button(_("Hide its previews"), call(self._set_previews, source_id, "hidden"), "bell")
             if event["preview_level"] == "text"
-            else Button(_("Show its previews"), call(self._set_previews, source_id, "text"), "bell"),
+            else Button(
+                _("Show its previews"), call(self._set_previews, source_id, "text"), "bell"
+            ),
         )
         return Menu(event["source"], "", options)
 
@@ -213,7 +226,9 @@ class HomePage(Page):
 
     def _set_previews(self, source_id: str, level: PreviewLevel) -> None:
         before = self.stack.state["previews"].get(source_id) if self.stack.state else None
-        undo = partial(self.stack.ask, operations.PREVIEWS({"source_id": source_id, "level": before}))
+        undo = partial(
+            self.stack.ask, operations.PREVIEWS({"source_id": source_id, "level": before})
+        )
         message = _("Banners show its text") if level == "text" else _("Banners hide its text")
         change = operations.PREVIEWS({"source_id": source_id, "level": level})
         self._change(change, Toast(message, undo))

@@ -173,7 +173,9 @@ class ReminderForm(Page):
                 count = str(len(pending) + self._list.unlisted)
                 detail = " · ".join([count, *list(ringing)[:1]]) if pending else _("None yet")
             # The detail is never empty, so that the form does not move when the answer comes.
-            yield Item("pending", "alarm", _("Your reminders"), detail or "…", call(self._show_list))
+            yield Item(
+                "pending", "alarm", _("Your reminders"), detail or "…", call(self._show_list)
+            )
 
     def _timer_rows(self) -> Iterator[Row]:
         timers = (Button(words.age(60 * n), call(self._start_timer, 60 * n)) for n in TIMER_MINUTES)
@@ -186,7 +188,10 @@ class ReminderForm(Page):
         near = today, today + timedelta(days=1)
         other = _("Date…") if chosen in near else words.day(chosen, today)
         return (
-            *(Button(words.day(day, today), call(self._choose_day, day), checked=day == chosen) for day in near),
+            *(
+                Button(words.day(day, today), call(self._choose_day, day), checked=day == chosen)
+                for day in near
+            ),
             Button(other, call(self._open_calendar), checked=chosen not in near),
         )
 
@@ -217,7 +222,11 @@ class ReminderForm(Page):
 
     def _open_rhythms(self) -> None:
         options = (
-            Button(label, call(self._choose_rhythm, rhythm), "done" if label == self._rhythm_label() else None)
+            Button(
+                label,
+                call(self._choose_rhythm, rhythm),
+                "done" if label == self._rhythm_label() else None,
+            )
             for rhythm, label in _rhythms().items()
         )
         self.stack.menu = Menu(_("Repeat"), "", tuple(options))
@@ -232,7 +241,9 @@ class ReminderForm(Page):
 
     def _start_timer(self, seconds: float) -> None:
         text = self._text.text.strip() or _("Timer")
-        self._send({"command": "add-reminder", "text": text, "seconds": seconds, "public": self._public})
+        self._send(
+            {"command": "add-reminder", "text": text, "seconds": seconds, "public": self._public}
+        )
 
     def _save(self) -> None:
         self._send(self.command(datetime.now()))
@@ -242,9 +253,21 @@ class ReminderForm(Page):
         at = self.when(now).isoformat(timespec="minutes")
         if not self._edited:
             repeat, interval = self._rhythm or ("once", 1)
-            return {"command": "add-reminder", "text": text, "public": public, "at": at, "repeat": repeat, "interval": interval}
+            return {
+                "command": "add-reminder",
+                "text": text,
+                "public": public,
+                "at": at,
+                "repeat": repeat,
+                "interval": interval,
+            }
         # Only what was touched is sent, since the form cannot express every schedule.
-        edit: EditReminder = {"command": "edit-reminder", "id": self._edited["id"], "text": text, "public": public}
+        edit: EditReminder = {
+            "command": "edit-reminder",
+            "id": self._edited["id"],
+            "text": text,
+            "public": public,
+        }
         if self._moved:
             edit["at"] = at
         if self._rhythm:
@@ -255,7 +278,9 @@ class ReminderForm(Page):
         def done(answer: Answer) -> None:
             reminder = answer["reminders"][0]
             message = _("Reminder set for {time}").format(time=_due(reminder, date.today()))
-            self.stack.show_toast(Toast(_("Saved, and still paused") if reminder["paused"] else message))
+            self.stack.show_toast(
+                Toast(_("Saved, and still paused") if reminder["paused"] else message)
+            )
             self._list.fetch()
             self._show_list()
 

@@ -12,13 +12,11 @@ from ...wire.errors import BrokerError
 from ...wire.messages import Card, State
 from ..model.intents import Button, Intent, Verb
 from ..model.rows import Row
-from ..model.text_field import TextField
+from ..model.text_field import Drafts, TextField
 from .card_list import CardList
 from .stack import Page, PageStack, Toast
 
 REPLY_BYTES = 1900  # it fits a request even if JSON doubles it
-
-Drafts = dict[int, TextField]  # by event id; they outlast the open shade
 
 
 class ReplyPage(Page):

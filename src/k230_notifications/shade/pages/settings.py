@@ -179,11 +179,20 @@ class QuietHoursForm(Page):
 
     def rows(self, now: datetime) -> list[Row]:
         ends = (
-            Button(label.format(time=words.clock(self._span[end])), call(self._edit_end, end), checked=end == self._editing)
+            Button(
+                label.format(time=words.clock(self._span[end])),
+                call(self._edit_end, end),
+                checked=end == self._editing,
+            )
             for end, label in enumerate((_("From {time}"), _("Until {time}")))
         )
         days = [
-            Cell(calendar.day_abbr[day], Button(calendar.day_name[day], call(self._toggle_day, day), checked=day in self._days))
+            Cell(
+                calendar.day_abbr[day],
+                Button(
+                    calendar.day_name[day], call(self._toggle_day, day), checked=day in self._days
+                ),
+            )
             for day in range(7)
         ]
         return [
@@ -219,7 +228,9 @@ class QuietHoursForm(Page):
         if self._days:
             start, end = (each.isoformat("minutes") for each in self._span)
             days = _names(self._days)
-            self._change(switches.QUIET_HOURS({"mode": "on", "from": start, "until": end, "days": days}))
+            self._change(
+                switches.QUIET_HOURS({"mode": "on", "from": start, "until": end, "days": days})
+            )
         self.stack.leave(self)
 
 

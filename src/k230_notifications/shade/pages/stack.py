@@ -147,7 +147,9 @@ class PageStack:
     ) -> None:
         """Send a request to the broker, and redraw after it. By default a failure is a toast."""
         self.host.ask_broker(
-            call, partial(self._redraw_after, done), partial(self._redraw_after, failed or self.complain)
+            call,
+            partial(self._redraw_after, done),
+            partial(self._redraw_after, failed or self.complain),
         )
 
     def ask_triggers(

@@ -16,7 +16,9 @@ _NEVER_REPEATED = (*_ENTER, "escape")
 class PanelKeys:
     """Sends keys to the text field if one is open, and otherwise moves a focus among targets."""
 
-    def __init__(self, panel: Panel, touched: Callable[[], None], typed: Callable[[], None]) -> None:
+    def __init__(
+        self, panel: Panel, touched: Callable[[], None], typed: Callable[[], None]
+    ) -> None:
         self._panel, self._feed, self._perform = panel, panel.feed, panel.perform
         self._stack, self._touched, self._typed = panel.stack, touched, typed
 

@@ -27,8 +27,8 @@ from ..input.recognizer import Recognizer
 from ..model import links
 from ..model.intents import Button, Intent, Menu, Verb
 from ..model.rows import Row, Track
+from ..model.text_field import Drafts
 from ..pages.home import HomePage
-from ..pages.reply import Drafts
 from ..pages.stack import PageStack, Toast
 from .keys import PanelKeys
 from .touch import PanelTouch
@@ -70,7 +70,14 @@ class OpenShade:
             return
         on_left = config.position.endswith("left")
         self.panel = panel = Panel(
-            place, style, pictures, self._stack, self._ringing_rows, self.perform, self._read, on_left=on_left
+            place,
+            style,
+            pictures,
+            self._stack,
+            self._ringing_rows,
+            self.perform,
+            self._read,
+            on_left=on_left,
         )
         panel.surface.listen(Recognizer(PanelTouch(panel, self._touched), Timer))
         keys = PanelKeys(panel, self._touched, self._typed)

@@ -52,7 +52,9 @@ class PanelTouch(Touchable):
         """A finger that rests on a card's button is a slow tap, but a right click is the menu."""
         intent = self._target.held if self._target else None
         if self._target and gesture.secondary and not intent:
-            beneath = (each for each in self._panel.targets() if each.box.holds(gesture.x, gesture.y))
+            beneath = (
+                each for each in self._panel.targets() if each.box.holds(gesture.x, gesture.y)
+            )
             intent = next((each.held for each in beneath if each.held), None)
         if intent:
             self._press(None)

@@ -9,8 +9,8 @@ How a change reaches the screen:
 3. `_draw` copies each sketch's cached pixels into the damaged part of the buffer. Scrolling
    therefore shapes no text, which is what lets one slow core keep up.
 
-Rows hold still under a finger, and for a moment after it lifts, unless the person caused the change.
-A card counts as read once it is in view in two frames that the compositor really showed.
+Rows hold still under a finger. They also wait for a moment after it lifts, unless the person caused
+the change. A card counts as read once it is in view in two frames that were really shown.
 """
 
 import time
@@ -197,7 +197,12 @@ class Panel:
         header_width, footer_width = widths(bounds, handheld=screen.handheld, typing=typing)
         header, footer = self._header(page, header_width), self._footer(page, footer_width, now)
         self.layout = layout = lay_out(
-            bounds, header.height, footer.height, handheld=screen.handheld, on_left=self._on_left, typing=typing
+            bounds,
+            header.height,
+            footer.height,
+            handheld=screen.handheld,
+            on_left=self._on_left,
+            typing=typing,
         )
         if resized := layout.feed != self.feed.area:
             cards = Cards(self._style, layout.feed.width, self._pictures, screen.density)
@@ -241,7 +246,9 @@ class Panel:
     def _footer(self, page: Page, width: float, now: datetime) -> Sketch:
         if not (field := page.field):
             return self._sketch(controls.button_footer, width, page.buttons(now))
-        view = controls.FieldView(page.field_label, field.placeholder, field.text, field.caret, field.composing)
+        view = controls.FieldView(
+            page.field_label, field.placeholder, field.text, field.caret, field.composing
+        )
         most_height = self.surface.bounds.height / 2
         return self._sketch(controls.field_footer, width, most_height, view, page.submit_button())
 

@@ -82,7 +82,9 @@ class Cards:
         face = self._face(entry["priority"] + (".unread" if row.looks_unread else ""))
         sender = _sender(entry, None, anonymous=entry["trace"] or entry["source_id"] == "unknown")
         face.header(sender, words.time_of_day(entry["timestamp"]), CORNER, unread=row.looks_unread)
-        is_cut = face.text(entry["summary"], entry["body"], lines=(0, 0) if row.expanded else (2, 3))
+        is_cut = face.text(
+            entry["summary"], entry["body"], lines=(0, 0) if row.expanded else (2, 3)
+        )
         if is_cut or row.expanded:
             face.corner("up" if row.expanded else "down")
         buttons = _link_buttons(entry["id"], entry["links"])
@@ -145,7 +147,9 @@ class Cards:
         return False if picture.failed else picture.image
 
 
-def _sender(event: Card | Preview | EarlierEntry, icon_file: str | None, *, anonymous: bool) -> Sender:
+def _sender(
+    event: Card | Preview | EarlierEntry, icon_file: str | None, *, anonymous: bool
+) -> Sender:
     unverified = event["source"] != event["name"]
     glyph = "bell" if anonymous else None
     return Sender(event["name"], unverified, event["icon"], icon_file, glyph)

@@ -73,7 +73,9 @@ def button_footer(shade: Style, width: float, buttons: tuple[Button, ...]) -> Sk
     return sketch
 
 
-def field_footer(shade: Style, width: float, most_height: float, field: FieldView, submit: Button) -> Sketch:
+def field_footer(
+    shade: Style, width: float, most_height: float, field: FieldView, submit: Button
+) -> Sketch:
     """The field between Back and its own button, which stay at its foot as it grows."""
     sketch, style, top = Sketch(width), shade / "field", 5
     if field.label:

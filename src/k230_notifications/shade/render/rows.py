@@ -48,7 +48,9 @@ def _heading(shade: Style, width: float, row: rows.Heading) -> Sketch:
     title = f"{row.title} · {total}" if total else row.title
     if row.clear:
         inside, clear = Box(MARGIN, 0, width - MARGIN - GUTTER, 0), Button(_("Clear"), row.clear)
-        sketch.height = text_and_button(sketch, shade, inside, [(style, title, 2)], clear, row.title)
+        sketch.height = text_and_button(
+            sketch, shade, inside, [(style, title, 2)], clear, row.title
+        )
     else:
         text = style.text(title, width - 2 * MARGIN, lines=2).shrink()
         sketch.height = text.height + 26

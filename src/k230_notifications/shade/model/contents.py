@@ -1,0 +1,3 @@
+from .text_field import Drafts
+
+__all__ = ["Drafts"]
