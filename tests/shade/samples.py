@@ -14,7 +14,7 @@ def event(event_id, source="Mail", **fields):
         "progress": None,
         "ongoing": False,
         "category": None,
-        "hint": None,
+        "offer": False,
         "since_boot": 0.0,
         "error": None,
         "dismissible": True,

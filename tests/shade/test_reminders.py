@@ -1,6 +1,6 @@
 """Reminders, through the real trigger manager."""
 
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 import pytest
 
@@ -19,38 +19,70 @@ def pending(triggers):
     return triggers.ask("list-reminders")["reminders"]
 
 
-def test_one_is_set_listed_and_cancelled(lab, shade, person):
+def set_it(person):
+    person.tap(next(name for name in person.names() if name.startswith("Set for")))
+    person.find("Pause")
+
+
+def test_seven_tomorrow_takes_four_taps_at_any_hour(lab, shade, person):
     triggers = Triggers(lab)
     shade.order("open")
-    person.tap("Reminders")
-    person.find("No reminders are set")
-    person.tap("New reminder")
-    person.tap("What is it about?")
-    person.find("Done")
-    person.type("Pills\n")
-    for name in ("Minutes later", "Daily"):
+    for name in ("Reminders", "Tomorrow", "07", "Set for Tomorrow 07:00"):
         person.tap(name)
-    label = next(name for name in person.names() if name.startswith("Set for"))
-    person.tap(label)
-    person.find("Cancel")
-    [reminder] = pending(triggers)
-    assert (reminder["text"], reminder["repeats"]) == ("Pills", "every day")
-    assert reminder["due"][11:16] == label[-5:] and label.endswith(":05")
-    person.tap("Cancel")
-    person.tap("Undo")
-    person.tap("Cancel")
+    person.find("Pause")
+    assert pending(triggers)[0]["due"].startswith(f"{date.today() + timedelta(days=1)}T07:00")
+
+
+def test_a_date_next_month_takes_four_taps(lab, shade, person):
+    triggers = Triggers(lab)
+    day = (date.today().replace(day=1) + timedelta(days=32)).replace(day=14)
+    shade.order("open")
+    for name in ("Reminders", "Date…", f"{day:%A} 14 {day:%B}"):
+        person.tap(name)
+    person.find("Today")
+    set_it(person)
+    assert pending(triggers)[0]["due"].startswith(str(day))
+
+
+def test_one_is_edited_paused_skipped_and_deleted(lab, shade, person):
+    def becomes(**wanted):
+        wait_for(lambda: wanted.items() <= pending(triggers)[0].items(), str(wanted))
+
+    triggers, day = Triggers(lab), date.today() + timedelta(days=3)
+    [added] = triggers.ask("add-reminder", text="Pill", at=f"{day}T08:00")["reminders"]
+    shade.order("open")
+    for name in ("Reminders", "Your reminders", "Pill"):
+        person.tap(name)
+    person.find("Edit reminder")
+    person.tap("Pill")
+    person.find("Done")
+    person.type("s\n")
+    for name in ("09", ":30", "Repeat", "Daily", "Show its text on the banner"):
+        person.tap(name)
+    set_it(person)
+    due = added["due"].replace("T08:00", "T09:30")
+    becomes(id=added["id"], text="Pills", due=due, repeat="daily", public=True)
+    for button, paused in (("Pause", True), ("Resume", False)):
+        person.tap(button)
+        becomes(paused=paused)
+    before = datetime.fromisoformat(pending(triggers)[0]["due"]).date()
+    person.tap("Pills")
+    person.tap("Skip the next")
+    wait_for(lambda: pending(triggers)[0]["due"].startswith(str(before + timedelta(days=1))))
+    for name in ("Pills", "Delete", "Undo", "Pills", "Delete"):
+        person.tap(name)
     person.find("No reminders are set")
-    assert pending(triggers) == [reminder]
+    assert len(pending(triggers)) == 1
     shade.order("close")
-    wait_for(lambda: not pending(triggers), "the cancellation")
+    wait_for(lambda: not pending(triggers), "the deletion")
 
 
-def test_a_timer_takes_three_taps_and_a_stopped_manager_is_named(lab, shade, person):
+def test_a_timer_takes_two_taps_and_a_stopped_manager_is_named(lab, shade, person):
     shade.order("open")
     person.tap("Reminders")
+    person.tap("10 min")
     person.find("The reminder service is not running")
     triggers = Triggers(lab)
-    person.tap("New reminder")
     person.tap("10 min")
     person.find("Timer")
     left = datetime.fromisoformat(pending(triggers)[0]["due"]) - datetime.now().astimezone()

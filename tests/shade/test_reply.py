@@ -1,10 +1,11 @@
-"""Typed replies, and links."""
+"""Conversations, typed replies, the clipboard and links."""
 
 from pathlib import Path
 
 import pytest
 
 from tools.lab import wait_for
+from tools.lab.pointer import RIGHT
 
 
 def entry(person):
@@ -19,7 +20,7 @@ def test_a_draft_survives_an_update_a_failure_and_the_shade_closing(broker, shad
     broker.emit("Lunch?", reply=True, placeholder="To Ana", tag="ana")
     shade.order("open")
     person.tap("Reply")
-    assert entry(person).name == "To Ana"
+    assert entry(person).name == "Reply to Lunch?"
     person.type("Olá, já vou")
     holds(person, "Olá, já vou")
     broker.emit("Lunch? Or dinner?", reply=True, placeholder="To Ana", tag="ana")
@@ -38,6 +39,53 @@ def test_a_draft_survives_an_update_a_failure_and_the_shade_closing(broker, shad
     person.press("Return")
     assert next(notices)["text"] == "Olá, já fui"
     person.find("Reply sent")
+
+
+def test_a_conversation_is_one_card_and_a_reply_answers_its_newest_message(broker, shade, person):
+    notices = broker.listen()
+    for summary, body in (("Ana", "One"), ("Rui", "Hello"), ("Ana", "Two"), ("Ana", "Three")):
+        newest = broker.emit(summary, body, reply=True)
+    shade.order("open")
+    assert person.find("Ana").description == "One\nTwo\nThree"
+    assert person.names().count("Reply") == 2 and "3 messages" in person.names()
+    person.tap("Reply")
+    assert entry(person).name == "Reply to Ana"
+    person.type("Yes\n")
+    replied = next(each for each in notices if each["notice"] == "replied")
+    assert (replied["id"], replied["text"]) == (newest, "Yes")
+    wait_for(lambda: broker.summaries() == ["Rui"], "the conversation to go")
+
+
+def test_the_recipient_stays_in_view_whatever_arrives(broker, shade, person):
+    broker.emit("Ana", "Lunch?", reply=True)
+    shade.order("open")
+    person.tap("Reply")
+    entry(person)
+    for number in range(12):
+        broker.emit(f"Rui {number}", reply=True, priority="important", group=str(number))
+    broker.emit("Ana", "Or dinner?", reply=True)
+    wait_for(lambda: person.find("Ana").description == "Lunch?\nOr dinner?", "her next message")
+    assert [card.name for card in person.cards()] == []
+    assert not any("Rui" in name for name in person.names())
+    assert entry(person).name == "Reply to Ana"
+
+
+def test_copied_text_is_pasted_into_a_field_that_grows(broker, shade, person):
+    broker.emit("Ana", "Gate 🇵🇹", reply=True)
+    shade.order("open")
+    person.pointer.click(*person.aim("Reply"), RIGHT)
+    person.tap("Copy text")
+    person.find("Copied")
+    person.tap("Reply")
+    one_line = entry(person).box[3]
+    person.pointer.click(*person.aim("Reply to Ana"), RIGHT)
+    person.tap("Paste")
+    holds(person, "Ana\nGate 🇵🇹")
+    assert entry(person).box[3] > one_line
+    person.press("BackSpace")
+    holds(person, "Ana\nGate ")
+    person.lab.run("wtype", "-M", "ctrl", "v", "-m", "ctrl")
+    holds(person, "Ana\nGate Ana\nGate 🇵🇹")
 
 
 @pytest.mark.parametrize(("size", "height"), [("568x1232", 400), ("1232x568", 240)])

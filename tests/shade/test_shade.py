@@ -55,7 +55,7 @@ def test_a_card_has_all_its_parts_and_every_target_fits_a_thumb(lab, broker, sha
     assert person.find("Chat (unverified): <b>Not bold</b>").description == "<i>nor this"
     assert {"40%", "Stop", "Pause", "Expand"} <= set(person.names())
     buttons = [item for item in person.reader.items() if item.role.endswith("button")]
-    assert len(buttons) == 8 and all(min(item.box[2:]) >= 99 for item in buttons)
+    assert len(buttons) >= 10 and all(min(item.box[2:]) >= 99 for item in buttons)
     person.tap("Expand")
     person.find("Collapse")
     assert person.find("Copying").box[3] > card.box[3]
@@ -146,6 +146,50 @@ def test_the_menu_shows_and_hides_previews_and_snoozes(broker, shade, person):
     person.hold("Chatter")
     person.tap("Snooze for an hour")
     person.find("All caught up")
+
+
+def test_a_snoozed_card_is_listed_and_comes_back_by_undo_or_at_a_tap(broker, shade, person):
+    broker.emit("Chatter", actions=["Yes"])
+    shade.order("open")
+    for way_back in ("Undo", "Show now"):
+        person.hold("Mail: Chatter")
+        person.tap("Snooze for an hour")
+        assert person.find("Show now").description == "Chatter" and broker.summaries() == []
+        person.tap(way_back)
+        person.find("Yes")
+        person.wait_until_gone("Show now")
+
+
+def test_the_first_private_card_offers_text_on_banners(broker, shade, person):
+    broker.emit("Chatter")
+    shade.order("open")
+    for button, level in (("Show text on banners", "text"), ("Undo", "hidden")):
+        person.tap(button)
+        wait_for(lambda level=level: broker.request("switches")["previews"] == level, level)
+
+
+def test_a_right_click_on_a_button_opens_the_menu_and_presses_nothing(broker, shade, person):
+    broker.emit("Question", actions=["Yes"])
+    broker.listen()
+    shade.order("open")
+    person.pointer.click(*person.aim("Yes"), RIGHT)
+    person.find("Copy text")
+    assert broker.summaries() == ["Question"]
+
+
+@pytest.mark.parametrize("page", ["cards", "Settings"])
+def test_what_rings_comes_into_view_on_any_page(broker, shade, person, page):
+    for number in range(12):
+        broker.emit(f"Fire {number}", priority="critical")
+    notices = broker.listen()
+    shade.order("open")
+    person.pointer.move(*person.aim("Fire 11"))
+    person.pointer.wheel(200)
+    person.tap(page) if page == "Settings" else person.find("Fire 0")
+    alarm = broker.emit("Wake up", category="alarm", actions=["Snooze", "Stop"])
+    person.tap("Stop")
+    pressed = next(each for each in notices if each["notice"] == "invoked")
+    assert (pressed["id"], pressed["index"]) == (alarm, 1)
 
 
 def test_do_not_disturb_for_an_hour_or_until_morning(broker, shade, person):

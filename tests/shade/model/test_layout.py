@@ -9,7 +9,14 @@ from k230_notifications.shade.model.layout import lay_out
 from k230_notifications.shade.model.viewport import Viewport
 
 
-@given(st.integers(300, 4000), st.integers(260, 3000), st.booleans(), st.booleans(), st.booleans(), st.integers(90, 400))
+@given(
+    st.integers(300, 4000),
+    st.integers(260, 3000),
+    st.booleans(),
+    st.booleans(),
+    st.booleans(),
+    st.integers(90, 400),
+)
 def test_the_parts_fit_and_never_overlap(width, height, handheld, on_left, typing, header_height):
     bounds = Box(0, 0, width, height)
     layout = lay_out(bounds, header_height, 139, handheld=handheld, on_left=on_left, typing=typing)

@@ -74,7 +74,9 @@ def test_a_conversation_is_copied_snoozed_and_dismissed_as_one(pages):
 
 
 @pytest.mark.parametrize(
-    ("reply", "after"), [("", [("dismiss-all", {"ids": [3]})]), (None, [])], ids=["chat", "question"]
+    ("reply", "after"),
+    [("", [("dismiss-all", {"ids": [3]})]), (None, [])],
+    ids=["chat", "question"],
 )
 def test_a_button_settles_a_whole_chat_but_only_the_newest_question(pages, reply, after):
     pages.hear(*chat(4, 3, actions=["OK"], reply=reply))

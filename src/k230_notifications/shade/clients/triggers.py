@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 from gi.repository import GLib
 
@@ -10,7 +11,7 @@ from ...base import control
 from ...base.language import _
 from ...base.paths import state_folder
 from ...base.program import Failure
-from ...wire.reminders import CONTROL_SOCKET, Answer, Command
+from ...wire.reminders import CONTROL_SOCKET, AskNextReminder, Command
 from ..display.loop import handle
 
 PATIENCE_SECONDS = 20.0
@@ -25,7 +26,10 @@ class Triggers:
         self._thread = ThreadPoolExecutor(max_workers=1)
 
     def ask(
-        self, command: Command, done: Callable[[Answer], None], failed: Callable[[str], None]
+        self,
+        command: Command | AskNextReminder,
+        done: Callable[[Any], None],
+        failed: Callable[[str], None],
     ) -> None:
         def work() -> None:
             try:

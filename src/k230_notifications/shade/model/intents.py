@@ -30,6 +30,7 @@ class Verb(Enum):
     MEDIA = auto()  # subject: a method of the media player
     UNDO = auto()
     TYPE = auto()  # bring the on-screen keyboard back
+    FIELD_MENU = auto()
     PASTE = auto()
     SUBMIT = auto()  # the text field
     BACK = auto()  # out of a menu, a field or a page, and at last out of the shade

@@ -20,7 +20,7 @@ class CardRow(NamedTuple):
     looks_unread: bool
     expanded: bool
     error: str | None = None
-    offer: Button | None = None  # of our own, under the broker's hint
+    offer: Button | None = None  # a button of our own, after the sender's
     quoted: bool = False  # it is shown above the reply field, and has no buttons
 
     @property

@@ -86,7 +86,7 @@ class CardList:
         ]
 
     def rows(self, clear_group: Callable[[str], None], offer: Button) -> Iterator[Row]:
-        """The other cards, in their groups. `offer` goes on a card that has the broker's hint."""
+        """The other cards, in their groups. `offer` goes on the card that the broker marks for it."""
         quiet = (event for event in self.listed() if event["id"] not in self._rang)
         for key, cards in grouping.groups(grouping.conversations(quiet)).items():
             first = cards[0][0]
@@ -96,8 +96,8 @@ class CardList:
                 yield Heading(key, first["group"] or first["source"], len(cards), clear)
             shown = grouping.shown_when_folded(cards)
             for card in cards if key in self._unfolded else cards[:shown]:
-                has_hint = any(message["hint"] for message in card)
-                yield self.row(card)._replace(offer=offer if has_hint else None)
+                has_offer = any(message.get("offer") for message in card)
+                yield self.row(card)._replace(offer=offer if has_offer else None)
             if folded := len(cards) - shown:
                 yield Buttons(f"fold {key}", (self._fold_button(key, folded),), plain=True)
 

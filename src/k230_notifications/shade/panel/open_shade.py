@@ -137,6 +137,8 @@ class OpenShade:
                 stack.page.submit()
             case Verb.TYPE:
                 show_wvkbd(True)
+            case Verb.FIELD_MENU:
+                stack.menu = Menu("", "", (Button(_("Paste"), Intent(Verb.PASTE), "copy"),))
             case Verb.PASTE if self.panel:
                 self.panel.surface.place.connection.clipboard.paste(self._pasted)
             case Verb.MEDIA if self._mpris:

@@ -98,7 +98,7 @@ def field_footer(
     back = Button(_("Back"), Intent(Verb.BACK), "back", glyph_only=True)
     draw_button(sketch, shade, "control", back, foot)
     shown = field.text[: field.caret] + field.composing + field.text[field.caret :]
-    name, held = field.label or field.placeholder, Intent(Verb.PASTE)
+    name, held = field.label or field.placeholder, Intent(Verb.FIELD_MENU)
     sketch.targets.append(Target(box, name, Intent(Verb.TYPE), shown, role="entry", held=held))
     draw_button(sketch, shade, "control.primary", submit, foot._replace(x=box.right))
     sketch.height = box.bottom + 5
@@ -118,7 +118,7 @@ def toast(shade: Style, width: float, message: str, button: Button | None) -> Sk
 def menu(shade: Style, width: float, choices: Menu) -> Sketch:
     """A wide menu has two columns."""
     sketch, style, left = Sketch(width), shade / "choices", GUTTER + 26
-    y: float = 24
+    y: float = 24 if choices.title else 4
     # The end of a link's host says whose it is, so a title is never cut.
     for part, line, most_lines in (("summary", choices.title, 0), ("body", choices.detail, 2)):
         if line:
