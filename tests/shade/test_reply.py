@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tools.lab import wait_for
+from tools.lab.input_method import InputMethod
 from tools.lab.pointer import RIGHT
 
 
@@ -86,6 +87,22 @@ def test_copied_text_is_pasted_into_a_field_that_grows(broker, shade, person):
     holds(person, "Ana\nGate ")
     person.lab.run("wtype", "-M", "ctrl", "v", "-m", "ctrl")
     holds(person, "Ana\nGate Ana\nGate 🇵🇹")
+
+
+def test_an_input_method_composes_and_corrects_a_reply(sway, broker, shade, person):
+    method, notices = InputMethod(sway), broker.listen()
+    broker.emit("Ana", reply=True)
+    shade.order("open")
+    person.tap("Reply")
+    method.compose("にほ")
+    holds(person, "にほ")
+    method.commit("日本語")
+    wait_for(lambda: method.surrounding() == ("日本語", ""), "the field to tell its text")
+    method.commit("へ", delete_before=len("語".encode()))
+    holds(person, "日本へ")
+    person.tap("Send")
+    assert next(notices)["text"] == "日本へ"
+    wait_for(lambda: not method.is_active(), "the input method to be sent away")
 
 
 @pytest.mark.parametrize(("size", "height"), [("568x1232", 400), ("1232x568", 240)])

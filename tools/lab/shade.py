@@ -155,12 +155,17 @@ class Person:
         return wait_for(found, f"{name!r} on the screen")
 
     def aim(self, name):
-        """Where it is once it has been still for a moment: the shade ignores a hastier tap."""
-        before = None
-        while (centre := self.find(name).centre) != before:
-            before = centre
+        """Its centre, once it has come to rest: the shade ignores a tap on what has just moved."""
+        places = [None]
+
+        def at_rest():
+            item = self.find(name)
+            places.append(None if item.busy else item.centre)
+            return places[-1] == places[-2] and places[-1]
+
+        if self.banners():
             time.sleep(STILL_SECONDS)
-        return centre
+        return wait_for(at_rest, f"{name!r} to come to rest")
 
     def tap(self, name):
         self.pointer.click(*self.aim(name))

@@ -44,7 +44,7 @@ def test_an_edit_leaves_a_schedule_alone_unless_it_was_touched(pages):
 
 
 def test_days_taken_out_of_quiet_hours_are_switched_off(pages):
-    hours = dict.fromkeys(DAYS, {"from": "22:00", "until": "07:00"})
+    hours = {day: {"from": "22:00", "until": "07:00"} for day in DAYS}
     general = {"previews": "hidden", "alarms": True, "second_calls": True}
     pages.tap("Settings")
     pages.answer({"sources": [], "quiet_hours": hours, **general})

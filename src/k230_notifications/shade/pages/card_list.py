@@ -86,7 +86,7 @@ class CardList:
         ]
 
     def rows(self, clear_group: Callable[[str], None], offer: Button) -> Iterator[Row]:
-        """The other cards, in their groups. `offer` goes on the card that the broker marks for it."""
+        """The other cards, in their groups. `offer` goes on the card that is marked for it."""
         quiet = (event for event in self.listed() if event["id"] not in self._rang)
         for key, cards in grouping.groups(grouping.conversations(quiet)).items():
             first = cards[0][0]

@@ -93,7 +93,7 @@ class Cards:
     def media(self, row: MediaRow) -> Sketch:
         track, face = row.track, self._face("media")
         face.header(Sender(track.player, glyph="music"), "", 0)
-        art = self._image(track.art, THUMBNAIL, face, track.title)
+        art = self._image(track.art, THUMBNAIL, track.title)
         face.text(track.title, track.artist, lines=(2, 1), thumbnail=art)
 
         def order(label: str, method: str, usable: bool = True) -> Button:
@@ -111,7 +111,7 @@ class Cards:
         """The summary, then each message's body. Returns whether expanding would show more."""
         event, whole = row.newest, row.expanded
         is_file = (event["image"] or "").startswith("/")
-        thumbnail = False if whole else self._image(event["image"], THUMBNAIL, face)
+        thumbnail = False if whole else self._image(event["image"], THUMBNAIL)
         first, *rest = row.messages if whole else row.messages[-MESSAGES_SHOWN:]
         has_more = len(rest) + 1 < len(row.messages) or (is_file and thumbnail is not False)
         lines = (0, 0) if whole else (2, 2)
@@ -120,7 +120,7 @@ class Cards:
             face.y += MESSAGE_SPACING
             has_more |= face.text("", message["body"], lines=lines)
         if whole and not row.quoted:
-            image = self._image(event["image"], self.width if is_file else THUMBNAIL, face)
+            image = self._image(event["image"], self.width if is_file else THUMBNAIL)
             if image is not False:
                 face.picture(image, PICTURE_HEIGHT if is_file else THUMBNAIL)
         return has_more
@@ -136,14 +136,11 @@ class Cards:
         face.background()
         return sketch
 
-    def _image(self, name: str | None, side: float, face: Face, version: str = "") -> Any:
+    def _image(self, name: str | None, side: float, version: str = "") -> Any:
         """A cairo image; None while it is decoded, so that it has room; False if there is none."""
         if not name:
             return False
-        pixels = round(side * self._density)
-        if not name.startswith("/"):
-            return self._pictures.icon(name, pixels, (face.style / "picture").colour) or False
-        picture = self._pictures.file(name, pixels, version)
+        picture = self._pictures.get(name, round(side * self._density), version)
         return False if picture.failed else picture.image
 
 
