@@ -17,17 +17,24 @@ MINUTE_STEP = 5
 def time_rows(chosen: time, choose: Callable[[time], None]) -> Iterator[Row]:
     """The 24 hours, then the quarters between two buttons that step by five minutes."""
 
-    def cell(text: str, label: str, offered: time) -> Cell:
-        return Cell(text, Button(label, call(choose, offered), checked=offered == chosen))
+    def hour(number: int) -> Cell:
+        text, intent = f"{number:02}", call(choose, chosen.replace(hour=number))
+        return Cell(text, Button(text, intent, checked=number == chosen.hour))
+
+    def quarter(minute: int) -> Cell:
+        """The chosen quarter shows the very minute, such as :20."""
+        is_chosen = minute <= chosen.minute < minute + 15
+        text = f":{chosen.minute if is_chosen else minute:02}"
+        intent = call(choose, chosen.replace(minute=minute))
+        return Cell(text, Button(text, intent, checked=is_chosen))
 
     def step(label: str, glyph: str, minutes: int) -> Cell:
         stepped = chosen.replace(minute=(chosen.minute + minutes) % 60)
         return Cell("", Button(label, call(choose, stepped), glyph, glyph_only=True))
 
-    hours = [cell(f"{hour:02}", f"{hour:02}", chosen.replace(hour=hour)) for hour in range(24)]
     for first in range(0, 24, HOURS_IN_A_LINE):
-        yield Grid(f"hours {first}", tuple(hours[first : first + HOURS_IN_A_LINE]))
-    quarters = (cell(f":{n:02}", f":{n:02}", chosen.replace(minute=n)) for n in QUARTERS)
+        yield Grid(f"hours {first}", tuple(map(hour, range(first, first + HOURS_IN_A_LINE))))
+    quarters = map(quarter, QUARTERS)
     earlier = step(_("Minutes earlier"), "minus", -MINUTE_STEP)
     yield Grid("minutes", (earlier, *quarters, step(_("Minutes later"), "plus", MINUTE_STEP)))
 

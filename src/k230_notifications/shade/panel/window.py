@@ -83,7 +83,7 @@ class Panel:
         )
         self._lingering = Timer(lambda: self.refresh(expected=False))
         self._minute = Timer(lambda: self.refresh(expected=False))
-        self._reading = Timer(lambda: surface.when_shown(self._report_read))
+        self._reading = Timer(lambda: surface.when_seen(self._report_read))
         self._settling = Timer(self._description.changed)
         for timer in (self._lingering, self._minute, self._reading, self._settling):
             surface.on_destroy(timer.stop)

@@ -95,12 +95,15 @@ def _switch(shade: Style, width: float, row: rows.Switch) -> Sketch:
 def _grid(shade: Style, width: float, row: rows.Grid) -> Sketch:
     line = button_line(width, 0).inset(2, 0)
     each = line.width / len(row.cells)
-    sketch = Sketch(width, max(CELL_HEIGHT, (shade / "cell").line_height + 28))
+    is_caption = not any(cell and cell.button.intent for cell in row.cells)
+    text_height = (shade / "cell").line_height
+    sketch = Sketch(width, text_height + 8 if is_caption else max(CELL_HEIGHT, text_height + 28))
     for index, cell in enumerate(row.cells):
         if not cell:
             continue
         button, box = cell.button, Box(round(line.x + index * each), 0, round(each), sketch.height)
         style = shade / ("cell.on" if button.checked else "cell" if button.intent else "cell.off")
+        style = shade / "cell.off.small" if is_caption else style
         sketch.box(style, box.inset(4, 4))
         if button.glyph:
             middle = box.inset((box.width - GLYPH) / 2, (box.height - GLYPH) / 2)
@@ -108,8 +111,8 @@ def _grid(shade: Style, width: float, row: rows.Grid) -> Sketch:
         else:
             text = style.text(cell.text, None)
             # A weekday's name is too wide for a calendar's column at large sizes.
-            is_heading = text.width > box.width - 4 and not cell.text[-1].isdigit()
-            sketch.centred(style.text(cell.text[0], None) if is_heading else text, box)
+            is_too_wide = text.width > box.width - 4 and is_caption
+            sketch.centred(style.text(cell.text[0], None) if is_too_wide else text, box)
         sketch.targets.append(Target(box, button.label, button.intent, checked=button.checked))
     return sketch
 
