@@ -251,11 +251,11 @@ def test_an_arrival_moves_nothing_under_a_finger(lab, broker, shade, person):
     x, y = person.aim("Aimed at")
     person.pointer.down(x, y - 40)
     person.pointer.drag(30, 0)
-    held = wait_for(lambda: (now := look(lab).rows(160, 600)) == look(lab).rows(160, 600) and now)
+    held = wait_for(lambda: (now := look(lab).rows(220, 600)) == look(lab).rows(220, 600) and now)
     broker.emit("Newcomer", priority="important", actions=["Delete all"], group="Other")
     broker.request("dnd", mode="on")  # which the shade shows at once, having heard of both
     wait_for(lambda: person.find("Do Not Disturb").checked, "the switch")
-    assert look(lab).rows(160, 600) == held
+    assert look(lab).rows(220, 600) == held
     person.pointer.up()
     shows(person, "Newcomer", "Aimed at")
     person.tap("Yes")
