@@ -1,4 +1,4 @@
-"""The shade beside the last release's: starting, opening, scrolling, lying idle, and after long use."""
+"""The shade beside the last release's: its start, opening, scrolling, rest and long use."""
 
 import statistics
 import sys

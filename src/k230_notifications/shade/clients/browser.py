@@ -19,7 +19,7 @@ def open_in_browser(url: str) -> bool:
     if not browser:
         return False
     if find_sway():
-        entry = read_entry(browser.get_filename())
+        entry = read_entry(browser.get_property("filename"))
         return bool(entry and (words := entry.command(url)) and sway_exec(words))
     try:
         return bool(browser.launch_uris([url], None))

@@ -22,7 +22,7 @@ LINE_BYTES = 200  # more than a line can show; shaping the rest would be wasted
 
 
 class Byline(NamedTuple):
-    """Who a card is from. It shows the icon file, else the icon, else the glyph, else an initial."""
+    """Who a card is from. It shows the first it has of a file, icon, glyph and initial."""
 
     name: str
     unverified: bool = False
@@ -51,14 +51,14 @@ class Face:
         """The icon, the name and what follows it, leaving `reserved` free at the right."""
         sketch, side = self._sketch, self._icon_side
         self._icon(byline, Box(self._left, self.y, side, side))
-        parts = self._header_parts(byline, age, reserved + (DOT + 8 if unread else 0))
+        parts = self._header_parts(byline, age, reserved + (DOT + 12 if unread else 0))
         for node, text, box in parts:
             if node == "badge":
-                sketch.box(self.style / node, box.moved(0, self.y).inset(0, 2))
+                sketch.box(self.style / node, box.moved(0, self.y).inset(-4, 2))
             sketch.centred(text, box.moved(0, self.y))
         if unread:
             right = max(box.right for _node, _text, box in parts if box.y == 0)
-            dot = Box(right + 6, self.y + (side - DOT) // 2, DOT, DOT)
+            dot = Box(right + 10, self.y + (side - DOT) // 2, DOT, DOT)
             sketch.box(self.style / "dot", dot)
             sketch.targets.append(Target(dot, _("Unread")))
         self.y += parts[-1][2].bottom + 10
@@ -167,33 +167,23 @@ class Face:
         No name can push "unverified" out of sight. A long name is shortened to make room for what
         follows it, and where that would leave too little of the name, the rest takes a new line.
         """
-        style, side = self.style, self._icon_side
-        x, right = self._left + side + 12, self._right - reserved
-        words = {"badge": _("unverified") if byline.unverified else "", "age": age}
-        labels = {
-            node: (style / node).label(each, self._width) for node, each in words.items() if each
-        }
-        dot = (style / "age").text("·", None)
-        room = (
-            right - x - sum(text.width + 16 for text in labels.values()) - (dot.width if age else 0)
-        )
+        style, side, gap = self.style, self._icon_side, self.style.scaled(8)
+        words = {"badge": _("unverified") if byline.unverified else "", "age": age and f"· {age}"}
+        labels = {node: (style / node).label(w, self._width) for node, w in words.items() if w}
+        x = self._left + side + 12
+        room, needed = self._right - reserved - x, sum(t.width + gap for t in labels.values())
         name = (style / "source").text(byline.name, None)
-        fits = room >= min(name.width, style.scaled(SHORTEST_NAME))
-        if name.width > (room := room if fits else right - x):
+        fits = room - needed >= min(name.width, style.scaled(SHORTEST_NAME))
+        if name.width > (room := room - needed if fits else room):
             name = (style / "source").text(byline.name, room)
         parts = [("source", name, Box(x, 0, name.width, side))]
-        x, y, right = (x + name.width + 4, 0.0, right) if fits else (self._left, side, self._right)
         for node, text in labels.items():
-            if not fits and x > self._left and x + text.width + dot.width + 12 > right:
-                x, y = self._left, parts[-1][2].bottom
-            if node == "age" and x > self._left:
-                parts.append((node, dot, Box(x + 2, y, dot.width, side)))
-                x += dot.width + 2
-            padding = 12 if x > self._left else 0
-            parts.append(
-                (node, text.shrink(), Box(x, y, text.width + padding, max(side, text.height)))
-            )
-            x = parts[-1][2].right
+            last = parts[-1][2]
+            x, y = last.right + gap, last.y
+            if not fits and (y == 0 or x + text.width > self._right):
+                x, y = self._left, last.bottom
+                text = (style / node).label(words[node].removeprefix("· "), self._width)
+            parts.append((node, text.shrink(), Box(x, y, text.width, max(side, text.height))))
         return parts
 
     def _whole(self) -> Box:
