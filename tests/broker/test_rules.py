@@ -122,8 +122,7 @@ def test_no_text_makes_a_pattern_backtrack(load):
         ('summary = "[9-0]"', "backwards"),
         ('summary = "\u200b"', "no visible"),
         (f'summary = "{"a" * 257}"', "at most 256"),
-        ('app = "Signal|Telegram"', "as a list"),
-        ('app = "Signal, Telegram"', "for several"),
+        ('category = "im|email"', "for several"),
         ('app = "/usr/bin/firefox"', "use program"),
         ("app = []", "not empty"),
         ("app = [1]", "text in quotes"),
@@ -139,6 +138,17 @@ def test_no_text_makes_a_pattern_backtrack(load):
 def test_what_could_not_match_is_refused_with_the_cause(load, matcher, cause):
     with pytest.raises(Failure, match=f"rule 1: .*{cause}"):
         load(matcher)
+
+
+@pytest.mark.parametrize("name", ["Element [work]", "Slack | Acme", "Acme, Inc.", "Tab [1-9]"])
+def test_a_name_that_looks_like_a_pattern_matches_that_name(load, name):
+    config = load(f"app = '{name}'")
+    assert matches(config, app(name)) and not matches(config, app(name.split()[0]))
+
+
+def test_check_config_points_out_a_name_that_may_be_meant_as_several(lab):
+    config = lab.write("broker.toml", 'rule = [{ app = "Signal|Telegram", mute = true }]')
+    assert "is one name" in lab.run("k230-notifications", "check-config", "--config", config).stdout
 
 
 def test_a_claim_earns_nothing_that_is_meant_for_a_pin(load):

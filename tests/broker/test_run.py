@@ -1,17 +1,13 @@
 """A rule's `run`."""
 
-import asyncio
 import os
 import signal
+import sys
 from pathlib import Path
 
 import pytest
 
 from k230_notifications.broker import commands
-from k230_notifications.broker.model.core import Alert
-from k230_notifications.broker.model.events import Event, Message
-from k230_notifications.broker.sway.windows import SwayWindows
-from tests.broker.model.world import MAIL
 from tools.lab import Broker, Sway, wait_for
 
 HOSTILE = "$(touch a) `touch a` '; touch a; ' \" \\ $mod {command} é\n-n"
@@ -52,21 +48,21 @@ def test_the_text_arrives_whole_and_only_in_the_environment(lab, with_sway):
     wait_for(lambda: not os.listdir(f"{lab.socket}.run"), "the text to be erased")
 
 
-def test_few_run_at_once_and_a_flood_drops_the_oldest_that_wait(lab):
-    wait = "until [ -e go ]; do sleep 0.1; done"
-    broker = start(lab, f"'echo $NOTIFICATION_ID >> began; {wait}; echo >> ended'")
-    ids = [broker.emit("Flood") for _ in range(2)]
-    wait_for(lambda: len(lines(lab, "began")) == 2, "the first two")
-    states = broker.watch()
-    next(states)
-    ids += [broker.emit("Flood") for _ in range(98)]
-    # Commands are queued when watchers are told, which in a flood is some time after the reply.
-    next(state for state in states if ids[-1] in (event["id"] for event in state["events"]))
-    assert len(os.listdir(f"{lab.socket}.run")) == commands.AT_ONCE
+def test_few_run_at_once_and_the_owner_is_told_when_a_flood_drops_some(lab):
+    broker = start(lab, "'echo $NOTIFICATION_ID >> began; until [ -e go ]; do sleep 0.1; done'")
+    for _ in range(commands.AT_ONCE + commands.WAITING + 1):
+        broker.emit("Flood")
+    broker.await_event("A rule's command was skipped")
+    wait_for(lambda: len(lines(lab, "began")) == commands.AT_ONCE, "the first two")
+    broker.kill()
     lab.write("go", "")
-    wait_for(lambda: len(lines(lab, "ended")) == 2 + commands.WAITING, "the end")
-    assert set(map(int, lines(lab, "began"))) == {*ids[:2], *ids[-commands.WAITING :]}
-    assert "were dropped" in lab.log("broker")
+
+
+def test_a_logging_rule_logs_all_of_a_burst(lab):
+    broker = start(lab, "'echo $NOTIFICATION_ID >> log'")
+    ids = [broker.emit("Burst") for _ in range(300)]
+    wait_for(lambda: len(lines(lab, "log")) == len(ids), "every line", timeout=120)
+    assert sorted(map(int, lines(lab, "log"))) == ids
 
 
 def test_a_failure_is_logged_without_the_text(lab):
@@ -86,18 +82,16 @@ def test_a_frozen_sway_neither_loses_a_command_nor_doubles_it(lab, sway):
     assert lines(lab, "ran") == ["Frozen", "Thawed"]
 
 
-def test_one_that_hangs_is_stopped_with_its_children(lab, sway, monkeypatch, caplog):
-    monkeypatch.setattr(commands, "RUN_SECONDS", 3)
-    for name in ("SWAYSOCK", "XDG_RUNTIME_DIR", "HOME"):
-        monkeypatch.setenv(name, lab.env[name])
-    command = ("sh", "-c", "trap '' TERM; sleep 600 & echo $! > child; wait")
-
-    async def run():
-        alert = Alert(Event(1, MAIL, Message("x"), 1, 0, 0.0), None, (command,))
-        commands.Commands(lab.root / "scripts", SwayWindows(lambda: None)).alerted(alert)
-        await asyncio.to_thread(wait_for, lambda: "was stopped" in caplog.text, "the limit")
-
-    asyncio.run(run())
-    running = Path(f"/proc/{lines(lab, 'child')[0]}/exe")
-    wait_for(lambda: not running.exists(), "the child to end")
-    sway.command("nop")
+def test_one_that_hangs_is_stopped_with_its_children_even_if_the_broker_is_killed(lab, sway):
+    hang = """run = "trap '' TERM; sleep 600 & echo $! > child; wait\""""
+    config = lab.write("broker.toml", f"[[rule]]\nsource = '*'\n{hang}")
+    hurried = (
+        "from k230_notifications.broker import commands; commands.RUN_SECONDS = 3;"
+        "from k230_notifications.cli import main; main()"
+    )
+    process = lab.spawn(sys.executable, "-c", hurried, "serve", "--config", config)
+    wait_for(Path(lab.socket).exists, "the socket")
+    wait_for(lambda: lab.run("k230-notifications", "emit", "x", check=False).returncode == 0)
+    [child] = wait_for(lambda: lines(lab, "child"), "the command")
+    process.kill()
+    wait_for(lambda: not Path(f"/proc/{child}/exe").exists(), "the child to end")

@@ -1,14 +1,13 @@
 """Presence and waking, on a real headless Sway."""
 
-import asyncio
-import itertools
+import json
+import os
 import signal
 import socket
 
 import pytest
 
-from k230_notifications.broker.sway import screen
-from k230_notifications.broker.sway.connection import ANSWER_SECONDS, Connection
+from k230_notifications.wire.switches import shade_path
 from tools.lab import Broker, Sway, wait_for
 from tools.lab.shell import ask
 
@@ -37,9 +36,50 @@ def darken(sway, broker):
     await_away(broker, "dark")
 
 
-def poll_through_banner(broker):
-    broker.emit("Public", private=False)
-    wait_for(lambda: not ask(broker.path, "history")["preview"], "the banner's end")
+def await_screen(broker, **wanted):
+    wait_for(lambda: wanted.items() <= broker.state()["screen"].items(), f"the screen {wanted}")
+
+
+def is_ringing(broker):
+    return any(banner["ringing"] for banner in broker.state()["banners"])
+
+
+class ShadeSocket:
+    """The shade's end of its control socket, which the test answers when it chooses."""
+
+    def __init__(self, listener):
+        self._listener = listener
+
+    def next_request(self):
+        line = b""
+        while not line:  # the broker also connects only to see whether a shade runs
+            self._connection, _ = self._listener.accept()
+            line = self._connection.recv(4096)
+            if not line:
+                self._connection.close()
+        return json.loads(line)
+
+    def answer(self):
+        with self._connection:
+            self._connection.sendall(b"{}\n")
+
+
+@pytest.fixture
+def shade(lab, broker):
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(shade_path(lab.socket))
+        listener.listen()
+        listener.settimeout(60)
+        yield ShadeSocket(listener)
+
+
+def wake(sway, broker, shade, **fields):
+    darken(sway, broker)
+    event_id = broker.emit("Wake up", **fields)
+    assert shade.next_request() == {"command": "glance", "woken": True}
+    shade.answer()
+    await_screen(broker, dark=[], woken=True, wants_input=True)
+    return event_id
 
 
 def test_the_owner_is_away_only_while_every_output_is_off(sway, broker):
@@ -47,6 +87,7 @@ def test_the_owner_is_away_only_while_every_output_is_off(sway, broker):
     darken(sway, broker)
     sway.command("output HEADLESS-2 power on")
     await_away(broker)
+    await_screen(broker, lit=["HEADLESS-2"], dark=["HEADLESS-1"])
 
 
 def test_a_watcher_hears_of_the_screen_with_no_request_to_prompt_it(sway, broker):
@@ -56,21 +97,13 @@ def test_a_watcher_hears_of_the_screen_with_no_request_to_prompt_it(sway, broker
         assert next(state for state in states if state["away"] == away)
 
 
-def test_a_sway_without_output_events_is_asked_instead(lab, sway, monkeypatch):
-    monkeypatch.setattr(screen, "OUTPUT_EVENTS_SINCE", (99, 0))
-    monkeypatch.setenv("SWAYSOCK", lab.env["SWAYSOCK"])
-
-    async def follow():
-        reports = []
-        follower = screen.Screen(reports.append, lambda: True)
-        for power, dark in (("on", False), ("off", True), ("on", False)):
-            sway.command(f"output * power {power}")
-            while reports[-1:] != [dark]:
-                follower.keep_up()
-                await asyncio.sleep(0.05)
-        return [dark for dark, _ in itertools.groupby(reports)]
-
-    assert asyncio.run(asyncio.wait_for(follow(), 60)) == [False, True, False]
+def test_an_old_sway_is_asked_for_its_outputs_and_woken_too(lab, pins):
+    sway = Sway(lab, old=True)
+    broker = Broker(lab, pins=pins)
+    sway.command("output * dpms off")
+    await_away(broker, "dark")
+    broker.emit("Hot", priority="critical")
+    await_screen(broker, lit=["HEADLESS-1"], woken=True)
 
 
 def test_a_dead_sway_does_not_keep_the_owner_away(sway, broker):
@@ -79,38 +112,84 @@ def test_a_dead_sway_does_not_keep_the_owner_away(sway, broker):
     await_away(broker)
 
 
-def test_a_card_is_read_only_on_a_lit_screen_however_quick_the_report(sway, broker):
+def test_a_card_is_read_only_on_a_lit_screen(sway, broker):
     darken(sway, broker)
     event_id = broker.emit("News")
-    for power, unread in (("on", 0), ("off", 1)):
-        sway.command(f"output * dpms {power}")
-        broker.request("read", ids=[event_id])
-        assert broker.state()["unread"] == unread
-        event_id = broker.emit("More news")
-        broker.dismiss(event_id - 1)
-
-
-def test_a_polling_shells_banner_is_read_only_on_a_lit_and_unlocked_screen(lab, sway, broker):
-    darken(sway, broker)
-    poll_through_banner(broker)
+    broker.request("read", ids=[event_id])
+    assert broker.state()["unread"] == 1
     sway.command("output * power on")
     await_away(broker)
-    poll_through_banner(broker)
-    wait_for(lambda: broker.state()["unread"] == 1, "the second to be read")
-    sway.open_window("any")
+    broker.request("read", ids=[event_id])
+    assert broker.state()["unread"] == 0
+
+
+def test_a_polling_shells_banner_is_not_read_under_a_lock_on_an_empty_workspace(lab, sway, pins):
+    broker = Broker(lab, pins=pins, config='banner_duration = "1s"')
     lab.spawn("swaylock")
-    wait_for(lambda: not sway.query("get_seats")[0]["focus"], "the lock")
-    poll_through_banner(broker)
-    assert [event["unread"] for event in broker.events()] == [True, False, True]
+    broker.emit("Public", private=False)
+    wait_for(lambda: not ask(broker.path, "history")["preview"], "the banner's end")
+    assert broker.state()["unread"] == 1
 
 
-def test_a_critical_event_lights_the_screen_until_nobody_has_come(sway, broker):
+def test_the_output_lights_only_once_the_glance_is_up(sway, broker, shade):
     darken(sway, broker)
-    event_id = broker.emit("Hot", priority="critical", private=False)
+    broker.emit("Hot", priority="critical")
+    shade.next_request()
+    await_screen(broker, lit=[], woken=True, wants_input=False)
+    shade.answer()
     wait_for(lambda: is_lit(sway), "the screen")
+
+
+def test_a_woken_screen_goes_off_if_nobody_comes_even_across_a_restart(sway, broker, shade):
+    event_id = wake(sway, broker, shade, priority="critical", private=False)
+    broker.restart()
+    await_screen(broker, dark=[], woken=True)
     broker.request("read", ids=[event_id])
     wait_for(lambda: not is_lit(sway), "the screen to go off", timeout=60)
+    await_screen(broker, woken=False, wants_input=False)
     assert (broker.state()["unread"], broker.state()["away"]) == (1, ["dark"])
+
+
+def test_input_under_a_lock_quiets_the_ring_but_our_own_waking_does_not(sway, broker, shade):
+    darken(sway, broker)
+    broker.emit("Pills", category="alarm")
+    shade.next_request()
+    broker.request("activity", locked=True)
+    assert is_ringing(broker)
+    shade.answer()
+    await_screen(broker, wants_input=True)
+    broker.request("activity", locked=True)
+    state = broker.state()
+    assert (is_ringing(broker), state["unread"], state["away"]) == (False, 1, ["dark"])
+
+
+def test_leaving_the_glance_ends_the_waking_and_not_the_ring(sway, broker, shade):
+    wake(sway, broker, shade, category="alarm")
+    broker.request("activity", locked=False)
+    await_away(broker)
+    assert is_ringing(broker) and not broker.state()["screen"]["woken"]
+
+
+def test_key_bindings_reach_the_broker_and_the_shade(lab, sway, broker, shade):
+    sway.command('bindsym F1 "nop k230 dismiss-latest; nop k230 dnd on"')
+    sway.command("bindsym F2 nop k230 toggle")
+    sway.command("bindsym F3 nop k230 dismis")
+    broker.emit("Older")
+    broker.emit("Newer")
+    await_screen(broker, lit=["HEADLESS-1"])
+    lab.run("wtype", "-k", "F3", "-k", "F1", "-k", "F2")
+    assert shade.next_request() == {"command": "toggle"}
+    shade.answer()
+    wait_for(lambda: broker.state()["dnd"]["active"], "the second of two chained commands")
+    assert broker.summaries() == ["Older"]
+    assert "`nop k230 dismis` is no command" in lab.log("broker")
+
+
+def test_one_connection_to_sway_and_no_thread_serve_everything(sway, broker):
+    window = sway.open_window("inbox")
+    wait_for(lambda: "error" not in ask(broker.path, "action", id=broker.emit("x", target=window)))
+    darken(sway, broker)
+    assert os.listdir(f"/proc/{broker.process.pid}/task") == [str(broker.process.pid)]
 
 
 def test_an_owner_who_comes_is_present(sway, broker):
@@ -156,16 +235,3 @@ def test_requests_that_wait_for_a_frozen_sway_hold_up_nobody(sway, broker):
     # Only if the first 32 gave up their places can the rest have found them still waiting.
     assert sum(b'"busy"' in reply for reply in replies) == 8
     assert sum(b'"target-unavailable"' in reply for reply in replies) == 32
-
-
-def test_i3ipc_still_has_the_private_names_that_we_use(lab, sway):
-    connection = Connection(lab.env["SWAYSOCK"])
-    assert connection._cmd_socket.gettimeout() == ANSWER_SECONDS
-    assert connection.get_version().major == 1
-    ours, sways = socket.socketpair()
-    connection.close()
-    connection._cmd_socket = ours
-    with ours, sways, pytest.raises(ConnectionResetError):
-        sways.sendall(b"i3-ipc\xff\0\0\0\7\0\0\0{")
-        sways.shutdown(socket.SHUT_WR)
-        connection.get_version()

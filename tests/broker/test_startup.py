@@ -3,6 +3,7 @@
 import os
 import socket
 import stat
+import sys
 from pathlib import Path
 
 import pytest
@@ -45,6 +46,21 @@ def test_it_signals_readiness_and_stops_cleanly(lab):
     assert process.wait(30) == 0
     assert not os.path.lexists(lab.socket)
     assert "Traceback" not in lab.log("k230-notifications")
+
+
+def test_it_listens_before_it_imports_asyncio(lab):
+    spy = """
+import sys
+def spy(event, arguments):
+    if event == "socket.bind":
+        print("asyncio" in sys.modules, flush=True)
+sys.addaudithook(spy)
+from k230_notifications.cli import main
+main()
+"""
+    lab.spawn(sys.executable, "-c", spy, "serve", log="broker")
+    wait_for(lambda: "listening" in lab.log("broker"))
+    assert lab.log("broker").startswith("False\n")
 
 
 def test_a_second_broker_leaves_the_first_alone(lab, broker):

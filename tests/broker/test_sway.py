@@ -85,8 +85,8 @@ def test_a_frozen_sway_delays_no_history_and_gets_no_late_command(sway, broker):
     for _ in range(3):
         assert ask(broker.path, "action", id=event_id) == UNAVAILABLE
         assert row(broker)["error"]
-    # Two to follow Sway, one to look and one to ask; the last client's may take a moment to close.
-    wait_for(lambda: descriptors(broker.process.pid) <= before + 4, "few connections", timeout=1)
+    # The last client's may take a moment to close.
+    wait_for(lambda: descriptors(broker.process.pid) <= before, "no new connection")
     sway.process.send_signal(signal.SIGCONT)
     wait_for(lambda: broker.request("inspect")["sway"], "Sway to answer")
     assert sway.focused() == second

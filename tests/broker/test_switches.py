@@ -39,6 +39,82 @@ def test_switches_survive_a_reboot(lab, broker):
     assert state["muted"] == [{"source_id": "mail", "name": "Mail"}]
 
 
+def test_every_new_switch_survives_a_reboot(broker):
+    broker.request("sound", source_id="tests", on=False)
+    broker.request("breakthrough", source_id="mail/work", on=True)
+    broker.request("all-previews", level="source")
+    broker.request("dnd-exceptions", alarms=False)
+    broker.request("quiet-hours", mode="on", until="7am", **{"from": "22:00"})
+    before = broker.request("quiet-hours", mode="off", days=["sat"])
+    broker.reboot()
+    assert broker.request("switches") == before | {"state": "listed"}
+    found = {each["source_id"]: (each["sound"], each["breakthrough"]) for each in before["sources"]}
+    assert found == {"tests": (False, False), "mail/work": (True, True)}
+    assert (before["previews"], before["alarms"], before["second_calls"]) == ("source", False, True)
+    week = before["quiet_hours"]
+    assert (week["fri"], week["sat"]) == ({"from": "22:00", "until": "07:00"}, None)
+
+
+def test_sources_are_listed_newest_first_with_the_values_in_force(lab, pins, mailer):
+    broker = Broker(lab, pins=pins, config='[[rule]]\nsource = "tests"\nmute = true')
+
+    def banners():
+        return [(each["name"], each["banner"]) for each in broker.request("switches")["sources"]]
+
+    mailer.emit("First")
+    broker.emit("Second")
+    assert banners() == [("Tests", False), ("Mail", True)]
+    broker.request("unmute", source_id="tests")
+    assert banners()[0] == ("Tests", True) and previews(broker)
+
+
+@pytest.mark.parametrize(
+    ("operation", "fields", "reason"),
+    [
+        ("sound", {"source_id": "nobody", "on": False}, "no such source"),
+        ("quiet-hours", {"mode": "on", "until": "07:00"}, "both from and until"),
+        ("quiet-hours", {"mode": "on", "from": "10", "until": "07:00"}, "morning or evening"),
+        ("quiet-hours", {"mode": "off", "days": []}, "names no day"),
+    ],
+)
+def test_a_bad_switch_is_refused(broker, operation, fields, reason):
+    with pytest.raises(Refused, match=reason):
+        broker.request(operation, **fields)
+
+
+def test_do_not_disturb_follows_another_shells_file(lab, pins):
+    tile = lab.root / "prefs/shell/do-not-disturb"
+    broker = Broker(lab, pins=pins, config=f'dnd_file = "{tile}"')
+
+    def await_dnd(active):
+        wait_for(lambda: broker.state()["dnd"]["active"] is active, f"Do Not Disturb {active}")
+
+    lab.write(tile, "on\n")  # its folder did not exist either
+    await_dnd(True)
+    broker.restart()
+    assert previews(broker) is None
+    lab.write("draft", "off").replace(tile)
+    await_dnd(False)
+    lab.write(tile, "ON")
+    await_dnd(True)
+    tile.unlink()
+    await_dnd(False)
+
+
+def test_the_file_gives_quiet_hours_by_weekday_and_choices_in_any_case(lab):
+    text = """
+show_previews = "Source"
+quiet_hours = [
+  { from = "22:00", until = "07:00" },
+  { from = "23:30", until = "9am", days = ["Friday", "SAT"] },
+]
+rule = [{ urgency = "Low", priority = "Important" }]
+"""
+    config = load_settings(str(lab.write("broker.toml", text))).config
+    assert [config.quiet_hours[day].end.hour for day in range(7)] == [7, 7, 7, 7, 9, 9, 7]
+    assert (config.show_previews, config.rules[0].effects.priority) == ("source", 1)
+
+
 def test_a_period_ends_with_no_request_to_prompt_it(broker):
     broker.request("dnd", mode="on", seconds=1)
     assert next(state for state in broker.watch() if not state["dnd"]["active"])
@@ -153,6 +229,8 @@ def test_sighup_reloads_and_a_bad_file_changes_nothing(lab, pins):
         ("show_previews = True", "not valid TOML"),
         ('[quiet_hours]\nfrom = "22:00"', "both from and until"),
         ('[quiet_hours]\nfrom = "10"\nuntil = "7am"', "morning or evening"),
+        ('[quiet_hours]\nfrom = "9pm"\nuntil = "7am"\ndays = ["weekend"]', "some of mon"),
+        ('dnd_file = "quiet"', "absolute path"),
         ('[rule]\napp = "x"\nmute = true', "double brackets"),
         ("[[rule]]\nmute = true", "rule 1: say what it applies to"),
         ('[[rule]]\napp = "x"', "say what it does"),

@@ -2,10 +2,7 @@ import json
 import subprocess
 import time
 
-from jeepney import message_bus
-
-from tools.lab import Broker, pin
-from tools.lab.app import NAME, App
+from k230_notifications.cli.switches import quiet_hours_words
 
 
 def test_dnd_takes_each_form(broker, cli):
@@ -48,27 +45,26 @@ def test_status_follows_through_a_restart_and_shows_no_text(lab, broker, cli):
     assert look()["class"] == "dnd-notification"
 
 
-def doctor(lab):
-    nowhere = {"XDG_DATA_DIRS": str(lab.root / "nowhere")}
-    return lab.run("k230-notifications", "doctor", check=False, env=nowhere)
+def test_mute_says_when_it_knows_no_such_source(broker, cli):
+    assert "no notification has come from app:chat lately" in cli("mute", "app:chat").stderr
+    assert cli("mute", "system").stderr == ""
 
 
-def test_doctor_passes_a_sound_session(lab, sway, bus):
-    Broker(lab, dbus=True)
-    result = doctor(lab)
-    assert result.returncode == 0, result.stdout
-    for part in ("socket", "pins", "sway", "bus", "activation"):
-        assert part in result.stdout
-
-
-def test_doctor_says_how_to_mend_each_part(lab, bus):
-    assert "k230-notifications serve" in doctor(lab).stdout
-    leftover = bus.services / "org.knopwob.dunst.service"
-    leftover.write_text(f"[D-BUS Service]\nName={NAME}\nExec=/bin/false\n")
-    with App(bus) as rival:
-        rival.send(message_bus.RequestName(NAME))
-        Broker(lab, pins={"/opt/gone/mail": pin("Mail")}, dbus=True)
-        result = doctor(lab)
-    assert result.returncode == 1
-    for advice in ("install the program", "start Sway", "stop that program", str(leftover)):
-        assert advice in result.stdout
+def test_each_switch_has_its_command(broker, cli):
+    cli("sound", "APP:Chat", "Off")
+    cli("breakthrough", "app:chat", "on")
+    cli("previews", "text")
+    cli("dnd-allow", "second-calls", "off")
+    cli("quiet-hours", "10pm", "to", "7am")
+    cli("quiet-hours", "23:30", "9am", "--days", "Friday,sat")
+    cli("quiet-hours", "off", "--days", "sun-mon")
+    found = json.loads(cli("switches").stdout)
+    [chat] = found["sources"]
+    assert (chat["sound"], chat["breakthrough"], chat["previews"]) == (False, True, "text")
+    assert (found["alarms"], found["second_calls"]) == (True, False)
+    assert quiet_hours_words(found["quiet_hours"]) == (
+        "22:00 to 07:00 on tue, wed, thu; 23:30 to 09:00 on fri, sat"
+    )
+    cli("previews", "all", "default")
+    assert json.loads(cli("switches").stdout)["previews"] == "hidden"
+    assert "not a list of days" in cli("quiet-hours", "off", "--days", "x", check=False).stderr

@@ -1,29 +1,59 @@
-"""Getting the owner's attention: the model's cues, on the speaker, the LED and the screen."""
+"""Getting the owner's attention: carries out the model's alerts, and hears the owner's answer.
+
+The model decides whether an event sounds, rings or wakes the screen. This gives that to the
+speaker, the LED, the screen and the rules' commands, and handles key bindings and reported input.
+"""
 
 import math
+from pathlib import Path
 
+from ..base.tasks import spawn
 from ..base.wall_timer import WakeAlarm
 from .broker import Broker
+from .commands import Commands
+from .config import Settings
 from .cues import Cues
+from .dnd_file import DndFile
 from .model.core import Alert
-from .model.cues import Cue
-
-LIT_SECONDS = 15.0  # at least: long enough to take the device out of a pocket
+from .model.cues import Cue, wanted_cue
+from .model.policy import grant
+from .socket.presence import PresenceReports
+from .socket.requests import Operations
+from .socket.switches import Switches
+from .sway import bindings
+from .sway.shade import ShadeRemote
+from .sway.waking import Waker
 
 
 class Attention:
-    def __init__(self, broker: Broker, cues: Cues) -> None:
+    def __init__(self, broker: Broker, table: Operations, socket: Path) -> None:
+        self.cues = Cues()
         self._broker = broker
-        self._cues = cues
+        self._table = table
+        self._shade = ShadeRemote(socket)
+        note = Path(f"{socket}.waking")
+        self._waker = Waker(broker.sway, self._shade, note, broker.reading.can_see)
+        self._commands = Commands(Path(f"{socket}.run"), broker.sway.start, broker.tell_owner)
         self._alarm = WakeAlarm()
         self._alarm_at = math.inf
         self._rings: dict[int, Cue] = {}  # by the alert that each belongs to
-        broker.on_alert.append(self._alerted)
-        broker.on_change.append(self._changed)
+        self._dnd_file: DndFile | None = None
+        self._started = False
+        broker.sway.on_binding = self._key_pressed
+        PresenceReports(table, broker, self._waker)
+        Switches(table, broker)
 
-    def _alerted(self, alert: Alert) -> None:
-        event, cue, _ = alert
-        self._broker.screen.keep_up()
+    def configure(self, settings: Settings) -> None:
+        self.cues.configure(settings.cues)
+        self._follow_dnd_file(settings.dnd_file)
+        if not self._started:
+            self._started = True
+            self._resume()
+
+    def alerted(self, alert: Alert) -> None:
+        event, cue = alert.event, alert.cue
+        self._broker.sway.keep_up()
+        self._commands.queue(alert.commands, event)
         if cue is None:
             return
         if cue.ring_seconds:
@@ -32,22 +62,56 @@ class Attention:
             if event.alert not in self._rings:
                 return  # it has been answered already
         else:
-            self._cues.play(cue)
+            self.cues.play(cue)
         if cue.wake:
-            self._broker.screen.wake(max(LIT_SECONDS, event.preview_seconds))
+            self._waker.wake(event.banner.seconds)
+        self._waker.follow(ringing=bool(self._rings))
 
-    def _changed(self) -> None:
+    def changed(self) -> None:
         model = self._broker.model
         if self._rings:
             self._follow_rings()
-        unread = any(event.unread for event in model.history.ranked())
-        self._cues.light(unread or bool(model.missed.entries))
-        again_at = model.history.earliest("again_at")
-        if again_at != self._alarm_at:
-            self._alarm_at = again_at
-            self._alarm.set(again_at if again_at < math.inf else None)
+        self._waker.follow(ringing=bool(self._rings))
+        self.cues.light(model.has_unread())
+        if (alert_at := model.next_alert_at()) != self._alarm_at:
+            self._alarm_at = alert_at
+            self._alarm.set(alert_at if alert_at < math.inf else None)
+
+    def close(self) -> None:
+        self.cues.close()
+
+    def _resume(self) -> None:
+        """Carry on with the waking and the rings that a stopped broker left."""
+        broker, model = self._broker, self._broker.model
+        broker.sway.keep_up()
+        self._waker.resume()
+        now = broker.now()
+        for event in reversed(model.ringing(now)):
+            granted = grant(event.sender, event.message, model.config, model.controls)
+            self._rings[event.alert] = cue = wanted_cue(event.sender, granted)
+            if cue.wake:
+                self._waker.wake(event.ring.until - now.awake)
+        self._follow_rings()
 
     def _follow_rings(self) -> None:
         ringing = {event.alert for event in self._broker.model.ringing(self._broker.now())}
         self._rings = {alert: cue for alert, cue in self._rings.items() if alert in ringing}
-        self._cues.ring(list(self._rings.values()))
+        self.cues.ring(list(self._rings.values()))
+
+    def _key_pressed(self, binding: str) -> None:
+        self._broker.screen.owner_came()
+        if commands := bindings.commands_in(binding):
+            spawn(bindings.obey(commands, self._table.perform, self._shade), vital=False)
+
+    def _follow_dnd_file(self, path: Path | None) -> None:
+        if self._dnd_file and self._dnd_file.path != path:
+            self._dnd_file.close()
+            self._dnd_file = None
+            self._set_shell_dnd(False)
+        if path and not self._dnd_file:
+            self._dnd_file = DndFile(path, self._set_shell_dnd)
+
+    def _set_shell_dnd(self, on: bool) -> None:
+        model = self._broker.model
+        model.controls = model.controls._replace(shell_dnd=on)
+        self._broker.publish_soon()

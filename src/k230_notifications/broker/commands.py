@@ -12,56 +12,72 @@ import shlex
 import signal
 import subprocess
 from collections import deque
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from pathlib import Path
 
 from ..base.files import open_private
+from ..base.language import _
 from ..base.tasks import spawn
-from .model.core import Alert
 from .model.events import Event
 from .model.rules import Command, urgency_asked
-from .sway.windows import SwayWindows
 
 AT_ONCE = 2
-WAITING = 64  # beyond this the oldest is dropped
-RUN_SECONDS = 30.0
+WAITING = 512  # beyond this the oldest is dropped, and the owner is told
+RUN_SECONDS = 30
 
 # Whichever shell removes the script runs it, so a Sway that thaws late runs nothing twice.
-# The pipe tells the broker which process to stop, and then how the command ended.
+# `timeout` kills the command with its children, even if the broker has died meanwhile.
+# The pipe tells the broker how the command ended. Opening it with <> never waits for a reader.
 _SCRIPT = """\
 rm -- "$0" || exit
-exec 3>"$0.pipe"
-echo $$ >&3
+exec 3<>"$0.pipe"
 cd
 export {variables}
-{command} </dev/null 3>&-
+timeout -s KILL {seconds} {command} </dev/null 3>&-
 echo $? >&3
 """
+_KILLED = str(128 + signal.SIGKILL)
+_REPORT_SECONDS = 10  # beyond the command's time, for a slow device to start and end the script
 
 log = logging.getLogger(__name__)
 
 
 class Commands:
-    def __init__(self, folder: Path, sway: SwayWindows) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        start_in_session: Callable[[Sequence[str]], Awaitable[bool]],
+        tell_owner: Callable[[str, str, str], None],
+    ) -> None:
         for stale in folder.glob("*"):
-            stale.unlink()
+            stale.unlink(missing_ok=True)
         self._folder = folder
-        self._sway = sway
+        self._start_in_session = start_in_session
+        self._tell_owner = tell_owner
         self._waiting: deque[tuple[Command, Event]] = deque(maxlen=WAITING)
-        self._running = self._dropped = 0
+        self._running = 0
+        self._dropped = 0  # since the queue was last empty
 
-    def alerted(self, alert: Alert) -> None:
-        for command in alert.commands:
-            self._dropped += len(self._waiting) == WAITING
-            self._waiting.append((command, alert.event))
+    def queue(self, commands: Iterable[Command], event: Event) -> None:
+        for command in commands:
+            if len(self._waiting) == WAITING:
+                self._note_drop()
+            self._waiting.append((command, event))
             if self._running < AT_ONCE:
                 self._running += 1
                 spawn(self._work_through())
 
+    def _note_drop(self) -> None:
+        self._dropped += 1
+        if self._dropped == 1:
+            self._tell_owner(
+                _("A rule's command was skipped"),
+                _("Notifications came faster than it could run. The broker's log has the count."),
+                "commands-dropped",
+            )
+
     async def _work_through(self) -> None:
         while self._waiting:
-            if self._dropped:
-                log.warning("%d commands were dropped, as too many waited", self._dropped)
-                self._dropped = 0
             command, event = self._waiting.popleft()
             try:
                 problem = await self._run(command, event)
@@ -70,9 +86,12 @@ class Commands:
             if problem:
                 log.warning("for event %d, the command %s %s", event.id, list(command), problem)
         self._running -= 1
+        if self._dropped:
+            log.warning("%d commands were dropped, as too many waited", self._dropped)
+            self._dropped = 0
 
     async def _run(self, command: Command, event: Event) -> str | None:
-        """Returns what went wrong."""
+        """Run one command to its end, and return what went wrong, if anything."""
         self._folder.mkdir(mode=0o700, exist_ok=True)
         script = self._folder / os.urandom(8).hex()
         pipe, reports = script.with_suffix(".pipe"), asyncio.StreamReader()
@@ -81,12 +100,12 @@ class Commands:
                 stack.callback(path.unlink, missing_ok=True)
             _write_script(script, command, event)
             os.mkfifo(pipe, 0o600)
-            transport, _ = await asyncio.get_running_loop().connect_read_pipe(
+            transport, _protocol = await asyncio.get_running_loop().connect_read_pipe(
                 lambda: asyncio.StreamReaderProtocol(reports),
                 os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb"),
             )
             stack.callback(transport.close)
-            if not await self._sway.start(["/bin/sh", str(script)]):
+            if not await self._start_in_session(["/bin/sh", str(script)]):
                 spawn(_run_as_child(script), vital=False)
             return await _outcome(reports)
 
@@ -101,18 +120,13 @@ async def _run_as_child(script: Path) -> None:
 
 
 async def _outcome(reports: asyncio.StreamReader) -> str | None:
-    shell = status = b""
-    try:
-        async with asyncio.timeout(RUN_SECONDS):
-            shell = await reports.readline()
-            status = await reports.readline()
-    except TimeoutError:
-        return f"was stopped after {RUN_SECONDS:.0f} s"
-    finally:
-        if shell and not status and not reports.at_eof():
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(os.getpgid(int(shell)), signal.SIGKILL)
-    return None if status == b"0\n" else f"failed, with status {status.decode().strip() or 'none'}"
+    status = ""
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(RUN_SECONDS + _REPORT_SECONDS):
+            status = (await reports.readline()).decode().strip()
+    if status == _KILLED:
+        return f"was stopped; a command has {RUN_SECONDS} s"
+    return None if status == "0" else f"failed, with status {status or 'none'}"
 
 
 def _write_script(path: Path, command: Command, event: Event) -> None:
@@ -126,9 +140,11 @@ def _write_script(path: Path, command: Command, event: Event) -> None:
         "BODY": message.body,
         "CATEGORY": message.category or "",
         "URGENCY": urgency_asked(message).name.lower(),
-        "PROGRESS": "" if message.progress is None else message.progress,
+        "PROGRESS": "" if message.look.progress is None else message.look.progress,
         "LINK": message.links[0].url if message.links else "",
     }
     variables = shlex.join(f"NOTIFICATION_{name}={value}" for name, value in values.items())
     with open(path, "x", encoding="utf-8", opener=open_private) as file:
-        file.write(_SCRIPT.format(variables=variables, command=shlex.join(command)))
+        file.write(
+            _SCRIPT.format(variables=variables, seconds=RUN_SECONDS, command=shlex.join(command))
+        )

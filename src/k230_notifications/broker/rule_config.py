@@ -11,7 +11,7 @@ from ..wire.limits import LINE_BYTES
 from ..wire.text import cut
 from .identity.pins import paths_in, resolve_key, resolve_program
 from .identity.programs import is_shell
-from .model.events import PRIORITIES, URGENCIES, PreviewLevel, Urgency
+from .model.events import PRIORITIES, URGENCIES, PreviewLevel
 from .model.names import APP_PREFIX, is_sound
 from .model.rules import NO_EFFECTS, Command, Effects, Rule
 
@@ -30,9 +30,9 @@ def read_preview_level(table: Table) -> PreviewLevel | None:
     value = table.unchecked("show_previews")
     if value is None or isinstance(value, bool):
         return None if value is None else PreviewLevel.TEXT if value else PreviewLevel.HIDDEN
-    if value not in list(PreviewLevel):
+    if str(value).casefold() not in list(PreviewLevel):
         raise table.error('show_previews must be true or false, without quotes, or "source"')
-    return PreviewLevel(value)
+    return PreviewLevel(value.casefold())
 
 
 def read_banner_seconds(table: Table, key: str) -> float | None:
@@ -43,7 +43,7 @@ def read_banner_seconds(table: Table, key: str) -> float | None:
 
 
 def missing_programs(rules: Iterable[Rule]) -> list[tuple[Rule, str]]:
-    """No reason to keep the broker from starting: such a program may yet be installed."""
+    """Find the programs that rules name in vain. They may yet be installed, so it is no error."""
     return [
         (rule, path)
         for rule in rules
@@ -55,7 +55,10 @@ def missing_programs(rules: Iterable[Rule]) -> list[tuple[Rule, str]]:
 
 
 class _Programs:
-    """Its paths are resolved again for each new program, since an upgrade moves where they lead."""
+    """A rule's `program` matcher.
+
+    Its paths are resolved again for each new sender, since an upgrade moves where symlinks lead.
+    """
 
     def __init__(self, written: list[str], resolve: Callable[[str], str]) -> None:
         self.written = written
@@ -85,6 +88,7 @@ def _rule(table: Table, number: int) -> Rule:
     _check_names(table, given)
     if effects.breakthrough and "program" not in given:
         _check_breakthrough(table, given)
+    urgencies = given.get("urgency", ())
     about = ", ".join(f"{key} {' or '.join(texts)}" for key, texts in given.items())
     try:
         return Rule(
@@ -94,7 +98,7 @@ def _rule(table: Table, number: int) -> Rule:
             category=given.get("category", ()),
             summary=given.get("summary", ()),
             body=given.get("body", ()),
-            urgency=[_urgency(table, text) for text in given.get("urgency", ())],
+            urgency=[URGENCIES[table.chosen("urgency", text, URGENCIES)] for text in urgencies],
             program=_programs(table, given["program"], effects) if "program" in given else None,
             run=run,
             label=cut(f"rule {number}: {about}", LINE_BYTES),
@@ -120,24 +124,18 @@ def _check_names(table: Table, given: dict[str, list[str]]) -> None:
         for text in given.get(key, ()):
             if text.startswith(("/", "~/", "unit:")):
                 raise table.error(f"{key} takes a name or a pin's id; for a path, use program")
-            if "," in text.replace("\\,", ""):
-                raise table.error(f'for several, write {key} = ["one", "two"]; for a comma, \\,')
+            if key == "category" and ("," in text or "|" in text):
+                raise table.error(f'for several, write {key} = ["one", "two"]')
 
 
 def _check_breakthrough(table: Table, given: dict[str, list[str]]) -> None:
     claim = "any program can claim an app's name, so"
     needed = 'program = "/path/to/the/app"'
     for source in given.get("source", ()):
-        if source.startswith(APP_PREFIX):
-            raise table.error(f'{claim} write app = "{source.removeprefix(APP_PREFIX)}", {needed}')
+        if source.casefold().startswith(APP_PREFIX):
+            raise table.error(f'{claim} write app = "{source[len(APP_PREFIX) :]}", {needed}')
     if "app" in given and "source" not in given:
         raise table.error(f"{claim} breakthrough also needs {needed}")
-
-
-def _urgency(table: Table, text: str) -> Urgency:
-    if text.lower() not in URGENCIES:
-        raise table.error(f"urgency must be one of {', '.join(URGENCIES)}")
-    return URGENCIES[text.lower()]
 
 
 def _programs(table: Table, written: list[str], effects: Effects) -> _Programs:
@@ -162,9 +160,7 @@ def _resolve_sender(key: str) -> str:
 
 
 def _effects(table: Table) -> Effects:
-    priority = table.optional("priority", str)
-    if priority is not None and priority not in PRIORITIES:
-        raise table.error(f"priority must be one of {', '.join(PRIORITIES)}")
+    priority = table.choice("priority", PRIORITIES)
     return Effects(
         mute=table.optional("mute", bool),
         block=table.optional("block", bool),
@@ -174,6 +170,7 @@ def _effects(table: Table) -> Effects:
         keep=table.optional("keep", bool),
         persist=table.optional("persist", bool),
         sound=_sound(table),
+        ring=table.optional("ring", bool),
         wake=table.optional("wake", bool),
         duration=read_banner_seconds(table, "duration"),
     )

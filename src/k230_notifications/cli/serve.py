@@ -7,7 +7,7 @@ import os
 from ..base.program import Failure, add_config_option, add_socket_option
 from ..wire import operations
 from ..wire.address import socket_path
-from .command import printing, program, with_broker
+from .command import printing, program
 from .output import print_text
 
 TYPE_CHECKING = False
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
     from ..base.program import Run
-    from ..wire.client import Client
 
 
 @program.command("serve", "run the broker")
@@ -25,20 +24,26 @@ def serve(parser: ArgumentParser) -> Run:
     parser.add_argument("--dbus", action="store_true", help="own org.freedesktop.Notifications too")
 
     def run(arguments: Namespace) -> None:
-        from ..base.memory import forgo_openssl, forgo_xlib, return_large_blocks
-
-        forgo_openssl()
-        forgo_xlib()
-        return_large_blocks()
-
+        import signal
         from pathlib import Path
 
-        from ..base.service import start_logging
-        from ..broker import daemon
+        from ..base.listening import listen_at
 
-        start_logging(program.name)
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)  # until there is something to reload
         path = Path(os.path.abspath(socket_path(arguments.socket)))
-        daemon.run(daemon.Options(path, arguments.config, arguments.trusted, arguments.dbus))
+        # The imports below take seconds on a slow core. A sender that comes meanwhile waits.
+        with listen_at(path) as listener:
+            from ..base.memory import forgo_openssl, return_large_blocks
+
+            forgo_openssl()
+            return_large_blocks()
+
+            from ..base.service import start_logging
+            from ..broker import daemon
+
+            start_logging(program.name)
+            options = daemon.Options(path, arguments.config, arguments.trusted, arguments.dbus)
+            daemon.run(options, listener)
 
     return run
 
@@ -56,7 +61,9 @@ def check_config(parser: ArgumentParser) -> Run:
     def run(arguments: Namespace) -> None:
         from ..broker.config import load_settings
         from ..broker.identity.pins import load_pins, why_unmatchable
+        from ..broker.model.controls import week_view
         from ..broker.rule_config import missing_programs
+        from .switches import quiet_hours_words
         from .terminal import PREVIEW_WORDS
 
         config, pins = load_settings(arguments.config).config, load_pins(arguments.trusted)
@@ -72,10 +79,10 @@ def check_config(parser: ArgumentParser) -> Run:
             if arguments.strict or os.path.isdir(os.path.dirname(path)):
                 raise Failure(problem)
             print_text(problem)
-        hours = config.quiet_hours
-        print_text(
-            f"quiet hours: {f'{hours.start:%H:%M} to {hours.end:%H:%M}' if hours else 'none'}"
-        )
+        for rule in config.rules:
+            for name in (each.written for each in rule.names if {*each.written} & {*",|"}):
+                print_text(f'{rule.label}: {name} is one name; for several, write ["one", "two"]')
+        print_text(f"quiet hours: {quiet_hours_words(week_view(config.quiet_hours))}")
         print_text(f"previews: {PREVIEW_WORDS[config.show_previews or 'hidden']}")
         print_text(f"rules: {len(config.rules)}")
 
@@ -96,21 +103,6 @@ def pin_key(parser: ArgumentParser) -> Run:
         print(key)
 
     return run
-
-
-@program.command("doctor", "check the socket, pins, Sway, D-Bus and cues, and say how to mend each")
-def doctor(parser: ArgumentParser) -> Run:
-    def run(broker: Client, arguments: Namespace) -> int:
-        from .doctor import examine
-
-        findings = list(examine(broker))
-        for finding in findings:
-            print_text(f"{finding.verdict:4}  {finding.part}: {finding.fact}")
-            if finding.remedy:
-                print_text(f"      To mend it, {finding.remedy}.")
-        return int(any(finding.remedy for finding in findings))
-
-    return with_broker(parser, run)
 
 
 def _add_file_options(parser: ArgumentParser) -> None:

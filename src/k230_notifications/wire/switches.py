@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from . import messages as m
     from . import switch_messages as s
 
-DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+DAYS: tuple[s.Day, ...] = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_DAY_NAMES = "monday tuesday wednesday thursday friday saturday sunday"
 
 SWITCHES: Operation[m.Nothing, s.Switches] = Operation("switches")
 SOUND: Operation[s.SetSwitch, s.Switches] = Operation("sound")
@@ -22,3 +23,15 @@ QUIET_HOURS: Operation[s.SetQuietHours, s.Switches] = Operation("quiet-hours")
 DND_EXCEPTIONS: Operation[s.SetDndExceptions, s.Switches] = Operation("dnd-exceptions")
 
 ACTIVITY: Operation[s.Activity, m.Done] = Operation("activity")
+
+
+def shade_path(broker_socket: str) -> str:
+    """Return where the shade takes commands, given the absolute path of the broker's socket."""
+    return broker_socket.removesuffix(".sock") + ".shade"
+
+
+def day_named(text: str) -> s.Day | None:
+    """Return the day that a person means by "sat" or "Saturday"."""
+    word = text.strip().casefold()
+    days = zip(DAYS, _DAY_NAMES.split(), strict=True)
+    return next((day for day, name in days if len(word) >= 3 and name.startswith(word)), None)

@@ -122,6 +122,98 @@ def test_an_unverified_ring_is_short_and_rare(world, sender):
     assert [cue.ring_seconds for cue in world.cues() if cue.wake or cue.ring_seconds] == [15, 15]
 
 
+def test_an_apps_call_rings_as_long_as_a_pinned_senders_even_if_it_updates_its_card(world):
+    world.send(app("Phone"), tag="call", **CALL)
+    world.wait(20)
+    world.send(app("Phone"), tag="call", **CALL)
+    world.wait(39)
+    assert world.preview()["ringing"]
+    world.wait(1)
+    assert world.model.ringing(world.now) == []
+
+
+def switch(world, **switches):
+    world.model.controls = world.model.controls._replace(**switches)
+
+
+def rings(world):
+    return [cue.ring_seconds for cue in world.cues()]
+
+
+def test_an_alarm_rings_through_do_not_disturb_and_an_apps_stays_short_and_rare(world):
+    world.silence()
+    for sender in (MAIL, app("Clock"), app("Other")):
+        world.send(sender, category="alarm")
+        world.wait(5)
+    assert rings(world) == [120, 15]
+
+
+@pytest.mark.parametrize("off", [{"alarms": False}, {"muted": {"app:clock": Mute("Clock")}}])
+def test_a_switch_or_a_mute_keeps_an_alarm_silent(world, off):
+    world.silence()
+    switch(world, **off)
+    world.send(app("Clock"), category="alarm")
+    assert (world.cues(), world.preview()) == ([], None)
+
+
+@pytest.mark.parametrize(
+    ("who", "summary", "minutes", "switched_on", "rung"),
+    [
+        ("Phone", "Ana", 14, True, [15]),
+        ("Phone", "Ana", 16, True, []),
+        ("Phone", "Bo", 1, True, []),
+        ("Other", "Ana", 1, True, []),
+        ("Phone", "Ana", 1, False, []),
+    ],
+)
+def test_a_second_call_rings_through_do_not_disturb(
+    world, who, summary, minutes, switched_on, rung
+):
+    world.silence()
+    switch(world, second_calls=switched_on)
+    world.send(app("Phone"), "Ana", **CALL)
+    world.wait(60 * minutes)
+    world.send(app(who), summary, **CALL)
+    assert rings(world) == rung
+
+
+def test_an_update_of_a_call_is_no_second_call(world):
+    world.silence()
+    for _ in range(5):
+        world.send(app("Phone"), "Ana", tag="call", **CALL)
+        world.wait(20)
+    assert world.cues() == []
+
+
+def test_a_level_shows_in_silence_under_do_not_disturb(world):
+    world.silence()
+    volume = world.send(app("Mixer"), level=True, progress=40, sound="audio-volume-change")
+    assert (world.preview()["id"], world.cues()) == (volume, [])
+
+
+def test_a_sources_switches_outrank_the_rules():
+    world = World(Config(rules=(Rule(Effects(sound=False, breakthrough=False), app="*"),)))
+    world.silence()
+    switch(world, sounds={"app:chat": True}, breakthroughs={"app:chat": True})
+    world.send(app("Other"))
+    world.send(app("Chat"))
+    assert [cue.audible for cue in world.cues()] == [True]
+
+
+def test_a_rule_makes_a_timer_ring_and_wake_as_an_alarm():
+    world = World(Config(rules=(Rule(Effects(ring=True), source="mail"),)))
+    world.send(MAIL, tag="timer", priority=Priority.IMPORTANT, private=False)
+    assert world.cues() == [Cue(CueKind.ALARM, True, None, 120, True)]
+
+
+def test_input_under_a_lock_ends_only_the_present_ring(world):
+    world.send(MAIL, **REMINDER)
+    world.reading.quiet(world.now)
+    assert world.model.ringing(world.now) == []
+    world.wait(301)
+    assert world.preview()["ringing"] and world.state()["unread"] == 1
+
+
 def test_a_private_ring_shows_none_of_its_words(world):
     world.send(MAIL, "s3cr3t", **CALL)
     assert "s3cr3t" not in str(world.preview()) and world.preview()["source"] == "Notification"

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 from ..identity.processes import Process
 from ..identity.programs import is_bus_tool
-from ..model.events import Connection, Event, Source
+from ..model.events import BusName, Event, Source
 from ..model.names import NAMELESS
 
 KNOWN_CALLERS = 64  # asking the bus again costs one round trip
 
 
 class Caller(NamedTuple):
-    connection: Connection
+    connection: BusName
     process: Process
 
     def may_close(self, source: Source, event: Event, *, sender_connected: bool) -> bool:

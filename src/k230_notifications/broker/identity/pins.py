@@ -19,9 +19,10 @@ from .programs import interpreter_of, is_shell, refuse_if_anyones, unwrapped
 
 UNIT_PREFIX = "unit:"
 
+PUSH = Source("push", "Push", "mail-unread", Trust.PINNED)
 _COMPANIONS = {
     "k230-triggers": Source("triggers", "Device", "computer", Trust.PINNED),
-    "k230-push-agent": Source("push", "Push", "mail-unread", Trust.PINNED),
+    "k230-push-agent": PUSH,
 }
 
 

@@ -1,12 +1,19 @@
-"""Do Not Disturb, quiet hours, and the owner's switches for each source."""
+"""The owner's switches: Do Not Disturb, quiet hours, and what each source may do.
+
+A switch is set by a command or in the shade, is stored, and outranks the configuration files.
+"""
 
 import datetime
 import math
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple, TypeVar
 
+from ...wire.switch_messages import Hours
+from ...wire.switches import DAYS
 from .events import PreviewLevel, Source
-from .rules import QuietHours
+from .rules import QuietHours, QuietWeek
+
+T = TypeVar("T")
 
 # A clock may be corrected by this much without ending a period that has just begun.
 _CORRECTION_SECONDS = 600
@@ -14,7 +21,7 @@ MORNING = datetime.time(7)  # for an owner with no quiet hours
 
 
 class Period(NamedTuple):
-    """In Unix time. Knowing its start keeps a wrong clock from stretching it for years."""
+    """A span of Unix time. Knowing its start keeps a wrong clock from stretching it for years."""
 
     start: float
     end: float
@@ -28,6 +35,8 @@ ALWAYS = Period(-math.inf, math.inf)
 
 
 class Dnd(NamedTuple):
+    """Do Not Disturb at one moment."""
+
     active: bool
     until: float | None
     quiet_hours: bool
@@ -43,12 +52,20 @@ class Mute(NamedTuple):
 
 
 class Controls(NamedTuple):
-    """What the owner has switched by hand."""
+    """What the owner has switched by hand. The mappings by source have its id as their key."""
 
-    silence: Period = NEVER
+    silence: Period = NEVER  # Do Not Disturb
     waiver: Period = NEVER  # quiet hours that the owner ended early
-    muted: Mapping[str, Mute] = {}  # by source id
+    shell_dnd: bool = False  # another shell's own switch, which that shell stores
+    quiet_days: Mapping[int, QuietHours | None] = {}  # in place of the file's, for those days
+    alarms: bool = True  # they ring through Do Not Disturb
+    second_calls: bool = True  # likewise
+    all_previews: PreviewLevel | None = None
+    muted: Mapping[str, Mute] = {}
+    unmuted: Mapping[str, bool] = {}  # in spite of a rule
     previews: Mapping[str, PreviewLevel] = {}
+    sounds: Mapping[str, bool] = {}
+    breakthroughs: Mapping[str, bool] = {}
 
     def mutes(self, wall: float) -> dict[str, Mute]:
         return {each: mute for each, mute in self.muted.items() if mute.period.holds(wall)}
@@ -59,48 +76,82 @@ class Controls(NamedTuple):
         )
 
     def preview_of(self, source: Source) -> PreviewLevel | None:
-        if not self.previews:
-            return None
-        return next((self.previews[each] for each in source.ids if each in self.previews), None)
+        return switch_of(source, self.previews)
 
-    def dnd(self, hours: QuietHours | None, wall: float) -> Dnd:
-        if not hours and self.silence == NEVER:
+    def quiet_week(self, configured: QuietWeek) -> QuietWeek:
+        return {**configured, **self.quiet_days}
+
+    def dnd(self, configured: QuietWeek, wall: float) -> Dnd:
+        if not (configured or self.quiet_days or self.shell_dnd) and self.silence == NEVER:
             return _OFF
-        quiet, boundary = _quiet_at(hours, wall) if hours else (False, math.inf)
+        quiet, boundary = _quiet_at(self.quiet_week(configured), wall)
         quiet = quiet and not self.waiver.holds(wall)
         ends = [boundary] if quiet else []
         if self.silence.holds(wall):
             ends.append(self.silence.end)
+        if self.shell_dnd:
+            ends.append(math.inf)
         until = max(ends, default=math.inf)
         return Dnd(bool(ends), None if until == math.inf else until, quiet, min([boundary, *ends]))
 
     def silenced(self, seconds: float | None, wall: float) -> "Controls":
         return self._replace(silence=period_of(seconds, wall), waiver=NEVER)
 
-    def unsilenced(self, hours: QuietHours | None, wall: float) -> "Controls":
-        quiet, end = _quiet_at(hours, wall) if hours else (False, math.inf)
-        return self._replace(silence=NEVER, waiver=Period(wall, end) if quiet else NEVER)
+    def unsilenced(self, configured: QuietWeek, wall: float) -> "Controls":
+        """End Do Not Disturb, whatever its cause, until that cause next begins."""
+        quiet, end = _quiet_at(self.quiet_week(configured), wall)
+        waiver = Period(wall, end) if quiet else NEVER
+        return self._replace(silence=NEVER, waiver=waiver, shell_dnd=False)
+
+    def seconds_to_morning(self, configured: QuietWeek, wall: float) -> float:
+        """Until quiet hours end on the coming morning, or else until `MORNING`."""
+        today = datetime.date.fromtimestamp(wall)
+        periods = _quiet_periods(self.quiet_week(configured), wall)
+        ends = [datetime.datetime.fromtimestamp(period.end) for period in periods]
+        mornings = {end.date(): end for end in ends if end.hour < 12}
+        days = (today, today + datetime.timedelta(days=1))
+        times = (mornings.get(day, datetime.datetime.combine(day, MORNING)) for day in days)
+        return next(at for each in times if (at := each.timestamp()) > wall) - wall
+
+
+def switch_of(source: Source, by_source: Mapping[str, T]) -> T | None:
+    """Return the source's own switch, or else that of the pin which it is part of."""
+    if not by_source:
+        return None
+    return next((by_source[each] for each in source.ids if each in by_source), None)
 
 
 def period_of(seconds: float | None, wall: float) -> Period:
     return ALWAYS if seconds is None else Period(wall, wall + seconds)
 
 
-def seconds_to_morning(hours: QuietHours | None, wall: float) -> float:
-    """Until the quiet hours next end, if they end before noon."""
-    morning = hours.end if hours and hours.end.hour < 12 else MORNING
-    return _next_time(morning, wall) - wall
+def week_view(week: QuietWeek) -> dict[str, Hours | None]:
+    """Return the quiet hours as the protocol writes them."""
+    view: dict[str, Hours | None] = dict.fromkeys(DAYS)
+    for day, name in enumerate(DAYS):
+        if hours := week.get(day):
+            view[name] = {"from": f"{hours.start:%H:%M}", "until": f"{hours.end:%H:%M}"}
+    return view
 
 
-def _quiet_at(hours: QuietHours, wall: float) -> tuple[bool, float]:
-    """Whether these are quiet hours, and when that next changes."""
-    start, end = _next_time(hours.start, wall), _next_time(hours.end, wall)
-    return end < start, min(start, end)
+def _quiet_at(week: QuietWeek, wall: float) -> tuple[bool, float]:
+    """Return whether these are quiet hours, and when that next changes."""
+    quiet_until = wall
+    for start, end in _quiet_periods(week, wall):
+        if start > quiet_until:
+            return (True, quiet_until) if quiet_until > wall else (False, start)
+        quiet_until = max(quiet_until, end)  # one day's hours may run into the next day's
+    return (True, quiet_until) if quiet_until > wall else (False, math.inf)
 
 
-def _next_time(time: datetime.time, wall: float) -> float:
+def _quiet_periods(week: QuietWeek, wall: float) -> Iterator[Period]:
+    """Yield, in order, those that start from yesterday to a week from today, by the local clock."""
     today = datetime.date.fromtimestamp(wall)
-    days = (today, today + datetime.timedelta(days=1))
-    return next(
-        at for day in days if (at := datetime.datetime.combine(day, time).timestamp()) > wall
-    )
+    for offset in range(-1, 8):
+        day = today + datetime.timedelta(days=offset)
+        if hours := week.get(day.weekday()):
+            last_day = day + datetime.timedelta(days=hours.end < hours.start)
+            yield Period(
+                datetime.datetime.combine(day, hours.start).timestamp(),
+                datetime.datetime.combine(last_day, hours.end).timestamp(),
+            )

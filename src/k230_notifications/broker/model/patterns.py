@@ -25,7 +25,11 @@ def folded(text: str) -> str:
 
 
 class Pattern:
-    """Raises ValueError for what only a regular expression could mean."""
+    """A compiled pattern. What only a regular expression could mean raises ValueError.
+
+    A pattern for a name must fit the `whole` name. It also fits a name that is spelled exactly as
+    the pattern is, and is never refused, since apps have names such as "Element [work]".
+    """
 
     def __init__(self, written: str, *, whole: bool) -> None:
         if len(written) > PATTERN_CHARACTERS:
@@ -33,8 +37,18 @@ class Pattern:
         tokens = list(_TOKEN.finditer(folded(written)))
         if not tokens:
             raise ValueError("it has no visible characters")
-        # A star at either end means nothing, unless the other end is meant to be fixed.
-        whole = whole or "*" in (tokens[0][0], tokens[-1][0])
+        self.is_any = all(token["run"] for token in tokens)
+        self.written = written
+        self._name = folded(written) if whole else None
+        try:
+            # In text, a star at one end would mean nothing unless it pinned the other end.
+            self._compile(tokens, whole=whole or "*" in (tokens[0][0], tokens[-1][0]))
+        except ValueError:
+            if not whole:
+                raise
+            self._searches = [re.compile(rf"\A{re.escape(folded(written))}\Z").search]
+
+    def _compile(self, tokens: list[re.Match[str]], *, whole: bool) -> None:
         pieces = [r"\A" * whole]
         for token in tokens:
             if token["run"]:
@@ -45,7 +59,9 @@ class Pattern:
         self._searches = [re.compile(piece).search for piece in pieces if piece]
 
     def fits(self, text: str) -> bool:
-        """The text must be `folded`."""
+        """Return whether the text, which must be `folded`, matches."""
+        if text == self._name:
+            return True
         at = 0
         for search in self._searches:
             if not (found := search(text, at)):

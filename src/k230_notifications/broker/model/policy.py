@@ -1,27 +1,59 @@
-"""Who may do what: from what a sender asks for to what it is granted."""
+"""Who may do what: from what a sender asks for to what it is granted.
+
+For each matter, the first of these that says anything decides: the owner's switch for the source,
+the owner's rules, the sender as far as it is trusted, and the general setting.
+"""
 
 from typing import NamedTuple
 
-from .controls import Controls
-from .events import Message, PreviewLevel, Priority, Sender, Trust, Urgency
-from .rules import Config, Decision, decide, urgency_asked
+from .controls import Controls, switch_of
+from .events import Message, PreviewLevel, Priority, Sender, Source, Trust, Urgency, anyones_part
+from .rules import Config, Decision, Effects, decide, urgency_asked
+
+_MOST_PRIVATE_FIRST = (PreviewLevel.HIDDEN, PreviewLevel.SOURCE, PreviewLevel.TEXT)
 
 
 class Grant(NamedTuple):
     message: Message
-    decision: Decision
+    decision: Decision  # of the rules, as amended by the source's switches
     preview: PreviewLevel
+    undecided: bool  # its banner is private only because the owner has yet to choose
     breakthrough: bool
     persist: bool
 
 
 def grant(sender: Sender, asked: Message, config: Config, controls: Controls) -> Grant:
-    verified = sender.source.verified
-    if sender.source.trust is Trust.UNKNOWN:
-        asked = _anyones_part(asked)
+    source = sender.source
+    if source.trust is Trust.UNKNOWN:
+        asked = anyones_part(asked)
     decision = decide(config.rules, sender, asked)
+    if controls.unmuted or controls.sounds:
+        decision = decision._replace(effects=_switched(decision.effects, source, controls))
     effects = decision.effects
+    message = _ranked(asked, effects, verified=source.verified)
 
+    breakthrough = switch_of(source, controls.breakthroughs)
+    if breakthrough is None:
+        breakthrough = effects.breakthrough
+    if breakthrough is None:
+        is_important = source.verified and message.priority >= Priority.IMPORTANT
+        breakthrough = is_important and message.manner.breakthrough
+
+    preview = _preview(source, message, decision, config, controls)
+    secret = message.keeping.transient or (message.private and not message.keeping.storable)
+    persist = not secret and (config.persist if effects.persist is None else effects.persist)
+    return Grant(
+        message,
+        decision,
+        preview or PreviewLevel.HIDDEN,
+        preview is None,
+        breakthrough or message.ongoing,
+        persist,
+    )
+
+
+def _ranked(asked: Message, effects: Effects, *, verified: bool) -> Message:
+    """Return the message with the priority and urgency that the rules and its trust allow."""
     priority = asked.priority if effects.priority is None else effects.priority
     urgency = asked.urgency
     if priority is Priority.CRITICAL:
@@ -31,39 +63,37 @@ def grant(sender: Sender, asked: Message, config: Config, controls: Controls) ->
     if not verified:
         priority = min(priority, Priority.IMPORTANT)
     ongoing = asked.ongoing and priority is Priority.CRITICAL
-    if (priority, urgency, ongoing) != (asked.priority, asked.urgency, asked.ongoing):
-        first = None if effects.priority is None else urgency_asked(asked)
-        asked = asked._replace(
-            priority=priority, urgency=urgency, ongoing=ongoing, first_urgency=first
-        )
-
-    preview = controls.preview_of(sender.source) or effects.show_previews
-    if preview is None and verified and asked.private is False:
-        preview = PreviewLevel.TEXT
-    preview = preview or config.show_previews
-    if asked.private or preview is None:
-        preview = PreviewLevel.HIDDEN
-
-    breakthrough = effects.breakthrough
-    if breakthrough is None:
-        breakthrough = verified and priority >= Priority.IMPORTANT and asked.breakthrough
-
-    secret = asked.transient or (asked.private and not asked.storable)
-    persist = not secret and (config.persist if effects.persist is None else effects.persist)
-    return Grant(asked, decision, preview, breakthrough or ongoing, persist)
+    if (priority, urgency, ongoing) == (asked.priority, asked.urgency, asked.ongoing):
+        return asked
+    first = None if effects.priority is None else urgency_asked(asked)
+    return asked._replace(priority=priority, urgency=urgency, ongoing=ongoing, first_urgency=first)
 
 
-def _anyones_part(asked: Message) -> Message:
-    """The text, and whatever asks for less attention or more privacy."""
-    return Message(
-        asked.summary,
-        asked.body,
-        asked.tag,
-        asked.category,
-        private=asked.private or None,
-        transient=asked.transient,
-        urgency=min(asked.urgency, Urgency.NORMAL),
-        links=asked.links,
-        silent=asked.silent,
-        quiet=asked.quiet,
-    )
+def _preview(
+    source: Source, message: Message, decision: Decision, config: Config, controls: Controls
+) -> PreviewLevel | None:
+    """Return how much the banner says, or None if nobody has chosen."""
+    if message.private:
+        return PreviewLevel.HIDDEN
+    if switched := controls.preview_of(source):
+        return switched
+    by_rules = decision.effects.show_previews
+    if message.manner.discreet:
+        # Only a rule that names the source can show more; a general one can only hide more.
+        named = decision.named_previews or PreviewLevel.HIDDEN
+        return min(named, by_rules or named, key=_MOST_PRIVATE_FIRST.index)
+    if by_rules:
+        return by_rules
+    if source.verified and message.private is False:
+        return PreviewLevel.TEXT
+    return controls.all_previews or config.show_previews
+
+
+def _switched(effects: Effects, source: Source, controls: Controls) -> Effects:
+    """A switch that is on only undoes a rule: it gives no sound to what its sender made silent."""
+    if effects.mute and switch_of(source, controls.unmuted):
+        effects = effects._replace(mute=None)
+    sound = switch_of(source, controls.sounds)
+    if sound is False:
+        return effects._replace(sound=False)
+    return effects._replace(sound=None) if sound and effects.sound is False else effects

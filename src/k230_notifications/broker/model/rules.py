@@ -2,7 +2,7 @@
 
 import datetime
 import functools
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ...base.language import _
@@ -18,7 +18,7 @@ Written = str | Sequence[str]  # one pattern, or several of which any may fit
 
 
 class Effects(NamedTuple):
-    """None leaves a matter to earlier rules, and in the end to the sender."""
+    """What a rule does. None leaves a matter to earlier rules, and in the end to the sender."""
 
     mute: bool | None = None
     block: bool | None = None
@@ -28,6 +28,7 @@ class Effects(NamedTuple):
     keep: bool | None = None
     persist: bool | None = None
     sound: str | bool | None = None  # a name or a path; or whether to play the usual one
+    ring: bool | None = None  # as an alarm does
     wake: bool | None = None
     duration: float | None = None
 
@@ -38,6 +39,7 @@ class Decision(NamedTuple):
     effects: Effects = Effects()
     matched: tuple[str, ...] = ()  # the rules' labels
     commands: tuple[Command, ...] = ()
+    named_previews: PreviewLevel | None = None  # by the rules that name its source
 
 
 class _Envelope(NamedTuple):
@@ -50,7 +52,7 @@ class _Envelope(NamedTuple):
 
 
 class Rule:
-    """Raises ValueError, naming the matcher, for a pattern that could not do what it says."""
+    """One `[[rule]]`. A bad pattern raises ValueError, which names its matcher."""
 
     def __init__(
         self,
@@ -77,6 +79,8 @@ class Rule:
         self._summary = _patterns("summary", summary)
         self._body = _patterns("body", body)
         self.reads_text = bool(summary or body)
+        self.names = names = self._source + self._app
+        self.names_a_source = bool(program or names) and not any(each.is_any for each in names)
 
     def fits_envelope(self, envelope: _Envelope) -> bool:
         sender, app_id, category, urgency = envelope
@@ -94,7 +98,7 @@ class Rule:
         )
 
     def effects_on(self, sender: Sender) -> Effects:
-        """Anyone can claim a name or a text, so those let nobody through Do Not Disturb."""
+        """Return the effects, less `breakthrough` if the match rests on a mere claim."""
         is_unknown = sender.source.trust is Trust.UNKNOWN
         identified = sender.source.verified or self.program or (self._source and is_unknown)
         if self.effects.breakthrough and not identified:
@@ -104,12 +108,15 @@ class Rule:
 
 class QuietHours(NamedTuple):
     start: datetime.time
-    end: datetime.time
+    end: datetime.time  # on the next day, if it is the earlier time
+
+
+QuietWeek = Mapping[int, QuietHours | None]  # by the weekday on which they start; Monday is 0
 
 
 class Config(NamedTuple):
     show_previews: PreviewLevel | None = None  # None is hidden, by an owner who has not chosen
-    quiet_hours: QuietHours | None = None
+    quiet_hours: Mapping[int, QuietHours | None] = {}
     rules: tuple[Rule, ...] = ()
     persist: bool = True
     banner_seconds: float = PREVIEW_SECONDS
@@ -124,7 +131,7 @@ def decide(rules: tuple[Rule, ...], sender: Sender, message: Message) -> Decisio
     if not rules:
         return _NO_DECISION
     urgency = urgency_asked(message)
-    matched, read_text = _picked(rules, sender, message.app_id, message.category, urgency)
+    matched, read_text = _picked(rules, sender, message.window.app_id, message.category, urgency)
     if read_text:
         summary, body = (folded(message.summary),), (folded(message.body),)
         matched = tuple([rule for rule in matched if rule.fits_text(summary, body)])
@@ -132,7 +139,7 @@ def decide(rules: tuple[Rule, ...], sender: Sender, message: Message) -> Decisio
 
 
 def urgency_asked(message: Message) -> Urgency:
-    """What its sender said, whatever a rule has made of that since."""
+    """Return the urgency that the sender gave, even if a rule has changed it since."""
     if message.first_urgency is not None:
         return message.first_urgency
     return Urgency.CRITICAL if message.priority is Priority.CRITICAL else message.urgency
@@ -153,12 +160,16 @@ def _picked(
 
 @functools.lru_cache(_REMEMBERED)
 def _combined(matched: tuple[Rule, ...], sender: Sender) -> Decision:
-    effects = NO_EFFECTS
+    effects, named_previews = NO_EFFECTS, None
     for rule in matched:
+        if rule.names_a_source:
+            named_previews = rule.effects.show_previews or named_previews
         pairs = zip(effects, rule.effects_on(sender), strict=True)
         effects = Effects._make(old if new is None else new for old, new in pairs)
     labels = tuple(rule.label for rule in matched)
-    return Decision(effects, labels, tuple(rule.run for rule in matched if rule.run))
+    return Decision(
+        effects, labels, tuple(rule.run for rule in matched if rule.run), named_previews
+    )
 
 
 def _patterns(
@@ -181,7 +192,7 @@ def _any_fits(patterns: list[Pattern], texts: Iterable[str]) -> bool:
 
 
 def _bare_name(written: str) -> str:
-    """It may have been copied from a card."""
+    """Drop the mark from a name that the owner copied from a card."""
     return written.removesuffix(UNVERIFIED_MARK).removesuffix(_(" (unverified)"))
 
 
@@ -191,7 +202,7 @@ def _bare_category(written: str) -> str:
 
 @functools.lru_cache(1)  # each rule asks in turn
 def _source_names(sender: Sender, app_id: str | None) -> frozenset[str]:
-    """What it is shown as, which for an app is never the name of the system or of a pin."""
+    """The names that `source` matches. An app is never shown as the system or as a pin."""
     sources = filter(None, (sender.source, sender.source.parent))
     names = [name for each in sources for name in (each.id, each.name, _(each.name))]
     names += [each for each in spellings(app_id) if "." in (app_id or "").removesuffix(".desktop")]
@@ -200,7 +211,10 @@ def _source_names(sender: Sender, app_id: str | None) -> frozenset[str]:
 
 @functools.lru_cache(1)
 def _app_names(sender: Sender, app_id: str | None) -> frozenset[str]:
-    """Those too that it claimed in vain, or a rule that hides its text would miss."""
+    """The names that `app` matches: the source's, and every name that the app gave itself.
+
+    Names that the broker refused to show count too, so that a rule to hide the app's text works.
+    """
     claimed = [*filter(None, sender.app_names), *spellings(app_id)]
     claimed += [APP_PREFIX + name for name in claimed]
     return _source_names(sender, app_id).union(map(folded, claimed))
@@ -208,6 +222,6 @@ def _app_names(sender: Sender, app_id: str | None) -> frozenset[str]:
 
 @functools.lru_cache(1)
 def _categories(category: str | None) -> tuple[str, ...]:
-    """It, and each that it lies under."""
+    """The category and its ancestors: `im` and `im.received`, for `im.received`."""
     parts = folded(category).split(".") if category else []
     return tuple(".".join(parts[: n + 1]) for n in range(len(parts)))

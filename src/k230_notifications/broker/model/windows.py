@@ -19,39 +19,45 @@ class Windows(NamedTuple):
     taken: float = 0.0  # on the boot clock
 
     def container_for(self, message: Message) -> int | None:
-        if target := message.target:
+        window = message.window
+        if target := window.target:
             there = target.container in self.containers and target.sway in (None, self.sway)
             return target.container if there else None
-        for key in _keys_to_try(message.app_id, message.wm_class, message.pid):
+        for key in _keys_to_try(window.app_id, window.wm_class, window.pid):
             if key in self.by_key:
                 return self.by_key[key]
         return None
 
     def offer_action(self, event: Event) -> bool:
-        if event.message.tap or can_launch(event) or self.container_for(event.message) is not None:
+        if (
+            event.message.actions.tap
+            or can_launch(event)
+            or self.container_for(event.message) is not None
+        ):
             return True
         # Until Sway has been asked about a new target, its sender is believed.
-        return event.message.target is not None and event.since_boot > self.taken
+        return event.message.window.target is not None and event.since_boot > self.taken
 
 
 def keys_of(app_id: str | None, pid: int | None) -> list[WindowKey]:
-    """Each way to ask for a window."""
+    """Return each key under which a window with this app id and pid can be looked up."""
     name = app_id.lower() if app_id else None
     return [key for key in ((name, pid), (name, None), (None, pid)) if key != (None, None)]
 
 
 @functools.lru_cache(EVENTS)
 def _keys_to_try(app_id: str | None, wm_class: str | None, pid: int | None) -> list[WindowKey]:
-    """Of several windows with its name, the sender's own comes first."""
+    """Return a sender's keys, best first: a window that has its name and its pid wins."""
     names = [name.lower() for name in (*spellings(app_id), wm_class) if name]
     return [*((name, each) for each in (pid, None) for name in names), (None, pid)]
 
 
 def names_a_window(message: Message) -> bool:
-    return message.target is not None or message.app_id is not None or message.pid is not None
+    window = message.window
+    return window.target is not None or window.app_id is not None or window.pid is not None
 
 
 def can_launch(event: Event) -> bool:
-    """Its app has quit, and was the program that an installed desktop file starts."""
-    message = event.message
-    return event.sender.source.trust is Trust.INSTALLED and not message.pid and bool(message.app_id)
+    """Whether a tap can start its app, which has quit and has an installed desktop file."""
+    window = event.message.window
+    return event.sender.source.trust is Trust.INSTALLED and not window.pid and bool(window.app_id)

@@ -1,5 +1,6 @@
-"""The owner's switches on disk, so that they survive a reboot."""
+"""The owner's switches on disk, one record for each, so that they survive a reboot."""
 
+import datetime
 import math
 from pathlib import Path
 
@@ -7,6 +8,11 @@ from ...base import stored
 from ...base.stored import Damage, Format, Record
 from ..model.controls import ALWAYS, Controls, Mute, Period
 from ..model.events import PreviewLevel
+from ..model.rules import QuietHours
+
+# The records of these switches are named as the fields of `Controls` are.
+_GENERAL = ("alarms", "second_calls")
+_BY_SOURCE = ("unmuted", "sounds", "breakthroughs")
 
 
 def _to_version_2(records: list[Record]) -> list[Record]:
@@ -16,7 +22,12 @@ def _to_version_2(records: list[Record]) -> list[Record]:
     return periods + mutes
 
 
-FORMAT = Format(2, {1: _to_version_2})
+def _to_version_3(records: list[Record]) -> list[Record]:
+    """Version 3 only adds kinds of record, which an older release would take for damage."""
+    return records
+
+
+FORMAT = Format(3, {1: _to_version_2, 2: _to_version_3})
 
 
 def load_controls(path: Path) -> tuple[Controls, Damage | None]:
@@ -34,12 +45,19 @@ def save_controls(path: Path, controls: Controls) -> None:
     records: list[Record] = [
         {"switch": "silence", **controls.silence._asdict()},
         {"switch": "waiver", **controls.waiver._asdict()},
+        *({"switch": name, "on": getattr(controls, name)} for name in _GENERAL),
         *(_mute_record(source_id, mute) for source_id, mute in controls.muted.items()),
-        *(
-            {"switch": "previews", "source_id": source_id, "level": level.value}
-            for source_id, level in controls.previews.items()
-        ),
     ]
+    if controls.all_previews:
+        records.append({"switch": "all_previews", "level": controls.all_previews.value})
+    for source_id, level in controls.previews.items():
+        records.append({"switch": "previews", "source_id": source_id, "level": level.value})
+    for name in _BY_SOURCE:
+        for source_id, on in getattr(controls, name).items():
+            records.append({"switch": name, "source_id": source_id, "on": on})
+    for day, hours in controls.quiet_days.items():
+        times = [time.isoformat() for time in hours or ()]
+        records.append({"switch": "quiet_day", "day": day, "hours": times})
     stored.save(path, FORMAT, records)
 
 
@@ -58,6 +76,15 @@ def _with(controls: Controls, record: Record) -> Controls:
             return controls._replace(muted={**controls.muted, source_id: mute})
         case {"switch": "previews", "source_id": str(source_id), "level": level}:
             return controls._replace(previews={**controls.previews, source_id: PreviewLevel(level)})
+        case {"switch": "all_previews", "level": level}:
+            return controls._replace(all_previews=PreviewLevel(level))
+        case {"switch": "quiet_day", "day": int(day), "hours": list(times)}:
+            hours = QuietHours(*map(datetime.time.fromisoformat, times)) if times else None
+            return controls._replace(quiet_days={**controls.quiet_days, day: hours})
+        case {"switch": name, "on": bool()} if name in _GENERAL:
+            return controls._replace(**{name: record["on"]})
+        case {"switch": name, "source_id": str(source_id), "on": bool(on)} if name in _BY_SOURCE:
+            return controls._replace(**{name: getattr(controls, name) | {source_id: on}})
     raise ValueError("not a switch")
 
 

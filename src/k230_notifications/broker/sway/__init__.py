@@ -1,1 +1,1 @@
-"""Sway's IPC: its windows, and whether a screen is lit."""
+"""The broker's link to Sway: its windows, its outputs, its key bindings, and waking the screen."""

@@ -1,101 +1,119 @@
-"""Blocking conversations with Sway, through i3ipc."""
+"""One kept connection to Sway, which carries both our requests and its events.
 
+Sway answers requests in order, so each reply belongs to the oldest request that has none yet.
+Nothing here blocks: a frozen Sway only leaves requests waiting.
+"""
+
+import asyncio
 import contextlib
-import os
-import re
-from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import NamedTuple, TypeVar
+import json
+import socket
+from collections import deque
+from collections.abc import Awaitable, Callable
+from typing import Any
 
-from ...base.wall_timer import boot_time
-from ...wire.address import runtime_folder
-from ..model.windows import Windows, keys_of
-from .connection import Connection
+from ...base.sway import ANSWER_SECONDS, HEADER, RUN_COMMAND, SwaySocket, frame
+from ...base.tasks import spawn
 
-T = TypeVar("T")
+# Message types, from sway-ipc(7).
+SUBSCRIBE, GET_OUTPUTS, GET_TREE = 2, 3, 4
+_EVENT_BIT = 1 << 31
+OUTPUT_EVENT, WINDOW_EVENT, BINDING_EVENT = _EVENT_BIT | 1, _EVENT_BIT | 3, _EVENT_BIT | 5
 
-RETRY_SECONDS = 1.0  # between attempts to reach an absent Sway, which only requests prompt
-
-
-class Instance(NamedTuple):
-    path: str
-    run: str  # differs after a restart, even where the path is the same
+UNANSWERED_REQUESTS = 64  # a frozen Sway gets no more, so that its socket never fills
+_READ_BYTES = 64 * 1024
 
 
-def find_sway() -> Instance | None:
-    """$SWAYSOCK's, unless that one has died. Then the newest that is running."""
-    if (named := os.environ.get("SWAYSOCK")) and (found := _instance(named)):
-        return found
-    usual = Path(runtime_folder()).glob(f"sway-ipc.{os.getuid()}.*.sock")
-    return max(filter(None, map(_instance, map(str, usual))), key=lambda i: i.run, default=None)
+class SwayIpc:
+    def __init__(self, on_event: Callable[[int, Any], None], on_lost: Callable[[], None]) -> None:
+        self.run: str | None = None  # which run of Sway this is connected to
+        self._on_event = on_event
+        self._on_lost = on_lost
+        self._loop = asyncio.get_running_loop()
+        self._socket: socket.socket | None = None
+        self._received = bytearray()
+        self._unanswered: deque[asyncio.Future[Any]] = deque()
+
+    def connect(self, sway: SwaySocket) -> bool:
+        connection = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM | socket.SOCK_NONBLOCK)
+        if connection.connect_ex(sway.path):
+            connection.close()
+            return False
+        self._socket, self.run = connection, sway.run
+        self._loop.add_reader(connection, self._read, connection)
+        return True
+
+    def send(self, kind: int, payload: str = "") -> asyncio.Future[Any]:
+        """Send a request now. The future gets Sway's reply, or None if Sway is gone."""
+        reply: asyncio.Future[Any] = self._loop.create_future()
+        if not self._socket or len(self._unanswered) >= UNANSWERED_REQUESTS:
+            reply.set_result(None)
+            return reply
+        self._unanswered.append(reply)
+        try:
+            self._socket.sendall(frame(kind, payload))
+        except OSError:
+            self._lose()
+        return reply
+
+    async def ask(self, kind: int, payload: str = "") -> Any:
+        """Like `send`, for somebody who waits: the reply is None too if it comes late."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(ANSWER_SECONDS):
+                return await self.send(kind, payload)
+        return None
+
+    async def command(self, text: str) -> bool | None:
+        """Return whether the command succeeded, or None if Sway does not answer."""
+        results = await self.ask(RUN_COMMAND, text)
+        return None if results is None else all(each["success"] for each in results)
+
+    def _read(self, connection: socket.socket) -> None:
+        try:
+            part = connection.recv(_READ_BYTES)
+        except OSError:
+            part = b""
+        if not part:
+            self._lose()
+        self._received += part
+        while len(self._received) >= HEADER.size:
+            _, size, kind = HEADER.unpack_from(self._received)
+            if len(self._received) < (end := HEADER.size + size):
+                break
+            # A window's title need not be UTF-8.
+            content = json.loads(self._received[HEADER.size : end].decode(errors="replace"))
+            del self._received[:end]
+            if kind & _EVENT_BIT:
+                self._on_event(kind, content)
+            elif not (reply := self._unanswered.popleft()).cancelled():
+                reply.set_result(content)
+
+    def _lose(self) -> None:
+        if self._socket:
+            self._loop.remove_reader(self._socket)
+            self._socket.close()
+        self._socket = self.run = None
+        self._received.clear()
+        while self._unanswered:
+            if not (reply := self._unanswered.popleft()).cancelled():
+                reply.set_result(None)
+        self._on_lost()
 
 
-def _instance(path: str) -> Instance | None:
-    # A killed Sway leaves its socket behind, with its pid in the name.
-    pid = re.search(r"sway-ipc\.\d+\.(\d+)\.sock$", path)
-    with contextlib.suppress(OSError):
-        if pid is None or os.path.exists(f"/proc/{pid[1]}"):
-            status = os.stat(path)
-            return Instance(path, f"{status.st_mtime_ns:020}.{status.st_ino}")
-    return None
+class Refresher:
+    """Runs `refresh` after each call. Calls that come while it runs share one more run."""
 
+    def __init__(self, refresh: Callable[[], Awaitable[None]]) -> None:
+        self._refresh = refresh
+        self._task: asyncio.Task[None] | None = None
+        self._again = False
 
-class Conversation(Connection):
-    """Raises OSError if Sway is gone or frozen."""
+    def __call__(self) -> None:
+        self._again = True
+        if self._task is None or self._task.done():
+            self._task = spawn(self._refresh_until_current())
 
-    def __init__(self, instance: Instance) -> None:
-        super().__init__(instance.path)
-        self._run = instance.run
-
-    def windows(self) -> Windows:
-        taken = boot_time()
-        containers = [node for node in self.get_tree() if node.type in ("con", "floating_con")]
-        by_key = {
-            key: node.id
-            for node in containers
-            for key in keys_of(node.app_id or node.window_class, node.pid)
-        }
-        return Windows(self._run, frozenset(node.id for node in containers), by_key, taken)
-
-    def focus(self, container: int) -> bool:
-        return all(reply.success for reply in self.command(f"[con_id={container:d}] focus"))
-
-    def start(self, command: Sequence[str]) -> bool:
-        """Sway hands the line to a shell, but first looks in it for separators and variables."""
-        line = " ".join(re.sub(r"[^\w/.=:+-]", _for_shell, word) or "''" for word in command)
-        return all(reply.success for reply in self.command(f"exec exec {line}"))
-
-    def version(self) -> tuple[int, int]:
-        reply = self.get_version()
-        return reply.major, reply.minor
-
-    def outputs(self) -> dict[str, bool]:
-        """Whether each output that is in use is lit."""
-        outputs = [output.ipc_data for output in self.get_outputs() if output.active]
-        # `dpms` is the older name of `power`, and the only one that every Sway has.
-        return {output["name"]: output.get("power", output.get("dpms")) for output in outputs}
-
-    def switch(self, outputs: list[str], *, on: bool) -> None:
-        setting = "power" if self.version() >= (1, 8) else "dpms"
-        for name in outputs:
-            self.command(f'output "{name}" {setting} {"on" if on else "off"}')
-
-    def feign_activity(self) -> None:
-        """An idle manager then resumes, and starts its timers again."""
-        self.command("seat * cursor move 0 0")
-
-    def is_locked(self) -> bool:
-        """Sway has no word for it, but a lock leaves every seat without a focus."""
-        return not any(seat.focus for seat in self.get_seats())
-
-
-def _for_shell(sign: re.Match[str]) -> str:
-    return {"'": '"\'"', "\\": "\\\\", "$": "'$$'"}.get(sign[0], f"'{sign[0]}'")
-
-
-def converse(question: Callable[[Conversation], T]) -> T | None:
-    """None if Sway is not there, or does not answer."""
-    if instance := find_sway():
-        with contextlib.suppress(OSError), contextlib.closing(Conversation(instance)) as sway:
-            return question(sway)
-    return None
+    async def _refresh_until_current(self) -> None:
+        while self._again:
+            self._again = False
+            await self._refresh()

@@ -1,15 +1,18 @@
-"""Taking the socket's place: a private folder, the lock, and a stale socket."""
+"""Binding the broker's socket, in a private folder and in place of a dead broker's.
+
+This imports little, so that the broker can listen before it loads the rest. An early sender then
+waits in the backlog, and is not refused.
+"""
 
 import contextlib
-import fcntl
 import os
 import socket
 import stat
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...base.files import open_private
-from ...base.program import Failure
+from .files import lock
+from .program import Failure
 
 BACKLOG = 1024  # the board's shell connects once, without blocking, and does not retry
 _LONGEST_PATH_BYTES = 107
@@ -22,7 +25,9 @@ def listen_at(path: Path) -> Iterator[socket.socket]:
     with contextlib.ExitStack() as stack:
         try:
             _make_private_folder(path)
-            stack.callback(os.close, _lock(path))
+            if (held := lock(Path(f"{path}.lock"))) is None:
+                raise Failure(f"a broker already runs at {path}; stop it, or use another --socket")
+            stack.callback(os.close, held)
             _remove_if_stale(path)
             listener = stack.enter_context(socket.socket(socket.AF_UNIX))
             os.fchmod(listener.fileno(), 0o600)  # on Linux, the mode that bind gives the file
@@ -50,18 +55,6 @@ def _make_private_folder(path: Path) -> None:
         if any(not entry.name.startswith(path.name) for entry in folder.iterdir()):
             raise Failure(f"{folder} is not private; chmod it to 700, or give the socket its own")
         folder.chmod(0o700)
-
-
-def _lock(path: Path) -> int:
-    descriptor = open_private(f"{path}.lock", os.O_RDWR | os.O_CREAT)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        os.close(descriptor)
-        raise Failure(
-            f"a broker already runs at {path}; stop it, or use another --socket"
-        ) from None
-    return descriptor
 
 
 def _remove_if_stale(path: Path) -> None:

@@ -1,0 +1,40 @@
+"""The shade's control socket, as the broker uses it: for the glance, and for key bindings."""
+
+import asyncio
+import contextlib
+import socket
+from collections.abc import Mapping
+from pathlib import Path
+
+from ...wire.framing import encode
+from ...wire.switches import shade_path
+
+ANSWER_SECONDS = 5.0  # an alarm waits no longer than this for its glance
+
+
+class ShadeRemote:
+    """No shade need be running."""
+
+    def __init__(self, broker_socket: Path) -> None:
+        self._path = shade_path(str(broker_socket))
+
+    def is_running(self) -> bool:
+        with self._new_socket() as connection, contextlib.suppress(OSError):
+            connection.connect(self._path)
+            return True
+        return False
+
+    async def show_glance(self) -> None:
+        """Return once the compositor has the glance, so that it is in the first lit frame."""
+        await self.ask({"command": "glance", "woken": True})
+
+    async def ask(self, request: Mapping[str, object]) -> None:
+        with self._new_socket() as connection, contextlib.suppress(OSError):
+            connection.connect(self._path)
+            connection.sendall(encode(request))
+            async with asyncio.timeout(ANSWER_SECONDS):
+                await asyncio.get_running_loop().sock_recv(connection, 4096)
+
+    @staticmethod
+    def _new_socket() -> socket.socket:
+        return socket.socket(socket.AF_UNIX, socket.SOCK_STREAM | socket.SOCK_NONBLOCK)
