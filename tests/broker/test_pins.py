@@ -1,6 +1,7 @@
 """The trust file, as people write it."""
 
 import json
+import os
 import shutil
 import sys
 
@@ -87,3 +88,11 @@ def test_the_broker_does_not_start_with_a_bad_pin(lab):
     trusted = lab.write("trusted.json", json.dumps({"/bin/sh": MAIL}))
     result = lab.run("k230-notifications", "serve", "--trusted", trusted, check=False)
     assert result.returncode == 1 and "'/bin/sh': sh is a shell" in result.stderr
+
+
+def test_pin_key_refuses_a_script_with_no_interpreter_line_and_takes_the_pair(lab):
+    script = lab.write("send.py", "import socket\n")
+    refusal = lab.run("k230-notifications", "pin-key", script, check=False)
+    assert refusal.returncode == 1 and f"pin-key python3 {script}" in refusal.stderr
+    key = lab.run("k230-notifications", "pin-key", sys.executable, script).stdout
+    assert key == f"{os.path.realpath(sys.executable)} {script}\n"

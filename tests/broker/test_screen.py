@@ -1,5 +1,6 @@
 """Presence and waking, on a real headless Sway."""
 
+import asyncio
 import json
 import os
 import signal
@@ -7,6 +8,7 @@ import socket
 
 import pytest
 
+from k230_notifications.broker.sway import session
 from k230_notifications.wire.switches import shade_path
 from tools.lab import Broker, Sway, wait_for
 from tools.lab.shell import ask
@@ -97,13 +99,29 @@ def test_a_watcher_hears_of_the_screen_with_no_request_to_prompt_it(sway, broker
         assert next(state for state in states if state["away"] == away)
 
 
-def test_an_old_sway_is_asked_for_its_outputs_and_woken_too(lab, pins):
-    sway = Sway(lab, old=True)
-    broker = Broker(lab, pins=pins)
-    sway.command("output * dpms off")
-    await_away(broker, "dark")
-    broker.emit("Hot", priority="critical")
-    await_screen(broker, lit=["HEADLESS-1"], woken=True)
+def test_an_old_sways_outputs_are_known_too(lab, pins):
+    Sway(lab, old=True)
+    await_screen(Broker(lab, pins=pins), lit=["HEADLESS-1"])
+
+
+def test_a_sway_without_output_events_is_asked_instead(lab, sway, monkeypatch):
+    """Sway 1.7 cannot switch a headless output off, so a newer one refuses the subscription."""
+    subscribe = session.Sway._subscribe
+    monkeypatch.setattr(session.Sway, "_subscribe", lambda self, _: subscribe(self, "unheard-of"))
+    monkeypatch.setenv("SWAYSOCK", lab.env["SWAYSOCK"])
+
+    async def follow():
+        reports = []
+        follower = session.Sway(lambda: None, reports.append)
+        for power, dark in (("on", False), ("off", True), ("on", False)):
+            sway.command(f"output * power {power}")
+            while reports[-1:] != [dark]:
+                follower.keep_up()
+                await asyncio.sleep(0.05)
+        follower.ipc.close()
+        return reports
+
+    assert asyncio.run(asyncio.wait_for(follow(), 60))[:3] == [False, True, False]
 
 
 def test_a_dead_sway_does_not_keep_the_owner_away(sway, broker):

@@ -2,14 +2,12 @@
 
 import pytest
 
-from k230_notifications.broker.model.cues import RING_SECONDS, CueKind
 from tools.lab import speaker
 
 from . import system
 from .handheld import BROKER
 
 TRIGGERS = "k230-triggers"
-ON_THE_BANNER = (284, 60)
 # The board's, but for its timeout: SIGUSR1 stands in for a minute of idleness.
 SWAYIDLE = (
     *("swayidle", "-w", "timeout", "3600", "swaymsg output '*' power off"),
@@ -54,6 +52,12 @@ def remind(vm, text):
     return vm.event(text)
 
 
+def start_shade(vm):
+    vm.systemctl("start", "k230-shade")
+    close = ("k230-shade", "close")
+    vm.wait_for(lambda: not vm.run(*close, user="shell", check=False).returncode, "the shade")
+
+
 def everything(vm):
     return sorted(each["summary"] for each in vm.events() + vm.request("missed")["events"])
 
@@ -81,11 +85,13 @@ def test_a_notification_sounds_and_lights_the_led_but_not_the_screen(vm):
 
 
 def test_a_critical_event_lights_the_screen_which_goes_off_if_nobody_comes(vm):
+    start_shade(vm)
     vm.switch_screen("off")
     vm.request("emit", summary="Hot", priority="critical", user="root")
     vm.wait_for(vm.is_lit, "the screen to light")
     vm.wait_for(lambda: not vm.is_lit(), "the screen to go off")
     assert vm.event("Hot")["unread"]
+    vm.systemctl("stop", "k230-shade")
     vm.switch_screen("on")
 
 
@@ -108,27 +114,25 @@ def test_an_alarm_wakes_the_screen_through_swayidle_and_holds_off_sleep(vm):
     vm.switch_screen("on")
 
 
-def test_a_reminder_lights_a_dark_screen_rings_and_stops_at_a_touch(vm):
-    finger = vm.touch
-    vm.systemctl("start", "k230-shade")
+def test_a_reminder_lights_a_dark_screen_and_rings_on_through_a_restart_of_the_broker(vm):
+    vm.switch_screen("off")
+    before = len(heard(vm))
+    remind(vm, "Tea")
+    vm.wait_for(vm.is_lit, "the screen to light")
+    assert vm.wait_for(lambda: heard(vm)[before:], "the ring")[0] == "alarm-clock-elapsed"
+    vm.request("dismiss-all")
 
-    def stopped_by_the_touch():
-        """False if the machine was so slow that the ring ran out by itself."""
-        vm.request("dismiss-all")
-        vm.switch_screen("off")
-        before = len(heard(vm))
-        card = remind(vm, "Tea")
-        vm.wait_for(vm.is_lit, "the screen to light")
-        assert vm.wait_for(lambda: heard(vm)[before:], "the ring")[0] == "alarm-clock-elapsed"
-        while is_ringing(vm):
-            finger.tap(*ON_THE_BANNER)
-        return vm.uptime() < card["since_boot"] + RING_SECONDS[CueKind.REMINDER]
-
-    vm.wait_for(stopped_by_the_touch, "a touch to stop the ring", timeout=400)
+    vm.switch_screen("off")
+    vm.request("emit", summary="Wake up", category="alarm", user="root")  # it rings for longer
+    vm.wait_for(vm.is_lit, "the screen to light")
+    vm.systemctl("restart", BROKER)
+    before = len(heard(vm))
+    vm.wait_for(lambda: heard(vm)[before:], "the ring to go on")
+    assert is_ringing(vm) and vm.state()["screen"]["woken"]
+    vm.request("silence")
     vm.wait_for(lambda: not speaker.is_playing(vm.log("speaker")), "silence")
     vm.wait_for(lambda: vm.state()["away"] == [], "the owner to count as present")
     assert vm.is_lit()
-    vm.systemctl("stop", "k230-shade")
 
 
 def test_what_runs_out_unseen_is_on_the_missed_list(vm):

@@ -92,12 +92,15 @@ def check_config(parser: ArgumentParser) -> Run:
 @program.command("pin-key", "print the trust file's key for a program, as it really runs")
 def pin_key(parser: ArgumentParser) -> Run:
     parser.add_argument("program", metavar="PROGRAM", help="a command or a path")
+    meaning = "a script that is run as `PROGRAM SCRIPT`"
+    parser.add_argument("script", nargs="?", metavar="SCRIPT", help=meaning)
 
     def run(arguments: Namespace) -> None:
         from ..broker.identity.pins import resolve_key, why_unmatchable
         from ..broker.identity.programs import find_on_path
 
-        key = resolve_key(os.path.abspath(find_on_path(arguments.program)))
+        paths = filter(None, (find_on_path(arguments.program), arguments.script))
+        key = resolve_key(" ".join(map(os.path.abspath, paths)))
         if problem := why_unmatchable(key):
             raise Failure(problem)
         print(key)

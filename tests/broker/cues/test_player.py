@@ -1,9 +1,12 @@
 """The real broker, paplay and PulseAudio: each sound, and each silence."""
 
+import asyncio
 import os
+from pathlib import Path
 
 import pytest
 
+from k230_notifications.broker.cues.player import Player
 from tools.lab import wait_for
 from tools.lab.docs import blocks
 
@@ -215,3 +218,29 @@ def test_a_mistake_in_the_settings_is_named(lab, line, advice):
 def test_the_manuals_settings_are_accepted(lab):
     for example in blocks("docs/cues.md", "toml"):
         assert check_config(lab, example).returncode == 0, example
+
+
+@pytest.mark.parametrize(
+    ("player", "single", "ring"),
+    [
+        ("pw-play", "--media-role=Notification", "--media-role=Alarm"),
+        ("paplay", "--property=media.role=event", "--property=media.role=alarm"),
+    ],
+)
+def test_a_sound_is_not_played_as_music(lab, monkeypatch, player, single, ring):
+    monkeypatch.delattr(os, "memfd_create")  # as in a portable build of Python
+    program = lab.write(player, f'#!/bin/sh\necho "$1" >> {lab.root}/roles')
+    program.chmod(0o755)
+    for rings in (False, True):
+        assert asyncio.run(Player((str(program),)).play(Path("sound.oga"), rings=rings))
+    assert (lab.root / "roles").read_text().split() == [single, ring]
+
+
+def test_a_call_rings_on_after_the_broker_is_killed(speaker, start):
+    broker = start()
+    broker.emit("Ana", category="call.incoming")
+    speaker.await_sounds(1)
+    broker.kill()
+    before = len(speaker.heard())
+    broker.start()
+    assert set(speaker.await_sounds(before + 2)) == {"phone-incoming-call"}

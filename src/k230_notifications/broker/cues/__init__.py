@@ -28,7 +28,7 @@ _UNREAD_EVENT = "message-missed-notification"
 
 
 class _Effect:
-    """Something that goes on until it ends, is stopped or is replaced."""
+    """A place for one background task, such as a sound. Starting another stops the first."""
 
     def __init__(self) -> None:
         self._task: asyncio.Task[None] | None = None
@@ -51,7 +51,7 @@ class _Effect:
 
 
 class Cues:
-    """Nothing here waits or fails: what cannot be done is logged, and `report` says why."""
+    """The speaker and the LED. No method waits or fails: problems go to the log and `report`."""
 
     def __init__(self) -> None:
         self._settings = CueSettings()
@@ -75,12 +75,12 @@ class Cues:
         return self._settings.sound and (through_feedbackd or self._player.seems_to_work)
 
     def play(self, cue: Cue) -> None:
-        """A single sound."""
+        """Play a single sound, unless something is ringing."""
         if cue.audible and not self._ring.goes_on:
             self._single.start(self._sound(cue), SINGLE_SECONDS)
 
     def ring(self, cues: Sequence[Cue]) -> None:
-        """All that rings from now on, oldest first. The newest that has a sound is heard."""
+        """Set everything that is ringing, oldest first. The newest that has a sound is heard."""
         if not cues:
             self._awake.stop()
         elif not self._awake.goes_on:
@@ -118,7 +118,7 @@ class Cues:
             await sound_through_player(self._player, cue, self._settings.theme)
 
     async def _sound_again_and_again(self, cue: Cue) -> None:
-        """Even after a failure: just after a sleep, the sound server may not be ready."""
+        """Go on even after a failure: just after a sleep, the sound server may not be ready."""
         while True:
             await self._sound(cue)
             await asyncio.sleep(PAUSE_SECONDS)

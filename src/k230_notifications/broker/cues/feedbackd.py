@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 class Feedbackd:
-    """It is used where it already runs, and never started."""
+    """A client of feedbackd. We use it where it already runs, and never start it."""
 
     def __init__(self, on_change: Callable[[bool], None]) -> None:
         self._runs = False
@@ -30,7 +30,7 @@ class Feedbackd:
         self._gone = asyncio.Event()
 
     async def look(self) -> bool:
-        """Whether it runs. A lost bus is tried again only here, so that nothing wakes for it."""
+        """Return whether feedbackd runs. Only this retries a lost bus, so no timer is needed."""
         if not self._watcher or self._watcher.done():
             self._looked.clear()
             self._watcher = spawn(self._watch())
@@ -38,13 +38,13 @@ class Feedbackd:
         return self._runs
 
     async def give(self, event: str, hints: dict[str, str], *, endless: bool) -> None:
-        """The feedback may go on until this is cancelled. Returns only if feedbackd is lost."""
+        """Trigger an event's feedback until this is cancelled. Returns if feedbackd is lost."""
         variants = {name: Variant("s", value) for name, value in hints.items()}
         body = [PROJECT, event, variants, _ENDLESS if endless else _ONCE]
         trigger = Message(*_FEEDBACK, "TriggerFeedback", signature="ssa{sv}i", body=body)
         try:
-            # feedbackd ends what a client began when that client leaves. With a connection for
-            # each, none can go on for ever, even if we leave before we are told its id.
+            # feedbackd ends a client's feedback when that client disconnects. With a connection
+            # for each event, disconnecting stops it, even before feedbackd has told us its id.
             bus = await connect()
             try:
                 await call(bus, trigger)
@@ -55,7 +55,7 @@ class Feedbackd:
             log.warning("feedbackd gave no %s: %s", event, error)
 
     async def profile(self) -> str:
-        """Raises Unavailable if it does not answer."""
+        """Return `full`, `quiet` or `silent`. Raises Unavailable if feedbackd does not answer."""
         properties = (*_FEEDBACK[:2], "org.freedesktop.DBus.Properties")
         question = Message(*properties, "Get", signature="ss", body=[_NAME, "Profile"])
         bus = await connect()

@@ -15,7 +15,7 @@ _LOCK = ["sleep", PROJECT, "A notification is ringing", "block"]
 
 @contextlib.asynccontextmanager
 async def sleep_held_off() -> AsyncIterator[None]:
-    """Raises Unavailable if logind is absent or refuses."""
+    """Keep the device awake inside the block. Raises Unavailable if logind is absent or refuses."""
     bus = await connect(system_address(), descriptors=True)
     try:
         question = Message(*_MANAGER, "Inhibit", signature="ssss", body=_LOCK)

@@ -17,6 +17,12 @@ from ...wire.text import one_line
 
 # Each sound server's own player, by the socket that shows that the server runs.
 _PLAYERS = {"pipewire-0": "pw-play", "pulse/native": "paplay"}
+# Each one's option for a stream's role, and the roles of a single sound and of a ring. Without a
+# role the sound counts as music, and gets whatever volume the owner last gave to music.
+_ROLES = {
+    "pw-play": ("--media-role=", "Notification", "Alarm"),
+    "paplay": ("--property=media.role=", "event", "alarm"),
+}
 _COMPLAINT_BYTES = 200
 _PROBE_SECONDS = 4.0  # less than a client waits for the broker's reply
 
@@ -41,7 +47,7 @@ class Player:
 
     @property
     def command(self) -> tuple[str, ...]:
-        """Empty where the owner has chosen none and no sound server runs."""
+        """The owner's player, else the running sound server's. Empty if there is neither."""
         running = (
             (player,)
             for socket, player in _PLAYERS.items()
@@ -54,9 +60,9 @@ class Player:
         command = self.command
         return bool(command) and self.problem is None and _is_installed(command[0])
 
-    async def play(self, sound: Path | BinaryIO) -> bool:
+    async def play(self, sound: Path | BinaryIO, *, rings: bool = False) -> bool:
         """Play a named or an open file to its end. Cancelling this stops the player."""
-        problem = await self._run(sound)
+        problem = await self._run(sound, rings)
         if problem and problem != self.problem:
             log.warning("no sound: %s", problem)
         self.problem = problem
@@ -71,10 +77,13 @@ class Player:
             except TimeoutError:
                 self.problem = "the player hangs; see that the sound server has an output"
 
-    async def _run(self, sound: Path | BinaryIO) -> str | None:
+    async def _run(self, sound: Path | BinaryIO, rings: bool) -> str | None:
         if not (command := self.command):
             return "the sound server has stopped"
         program, *arguments = command
+        if roles := _ROLES.get(os.path.basename(program)):
+            option, single, ring = roles
+            arguments.insert(0, option + (ring if rings else single))  # the owner's own come later
         path, descriptors = _for_a_child(sound)
         # A pipe would hold up a talkative player, and outlive one that leaves a child behind.
         with io.FileIO(libc.memfd_create(b"complaints"), "rb") as complaints:
@@ -102,7 +111,7 @@ class Player:
 
 
 def _for_a_child(sound: Path | BinaryIO) -> tuple[str, list[int]]:
-    """The path to give it, and the descriptors that it must inherit."""
+    """Return the path to give the player, and the descriptors that it must inherit."""
     if isinstance(sound, Path):
         return str(sound), []
     return f"/dev/fd/{sound.fileno()}", [sound.fileno()]

@@ -1,15 +1,28 @@
-"""Which sound a cue has, and giving it to feedbackd or to the player."""
+"""Which sound a cue has, and giving it to feedbackd or to the player.
 
-from typing import TYPE_CHECKING
+A sender may name a sound file. The player gets a checked copy of it, and never the sender's path.
+"""
 
+import io
+import logging
+import os
+import stat
+from typing import TYPE_CHECKING, BinaryIO
+
+from ...base import libc
+from ...base.tasks import in_thread
 from ..model.cues import Cue, CueKind
 from .player import Player
 from .settings import CueSettings
-from .sound_file import checked_copy
 from .theme import find_sound
 
 if TYPE_CHECKING:
     from .feedbackd import Feedbackd
+
+FILE_BYTES = 8 * 1024 * 1024  # 45 seconds of CD audio
+
+# Some players take a text file for a playlist, and fetch or run what it names.
+_AUDIO_STARTS = (b"OggS", b"fLaC")
 
 # From the XDG Sound Naming specification, best first. The freedesktop theme has each last one.
 THEME_NAMES = {
@@ -31,19 +44,21 @@ _RINGING_EVENTS = {
     CueKind.CALL: "phone-incoming-call",
 }
 
+log = logging.getLogger(__name__)
+
 
 async def sound_through_player(player: Player, cue: Cue, theme: str) -> None:
     """A sender's sound that is missing or will not play gives way to the usual one."""
     names = THEME_NAMES[cue.kind]
     if cue.sound and cue.sound.startswith("/"):
-        if copy := await checked_copy(cue.sound):
+        if copy := await _checked_copy(cue.sound):
             with copy:
-                if await player.play(copy):
+                if await player.play(copy, rings=bool(cue.ring_seconds)):
                     return
     elif cue.sound:
         names = (cue.sound, *names)
     if file := find_sound(names, theme):
-        await player.play(file)
+        await player.play(file, rings=bool(cue.ring_seconds))
 
 
 async def sound_through_feedbackd(feedbackd: "Feedbackd", cue: Cue, settings: CueSettings) -> None:
@@ -58,11 +73,45 @@ async def sound_through_feedbackd(feedbackd: "Feedbackd", cue: Cue, settings: Cu
 
 async def _own_file(cue: Cue, theme: str) -> str | None:
     """What feedbackd should play in place of its event's sound."""
-    if cue.sound and cue.sound.startswith("/") and (copy := await checked_copy(cue.sound)):
+    if cue.sound and cue.sound.startswith("/") and (copy := await _checked_copy(cue.sound)):
         copy.close()
-        return cue.sound  # it cannot reach our copy, but it only decodes Ogg and WAV
+        return cue.sound  # feedbackd cannot reach our copy, but it decodes only Ogg and WAV
     names = [cue.sound] if cue.sound else []
     if cue.kind in (CueKind.CRITICAL, CueKind.BATTERY):
         names += THEME_NAMES[cue.kind]
     file = find_sound(names, theme)
     return str(file) if file else None
+
+
+class _NotASound(Exception):
+    """Its message says why the file was refused, without quoting the sender."""
+
+
+async def _checked_copy(path: str) -> BinaryIO | None:
+    """Copy a sound file into memory, where the sender cannot change it. None if it is refused."""
+    try:
+        return await in_thread(lambda: _copy(path))  # the file may be on a mount that hangs
+    except (_NotASound, OSError, ValueError) as error:
+        why = error if isinstance(error, _NotASound) else "it cannot be read"
+        log.info("a notification's sound file was not played: %s", why)
+        return None
+
+
+def _copy(path: str) -> BinaryIO:
+    # O_PATH finds the file without opening it, which for a device or a pipe would have effects.
+    found = os.open(path, os.O_PATH)
+    try:
+        status = os.fstat(found)
+        if not stat.S_ISREG(status.st_mode):
+            raise _NotASound("it is not a regular file")
+        if status.st_size > FILE_BYTES:
+            raise _NotASound(f"it is over {FILE_BYTES // 2**20} MiB")
+        copy = io.FileIO(libc.memfd_create(b"sound"))
+        with open(f"/proc/self/fd/{found}", "rb", buffering=0) as source:
+            os.sendfile(copy.fileno(), source.fileno(), 0, status.st_size)
+    finally:
+        os.close(found)
+    start = os.pread(copy.fileno(), 12, 0)
+    if not (start.startswith(_AUDIO_STARTS) or (start[:4], start[8:]) == (b"RIFF", b"WAVE")):
+        raise _NotASound("it is not Ogg, WAV or FLAC")
+    return copy

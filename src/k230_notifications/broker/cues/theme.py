@@ -15,7 +15,7 @@ _ENDINGS = (_DISABLED, ".oga", ".ogg", ".wav")
 
 
 def find_sound(names: Iterable[str], theme: str) -> Path | None:
-    """The file of the first name that a theme has. None too if the owner has disabled it."""
+    """Return the file for the first name that a theme has, unless the owner has disabled it."""
     roots = [root for each in data_folders() if os.path.isdir(root := Path(each, "sounds"))]
     folders = [*_theme_folders(theme, roots), *roots]
     candidates = (

@@ -15,7 +15,7 @@ class Caller(NamedTuple):
     process: Process
 
     def may_close(self, source: Source, event: Event, *, sender_connected: bool) -> bool:
-        """`CloseNotification` names no app, so there is only the program to go by."""
+        """Whether this caller may close an event. `CloseNotification` gives no app's name."""
         sender = event.sender
         if event.message.connection == self.connection:
             return True

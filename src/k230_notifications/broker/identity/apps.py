@@ -20,6 +20,8 @@ class Claim(NamedTuple):
 
 
 class App(NamedTuple):
+    """What the broker concludes about an app."""
+
     sender: Sender
     app_id: str | None
     wm_class: str | None
@@ -28,11 +30,14 @@ class App(NamedTuple):
 
 
 def recognise(process: Process, claim: Claim, pins: Pins, reserved: frozenset[str]) -> App:
-    """An app's events belong to its program and its name together, whatever the connection."""
+    """Work out how an app is shown, and which events are its own.
+
+    An unpinned app's events belong to its program and its name together, whatever the connection.
+    """
     is_itself = bool(process.program) and not speaks_for_others(process.program)
     file, installed = _desktop_file(claim, process.program if is_itself else None)
     app_id = file.id if file else claim.app_id
-    names = (claim.app_id, *((file.id, file.name, file.plain_name) if file else ()))
+    names = (claim.app_id, *((file.id, file.entry.name, file.entry.plain_name) if file else ()))
     app_names = tuple(dict.fromkeys((claim.name, *filter(None, names))))
     source, _ = identify(process, pins)
     owner = source.id
@@ -43,18 +48,20 @@ def recognise(process: Process, claim: Claim, pins: Pins, reserved: frozenset[st
         owner = f"{source.id} {process.program}"
         if file:
             source = _named_by(file, source, reserved, installed=installed)
-    has_icon_path = file and file.icon and file.icon.startswith("/") and source.name != NAMELESS
+    own_icon = file.entry.icon if file and source.name != NAMELESS else None
     return App(
         Sender(source, process.program, owner, app_names),
-        None if file and file.in_terminal else app_id,  # it has no window, and cannot be started
-        file.wm_class if file else None,
+        None
+        if file and file.entry.in_terminal
+        else app_id,  # it has no window, and cannot be started
+        file.entry.wm_class if file else None,
         process.pid if is_itself else None,
-        file.icon if file and has_icon_path else None,
+        own_icon if own_icon and own_icon.startswith("/") else None,
     )
 
 
 def installed_file(app_id: str, program: str | None = None) -> DesktopFile | None:
-    """A desktop file that only root can change. With a program, one that starts it."""
+    """Find a desktop file that only root can change and, if given, that starts `program`."""
     for file in desktop_files(app_id):
         if (started := file.program()) and program in (None, started):
             return file
@@ -62,7 +69,7 @@ def installed_file(app_id: str, program: str | None = None) -> DesktopFile | Non
 
 
 def _desktop_file(claim: Claim, program: str | None) -> tuple[DesktopFile | None, bool]:
-    """And whether it starts this very program."""
+    """Return the app's desktop file, and whether that file starts this very program."""
     name = claim.name if is_icon_name(claim.name) else None
     # A portal may give a Flatpak's id as its name.
     named = claim.app_id or (name if name and name.count(".") > 1 else None)
@@ -77,8 +84,8 @@ def _desktop_file(claim: Claim, program: str | None) -> tuple[DesktopFile | None
 def _named_by(
     file: DesktopFile, claimed: Source, reserved: frozenset[str], *, installed: bool
 ) -> Source:
-    icon = file.icon if file.icon and is_icon_name(file.icon) else claimed.icon
-    source = claimed_source(file.name, icon, reserved)
+    icon = file.entry.icon if file.entry.icon and is_icon_name(file.entry.icon) else claimed.icon
+    source = claimed_source(file.entry.name, icon, reserved)
     if source.name == NAMELESS:
         return claimed
     # The owner may have muted it by the name that it gives itself.

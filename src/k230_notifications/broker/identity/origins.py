@@ -14,7 +14,10 @@ _SCRIPT_DESCRIPTORS = (255, 10)  # where bash and dash keep their script open
 
 
 def origin_of(pid: int) -> str:
-    """It tells programs apart and proves nothing. Empty if /proc does not say."""
+    """Return the nearest ancestor's program or script that is not a mere tool, or else "".
+
+    This only keeps unpinned programs' tags apart. It proves nothing, and grants nothing.
+    """
     origin = ""
     with contextlib.suppress(OSError):
         for _ in range(_GENERATIONS):
@@ -36,7 +39,7 @@ def _passes_on(executable: str) -> bool:
 
 
 def _script(pid: int, interpreter: str) -> str | None:
-    """Its file or module. Empty if its code is an argument, and None if it has no code."""
+    """Return an interpreter's script or module: "" for `-c CODE`, and None at a prompt."""
     with open(f"/proc/{pid}/cmdline", "rb") as file:
         arguments = os.fsdecode(file.read(_ARGUMENT_BYTES)).split("\0")[1:-1]
     previous = ""
@@ -53,7 +56,7 @@ def _script(pid: int, interpreter: str) -> str | None:
 
 
 def _path_of(pid: int, script: str) -> str:
-    """A shell may have changed folder since it was given a relative path."""
+    """Resolve a script's path, though the shell may have changed folder since it started."""
     for descriptor in _SCRIPT_DESCRIPTORS:
         with contextlib.suppress(OSError):
             opened = os.readlink(f"/proc/{pid}/fd/{descriptor}")

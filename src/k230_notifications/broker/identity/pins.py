@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...base.paths import config_file
 from ...base.program import Failure
@@ -15,7 +15,7 @@ from ...wire.limits import LINE_BYTES
 from ...wire.text import one_line
 from ..model.events import UNKNOWN, Source, Trust
 from ..model.names import APP_PREFIX, is_icon_name
-from .programs import interpreter_of, is_shell, refuse_if_anyones, unwrapped
+from .programs import interpreter_of, is_shell, needs_interpreter, refuse_shared_tool, unwrapped
 
 UNIT_PREFIX = "unit:"
 
@@ -29,6 +29,13 @@ _COMPANIONS = {
 Pins = Mapping[str, Source]  # by key, with symlinks and wrappers resolved
 
 
+class PinProblem(NamedTuple):
+    """Why no process can match a pin. The file still loads: the program may yet be installed."""
+
+    fact: str
+    remedy: str
+
+
 def load_pins(given: str | None) -> Pins:
     pins = {} if given else _companion_pins()
     if path := config_file(given, "trusted.json"):
@@ -37,7 +44,7 @@ def load_pins(given: str | None) -> Pins:
 
 
 def resolve_key(key: str) -> str:
-    """The key as a running process would match it. Refuses one that would trust everything."""
+    """Return the key as a running process would match it. Refuse one that trusts everything."""
     if key.startswith(UNIT_PREFIX):
         return UNIT_PREFIX + _unit_name(key.removeprefix(UNIT_PREFIX).strip())
     written = paths_in(key)
@@ -47,7 +54,7 @@ def resolve_key(key: str) -> str:
         )
     resolved = resolve_program(written)
     for path in (written[-1], paths_in(resolved)[-1]):
-        refuse_if_anyones(path)
+        refuse_shared_tool(path)
     return resolved
 
 
@@ -58,16 +65,26 @@ def resolve_program(paths: list[str]) -> str:
     return " ".join(real)
 
 
-def why_unmatchable(key: str) -> str | None:
-    """No reason to refuse the file: the program may yet be installed."""
+def pin_problem(key: str) -> PinProblem | None:
     if key.startswith(UNIT_PREFIX):
         return None
     paths = paths_in(key)
     if missing := [path for path in paths if not os.path.isfile(path)]:
-        return f"there is no file {missing[0]}; correct the path, or install the program"
+        remedy = "correct the path, or install the program"
+        return PinProblem(f"there is no file {missing[0]}", remedy)
     if is_shell(paths[0]):
-        return "a shell script sends through other programs; pin its systemd unit instead"
+        remedy = "pin its systemd unit instead"
+        return PinProblem("a shell script sends through other programs", remedy)
+    if needs_interpreter(paths[0]):
+        remedy = f"give its interpreter too, as in `pin-key python3 {paths[0]}`"
+        return PinProblem(f"{paths[0]} has no #! line", remedy)
     return None
+
+
+def why_unmatchable(key: str) -> str | None:
+    """Return a pin's problem and its remedy as one line, for a log or a terminal."""
+    problem = pin_problem(key)
+    return "; ".join(problem) if problem else None
 
 
 def paths_in(key: str) -> list[str]:
@@ -137,7 +154,6 @@ def _source(entry: object, where: str) -> Source:
 
 def _short_line(table: Table, key: str) -> str:
     text = table.require(key, str).strip()
-
     if not 0 < len(text.encode()) <= LINE_BYTES or one_line(text) != text:
         raise table.error(f"{key} must be one line of 1 to {LINE_BYTES} bytes")
     return text

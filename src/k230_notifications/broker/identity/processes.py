@@ -5,7 +5,6 @@ import functools
 import os
 import re
 import select
-from pathlib import Path
 from typing import NamedTuple
 
 from ...base import libc
@@ -13,16 +12,17 @@ from ...wire.errors import Refused
 from ..model.events import SYSTEM, UNKNOWN, Sender, Source
 from .origins import origin_of
 from .pins import UNIT_PREFIX, Pins
-from .programs import is_interpreter, plain_name
+from .programs import is_bus_tool, is_interpreter, plain_name
 
 # Python's options that take no value and run no other code.
 _PLAIN_PYTHON_OPTION = re.compile(r"-[BEIOPSbqsu]+")
 _LONGEST_PROGRAM = 1024  # characters; a process chooses its own arguments
+_CGROUP_BYTES = 64 * 1024  # a line of at most 4 KiB for each hierarchy
 _UNIFIED_MOUNTS = ("/sys/fs/cgroup", "/sys/fs/cgroup/unified", "/sys/fs/cgroup/systemd")
 
 
 class Process(NamedTuple):
-    """A field is None if it does not apply or could not be read."""
+    """What the kernel says of a sender. A field is None if it does not apply or was unreadable."""
 
     uid: int
     executable: str | None = None
@@ -50,7 +50,7 @@ def check_user(uid: int) -> None:
 
 
 def identify(process: Process, pins: Pins) -> tuple[Source, str]:
-    """The process's source, and why."""
+    """Return the process's source, and the reason in words, for `whoami`."""
     if process.uid == 0:
         return SYSTEM, "it runs as root"
     for key in process.keys:
@@ -63,7 +63,7 @@ def identify(process: Process, pins: Pins) -> tuple[Source, str]:
 
 
 def socket_sender(process: Process, pins: Pins) -> Sender:
-    """Programs that are not pinned share a name, but each has its own tags."""
+    """Identify a client of the socket. Unpinned programs share one name, but not their tags."""
     source, _ = identify(process, pins)
     if source.verified:
         return Sender(source, process.program, source.id)
@@ -79,24 +79,33 @@ def open_pidfd(pid: int) -> int | None:
 
 
 def examine(pid: int, uid: int, pidfd: int | None) -> Process:
-    """If the pidfd's process is still alive afterwards, the pid was its own throughout."""
+    """Read a process's facts from /proc.
+
+    A pid can be reused. But if the pidfd's process still lives afterwards, the facts were its own.
+    """
     if pidfd is None:
         return Process(uid)
     process = Process(uid)
     with contextlib.suppress(OSError):
-        cgroups = Path(f"/proc/{pid}/cgroup").read_text(errors="replace")
+        cgroups = _read(f"/proc/{pid}/cgroup", _CGROUP_BYTES).decode(errors="replace")
         unit = system_unit(cgroups, unified=_systemd_is_unified())
         process = Process(uid, unit=unit)
         executable = _executable(pid)
-        script = _script(pid, executable)
-        # A dying process loses its link and arguments a moment before its pidfd says so.
-        if _executable(pid) == executable:
-            process = Process(uid, executable, script, unit, pid)
+        if is_bus_tool(executable):
+            # It has no script and no window. Without the pid, each run of notify-send is an equal
+            # Process, and what the broker worked out for the last one is still cached.
+            process = Process(uid, executable, unit=unit)
+        else:
+            script = _script(pid, executable)
+            # A dying process loses its link and arguments a moment before its pidfd says so.
+            if _executable(pid) == executable:
+                process = Process(uid, executable, script, unit, pid)
     return Process(uid) if _has_exited(pidfd) else process
 
 
+@functools.lru_cache(16)
 def system_unit(cgroups: str, *, unified: bool) -> str | None:
-    """Only root can make the outermost unit; what lies within it may be anyone's work."""
+    """Return the outermost unit in /proc/PID/cgroup. Only root can make that one."""
     hierarchy = "0:" if unified else r"\d+:name=systemd"
     path = re.search(rf"^{hierarchy}:/(.*)", cgroups, re.MULTILINE)
     names = path[1].split("/") if path else []
@@ -106,7 +115,7 @@ def system_unit(cgroups: str, *, unified: bool) -> str | None:
 
 @functools.cache
 def _systemd_is_unified() -> bool:
-    """A process can be in both hierarchies. Like systemd, go by what is mounted where."""
+    """Whether systemd uses cgroup v2. A process can be in both, so go by what is mounted."""
     return any(os.path.exists(f"{folder}/cgroup.controllers") for folder in _UNIFIED_MOUNTS)
 
 
@@ -116,14 +125,22 @@ def _executable(pid: int) -> str:
 
 
 def _script(pid: int, executable: str) -> str | None:
-    with open(f"/proc/{pid}/cmdline", "rb") as file:
-        arguments = os.fsdecode(file.read(_LONGEST_PROGRAM)).split("\0")[1:-1]
+    arguments = os.fsdecode(_read(f"/proc/{pid}/cmdline", _LONGEST_PROGRAM)).split("\0")[1:-1]
     if plain_name(executable).startswith("python"):
         while arguments and _PLAIN_PYTHON_OPTION.fullmatch(arguments[0]):
             del arguments[0]
     if not arguments or arguments[0][:1] in ("", "-"):
         return None
     return _as_text(os.path.realpath(os.path.join(f"/proc/{pid}/cwd", arguments[0])))
+
+
+def _read(path: str, size: int) -> bytes:
+    """Read a file of /proc in three system calls, where `open` would make seven."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        return os.read(descriptor, size)
+    finally:
+        os.close(descriptor)
 
 
 def _as_text(path: str) -> str:

@@ -30,18 +30,22 @@ def plain_name(path: str) -> str:
     return re.sub(r"^\.+|(-wrapped_*)+$", "", os.path.basename(path))
 
 
+@functools.lru_cache(64)
 def is_shell(path: str) -> bool:
     return re.fullmatch(_SHELLS, plain_name(path)) is not None
 
 
+@functools.lru_cache(64)
 def is_interpreter(path: str) -> bool:
     return re.fullmatch(f"{_SHELLS}|{_INTERPRETERS}", plain_name(path)) is not None
 
 
+@functools.lru_cache(64)
 def is_bus_tool(path: str) -> bool:
     return re.fullmatch(_BUS_TOOLS, plain_name(path)) is not None
 
 
+@functools.lru_cache(64)
 def speaks_for_others(path: str) -> bool:
     return re.fullmatch(f"{_BUS_TOOLS}|{_RELAYS}", plain_name(path)) is not None
 
@@ -50,8 +54,8 @@ def runs_for_anyone(path: str) -> bool:
     return is_interpreter(path) or speaks_for_others(path)
 
 
-def refuse_if_anyones(path: str) -> None:
-    """Trust in such a program would be trust in everything that can run it."""
+def refuse_shared_tool(path: str) -> None:
+    """Refuse a shell, an interpreter or a relay: to trust it is to trust whoever runs it."""
     name = plain_name(path)
     if is_shell(path):
         raise Failure(f"{name} is a shell, which runs anything; pin the script's systemd unit")
@@ -74,7 +78,7 @@ def unwrapped(path: str) -> str:
 
 
 def interpreter_of(path: str) -> str | None:
-    """None for a native program."""
+    """Return the program that a script's `#!` line names, or None if it has no such line."""
     head = _head(path)
     words = head[2:].partition(b"\n")[0].split() if head.startswith(b"#!") else []
     if not words:
@@ -83,6 +87,12 @@ def interpreter_of(path: str) -> str | None:
     if os.path.basename(interpreter) == "env":
         interpreter = find_on_path(next((word for word in arguments if word[0] != "-"), "env"))
     return unwrapped(interpreter)
+
+
+def needs_interpreter(path: str) -> bool:
+    """Whether a file is a script with no `#!` line, which the kernel cannot run by itself."""
+    head = _head(path)
+    return bool(head) and not head.startswith((b"\x7fELF", b"#!"))
 
 
 def find_on_path(command: str) -> str:

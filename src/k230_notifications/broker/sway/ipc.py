@@ -53,7 +53,7 @@ class SwayIpc:
         try:
             self._socket.sendall(frame(kind, payload))
         except OSError:
-            self._lose()
+            self.close()
         return reply
 
     async def ask(self, kind: int, payload: str = "") -> Any:
@@ -74,7 +74,7 @@ class SwayIpc:
         except OSError:
             part = b""
         if not part:
-            self._lose()
+            self.close()
         self._received += part
         while len(self._received) >= HEADER.size:
             _, size, kind = HEADER.unpack_from(self._received)
@@ -88,7 +88,7 @@ class SwayIpc:
             elif not (reply := self._unanswered.popleft()).cancelled():
                 reply.set_result(content)
 
-    def _lose(self) -> None:
+    def close(self) -> None:
         if self._socket:
             self._loop.remove_reader(self._socket)
             self._socket.close()
