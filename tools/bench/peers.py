@@ -1,6 +1,6 @@
 """Ours beside the last release, mako, dunst, swaync and fnott: one Sway, bus and sender for all.
 
-Arguments, if any, name the peers to run. $ROUNDS changes the number of rounds.
+Arguments, if any, name the peers to run. $ROUNDS and $SENDS change the size of the run.
 """
 
 import contextlib
@@ -29,12 +29,21 @@ from .figures import idle_wakeups, ratio, report, spread, timed
 ROUNDS = int(os.environ.get("ROUNDS", 5))
 FEWER_ROUNDS = {"dunst": 2, "swaync": 2, "fnott": 2}  # their bursts take up to a minute
 FLOOR, RELEASE = "empty Python", "release"
-PEERS = ("mako", "dunst", "swaync", "fnott")
+BIG_MAKO = "mako, our size"
+PEERS = ("mako", BIG_MAKO, "dunst", "swaync", "fnott")
+# Its banner then covers about as many pixels as ours, and has the app's name as a first line.
+OUR_SIZE = (
+    *("--font", "Inter 20", "--width", "540", "--height", "300", "--padding", "22"),
+    *("--border-radius", "30", "--border-size", "2", "--format", r"%a\n<b>%s</b>\n%b"),
+)
+SENDS = int(os.environ.get("SENDS", 20))  # of notify-send, in a round
+EXPIRY_SECONDS = 1.0
 COLUMNS = {
     "reply": ("Notify reply, ms", 1000, 2),
     "pixels": ("To pixels, ms", 1000, 1),
     "cpu": ("CPU each, ms", 1000, 1),
     "alone": ("CPU for one alone, ms", 1000, 1),
+    "usual": ("CPU for notify-send, left to expire, ms", 1000, 1),
     "burst": ("Burst of 500, s", 1, 2),
     "idle": ("Idle, MB", 1, 1),
     "after": ("After, MB", 1, 1),
@@ -74,7 +83,18 @@ def start(lab, name):
     if name in ("ours", RELEASE):
         broker = Broker(lab, pins={}, config="show_previews = true", dbus=True)
         return [broker.process, Shade(lab).process]
-    return [lab.spawn(name)]
+    return [lab.spawn("mako", *OUR_SIZE) if name == BIG_MAKO else lab.spawn(name)]
+
+
+def cpu_for_notify_send(lab, sway, pids):
+    """The usual notification: a new connection each time, and a banner that runs its time."""
+    cpu = sum(map(cpu_seconds, pids))
+    for number in range(SENDS):
+        body = f"Tram {number} leaves at ten past, from the square."
+        lab.run("notify-send", "-t", int(1000 * EXPIRY_SECONDS), f"Message {number}", body)
+        time.sleep(EXPIRY_SECONDS + 0.2)
+        sway.settle()
+    return (sum(map(cpu_seconds, pids)) - cpu) / SENDS
 
 
 def measure(lab, sway, bus, name):
@@ -92,6 +112,7 @@ def measure(lab, sway, bus, name):
             found["pixels"] = statistics.median(to_pixels(sway, sender, n) for n in range(1, 21))
             sway.settle()
             found["alone"] = (sum(map(cpu_seconds, pids)) - cpu) / 20
+            found["usual"] = cpu_for_notify_send(lab, sway, pids)
 
         sway.settle()
         requests, replies = [sender.prepare(n) for n in range(64)], []
@@ -129,17 +150,19 @@ def to_pixels(sway, sender, number):
 
 
 def main():
-    peers = [RELEASE, *filter(shutil.which, sys.argv[1:] or PEERS)]
+    programs = {name: name.partition(",")[0] for name in PEERS}
+    chosen = set(filter(shutil.which, sys.argv[1:] or programs.values()))
+    peers = [RELEASE, *(name for name in PEERS if programs[name] in chosen)]
     figures = {name: defaultdict(list) for name in ("ours", FLOOR, *peers)}
     with lab_in_memory() as lab, ReleasedLab() as released:
         lab.env["NO_AT_BRIDGE"] = "1"
         sway, bus = Compositor(lab), Bus(lab)
-        usual, programs = lab.env, {key: released.env[key] for key in ("PATH", "PYTHONPATH")}
+        usual, released_paths = lab.env, {key: released.env[key] for key in ("PATH", "PYTHONPATH")}
         for number in range(ROUNDS):
             for name, samples in figures.items():
                 if number >= FEWER_ROUNDS.get(name, ROUNDS):
                     continue
-                lab.env = usual | (programs if name == RELEASE else {})
+                lab.env = usual | (released_paths if name == RELEASE else {})
                 for column, value in measure(lab, sway, bus, name).items():
                     samples[column].append(value)
     rows = [["", *(heading for heading, _, _ in COLUMNS.values())]]
