@@ -96,7 +96,7 @@ def test_an_unanswered_reminder_rings_a_few_times_and_then_rests(world):
     [
         lambda world, event_id: world.reading.silence(world.now),
         lambda world, event_id: world.reading.hide(None, world.now),
-        lambda world, event_id: world.reading.opened(event_id),
+        lambda world, event_id: world.reading.opened(event_id, world.now),
         lambda world, event_id: world.reading.dismiss(event_id, world.now),
     ],
 )
