@@ -27,7 +27,10 @@ class BrokerLink:
         self._insisting: set[Retry] = set()
 
     async def insist(self, call: Call[Reply]) -> Reply:
-        """Waits for as long as trying again can help. Give an `emit` a key, to make that safe."""
+        """Try for as long as that can help. Give an `emit` a key, to make that safe.
+
+        `not-saved` is raised at once, so that a full disk does not hold up the caller's next card.
+        """
         retry = Retry(FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS)
         self._insisting.add(retry)
         try:
@@ -35,7 +38,9 @@ class BrokerLink:
                 try:
                     reply = await self.client.call(call)
                 except BrokerError as error:
-                    if isinstance(error, Refused) and not error.retry:
+                    if isinstance(error, Refused) and (
+                        not error.retry or error.code == "not-saved"
+                    ):
                         raise
                     await retry.wait()
                 else:

@@ -1,116 +1,132 @@
-"""The model, joined to the clock, the disk and Sway. Both doors work through this."""
+"""The model, joined to the clock, the store and Sway. The socket and D-Bus both work through this.
+
+Every change is made inside `with broker as now`, and two methods show all that follows it:
+`_commit` runs before the sender has its reply, and `_publish` soon after.
+"""
 
 import asyncio
 import logging
+import math
 import os
 import time
-from collections.abc import Callable
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from ..base import libc
 from ..base.language import _
-from ..base.stored import Damage
 from ..base.wall_timer import WallTimer, boot_time
 from ..wire.errors import Refused
-from ..wire.limits import EVENTS
 from .identity.pins import Pins
 from .model.controls import Controls
-from .model.core import Alert, Model
-from .model.events import SYSTEM, Event, Message, Now, Reason, Sender
-from .model.history import Closed, Stored
+from .model.core import Model
+from .model.events import SYSTEM, Message, Now, Sender
 from .model.names import reserved_names
 from .model.pacing import Pacing
 from .model.reading import Reading
 from .model.rules import Config
 from .model.views import Views
 from .model.windows import names_a_window
-from .storage.pictures import Pictures
+from .socket.streams import Listeners, Watchers
+from .storage.pictures import NoRoom, Pictures
+from .storage.png import Pixels
 from .storage.store import Store
-from .sway.screen import Screen
-from .sway.windows import SwayWindows
+from .sway.session import Sway
+
+if TYPE_CHECKING:
+    from .attention import Attention
+    from .dbus.signals import Signals
 
 _ITSELF = Sender(SYSTEM, "", SYSTEM.id)
+_UNSAVED = "unsaved"  # the tag of the card that says so
 
 log = logging.getLogger(__name__)
 
 
 class Broker:
-    """Wrap each change in `with`: it gives the time, and afterwards makes the change known."""
+    # These two need the broker, so the daemon sets them once it is made.
+    attention: "Attention"
+    signals: "Signals | None" = None
 
     def __init__(self, store: Store, pictures: Pictures) -> None:
-        self.model = Model(store.history, store.missed, Config(), store.controls)
+        self.model = Model(store.history, store.earlier, Config(), store.controls)
         self.reading = Reading(self.model)
         self.views = Views(self.model)
         self.store = store
-        self.pictures = pictures
-        self.sway = SwayWindows(self.publish_soon)
-        self.screen = Screen(self._set_dark, self.reading.can_see)
+        self.sway = Sway(self.publish_soon, self._set_dark)
+        self.screen = self.sway.screen
+        self.listeners = Listeners()
+        self.watchers = Watchers(self.state)
         self.pins: Pins = {}
         self.reserved_names: frozenset[str] = frozenset()
-        self.on_alert: list[Callable[[Alert], None]] = []
-        self.on_read: list[Callable[[Event], None]] = []
-        self.on_close: list[Callable[[Event, Reason], None]] = []
-        self.on_configure: list[Callable[[], None]] = []
-        self.on_change: list[Callable[[], None]] = []
+        self.polled_at = -math.inf  # on the awake clock
+        self._pictures = pictures
         self._loop = asyncio.get_running_loop()
         self._timer = WallTimer(self.publish_soon)
-        self._publishing = False
+        self._publishing = self._warned_of_saving = False
         self._pacing = Pacing()
 
     def __enter__(self) -> Now:
-        return self.now()
+        self._now = self.now()
+        self.model.advance(self._now)
+        return self._now
 
     def __exit__(self, *_: object) -> None:
-        self._commit()
+        if self.store.is_behind() or self.model.outcomes:
+            self._commit()
+
+    def _commit(self) -> None:
+        """Make a change safe, and then tell the senders whom it concerns."""
+        history = self.model.history
+        changed = [
+            history.events.get(number) for kind, number in history.changes if kind == "event"
+        ]
+        self.store.commit(self._now)
+        outcomes, self.model.outcomes = self.model.outcomes, []
+        for outcome in outcomes:
+            if not outcome.event.message.connection:
+                self.listeners.tell(outcome)
+            elif self.signals:
+                self.signals.announce(outcome)
+        for event in changed:
+            if event and names_a_window(event.message):
+                self.sway.check(event.message)
+        if history.overfull():
+            self._loop.call_soon(self._evict)
+        self.publish_soon()
+
+    def _publish(self) -> None:
+        """Show the changes, sound the alerts, save what is due, and sleep until the next thing."""
+        os.sched_yield()  # on one core, the sender would get its reply only after the shade drew
+        now = self.catch_up()
+        self._publishing = False
+        self._pacing.published(self.model.history.revision, self.model.history.last_id, now.awake)
+        self.watchers.publish()
+        self.attention.changed()
+        for alert in self.model.take_alerts():
+            self.attention.alerted(alert)
+        if self.signals:
+            self.signals.follow_apps()
+        if self.store.due <= now.awake:
+            self.store.save(now)
+            self._report_saving()
+            libc.malloc_trim()  # of what the last few seconds' work has freed
+        self._pictures.sweep()
+        wait = min(self.model.seconds_to_next_change(now), self.store.due - now.awake)
+        self._timer.set(now.wall + wait)
+
+    def now(self) -> Now:
+        if self.model.dnd.next_change < math.inf:
+            time.tzset()  # quiet hours are local, and the owner may have changed zone
+        return Now(time.time(), boot_time(), time.monotonic())
+
+    def catch_up(self) -> Now:
+        """Do whatever has become due, and return the time."""
+        with self as now:
+            return now
 
     def by_owner(self) -> Self:
         """For a change that only a person makes, which shows that somebody is there."""
         self.screen.owner_came()
         return self
-
-    def now(self) -> Now:
-        """The time, with everything that was due by then already done."""
-        if self.model.config.quiet_hours:
-            time.tzset()  # the owner may have changed zone
-        self._now = Now(time.time(), boot_time(), time.monotonic())
-        self.model.advance(self._now)
-        self._commit()
-        return self._now
-
-    def configure(self, config: Config, pins: Pins) -> None:
-        self.model.config = config
-        self.pins = pins
-        self.reserved_names = reserved_names(pins.values())
-        for configured in self.on_configure:
-            configured()
-        self._reconsider()
-        if not config.persist or any(rule.effects.persist is False for rule in config.rules):
-            self.store.take_missed_off_disk(self.model.may_persist, self._now)
-
-    def set_controls(self, controls: Controls) -> None:
-        self.model.controls = controls
-        self._reconsider()
-        try:
-            self.store.save_controls(controls)
-        except OSError as error:
-            log.error("cannot save the switches: %s", error)
-            raise Refused("not-saved") from error
-
-    def tell_of(self, damage: Damage) -> None:
-        self.tell_owner(damage.summary, damage.body, damage.tag)
-
-    def history(self, *, for_a_shell: bool) -> bytes:
-        """A shell that polls reports nothing, so its polls stand for what it has shown."""
-        self._keep_up_with_sway(with_windows=True)
-        now = self.now()
-        if for_a_shell and (shown := self.reading.polled(now)):
-            last_alert = self.model.history.last_alert
-            self.screen.if_unlocked(lambda: self._read_on_banner(shown, last_alert))
-        return self.views.history(self.sway.windows, now)
-
-    def state(self, *, with_events: bool) -> bytes:
-        self._keep_up_with_sway(with_windows=with_events)
-        return self.views.state(self.sway.windows, self.now(), with_events=with_events)
 
     def publish_soon(self) -> None:
         """At once after a lull; in a burst, once for many changes."""
@@ -122,14 +138,58 @@ class Broker:
             else:
                 self._loop.call_soon(self._publish)
 
+    def configure(self, config: Config, pins: Pins) -> None:
+        self.model.config = config
+        self.pins = pins
+        self.reserved_names = reserved_names(pins.values())
+        self.listeners.drop_unpinned({source.id for source in pins.values()})
+        self.model.reconsider_earlier()
+        self._reconsider()
+
+    def set_controls(self, controls: Controls) -> None:
+        self.model.controls = controls
+        self._reconsider()
+        try:
+            self.store.save_controls(controls)
+        except OSError as error:
+            log.error("cannot save the switches: %s", error)
+            raise Refused("not-saved") from error
+
+    def tell_owner(self, summary: str, body: str, tag: str) -> None:
+        with self as now:
+            self.model.accept(_ITSELF, Message(summary, body, tag, private=False), now)
+
+    def keep_picture(self, picture: str | Pixels) -> str:
+        """Return the path of our copy. Older cards give up their pictures to make room for it."""
+        self.publish_soon()  # which deletes the copy if no card comes to use it
+        while True:
+            try:
+                return self._pictures.keep(picture)
+            except NoRoom:
+                if not (event := self._pictures.oldest_of_greediest()):
+                    raise
+                look = event.message.look._replace(image=None, icon_file=None)
+                self.model.update(event.id, message=event.message._replace(look=look))
+
+    def history(self, *, for_a_shell: bool) -> bytes:
+        self._keep_up_with_sway(with_windows=True)
+        now = self.catch_up()
+        if for_a_shell:
+            self.polled_at = now.awake
+        return self.views.history(self.sway.windows, now, missed_row=for_a_shell)
+
+    def state(self, with_events: bool) -> bytes:
+        self._keep_up_with_sway(with_windows=with_events)
+        now = self.catch_up()
+        return self.views.state(self.sway.windows, self.screen.view(), now, with_events=with_events)
+
     def stop(self) -> None:
-        self.store.save(self.now(), everything=True)
+        self.store.save(self.catch_up(), everything=True)
 
     def _keep_up_with_sway(self, *, with_windows: bool) -> None:
-        self.screen.keep_up()
         events = self.model.history.events.values()
-        if with_windows and any(names_a_window(event.message) for event in events):
-            self.sway.keep_up()
+        with_windows = with_windows and any(names_a_window(event.message) for event in events)
+        self.sway.keep_up(with_windows=with_windows)
 
     def _reconsider(self) -> None:
         with self as now:
@@ -137,59 +197,23 @@ class Broker:
         self.publish_soon()
 
     def _set_dark(self, dark: bool) -> None:
-        with self:
-            self.reading.set_dark(dark)
-        self.now()  # the presence clock stops or starts here, and not at the next request
-
-    def _read_on_banner(self, event_id: int, last_alert: int) -> None:
-        with self:
-            self.reading.shown([event_id], last_alert)
-
-    def tell_owner(self, summary: str, body: str, tag: str) -> None:
         with self as now:
-            self.model.accept(_ITSELF, Message(summary, body, tag, private=False), now)
-
-    def _commit(self) -> None:
-        if not self.store.is_behind():
-            return
-        for change in self.store.commit(self._now):
-            if isinstance(change, Closed):
-                for closed in self.on_close:
-                    closed(change.event, change.reason)
-            elif isinstance(change, Stored) and names_a_window(change.event.message):
-                self.sway.check(change.event.message)
-        for event in self.reading.take_newly_read():
-            for read in self.on_read:
-                read(event)
-        if len(self.model.history.events) > EVENTS:
-            self._loop.call_soon(self._evict)
-        self.publish_soon()
+            self.reading.set_dark(dark)
+            self.model.advance(now)  # so that the presence clock stops or starts at this moment
 
     def _evict(self) -> None:
         os.sched_yield()
-        self.now()
+        self.catch_up()
 
-    def _publish(self) -> None:
-        os.sched_yield()  # on one core, the sender would get its reply only after the shade drew
-        now = self.now()
-        self._publishing = False
-        self._pacing.published(self.model.history.revision, self.model.history.last_id, now.awake)
-        for changed in self.on_change:
-            changed()
-        for alert in self.model.take_alerts():
-            for alerted in self.on_alert:
-                alerted(alert)
-        if self.store.schedule.due <= now.awake:
-            self._save(now)
-        wait = min(self.model.seconds_to_next_change(now), self.store.schedule.due - now.awake)
-        self._timer.set(now.wall + wait)
-        self.pictures.sweep()
-
-    def _save(self, now: Now) -> None:
-        was_failing = self.store.saving_fails
-        self.store.save(now)
-        libc.malloc_trim()  # of what the last few seconds' work has freed
-        if self.store.saving_fails and not was_failing:
+    def _report_saving(self) -> None:
+        # The warning may be from before the broker's last restart.
+        warned = self._warned_of_saving or self.model.history.tagged(_ITSELF.owner, _UNSAVED)
+        self._warned_of_saving = self.store.saving_fails
+        if self.store.saving_fails and not warned:
             body = _("A restart would lose them. Make room in {folder}, or make it writable.")
-            summary = _("Unread notifications cannot be saved")
-            self.tell_owner(summary, body.format(folder=self.store.folder), "unsaved")
+            summary = _("Notifications cannot be saved")
+            self.tell_owner(summary, body.format(folder=self.store.folder), _UNSAVED)
+        elif warned and not self.store.saving_fails:
+            with self as now:
+                self.model.withdraw(_ITSELF.owner, _UNSAVED, now)
+            self.tell_owner(_("Notifications are being saved again"), "", "saved")

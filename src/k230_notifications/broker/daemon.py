@@ -1,40 +1,41 @@
-"""`k230-notifications serve`: the parts put together, started, reloaded and stopped."""
+"""`k230-notifications serve`: the parts put together, started, reloaded, inspected and stopped."""
 
 import asyncio
 import contextlib
 import gc
 import logging
+import os
 import signal
 import socket
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from .. import __version__
 from ..base.memory import release_memory
 from ..base.paths import state_folder
 from ..base.program import Failure
 from ..base.service import signal_ready
 from ..base.tasks import run_until_stopped, spawn
 from ..base.wall_timer import boot_id
+from ..wire import messages as m
+from ..wire import operations
+from ..wire.errors import Refused
 from .attention import Attention
 from .broker import Broker
-from .commands import Commands
 from .config import Settings, load_settings
-from .cues import Cues
 from .identity.pins import Pins, load_pins, why_unmatchable
-from .responses import Responses
+from .model.events import PreviewLevel
 from .rule_config import missing_programs
-from .socket.binding import listen_at
-from .socket.handling import Handling
-from .socket.notices import Listeners
-from .socket.operations import Operations
-from .socket.presence import PresenceReports
-from .socket.sending import Sending
+from .socket import owner, sending
+from .socket.requests import Operations, Peer
 from .socket.server import Server
-from .socket.showing import Showing
-from .socket.switches import Switches
-from .socket.upkeep import DescribeBus, Upkeep
 from .storage.pictures import Pictures
 from .storage.store import Store
+
+if TYPE_CHECKING:
+    from .dbus.service import Service
+
+POLLED_SECONDS = 10.0  # a shell that polls asks every second
 
 log = logging.getLogger(__name__)
 
@@ -46,11 +47,8 @@ class Options(NamedTuple):
     dbus: bool
 
 
-def run(options: Options) -> None:
-    signal.signal(signal.SIGHUP, signal.SIG_IGN)  # until there is something to reload
-    settings, pins = _load(options)
-    with listen_at(options.socket) as listener:
-        run_until_stopped(_serve(options, listener, settings, pins))
+def run(options: Options, listener: socket.socket) -> None:
+    run_until_stopped(_serve(options, listener, *_load(options)))
 
 
 async def _serve(options: Options, listener: socket.socket, settings: Settings, pins: Pins) -> None:
@@ -65,29 +63,29 @@ async def _serve(options: Options, listener: socket.socket, settings: Settings, 
 class _Daemon:
     def __init__(self, options: Options) -> None:
         store = Store(options.socket, state_folder(), boot_id())
-        self.operations = Operations()
+        pictures = Pictures(Path(f"{options.socket}.pictures"), store.history.events)
         self._options = options
-        self._broker = Broker(store, Pictures(Path(f"{options.socket}.pictures"), store.history))
-        self._cues = Cues()
-        self._responses = Responses(self._broker)
-        self._listeners = Listeners(self._broker)
-        self._responses.doors.append(self._listeners.tell)
+        self._broker = broker = Broker(store, pictures)
+        self._service: Service | None = None
+        self.operations = table = Operations()
+        broker.attention = Attention(broker, table, options.socket)
+        sending.add_operations(table, broker)
+        owner.add_operations(table, broker)
+        table.add(operations.RELOAD, m.Nothing, self._reload_on_request)
+        table.add(operations.INSPECT, m.Nothing, self._inspect)
 
     async def start(self, settings: Settings, pins: Pins) -> None:
-        table, broker = self.operations, self._broker
-        Sending(table, broker, self._listeners)
-        Showing(table, broker)
-        Handling(table, broker, self._responses)
-        PresenceReports(table, broker)
-        Switches(table, broker)
-        Attention(broker, self._cues)
-        broker.on_alert.append(Commands(Path(f"{self._options.socket}.run"), broker.sway).alerted)
+        broker = self._broker
+        if self._options.dbus:
+            from .dbus.service import Service
+
+            self._service = Service(broker)
         self._configure(settings, pins)
         for damage in broker.store.damages:
-            broker.tell_of(damage)
-        broker.screen.keep_up()
-        describe_bus = await self._join_bus() if self._options.dbus else None
-        Upkeep(table, broker, self._cues, self._reload, describe_bus)
+            broker.tell_owner(damage.summary, damage.body, damage.tag)
+        if self._service:
+            spawn(self._service.bus.stay_connected())
+            await self._service.bus.first_attempt()
         asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, self._hang_up)
 
         release_memory()
@@ -98,28 +96,13 @@ class _Daemon:
 
     def stop(self) -> None:
         self._broker.stop()
-        self._cues.close()
-
-    async def _join_bus(self) -> DescribeBus:
-        from .dbus.bus import Bus
-        from .dbus.departures import Departures
-        from .dbus.method_calls import MethodCalls
-        from .dbus.posting import Posting
-        from .dbus.signals import Signals
-
-        bus = Bus()
-        posting = Posting(self._broker, bus)
-        bus.on_call = MethodCalls(bus, posting, lambda: self._cues.can_sound).called
-        self._responses.doors.append(Signals(self._broker, bus).tell)
-        spawn(Departures(self._broker, bus).follow())
-        spawn(bus.stay_connected())
-        await bus.first_attempt()
-        return bus.describe
+        self._broker.attention.close()
 
     def _configure(self, settings: Settings, pins: Pins) -> None:
         self._broker.configure(settings.config, pins)
-        self._cues.configure(settings.cues)
-        self._listeners.drop_unpinned({source.id for source in pins.values()})
+        self._broker.attention.configure(settings)
+        if self._service:
+            self._service.forget_apps()
 
     def _reload(self) -> None:
         try:
@@ -134,6 +117,39 @@ class _Daemon:
     def _hang_up(self) -> None:
         with contextlib.suppress(Failure):
             self._reload()
+
+    def _reload_on_request(self, request: m.Nothing, peer: Peer) -> m.Done:
+        try:
+            self._reload()
+        except Failure as failure:
+            raise Refused("bad-config", str(failure)) from failure
+        return {"state": "reloaded"}
+
+    async def _inspect(self, request: m.Nothing, peer: Peer) -> m.Inspection:
+        broker, model = self._broker, self._broker.model
+        windows, bus, cues = await asyncio.gather(
+            broker.sway.look_now(), self._describe_bus(), broker.attention.cues.report()
+        )
+        previews = model.controls.all_previews or model.config.show_previews or PreviewLevel.HIDDEN
+        return {
+            "state": "inspected",
+            "version": __version__,
+            "pid": os.getpid(),
+            "pins": [
+                {"key": key, "source_id": source.id, "problem": why_unmatchable(key)}
+                for key, source in broker.pins.items()
+            ],
+            "sway": {"containers": len(windows.containers)} if windows else None,
+            "bus": bus,
+            "journal": not broker.store.runtime_fails,
+            "saved": not broker.store.saving_fails,
+            "polled": broker.now().awake < broker.polled_at + POLLED_SECONDS,
+            "previews": previews.value,
+            "cues": cues,
+        }
+
+    async def _describe_bus(self) -> m.BusReport | None:
+        return await self._service.bus.describe() if self._service else None
 
 
 def _load(options: Options) -> tuple[Settings, Pins]:

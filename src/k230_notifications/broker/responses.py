@@ -2,43 +2,42 @@
 
 import asyncio
 import contextlib
-from collections.abc import Awaitable, Callable
 
 from ..wire.errors import Refused
 from .broker import Broker
 from .identity.apps import installed_file
+from .model.copies import unanswerable
 from .model.events import Event, Response
+from .model.notices import Outcome
 from .model.windows import can_launch, names_a_window
 
 TELL_SECONDS = 1.5  # leaves time to answer within a connection's two
-
-# Tells an event's sender of the owner's response. False if it is not there to hear.
-Tell = Callable[[Event, Response], Awaitable[bool]]
 
 
 class Responses:
     def __init__(self, broker: Broker) -> None:
         self._broker = broker
-        self.doors: list[Tell] = []
         self._launching: set[int] = set()  # so that a double tap starts an app once
 
     async def tap(self, event_id: int, token: str | None) -> None:
         event = self._open(event_id)
-        if not event.message.tap and not names_a_window(event.message):
+        if not event.message.actions.tap and not names_a_window(event.message):
             raise Refused("target-unavailable", "this notification has nothing to open")
         # Together, so that neither a frozen Sway nor a frozen bus holds up the other.
         focused, told = await asyncio.gather(self._focus(event), self._tell_of_tap(event, token))
         if focused or told or (focused is not None and await self._launch(event_id)):
             return
-        raise self._failure(event, "app-unavailable" if event.message.tap else "target-unavailable")
+        raise self._failure(
+            event, "app-unavailable" if event.message.actions.tap else "target-unavailable"
+        )
 
     async def press(self, event_id: int, index: int, token: str | None) -> None:
-        if not 0 <= index < len(self._event(event_id).message.buttons):
+        if not 0 <= index < len(self._event(event_id).message.actions.buttons):
             raise Refused("no-such-action")
         await self._answer(event_id, Response(button=index, activation_token=token))
 
     async def reply(self, event_id: int, text: str) -> None:
-        if self._event(event_id).message.reply is None:
+        if self._event(event_id).message.actions.reply is None:
             raise Refused("no-such-action", "this notification takes no typed reply")
         await self._answer(event_id, Response(text=text))
 
@@ -47,11 +46,13 @@ class Responses:
         return names_a_window(event.message) and await self._broker.sway.focus(event.message)
 
     async def _tell_of_tap(self, event: Event, token: str | None) -> bool:
-        return event.message.tap and await self._tell(event, Response(activation_token=token))
+        return event.message.actions.tap and await self._tell(
+            event, Response(activation_token=token)
+        )
 
     async def _launch(self, event_id: int) -> bool:
         event = self._event(event_id)  # trying to tell its app may have shown that it has quit
-        file = installed_file(event.message.app_id or "") if can_launch(event) else None
+        file = installed_file(event.message.window.app_id or "") if can_launch(event) else None
         if not file or event_id in self._launching:
             return False
         self._launching.add(event_id)
@@ -62,12 +63,12 @@ class Responses:
             self._launching.remove(event_id)
         if started:
             with self._broker as now:
-                self._broker.model.update(event_id, message=event.message._replace(resident=False))
+                self._broker.model.update(event_id, message=unanswerable(event.message))
                 self._broker.reading.answered(event_id, now)
         return started
 
     async def _answer(self, event_id: int, response: Response) -> None:
-        event = self._open(event_id)
+        event = self._open(event_id, by_button=response.button is not None)
         if not await self._tell(event, response):
             raise self._failure(event, "app-unavailable")
 
@@ -75,22 +76,29 @@ class Responses:
         with self._broker:
             return self._broker.model.history.get(event_id)
 
-    def _open(self, event_id: int) -> Event:
-        """It is read and stops ringing, whether or not its sender is there."""
+    def _open(self, event_id: int, *, by_button: bool = False) -> Event:
+        """The card stops ringing, whether or not its sender is there."""
         event = self._event(event_id)
-        with self._broker.by_owner():
-            self._broker.reading.opened(event_id)
+        with self._broker.by_owner() as now:
+            self._broker.reading.opened(event_id, now, by_button=by_button)
         return event
 
     async def _tell(self, event: Event, response: Response) -> bool:
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(TELL_SECONDS):
-                for tell in self.doors:
-                    if await tell(event, response):
-                        with self._broker as now:
-                            self._broker.reading.answered(event.id, now)
-                        return True
-        return False
+        """Returns whether the sender has the response, or will have it when it next listens."""
+        broker, told = self._broker, False
+        if event.message.keeping.durable:
+            told = True
+        elif not event.message.connection:
+            told = broker.listeners.tell(Outcome(event, response))
+        elif broker.signals:
+            with contextlib.suppress(TimeoutError):
+                told = await asyncio.wait_for(broker.signals.tell(event, response), TELL_SECONDS)
+        if told:
+            with broker as now:
+                if event.message.keeping.durable:
+                    broker.model.tell(event, response, now)
+                broker.reading.answered(event.id, now)
+        return told
 
     def _failure(self, event: Event, code: str) -> Refused:
         with self._broker:

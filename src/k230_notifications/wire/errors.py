@@ -16,7 +16,7 @@ ADVICE = {
     "too-many-streams": "too many programs are watching or listening; stop one and try again",
     "busy": "too many requests are waiting for Sway or the bus; try again",
     "bad-config": "the configuration has a mistake, and the old one stays in force",
-    "not-saved": "the setting holds until the broker stops, but could not be saved; see its log",
+    "not-saved": "it is in force, but could not be written to disk; see the broker's log",
 }
 
 RETRYABLE = frozenset(

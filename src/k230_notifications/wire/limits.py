@@ -10,6 +10,7 @@ LINE_BYTES = 160
 BODY_BYTES = 512
 LABEL_BYTES = 40
 LARGEST_ID = 2**53 - 1
+MISSED_ROW = LARGEST_ID  # the id of the row that stands for the missed list
 
 DURABLE_REQUEST_BYTES = 16 * 1024  # a pushed event with its links and its context
 CLIENTS = 8  # served at once; the rest wait in the listen backlog
@@ -24,6 +25,7 @@ APP_BODY_BYTES = 8192
 PREVIEW_SECONDS = 5.0
 HISTORY_SECONDS = 3600.0
 LONGEST_PREVIEW_SECONDS = 30.0  # that a sender can ask for: a banner covers the owner's work
+BANNER_BODY_BYTES = 2048  # more than five lines of a laptop's banner
 BANNERS = 5  # in the state; more would fill a laptop's screen
 LONGEST_TTL_SECONDS = 30 * 86400
 
@@ -33,7 +35,6 @@ CONTEXT_BYTES = 1024
 
 EARLIER = 5000
 READ_SECONDS = 86400  # for which Earlier keeps an entry that was read
-MISSED = 1000
 MISSED_SECONDS = 7 * 86400
 MISSED_PAGE = 50  # a page of the longest texts still fits a client's line
 AWAY_SECONDS = 12 * 3600  # after which an `away` that nobody ended is taken for forgotten

@@ -127,13 +127,14 @@ class TypedReply(TypedDict):
 
 
 class Withdraw(TypedDict, total=False):
-    """Exactly one of these."""
+    """Exactly one of the first five."""
 
     id: int | None
     tag: str | None
     part: str | None  # every card of the subsource with this id
     category: str | None  # every card with exactly this category
     all: bool | None
+    keep: bool | None  # with an id or a tag: close it to Earlier, and erase nothing
 
 
 class DismissAll(TypedDict, total=False):
@@ -142,10 +143,6 @@ class DismissAll(TypedDict, total=False):
 
 class Restore(TypedDict, total=False):
     id: int | None  # of an entry in Earlier; without it, the last one dismissed
-
-
-class Silence(TypedDict, total=False):
-    again: bool | None  # nobody has seen it: it stays unread, and rings again later
 
 
 class Hide(TypedDict, total=False):
@@ -283,7 +280,8 @@ class Card(BriefEvent):
     links: list[Link]
     reply: str | None  # the field's placeholder, which may be empty, if it takes a typed reply
     preview_level: PreviewLevel
-    hint: str | None  # our own advice, to show on its card
+    hint: str | None  # its sender's advice, to show apart from the text
+    offer: bool  # its card offers to show text on banners
 
 
 Event = Card
@@ -321,7 +319,6 @@ class Preview(BriefPreview):
     body_cut: bool  # the body was too long to send whole
     image: str | None
     reply: str | None  # as in a card, if the banner shows text
-    offer: bool  # the first private banner, which offers to show text on banners
     public: bool  # its sender made its text public, so the glance may show it
     ring_actions: list[str]  # the first two labels of an event that rang, for the glance
 
@@ -387,14 +384,6 @@ class MissedEvent(TypedDict):
     trace: bool  # its text was not kept
 
 
-class MissedPage(Done):
-    count: int
-    dropped: int
-    events: list[MissedEvent]
-    newest: int
-    next: int | None
-
-
 class EarlierEntry(MissedEvent):
     unread: bool
     links: list[Link]
@@ -410,11 +399,15 @@ class EarlierPage(Done):
     next: int | None
 
 
+MissedPage = EarlierPage
+
+
 class DndSet(Done):
     dnd: Dnd
 
 
 class MutesSet(Done):
+    detail: NotRequired[str]
     muted: list[MutedSource]
 
 
@@ -463,6 +456,7 @@ class Inspection(Done):
     bus: BusReport | None
     journal: bool
     saved: bool
+    polled: bool  # a shell has lately asked for plain `history`
     previews: PreviewLevel
     cues: list[CueReport]
 

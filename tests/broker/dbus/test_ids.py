@@ -5,7 +5,7 @@ import time
 import pytest
 from jeepney import DBusErrorResponse
 
-from k230_notifications.broker.dbus.posting import ECHO_SECONDS
+from k230_notifications.broker.dbus.service import ECHO_SECONDS
 from tools.lab import wait_for
 from tools.lab.app import App, gdbus
 

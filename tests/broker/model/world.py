@@ -4,17 +4,17 @@ import json
 
 from k230_notifications.broker.model.controls import Controls
 from k230_notifications.broker.model.core import Model
+from k230_notifications.broker.model.earlier import Earlier
 from k230_notifications.broker.model.events import (
     SYSTEM,
     UNKNOWN,
-    Message,
     Now,
     Sender,
     Source,
     Trust,
+    build_message,
 )
 from k230_notifications.broker.model.history import History
-from k230_notifications.broker.model.missed import MissedList
 from k230_notifications.broker.model.names import claimed_source
 from k230_notifications.broker.model.reading import Reading
 from k230_notifications.broker.model.rules import Config
@@ -25,6 +25,7 @@ from k230_notifications.broker.storage.store import Store
 ROOT = Sender(SYSTEM, "/sbin/daemon", "system")
 MAIL = Sender(Source("mail", "Mail", "mail-unread", Trust.PINNED), "/bin/mail", "mail")
 STRANGER = Sender(UNKNOWN, "/bin/stranger", "unknown")
+NO_SCREEN = {"lit": [], "dark": [], "woken": False, "wants_input": False}
 REMINDER = {"category": "x-k230.reminder"}
 
 
@@ -35,17 +36,17 @@ def app(name, program="/bin/app"):
 
 def message(summary="text", **fields):
     """A Message, from the fields of all its parts."""
-    return Message(summary, **fields)
+    return build_message({"summary": summary, **fields})
 
 
 class World:
     def __init__(self, config=None):
         self.config = config or Config()
         self.now = Now(wall=1_800_000_000.0, boot=100.0, awake=100.0)
-        self._begin(History(), MissedList(), Controls())
+        self._begin(History(), Earlier(), Controls())
 
-    def _begin(self, history, missed, controls):
-        self.model = Model(history, missed, self.config, controls)
+    def _begin(self, history, earlier, controls):
+        self.model = Model(history, earlier, self.config, controls)
         self.reading = Reading(self.model)
         self.views = Views(self.model)
         self.settle()
@@ -53,8 +54,8 @@ class World:
     def settle(self):
         self.model.advance(self.now)
 
-    def send(self, sender, summary="text", **fields):
-        event_id = self.model.accept(sender, Message(summary, **fields), self.now)
+    def send(self, sender, summary="text", *, quietly=False, **fields):
+        event_id = self.model.accept(sender, message(summary, **fields), self.now, quietly=quietly)
         self.settle()
         return event_id
 
@@ -84,7 +85,7 @@ class World:
         self.settle()
 
     def state(self):
-        return json.loads(self.views.state(Windows(), self.now, with_events=True))
+        return json.loads(self.views.state(Windows(), NO_SCREEN, self.now, with_events=True))
 
     def preview(self):
         return self.state()["preview"]
@@ -96,7 +97,23 @@ class World:
         return [event["id"] for event in self.state()["events"] if event["unread"]]
 
     def missed(self):
-        return list(self.model.missed.entries)
+        return list(self.model.earlier.missed)
+
+    def read(self, *ids):
+        self.reading.shown(ids, self.now)
+
+    def entries(self):
+        """Earlier, oldest first."""
+        earlier = self.model.earlier
+        return [self.views.entry(each, earlier.text(each)) for each in earlier.newest_first()][::-1]
+
+    def earlier(self):
+        return [entry["summary"] for entry in self.entries()]
+
+    def readable(self):
+        """Each summary that the owner could read now."""
+        state = self.state()
+        return sorted(row["summary"] for row in state["events"] + state["snoozed"] + self.entries())
 
     def cues(self):
         """Those since the last call."""
@@ -112,23 +129,22 @@ class StoredWorld(World):
         self.config = config or Config()
         self.now = Now(wall=1_800_000_000.0, boot=100.0, awake=100.0)
         self.boots = 0
-        self.changes = []
         self.start()
 
     def start(self):
         boot_id = f"boot {self.boots}" if self.boots else "boot"
         self.store = Store(self.runtime / "events.sock", self.state_folder, boot_id)
-        self._begin(self.store.history, self.store.missed, self.store.controls)
+        self._begin(self.store.history, self.store.earlier, self.store.controls)
 
     def settle(self):
         super().settle()
         if self.store.is_behind():
-            self.changes += self.store.commit(self.now)
-        if self.store.schedule.due <= self.now.awake:
+            self.store.commit(self.now)
+        if self.store.due <= self.now.awake:
             self.store.save(self.now)
 
     def next_change(self):
-        return min(super().next_change(), self.store.schedule.due - self.now.awake)
+        return min(super().next_change(), self.store.due - self.now.awake)
 
     def stop(self, *, cleanly=True):
         self.settle()
@@ -150,14 +166,6 @@ class StoredWorld(World):
         self.power_off(cleanly=cleanly)
         self.now = Now(self.now.wall + off_for + 30 if wall is None else wall, 30.0, 30.0)
         self.start()
-
-    def missed_rows(self):
-        events = [self.store.missed_files.event(each) for each in self.missed()]
-        return [self.views.missed(event) for event in events]
-
-    def readable(self):
-        """Each summary that the owner could read now."""
-        return sorted(row["summary"] for row in self.state()["events"] + self.missed_rows())
 
     def on_disk(self):
         return b"".join(path.read_bytes() for path in self.state_folder.iterdir())

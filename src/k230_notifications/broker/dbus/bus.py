@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 import os
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -11,19 +12,19 @@ from dbus_fast import AuthError, DBusError, InvalidAddressError, Message, Messag
 from dbus_fast.aio import MessageBus
 
 from ...base.backoff import Backoff
+from ...base.bus import bus_call, session_address
 from ...base.memory import release_memory
 from ...base.tasks import spawn
-from ...wire.address import runtime_folder
 from ...wire.messages import BusReport
 from ..identity.processes import Process, examine, open_pidfd
-from ..model.events import Connection
+from ..model.events import BusName
 from . import NAME
-from .send_queue import SendQueue
 
 ANSWER_SECONDS = 10.0  # for the bus itself; only a frozen one takes this long
 START_SECONDS = 2.0  # how long the socket waits for the name at start
 RETRY_SECONDS = (0.05, 5.0)
 FORGET_SECONDS = 0.5
+WAITING_MESSAGES = 4096  # for a bus that is frozen or away; past this the oldest go
 QUESTIONS = 16  # unanswered at once; a frozen bus's socket holds that many with ease
 
 _DRIVER = "org.freedesktop.DBus"
@@ -38,13 +39,11 @@ class Bus:
     def __init__(self) -> None:
         self.id = ""  # of this run of the bus
         self.send_queue = SendQueue()
-        self.watched: set[Connection] = set()
+        self.watched: set[BusName] = set()
         self.on_call: Callable[[Message], bool] = lambda _: False
         self.on_join: Callable[[], None] = lambda: None
-        self.on_departure: Callable[[Connection], None] = lambda _: None
-        self._address = (
-            os.environ.get("DBUS_SESSION_BUS_ADDRESS") or f"unix:path={runtime_folder()}/bus"
-        )
+        self.on_departure: Callable[[BusName], None] = lambda _: None
+        self._address = session_address()
         self._main: MessageBus | None = None
         # A connection that takes descriptors reads until the bus has nothing more, so a flood on
         # it would starve the socket. Questions, whose answers hold a pidfd, get their own.
@@ -94,21 +93,21 @@ class Bus:
             if pidfd is not None:
                 os.close(pidfd)
 
-    async def has(self, connection: Connection | None) -> bool | None:
+    async def has(self, connection: BusName | None) -> bool | None:
         """Whether it is still connected. None if there is no bus to say."""
         if connection is None or connection.bus != self.id:
             return False if self.id else None
         reply = await self._ask("NameHasOwner", connection.name)
         return bool(reply.body[0]) if reply else None
 
-    async def watch(self, connection: Connection) -> bool | None:
+    async def watch(self, connection: BusName) -> bool | None:
         """Have `on_departure` called when it leaves. Returns what `has` does."""
         if connection.bus == self.id:
             self.watched.add(connection)
             await self._ask("AddMatch", _DEPARTURE.format(connection.name))
         return await self.has(connection)
 
-    async def unwatch(self, connection: Connection) -> None:
+    async def unwatch(self, connection: BusName) -> None:
         self.watched.discard(connection)
         await self._ask("RemoveMatch", _DEPARTURE.format(connection.name))
 
@@ -122,7 +121,7 @@ class Bus:
         await asyncio.sleep(FORGET_SECONDS)  # more may be coming
         self._forgetting = False
         if self._owned:
-            self.send_queue.send(_question("GetId"))
+            self.send_queue.send(bus_call("GetId"))
         await asyncio.sleep(FORGET_SECONDS)
         release_memory()
 
@@ -160,7 +159,7 @@ class Bus:
             for descriptor in message.unix_fds:
                 os.close(descriptor)
         elif message.member == "NameOwnerChanged" and not message.body[2]:
-            self.on_departure(Connection(self.id, message.body[0]))
+            self.on_departure(BusName(self.id, message.body[0]))
 
     async def _rival(self) -> str:
         reply = await self._ask("GetConnectionUnixProcessID", NAME)
@@ -181,19 +180,84 @@ class Bus:
         return None
 
 
+class SendQueue:
+    """Messages on their way to the bus, in place of dbus-fast's own writer.
+
+    That writer queues without a bound, takes a full socket for a lost bus, and costs a future for
+    each message. This is our only use of the library's private names: its socket and its encoder.
+
+    Within `with`, signals are held back, to follow the reply that an app is waiting for.
+    """
+
+    def __init__(self) -> None:
+        self._waiting: deque[Message] = deque(maxlen=WAITING_MESSAGES)
+        self._held: list[Message] | None = None
+        self._loop = asyncio.get_running_loop()
+        self._bus: MessageBus | None = None
+        self._descriptor = -1
+
+    def __enter__(self) -> None:
+        self._held = []
+
+    def __exit__(self, *_: object) -> None:
+        held, self._held = self._held, None
+        for message in held or ():
+            self.send(message)
+
+    def open(self, bus: MessageBus) -> None:
+        self.close()
+        # A descriptor of our own, because the event loop allows one writer for each.
+        self._descriptor = os.dup(bus._sock.fileno())  # type: ignore[union-attr]
+        self._bus = bus
+        self._flush()
+
+    def close(self) -> None:
+        """Signals wait for the next bus. Replies would mean nothing there."""
+        if self._bus:
+            self._loop.remove_writer(self._descriptor)
+            os.close(self._descriptor)
+            self._bus = None
+        signals = [each for each in self._waiting if each.message_type is MessageType.SIGNAL]
+        self._waiting = deque(signals, maxlen=WAITING_MESSAGES)
+
+    def signal(self, message: Message) -> None:
+        if self._held is None:
+            self.send(message)
+        else:
+            self._held.append(message)
+
+    def send(self, message: Message) -> None:
+        self._waiting.append(message)
+        if len(self._waiting) == 1:
+            self._flush()
+
+    def _flush(self) -> None:
+        while self._waiting and self._bus:
+            message = self._waiting[0]
+            message.serial = self._bus.next_serial()
+            try:
+                # Ours are a few kilobytes at most, which a Unix socket takes whole or not at all.
+                os.write(self._descriptor, message._marshall(False))
+            except BlockingIOError:
+                self._loop.add_writer(self._descriptor, self._has_room)
+                return
+            except OSError:
+                return  # the reader notices a lost bus
+            self._waiting.popleft()
+
+    def _has_room(self) -> None:
+        self._loop.remove_writer(self._descriptor)
+        self._flush()
+
+
 async def _until_lost(bus: MessageBus) -> None:
     """It always raises, so that losing either connection ends a wait for both."""
     await bus.wait_for_disconnect()  # type: ignore[no-untyped-call]
     raise EOFError
 
 
-def _question(member: str, signature: str = "", *body: Any) -> Message:
-    path = "/org/freedesktop/DBus"
-    return Message(_DRIVER, path, _DRIVER, member, signature=signature, body=list(body))
-
-
 async def _call(bus: MessageBus, member: str, signature: str = "", *body: Any) -> Message:
-    reply = await bus.call(_question(member, signature, *body))
+    reply = await bus.call(bus_call(member, signature, *body))
     if reply is None:
         raise EOFError
     if reply.message_type is MessageType.ERROR:

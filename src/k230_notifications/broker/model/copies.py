@@ -1,95 +1,108 @@
-"""Lesser copies of an event: to read only, for the disk, and after a reboot."""
+"""Lesser copies of an event: for Earlier, for the disk, and for another boot's clock."""
 
 import math
 
-from .events import Event, Message, Sender, Source, Trust
+from .events import (
+    Actions,
+    Event,
+    Keeping,
+    Look,
+    Message,
+    Sender,
+    Source,
+    Terms,
+    Trust,
+    Window,
+)
+from .eviction import is_waiting
 from .names import PRIVATE_SOURCE
 
 TRACE = Source("", PRIVATE_SOURCE, None, Trust.UNKNOWN)
 
 
-def text_only(event: Event) -> Event:
-    """Without buttons, pictures, a banner, or a way back to its sender."""
+def text_only(event: Event, *, unread: bool, persist: bool) -> Event:
+    """The event as Earlier keeps it: without buttons, pictures, a banner or a ring."""
     message = event.message
     plain = Message(
         message.summary,
         message.body,
         message.tag,
-        message.category,
-        message.priority,
-        message.private,
+        category=message.category,
         group=message.group,
-        urgency=message.urgency,
-        key=message.key,
         links=message.links,
-        storable=message.storable,
+        priority=message.priority,
+        urgency=message.urgency,
+        first_urgency=message.first_urgency,
+        private=message.private,
+        look=Look(message.look.progress, message.look.level),
+        # The owner's rules are applied again if it is restored, and they look at these.
+        window=Window(app_id=message.window.app_id, wm_class=message.window.wm_class),
+        manner=message.manner,
+        keeping=message.keeping,
     )
-    return Event(
-        event.id,
-        event.sender,
-        plain,
-        event.alert,
-        event.timestamp,
-        event.since_boot,
-        event.unread,
-        event.preview,
-        breakthrough=event.breakthrough,
-        persist=event.persist,
-    )
+    times = event.alert, event.timestamp, event.since_boot
+    return Event(event.id, event.sender, plain, *times, unread, Terms(persist=persist))
 
 
 def unanswerable(message: Message) -> Message:
-    """Without all that needs its sender to be there."""
-    return message._replace(buttons=(), tap=False, reply=None, pid=None)
+    """The message without all that needs its sender to be running."""
+    return message._replace(actions=Actions(), window=message.window._replace(pid=None))
 
 
-def inert(event: Event, stale_at: float) -> Event:
-    """A card to read, which its sender can no longer reach and will not hear of again."""
+def detached(event: Event, stale_at: float) -> Event:
+    """A card to read, which its sender can no longer update and will not hear of again."""
     message = unanswerable(event.message)._replace(
-        tag=None, ongoing=False, transient=False, connection=None
+        tag=None,
+        ongoing=False,
+        look=event.message.look._replace(level=False),
+        connection=None,
+        keeping=Keeping(storable=event.message.keeping.storable),
     )
-    return text_only(event)._replace(
-        sender=event.sender._replace(owner=""), message=message, stale_at=stale_at
-    )
+    return event._replace(message=message, expires=math.inf, stale_at=stale_at, detached=True)
 
 
-def for_disk(event: Event) -> Event:
-    """Itself, or only a trace: that something arrived, and when."""
-    if event.persist:
-        return event
-    asked = event.message
-    return Event(
-        event.id,
-        Sender(TRACE, "", ""),
-        Message("", priority=asked.priority, urgency=asked.urgency, key=asked.key),
-        event.alert,
-        event.timestamp,
-        event.since_boot,
-        expires=event.expires,
-        stale_at=event.stale_at,
-        rings_left=event.rings_left,
-        again_at=event.again_at,
-        snoozed=event.snoozed,
-    )
+def for_disk(event: Event) -> Event | None:
+    """What may outlast a reboot. None if nothing does.
 
-
-def after_reboot(event: Event, uptime: float) -> Event:
-    """`uptime` is how long the earlier boot is known to have lasted."""
-    copy, app = text_only(event), event.message
+    An unread event whose text may not be written leaves a trace: that something arrived, and when.
+    """
+    message = event.message
+    if event.terms.persist and not message.look.level:
+        copy = text_only(event, unread=event.unread, persist=True)
+        if message.keeping.durable or (is_waiting(event) and not message.connection):
+            # A pinned sender can hear of a press after a reboot. A D-Bus app cannot.
+            image = message.look.image
+            icon = None if image and image.startswith("/") else image  # copies are in memory
+            look = Look(message.look.progress, image=icon, hint=message.look.hint)
+            ongoing = message.ongoing and message.keeping.durable
+            whole = copy.message._replace(actions=message.actions, look=look, ongoing=ongoing)
+            copy = copy._replace(message=whole)
+    elif event.unread:
+        nothing = Message("", priority=message.priority, urgency=message.urgency)
+        times = event.alert, event.timestamp, event.since_boot
+        copy = Event(event.id, Sender(TRACE, "", ""), nothing, *times)
+    else:
+        return None
+    ring = event.ring._replace(until=0.0)
     return copy._replace(
-        message=copy.message._replace(app_id=app.app_id, wm_class=app.wm_class),
-        since_boot=event.since_boot - uptime,
-        expires=event.expires - uptime,
-        stale_at=event.stale_at,
-        rings_left=event.rings_left,
-        again_at=event.again_at - uptime,
-        snoozed=event.snoozed,
-        restored=True,
+        ring=ring, expires=event.expires, stale_at=event.stale_at, detached=event.detached
+    )
+
+
+def shifted(event: Event, seconds: float) -> Event:
+    """An event from an earlier boot, with its times on this boot's clock."""
+    return event._replace(
+        since_boot=event.since_boot + seconds,
+        expires=event.expires + seconds,
+        ring=event.ring._replace(again_at=event.ring.again_at + seconds),
     )
 
 
 def true_since_boot(event: Event, epoch: float | None) -> float:
-    """Only the wall clock knows how long the device was off, and it may start far behind."""
+    """When it arrived on this boot's clock, counting the time that the device was off.
+
+    Only the wall clock knows that time, and it may start far behind, so it only ever adds age.
+    """
     if event.since_boot > 0:
         return event.since_boot
     return min(event.since_boot, math.inf if epoch is None else event.timestamp - epoch)
@@ -101,7 +114,7 @@ def expired_while_off(event: Event, epoch: float, boot: float) -> bool:
 
 
 def with_clock_moved(event: Event, seconds: float) -> Event:
-    """The newer reading of the clock is the one to believe, for whatever came in this boot."""
-    if event.since_boot <= 0 or event.message.age:
+    """The event with its timestamp corrected, if this boot's clock made that timestamp."""
+    if event.since_boot <= 0 or event.message.keeping.age:
         return event
     return event._replace(timestamp=max(0, round(event.timestamp + seconds)))

@@ -1,25 +1,72 @@
-"""An event's arrival and updates, the passing of time, and the ways in which it ends.
+"""The life of an event: its arrival, its updates, the passing of time, and its end.
 
-What the owner does to it is in `reading.py`.
+                        waiting (64): snoozed, rung, or a durable question
+                              ▲ │ stays whole
+                              │ ▼
+    accepted ──────────► history (64) ──────────► Earlier (5,000) ──────────► gone
+                                      any ending
+
+Whether the owner has read something is a guess, and so is whether they are present. A guess may
+set a mark, but it never deletes text. So every way out of history goes through `close`, which puts
+the text in Earlier, and the unread mark only decides how long it stays there:
+
+| It left history                                  | In Earlier         | For    | Kept      |
+| expired or evicted, unread                       | unread ("missed")  | 7 days | on disk   |
+| a call ended unanswered, a ring stopped unseen   | unread ("missed")  | 7 days | on disk   |
+| expired or evicted, read                         | read               | a day  | on disk   |
+| dismissed, acted on, closed by its app, replaced | read               | a day  | in memory |
+
+Only three things erase text early: a rule's `block`, a pinned sender's `withdraw`, and the owner's
+Clear. An update that moves a bar is a step, and only the last step is kept. When Earlier is full,
+what it drops is counted.
+
+For example, a chat app sends "Hi", replaces it with "Hi again", and then closes it. History is
+empty, and Earlier has both texts for a day. Had nobody read or closed it, "Hi again" would have
+expired after an hour of the owner's presence, and been missed.
+
+A waiting event is the same record as any other. It does not count among the 64 and has no default
+hour, so a flood cannot take its buttons. A durable card's sender may be down when the owner
+responds, so the response is kept as a notice until the sender acknowledges it.
+
+The model has no clock, socket or file. It is given the time, and leaves three things for
+`broker.py` to take: the changes for the store (storage/store.py says when each is written),
+outcomes to tell senders, and alerts for the speaker and the screen. What the owner does is in
+`reading.py`.
 """
 
+import itertools
 import math
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Callable, Container
 from typing import Literal, NamedTuple
 
 from ...wire.errors import Refused
-from ...wire.limits import EVENTS, HISTORY_SECONDS
-from . import banners, copies, cues, lifetimes
+from ...wire.limits import EVENTS, HISTORY_SECONDS, LONGEST_PREVIEW_SECONDS
+from . import banners, copies, cues
+from .alerting import Alerter
 from .controls import Controls
-from .cues import Cue, CueLimiter
-from .events import Event, Message, Now, PreviewLevel, Reason, Sender, Source, Trust
+from .cues import Cue, CueKind
+from .earlier import Earlier, Entry
+from .events import (
+    Banner,
+    Event,
+    Message,
+    Now,
+    Reason,
+    Response,
+    Ring,
+    Sender,
+    Source,
+    Terms,
+    Trust,
+    Urgency,
+)
+from .eviction import is_waiting
 from .explanation import Endings
-from .history import Closed, History, KeyUsed, Stored
-from .missed import MissedList
+from .history import History, KeptNotice, KeyUse, key_digest
+from .notices import Outcome
 from .policy import Grant, grant
 from .presence import DARK, DND
-from .resends import Resends
 from .rules import Command, Config
 
 CLOCK_STEP_SECONDS = 2.0  # a smaller change is drift
@@ -39,18 +86,20 @@ class Model:
     """Call `advance` before anything else that takes the time."""
 
     def __init__(
-        self, history: History, missed: MissedList, config: Config, controls: Controls
+        self, history: History, earlier: Earlier, config: Config, controls: Controls
     ) -> None:
         self.history = history
-        self.missed = missed
+        self.earlier = earlier
         self.config = config
         self.controls = controls
         self.held_away: Counter[str] = Counter()  # the reasons of reporters that are connected
         self.endings = Endings()
-        self.resends = Resends()
-        self.dnd = Controls().dnd(None, 0)
-        self._limiter = CueLimiter()
+        self.dnd = Controls().dnd({}, 0)
+        self.outcomes: list[Outcome] = []
+        self._alerter = Alerter()
         self._alerts: list[Alert] = []
+
+    # What senders do
 
     def accept(
         self,
@@ -65,87 +114,141 @@ class Model:
 
         History may then hold one too many. The next `advance` evicts, after the sender's reply.
         """
-        history = self.history
-        granted = grant(sender, asked, self.config, self.controls)
+        history, granted = self.history, self.grant(sender, asked)
         message, decision = granted.message, granted.decision
-        earlier = replacing or history.tagged(sender.owner, message.tag)
-        event_id = earlier.id if earlier else history.last_id + 1
-        if not earlier and history.evictable.is_empty() and len(history.events) >= EVENTS:
+        old = replacing or history.tagged(sender.owner, message.tag)
+        if not old and history.is_full():
             raise Refused("history-full")
-
-        if earlier and quietly and message.priority <= earlier.message.priority:
-            event = self._updated(earlier, sender, granted, now)
+        if old and quietly and message.priority <= old.message.priority:
+            event = self._updated(old, sender, granted, now)
         else:
-            is_progress = bool(earlier and None not in (earlier.message.progress, message.progress))
-            event, cue = self._alerting(event_id, sender, granted, now, is_progress=is_progress)
+            event_id = old.id if old else history.last_id + 1
+            event, cue = self._alerting(event_id, sender, granted, now, old)
             if cue or decision.commands:
                 self._alerts.append(Alert(event, cue, decision.commands))
-        if message.key:
-            history.apply(KeyUsed(sender.owner, message.key, event_id))
+        history.put(event)
+        self._remember_key(event)
+        if old:
+            self._keep_replaced_words(old, message, now)
+        elif entry := self.earlier.tagged(sender.owner, message.tag):
+            self.replace_entry(entry, message, now)
         if decision.effects.block:
-            self.close(event, Reason.BLOCKED, now)
-        else:
-            history.apply(Stored(event))
-            if entry := self.missed.tagged(sender.owner, message.tag):
-                self.missed.remove(entry.id)
-            if (original := self.resends.take_original(sender, message)) and original != event_id:
-                self.withdraw_own(sender.owner, original, now)
+            self.erase(event, Reason.BLOCKED, now)
+        return event.id
+
+    def resolve(self, sender: Sender, asked: Message, now: Now) -> int:
+        """Give a card its last words, which go straight to Earlier. Returns their id."""
+        old = self.history.tagged(sender.owner, asked.tag)
+        last = old or self.earlier.tagged(sender.owner, asked.tag)
+        quiet = asked._replace(manner=asked.manner._replace(quiet=True), ongoing=False)
+        event_id = self.accept(sender, quiet, now, quietly=True)
+        if event := self.history.events.get(event_id):
+            self.close(event, Reason.WITHDRAWN, now, missed=last is None or last.unread)
         return event_id
 
-    def repeat(self, sender: Sender, asked: Message, now: Now) -> tuple[int, Known] | None:
-        """None unless its key is known. It fills in what a reboot took, and no more."""
-        history = self.history
-        event_id = history.keys.get(sender.owner, {}).get(asked.key or "")
-        if event_id is None:
+    def known(self, owner: str, key: str) -> tuple[int, Known] | None:
+        """The event that was accepted with this key, and what has become of it."""
+        if not (use := self.history.keys.get(key_digest(owner, key))):
             return None
-        granted = grant(sender, asked._replace(quiet=True), self.config, self.controls)
-        event, resumable = history.events.get(event_id), history.notes.resumable
-        if event and event.restored and event.message.key == asked.key:
-            history.apply(Stored(self._updated(event, sender, granted, now)))
-        elif event_id in resumable:
-            rest = tuple(each for each in resumable if each != event_id)
-            history.apply(history.notes._replace(resumable=rest))
-            if not history.tagged(sender.owner, asked.tag) and not granted.decision.effects.block:
-                event, _ = self._alerting(event_id, sender, granted, now)
-                history.apply(Stored(event := event._replace(unread=False)))
-        return event_id, "gone" if not event else "unread" if event.unread else "read"
+        event = self.history.events.get(use.event_id)
+        return use.event_id, "gone" if not event else "unread" if event.unread else "read"
 
-    def withdraw(self, event: Event, now: Now) -> None:
-        self.close(event, Reason.WITHDRAWN, now)
-
-    def withdraw_own(self, owner: str, id_or_tag: int | str, now: Now) -> bool:
-        """From history and from the missed list. False if the owner has it in neither."""
-        if isinstance(id_or_tag, str):
-            event = self.history.tagged(owner, id_or_tag)
-            entry = self.missed.tagged(owner, id_or_tag)
+    def replace_entry(self, entry: Entry, message: Message, now: Now) -> None:
+        """An update came for an event that is in Earlier, so its old words are no longer missed."""
+        text = self.earlier.text(entry)
+        if not text or message.has_words_of(text.message) or message.is_step_from(text.message):
+            self.earlier.erase(entry)
         else:
-            event, entry = self.history.events.get(id_or_tag), self.missed.entries.get(id_or_tag)
-            event = event if event and event.sender.owner == owner else None
-            entry = entry if entry and entry.owner == owner else None
-        if event:
-            self.withdraw(event, now)
-        if entry:
-            self.missed.remove(entry.id)
-        return bool(event or entry)
+            self.earlier.mark_read(entry, now.boot, Reason.REPLACED)
 
-    def close(self, event: Event, reason: Reason, now: Now) -> None:
-        """The one way out of history, so that nothing unread can slip away."""
-        self.history.apply(Closed(event, reason))
-        kept = event.keep and not event.message.transient and not event.message.level
-        ran_out = reason in (Reason.EXPIRED, Reason.EVICTED)
-        missed = False
-        if kept and reason in (Reason.EXPIRED, Reason.WITHDRAWN) and not self._is_stale(event, now):
-            self.history.apply(Stored(copies.inert(event, self.an_hour_on(now))))
-        elif ran_out and event.unread:
-            self._count_dropped(self.missed.add(copies.text_only(event), now.boot))
-            missed = True
-        self.endings.note(event, reason, missed=missed)
+    def withdraw(self, owner: str, id_or_tag: int | str, now: Now) -> bool:
+        """Erase a pinned sender's card and its older words. False if it has none such."""
+        own = [e for e in self.history.events.values() if e.sender.owner == owner]
+        events = [e for e in own if id_or_tag in (e.id, e.message.tag) and not e.detached]
+        entries = [
+            entry
+            for entry in self.earlier
+            if id_or_tag in (entry.event_id, entry.tag) and entry.holder.owner == owner
+        ]
+        for event in events:
+            (self.close if event.terms.keep else self.erase)(event, Reason.WITHDRAWN, now)
+        for entry in entries:
+            self.earlier.erase(entry)
+        return bool(events or entries)
+
+    def withdraw_all(
+        self, owner: str, matches: Callable[[Event], bool], now: Now, *, everything: bool
+    ) -> None:
+        """Erase a pinned sender's cards that match, wherever they are, and their kept notices."""
+        history, erased = self.history, set()
+        for event in list(history.events.values()):
+            if event.sender.owner == owner and matches(event):
+                self.erase(event, Reason.WITHDRAWN, now)
+                erased.add(event.id)
+        for entry in [entry for entry in self.earlier if entry.holder.owner == owner]:
+            if (text := self.earlier.text(entry)) and matches(text):
+                self.earlier.erase(entry)
+                erased.add(entry.event_id)
+        for receipt, notice in history.notices_for(owner).items():
+            if everything or notice["id"] in erased:
+                history.drop_notice(receipt)
+
+    def acknowledge(self, owner: str, receipt: int) -> None:
+        if receipt in self.history.notices_for(owner):
+            self.history.drop_notice(receipt)
+
+    # The ways out of history
+
+    def close(self, event: Event, reason: Reason, now: Now, *, missed: bool = False) -> None:
+        """Move an event's text to Earlier, and tell its sender."""
+        self.history.remove(event.id)
+        self.tell(event, reason, now)
+        message, ran_out = event.message, reason in (Reason.EXPIRED, Reason.EVICTED)
+        is_call = bool(message.category) and cues.kind_of(message) is CueKind.CALL
+        if reason in (Reason.EXPIRED, Reason.WITHDRAWN) and not missed:
+            is_brief = message.keeping.transient or message.look.level
+            kept = event.terms.keep and not is_brief and not self._is_stale(event, now)
+            if event.ring.snoozed and not is_call:
+                self.history.put(copies.detached(event, self.default_expiry(now)))
+                return
+            if kept:
+                copy = copies.detached(event, self.default_expiry(now))
+                self.history.put(copy._replace(banner=Banner(), ring=Ring()))
+                return
+        if is_call and reason is not Reason.DISMISSED:
+            missed = missed or event.unread or event.banner.stays
+        missed = missed or (ran_out and event.unread)
+        persist = event.terms.persist and (missed or ran_out)
+        text = copies.text_only(event, unread=missed, persist=persist)
+        self._count_dropped(self.earlier.add(text, event.id, reason, now.boot))
+        self.endings.note(event, reason, text)
+
+    def erase(self, event: Event, reason: Reason, now: Now) -> None:
+        self.history.remove(event.id)
+        self.tell(event, reason, now)
+        self.endings.note(event, reason, None)
+
+    def tell(self, event: Event, what: Reason | Response | None, now: Now) -> None:
+        """Leave an outcome for the event's sender. A durable card's is kept until acknowledged."""
+        if event.detached:
+            return
+        history, outcome = self.history, Outcome(event, what)
+        if event.message.keeping.durable and what not in (None, Reason.WITHDRAWN):
+            # Starting from the clock keeps receipts unique even if the store is lost.
+            receipt = max(history.notes.last_receipt + 1, int(now.wall * 1000))
+            outcome = Outcome(event, what, receipt, int(now.wall))
+            history.set_notes(history.notes._replace(last_receipt=receipt))
+            kept = KeptNotice(event.sender.owner, outcome.notice(), event.terms.persist)
+            history.keep_notice(receipt, kept)
+        self.outcomes.append(outcome)
 
     def update(self, event_id: int, **fields: object) -> None:
         """Change an event, if it is still there."""
         event = self.history.events.get(event_id)
         if event and (changed := event._replace(**fields)) != event:  # type: ignore[arg-type]
-            self.history.apply(Stored(changed))
+            self.history.put(changed)
+
+    # The passing of time
 
     def advance(self, now: Now) -> None:
         """Do whatever has become due."""
@@ -153,24 +256,21 @@ class Model:
         self._follow_clock(now)
         self.dnd = self.controls.dnd(self.config.quiet_hours, now.wall)
         self._follow_presence(now)
-        while len(history.events) > EVENTS:
-            newcomer = next(reversed(history.events.values()))
-            self.close(history.evictable.victim(newcomer), Reason.EVICTED, now)
         if now.boot >= history.due_boot or history.presence.clock(now) >= history.due_present:
             for event in list(history.events.values()):
-                if event.expires <= now.boot or self._is_stale(event, now):
-                    self.close(event, Reason.EXPIRED, now)
-                elif event.again_at <= now.boot:
-                    self._alert_again(event, now)
+                self._advance_event(event, now)
             history.recount_deadlines()
-        if self.missed.entries:
-            self._count_dropped(self.missed.expire(now.boot))
+        while part := history.overfull():
+            newcomer = history.events[next(reversed(part.worths))]
+            self.close(part.victim(newcomer), Reason.EVICTED, now)
+        if self.earlier.next_expiry() <= now.boot:
+            self._count_dropped(self.earlier.expire(now.boot))
 
     def seconds_to_next_change(self, now: Now) -> float:
         """Infinite if nothing will change by itself."""
         history = self.history
         history.recount_deadlines()
-        on_boot_clock = history.due_boot, history.presence.next_lapse(), self.missed.next_expiry()
+        on_boot_clock = history.due_boot, history.presence.next_lapse(), self.earlier.next_expiry()
         waits = [min(on_boot_clock) - now.boot, self.dnd.next_change - now.wall]
         waits += [mute.period.end - now.wall for mute in self.controls.mutes(now.wall).values()]
         if history.presence.since is not None:
@@ -178,25 +278,62 @@ class Model:
         ends = self.welcome_until(), banners.next_end(self.banners(now), now)
         return min(waits + [end - now.awake for end in ends if end > now.awake])
 
+    def reconsider(self, pinned_ids: Container[str], now: Now) -> None:
+        """Apply new rules, switches and pins to the events in history."""
+        for event in list(self.history.events.values()):
+            source, message, terms = event.sender.source, event.message, event.terms
+            granted = self.grant(event.sender, message)
+            persist = terms.persist and granted.persist
+            self.update(event.id, terms=terms._replace(preview=granted.preview, persist=persist))
+            is_unpinned = source.trust is Trust.PINNED and source.ids[-1] not in pinned_ids
+            if message.ongoing and is_unpinned:
+                # Nobody can resolve it any more, so let the owner dismiss it.
+                released = message._replace(ongoing=False)
+                self.update(event.id, message=released, stale_at=self.default_expiry(now))
+
+    def reconsider_earlier(self) -> None:
+        """Take off the disk the entries that a new `persist = false` covers."""
+        config = self.config
+        if config.persist and not any(rule.effects.persist is False for rule in config.rules):
+            return
+        for text in filter(None, map(self.earlier.text, self.earlier)):
+            allowed = self.grant(text.sender, text.message).persist
+            if text.terms.persist and not allowed and text.sender.source != copies.TRACE:
+                self.earlier.rewrite(text._replace(terms=Terms(persist=False)))
+
+    # Questions
+
+    def grant(self, sender: Sender, asked: Message) -> Grant:
+        return grant(sender, asked, self.config, self.controls)
+
     def take_alerts(self) -> list[Alert]:
         alerts, self._alerts = self._alerts, []
         return alerts
 
-    def banners(self, now: Now) -> list[Event]:
-        return banners.on_banner(self.history.ranked(), self.controls, self.dnd.active, now)
+    def banners(self, now: Now, *, staying: bool = True) -> list[Event]:
+        ranked = self.history.ranked()
+        return banners.on_banner(ranked, self.controls, self.dnd.active, now, staying=staying)
 
     def ringing(self, now: Now) -> list[Event]:
-        return [event for event in self.banners(now) if event.ring_until > now.awake]
-
-    def sources_seen(self) -> list[Source]:
-        sources = [event.sender.source for event in reversed(self.history.events.values())]
-        return list({source.id: source for source in sources}.values())
+        return [event for event in self.banners(now) if event.ring.until > now.awake]
 
     def has_unread(self) -> bool:
-        return bool(self.missed.entries) or any(event.unread for event in self.history.ranked())
+        return bool(self.earlier.missed) or any(event.unread for event in self.history.ranked())
 
     def next_alert_at(self) -> float:
-        return self.history.earliest("again_at")
+        """When a snooze next ends or a ring comes again, on the boot clock."""
+        return min((each.ring.again_at for each in self.history.events.values()), default=math.inf)
+
+    def sources_seen(self) -> list[Source]:
+        """The sources in history and in Earlier, newest first."""
+        latest: dict[str, Entry] = {}
+        for entry in self.earlier.newest_first():
+            latest.setdefault(entry.holder.source_id, entry)
+        texts = filter(None, map(self.earlier.text, itertools.islice(latest.values(), EVENTS)))
+        sources: dict[str, Source] = {}
+        for event in (*reversed(self.history.events.values()), *texts):
+            sources.setdefault(event.sender.source.id, event.sender.source)
+        return [source for source in sources.values() if source != copies.TRACE][:EVENTS]
 
     def away(self) -> list[str]:
         """Each reason why the owner counts as away."""
@@ -205,125 +342,130 @@ class Model:
         return list(dict.fromkeys([*own, *presence.reports, *self.held_away]))
 
     def welcome_until(self) -> float:
-        """How long an owner who has come back is shown what arrived meanwhile."""
+        """Until when an owner who has come back is shown what arrived meanwhile."""
         presence = self.history.presence
         if presence.since is None or presence.back_at_alert <= presence.left_at_alert:
             return 0.0
         return presence.since + self.config.banner_seconds
 
-    def an_hour_on(self, now: Now) -> float:
+    def default_expiry(self, now: Now) -> float:
+        """An hour from now, on the clock of the owner's presence."""
         return self.history.presence.clock(now) + HISTORY_SECONDS
 
-    def reconsider(self, pinned_ids: Container[str], now: Now) -> None:
-        """Apply new rules, switches and pins to the events that are here."""
-        for event in list(self.history.events.values()):
-            source, message = event.sender.source, event.message
-            granted = grant(event.sender, message, self.config, self.controls)
-            self.update(
-                event.id, preview=granted.preview, persist=event.persist and granted.persist
-            )
-            if (
-                message.ongoing
-                and source.trust is Trust.PINNED
-                and source.ids[-1] not in pinned_ids
-            ):
-                # Nobody can resolve it any more, so let the owner dismiss it.
-                released = message._replace(ongoing=False)
-                self.update(event.id, message=released, stale_at=self.an_hour_on(now))
-
-    def may_persist(self, event: Event) -> bool:
-        return grant(event.sender, event.message, self.config, self.controls).persist
-
     def _alerting(
-        self, event_id: int, sender: Sender, granted: Grant, now: Now, *, is_progress: bool = False
+        self, event_id: int, sender: Sender, granted: Grant, now: Now, old: Event | None = None
     ) -> tuple[Event, Cue | None]:
-        message, (effects, matched, _) = granted.message, granted.decision
-        muted = self.controls.is_muted(sender.source, now.wall)
-        no_banner = (
-            "blocked" if effects.block else banners.why_no_banner(granted, muted, self.dnd.active)
+        """A new event, or an update that is news."""
+        message, effects = granted.message, granted.decision.effects
+        # A bar makes no sound as it moves, nor while its last words are still unread.
+        has_bar = old and None not in (old.message.look.progress, message.look.progress)
+        is_progress = bool(old and has_bar and (old.unread or not message.rewords(old.message)))
+        plan = self._alerter.plan(
+            event_id, sender, granted, self.controls, self.dnd.active, now, is_progress=is_progress
         )
-        no_cue = no_banner or ("quiet" if message.quiet else "progress" if is_progress else "")
-        cue = None
-        if not no_cue:
-            cue = cues.wanted_cue(sender, message, effects)
-            cue = self._limiter.limited(cue, sender, message.urgency, now)
-            no_cue = "flood" if not cue else "" if cue.audible else "silent"
-
-        ring = cue.ring_seconds if cue else 0.0
-        rings_left = cues.MORE_RINGS.get(cue.kind, 0) if cue and sender.source.verified else 0
-        seconds = max(ring, lifetimes.banner_seconds(message, effects, self.config))
+        seconds = max(plan.ring_seconds, self._banner_seconds(granted))
+        offer = not plan.why_no_banner and self._takes_offer(granted)
+        rules = granted.decision.matched
+        reasons = plan.why_no_banner, plan.why_no_cue
         event = Event(
             event_id,
             sender,
             message,
-            alert=self.history.last_alert + 1,
-            timestamp=max(0, int(now.wall - message.age)),
-            since_boot=now.boot - message.age,
-            unread=not message.level,
-            preview=granted.preview,
-            preview_seconds=seconds,
-            preview_until=0.0 if no_banner else now.awake + seconds,
-            expires=now.boot + lifetimes.senders_seconds(message, seconds),
-            stale_at=self.history.presence.clock(now) + lifetimes.default_seconds(message),
-            breakthrough=granted.breakthrough,
-            keep=bool(effects.keep),
-            persist=granted.persist,
-            rules=matched,
-            why_no_banner=no_banner,
-            why_no_cue=no_cue,
-            ring_until=ring and now.awake + ring,
-            rings_left=rings_left,
-            again_at=now.boot + cues.RING_AGAIN_SECONDS if rings_left else math.inf,
-            hint=not no_banner and self._takes_hint(sender, granted),
+            self.history.last_alert + 1,
+            max(0, int(now.wall - message.keeping.age)),
+            now.boot - message.keeping.age,
+            not message.look.level,
+            Terms(
+                granted.preview,
+                plan.breakthrough,
+                bool(effects.keep),
+                granted.persist,
+                rules,
+                *reasons,
+            ),
+            Banner(seconds, 0.0 if plan.why_no_banner else now.awake + seconds, plan.stays, offer),
+            _ring(plan.ring_seconds, plan.rings_left, now),
+            *self._limits(message, seconds, now),
         )
-        return event, cue
+        return event, plan.cue
 
-    def _updated(self, earlier: Event, sender: Sender, granted: Grant, now: Now) -> Event:
+    def _updated(self, old: Event, sender: Sender, granted: Grant, now: Now) -> Event:
         """New content, with no new alert."""
-        message, (effects, matched, _) = granted.message, granted.decision
-        seconds = lifetimes.banner_seconds(message, effects, self.config)
-        default = math.inf if earlier.snoozed else lifetimes.default_seconds(message)
-        return earlier._replace(
-            sender=sender,
-            message=message,
+        terms = old.terms._replace(
             preview=granted.preview,
-            expires=now.boot + lifetimes.senders_seconds(message, seconds),
-            stale_at=self.history.presence.clock(now) + default,
-            breakthrough=granted.breakthrough,
-            keep=bool(effects.keep),
+            breakthrough=old.terms.breakthrough or granted.breakthrough,
+            keep=bool(granted.decision.effects.keep),
             persist=granted.persist,
-            rules=matched,
-            restored=False,
+            rules=granted.decision.matched,
+        )
+        expires, stale_at = self._limits(granted.message, self._banner_seconds(granted), now)
+        return old._replace(
+            sender=sender,
+            message=granted.message,
+            terms=terms,
+            expires=expires,
+            stale_at=stale_at,
             error=None,
         )
 
+    def _banner_seconds(self, granted: Grant) -> float:
+        asked = min(granted.message.manner.banner_seconds or 0, LONGEST_PREVIEW_SECONDS)
+        seconds = granted.decision.effects.duration or asked or self.config.banner_seconds
+        return min(seconds, granted.message.keeping.ttl or math.inf)
+
+    def _limits(self, message: Message, on_banner: float, now: Now) -> tuple[float, float]:
+        """Its sender's limit, which passes even while the owner is away, and the default one."""
+        ttl = message.keeping.ttl
+        seconds = on_banner if message.keeping.transient or message.look.level else ttl or math.inf
+        lasts = ttl or message.ongoing or message.urgency is Urgency.CRITICAL
+        return now.boot + seconds, math.inf if lasts else self.default_expiry(now)
+
+    def _remember_key(self, event: Event) -> None:
+        if key := event.message.key:
+            use = KeyUse(event.id, event.sender.owner if event.terms.persist else "")
+            self.history.remember_key(key_digest(event.sender.owner, key), use)
+        self.history.urgent |= event.message.keeping.durable
+
+    def _keep_replaced_words(self, old: Event, message: Message, now: Now) -> None:
+        if not message.has_words_of(old.message) and not message.is_step_from(old.message):
+            text = copies.text_only(old, unread=False, persist=False)
+            text = text._replace(id=self.history.new_id())
+            self._count_dropped(self.earlier.add(text, old.id, Reason.REPLACED, now.boot))
+
+    def _advance_event(self, event: Event, now: Now) -> None:
+        if event.expires <= now.boot and not event.ring.snoozed:
+            self.close(event, Reason.EXPIRED, now)
+        elif event.ring.again_at <= now.boot:
+            self._alert_again(event, now)
+        elif self._is_stale(event, now) and is_waiting(event):
+            self.update(event.id, stale_at=self.default_expiry(now))
+        elif self._is_stale(event, now):
+            self.close(event, Reason.EXPIRED, now)
+
     def _alert_again(self, event: Event, now: Now) -> None:
         """A snooze is over, or it rang and nobody came."""
-        asked = event.message._replace(quiet=False)
-        granted = grant(event.sender, asked, self.config, self.controls)
-        fresh, cue = self._alerting(event.id, event.sender, granted, now)
-        rings_left = fresh.rings_left if event.snoozed else event.rings_left - 1
-        again = fresh._replace(
-            message=event.message,
-            timestamp=event.timestamp,
-            since_boot=event.since_boot,
-            expires=event.expires,
-            persist=event.persist,
-            restored=event.restored,
-            rings_left=rings_left,
-            again_at=now.boot + cues.RING_AGAIN_SECONDS if rings_left else math.inf,
+        asked = event.message._replace(manner=event.message.manner._replace(quiet=False))
+        fresh, cue = self._alerting(event.id, event.sender, self.grant(event.sender, asked), now)
+        snoozed, seconds = event.ring.snoozed, fresh.banner.seconds
+        rings_left = fresh.ring.left if snoozed else event.ring.left - 1
+        again = event._replace(
+            alert=fresh.alert,
+            unread=True,
+            terms=fresh.terms._replace(persist=event.terms.persist, keep=event.terms.keep),
+            banner=fresh.banner,
+            ring=_ring(0.0, rings_left, now)._replace(until=fresh.ring.until),
+            expires=max(event.expires, now.boot + seconds) if snoozed else event.expires,
+            stale_at=fresh.stale_at,
         )
-        self.history.apply(Stored(again))
+        self.history.put(again)
         self._alerts.append(Alert(again, cue, ()))
 
-    def _takes_hint(self, sender: Sender, granted: Grant) -> bool:
-        """The first banner that is private only because the owner has yet to choose."""
-        if self.history.notes.hinted or granted.preview is not PreviewLevel.HIDDEN:
+    def _takes_offer(self, granted: Grant) -> bool:
+        """Whether this is the first banner that is private because the owner has yet to choose."""
+        notes = self.history.notes
+        if notes.offered or not granted.undecided or granted.message.look.level:
             return False
-        chosen = self.config.show_previews or self.controls.preview_of(sender.source)
-        if chosen or granted.decision.effects.show_previews or granted.message.private:
-            return False
-        self.history.apply(self.history.notes._replace(hinted=True))
+        self.history.set_notes(notes._replace(offered=True))
         return True
 
     def _is_stale(self, event: Event, now: Now) -> bool:
@@ -332,27 +474,35 @@ class Model:
     def _count_dropped(self, more: int) -> None:
         if more:
             notes = self.history.notes
-            self.history.apply(notes._replace(dropped=notes.dropped + more))
+            self.history.set_notes(notes._replace(dropped=notes.dropped + more))
 
     def _follow_presence(self, now: Now) -> None:
         history = self.history
         if history.presence.reports and history.presence.next_lapse() <= now.boot:
-            history.apply(history.presence.without_lapsed(now))
+            history.set_presence(history.presence.without_lapsed(now))
         presence = history.presence
         is_away = presence.dark or self.dnd.active or presence.reports or self.held_away
         if is_away and presence.since is not None:
-            history.apply(presence.left(now, history.last_alert))
+            history.set_presence(presence.left(now, history.last_alert))
         elif not is_away and presence.since is None:
-            history.apply(presence.came_back(now, history.last_alert))
+            history.set_presence(presence.came_back(now, history.last_alert))
 
     def _follow_clock(self, now: Now) -> None:
-        history, epoch = self.history, now.wall - now.boot
-        before = history.notes.epoch
-        if before is None or abs(epoch - before) > CLOCK_STEP_SECONDS:
-            history.apply(history.notes._replace(epoch=epoch))
-            for event in list(history.events.values()):
-                moved = event if before is None else copies.with_clock_moved(event, epoch - before)
-                if copies.expired_while_off(moved, epoch, now.boot):
-                    moved = moved._replace(expires=now.boot)
-                if moved != event:
-                    history.apply(Stored(moved))
+        """When the wall clock is set, believe its new reading for all that came in this boot."""
+        before, epoch = self.history.epoch, now.wall - now.boot
+        if before is not None and abs(epoch - before) <= CLOCK_STEP_SECONDS:
+            return
+        self.history.set_epoch(epoch)
+        step = 0.0 if before is None else epoch - before
+        for event in list(self.history.events.values()):
+            self.update(event.id, timestamp=copies.with_clock_moved(event, step).timestamp)
+            if copies.expired_while_off(event, epoch, now.boot):
+                self.update(event.id, expires=now.boot)
+        for entry in self.earlier if step else ():
+            if entry.left > 0 and (text := self.earlier.text(entry)):
+                self.earlier.rewrite(copies.with_clock_moved(text, step))
+
+
+def _ring(seconds: float, rings_left: int, now: Now) -> Ring:
+    again_at = now.boot + cues.RING_AGAIN_SECONDS if rings_left else math.inf
+    return Ring(seconds and now.awake + seconds, rings_left, again_at)

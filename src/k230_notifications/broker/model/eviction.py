@@ -4,12 +4,10 @@ import itertools
 from collections import Counter
 from collections.abc import Iterable
 from operator import attrgetter
+from typing import NamedTuple
 
 from .cues import RING_SECONDS, kind_of
 from .events import Event, Urgency
-
-# Whether it rang, whether it is unread, its rank, and whether it passes Do Not Disturb.
-Worth = tuple[bool, bool, int, bool]
 
 _LOW, _NORMAL = -1, 0  # the ranks above are the priorities above ordinary
 
@@ -18,52 +16,77 @@ FLOOD_EVENTS = 16
 FLOOD_SECONDS = 60.0
 
 
+class Worth(NamedTuple):
+    """The least goes first."""
+
+    snoozed: bool
+    rang: bool
+    unread: bool
+    rank: int
+    breakthrough: bool
+
+
 def is_flood(arrivals: Iterable[float]) -> bool:
-    """Given their times, the latest first."""
+    """Whether these times, the latest first, end in a flood."""
     times = list(itertools.islice(arrivals, FLOOD_EVENTS))
     return len(times) == FLOOD_EVENTS and max(times) - min(times) <= FLOOD_SECONDS
 
 
+def is_waiting(event: Event) -> bool:
+    """Whether it waits for the owner: snoozed, rung and unread, or a durable question."""
+    message = event.message
+    if message.ongoing:
+        return False
+    if message.keeping.durable and (message.actions.buttons or message.actions.reply is not None):
+        return True
+    return event.ring.snoozed or (event.unread and (event.ring.until > 0 or _is_alarm(event)))
+
+
+def _is_alarm(event: Event) -> bool:
+    """A trusted sender's reminder, alarm or call, whether or not it was allowed to ring."""
+    message = event.message
+    is_ringing_kind = bool(message.category) and kind_of(message) in RING_SECONDS
+    return is_ringing_kind and event.sender.source.verified
+
+
 def worth_of(event: Event) -> Worth:
     message = event.message
-    rang = bool(message.category) and kind_of(message) in RING_SECONDS
     rank = _LOW if message.urgency is Urgency.LOW and not message.priority else message.priority
-    return rang and event.sender.source.verified, event.unread, rank, event.breakthrough
+    return Worth(event.ring.snoozed, _is_alarm(event), event.unread, rank, event.terms.breakthrough)
 
 
 class Evictable:
-    """The events that may go. They count by program, as a flood can claim a new name for each."""
+    """Events that may go, sorted by worth and then by program.
+
+    They count by program, because a flood can claim a new name for each message.
+    """
 
     def __init__(self) -> None:
         self._held: dict[Worth, dict[str, dict[int, Event]]] = {}
-
-    def is_empty(self) -> bool:
-        return not self._held
+        self.worths: dict[int, Worth] = {}  # by event id, oldest first
 
     def add(self, event: Event) -> None:
-        if not event.message.ongoing:
-            programs = self._held.setdefault(worth_of(event), {})
-            programs.setdefault(event.sender.program, {})[event.id] = event
+        self.worths[event.id] = worth = worth_of(event)
+        self._held.setdefault(worth, {}).setdefault(event.sender.program, {})[event.id] = event
 
-    def remove(self, event: Event) -> None:
-        if not event.message.ongoing:
-            worth, program = worth_of(event), event.sender.program
-            del self._held[worth][program][event.id]
-            if not self._held[worth][program]:
-                del self._held[worth][program]
-            if not self._held[worth]:
+    def discard(self, event: Event) -> None:
+        if worth := self.worths.pop(event.id, None):
+            programs = self._held[worth]
+            del programs[event.sender.program][event.id]
+            if not programs[event.sender.program]:
+                del programs[event.sender.program]
+            if not programs:
                 del self._held[worth]
 
     def victim(self, newcomer: Event) -> Event:
-        """The least worth, from a flood or else whoever holds most of that, and then the oldest.
+        """Of the least worth, the oldest of a flood, or else of whoever holds most.
 
         A newcomer gets its turn in history, unless it is of low urgency and would cost the place
         of something important.
         """
-        is_low = worth_of(newcomer)[2] == _LOW
+        is_low = worth_of(newcomer).rank == _LOW
         for worth in sorted(self._held):
-            rang, _, rank, _ = worth
-            if is_low and (rang or rank > _NORMAL):
+            if is_low and (worth.rang or worth.rank > _NORMAL):
                 continue
             own = self._held[worth].get(newcomer.sender.program, {})
             if is_flood(map(attrgetter("since_boot"), reversed(own.values()))):
@@ -76,7 +99,7 @@ class Evictable:
 
 
 def _oldest_of_commonest_source(held: dict[int, Event], newcomer: Event) -> Event:
-    """One program, such as notify-send, can speak for many apps."""
+    """One program speaks for many sources: notify-send for apps, the push agent for topics."""
     sources = list(map(attrgetter("sender.source.id"), held.values()))
     commonest = sources[0]
     if 2 * sources.count(commonest) < len(sources):

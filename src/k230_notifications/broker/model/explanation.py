@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ...wire.errors import Refused
 from ...wire.messages import Explanation
 from .cues import RING_SECONDS, kind_of
-from .events import Event, PreviewLevel, Reason
+from .events import Event, PreviewLevel, Reason, Terms
 
 REMEMBERED_ENDINGS = 256
 
@@ -31,15 +31,10 @@ _BANNERS = {
 class Verdict(NamedTuple):
     """All that explains an event. It holds none of the sender's text."""
 
-    rules: tuple[str, ...]
-    why_no_banner: str
-    why_no_cue: str
-    preview: PreviewLevel
-    persist: bool
-    unread: bool
+    terms: Terms
     rings: bool
-    ending: Reason | None = None
-    missed: bool = False
+    place: str
+    on_disk: bool
 
 
 class Endings:
@@ -48,39 +43,35 @@ class Endings:
     def __init__(self) -> None:
         self._verdicts: dict[int, Verdict] = {}
 
-    def note(self, event: Event, reason: Reason, *, missed: bool) -> None:
-        self._verdicts[event.id] = _verdict(event, reason, missed)
+    def note(self, event: Event, reason: Reason, text: Event | None) -> None:
+        """`text` is what Earlier has of it."""
+        place = "erased" if not text else "missed" if text.unread else "in Earlier"
+        on_disk = bool(text and text.terms.persist)
+        self._verdicts[event.id] = _verdict(event, f"{reason}, and {place}", on_disk)
         if len(self._verdicts) > REMEMBERED_ENDINGS:
             del self._verdicts[next(iter(self._verdicts))]
 
     def explain(self, event_id: int, event: Event | None) -> Explanation:
-        verdict = _verdict(event) if event else self._verdicts.get(event_id)
+        verdict = self._verdicts.get(event_id)
+        if event:
+            place = "in history, unread" if event.unread else "in history, read"
+            verdict = _verdict(event, place, event.terms.persist)
         if verdict is None:
             raise Refused("event-gone", "it is too long gone to explain")
-        banner, sound = _BANNERS[verdict.preview], "it rang" if verdict.rings else "one sound"
+        terms, sound = verdict.terms, "it rang" if verdict.rings else "one sound"
         return {
             "state": "explained",
             "id": event_id,
-            "rules": list(verdict.rules),
-            "show": _unless(verdict.why_no_banner, "no banner", banner),
-            "cue": _unless(verdict.why_no_cue, "no sound", sound),
-            "persist": _persistence(verdict),
+            "rules": list(terms.rules),
+            "show": _unless(terms.why_no_banner, "no banner", _BANNERS[terms.preview]),
+            "cue": _unless(terms.why_no_cue, "no sound", sound),
+            "persist": f"{verdict.place}; {_persistence(verdict)}",
         }
 
 
-def _verdict(event: Event, ending: Reason | None = None, missed: bool = False) -> Verdict:
+def _verdict(event: Event, place: str, on_disk: bool) -> Verdict:
     rings = bool(event.message.category) and kind_of(event.message) in RING_SECONDS
-    return Verdict(
-        event.rules,
-        event.why_no_banner,
-        event.why_no_cue,
-        event.preview,
-        event.persist,
-        event.unread,
-        rings,
-        ending,
-        missed,
-    )
+    return Verdict(event.terms, rings, place, on_disk)
 
 
 def _unless(reason: str, refused: str, granted: str) -> str:
@@ -88,14 +79,9 @@ def _unless(reason: str, refused: str, granted: str) -> str:
 
 
 def _persistence(verdict: Verdict) -> str:
-    if verdict.ending and not verdict.missed:
-        return f"{verdict.ending}, and not kept"
-    if not verdict.unread:
-        return "in history and read, so a reboot ends it"
-    place = (
-        f"{verdict.ending} unread, to the missed list" if verdict.ending else "in history, unread"
-    )
-    if verdict.persist:
-        return f"{place}; it outlasts a reboot"
+    if verdict.on_disk:
+        return "it outlasts a reboot"
+    if verdict.terms.persist:
+        return "its text does not outlast a reboot"
     why = "its sender marked it private or transient, or `persist` is false for it"
-    return f"{place}; only a trace outlasts a reboot, because {why}"
+    return f"its text is never on disk, because {why}"

@@ -1,106 +1,141 @@
-"""The events that are kept, and the record of each change to them."""
+"""The events in history, what is remembered beside them, and which of it has changed."""
 
+import hashlib
 import math
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from ...wire.errors import Refused
-from ...wire.limits import REMEMBERED_KEYS
-from .events import Event, Reason
-from .eviction import Evictable
+from ...wire.limits import EVENTS, KEPT_NOTICES, REMEMBERED_KEYS, WAITING
+from ...wire.messages import Notice
+from .events import Event
+from .eviction import Evictable, is_waiting
 from .presence import Presence
 
 _RANK = attrgetter("message.priority", "since_boot", "alert")
 
-
-class Stored(NamedTuple):
-    event: Event
-
-
-class Closed(NamedTuple):
-    event: Event
-    reason: Reason
-
-
-class KeyUsed(NamedTuple):
-    owner: str
-    key: str
-    id: int
+# Something that the store has yet to write: its kind, and its id, digest or receipt, or else 0.
+Change = tuple[Literal["event", "key", "notice", "notes", "presence", "epoch"], int]
 
 
 class Notes(NamedTuple):
-    """What history remembers beside its events."""
-
-    epoch: float | None = None  # the Unix time of the boot, by which its timestamps were made
-    dropped: int = 0  # from the missed list, since that was last cleared
-    hinted: bool = False  # a card has said how to show previews
-    resumable: tuple[int, ...] = ()  # read before a reboot; their senders may bring them back
+    dropped: int = 0  # from Earlier, since the missed list was last cleared
+    offered: bool = False  # a banner has offered to show text on banners
+    last_receipt: int = 0
+    upgraded: int = 0  # a checksum of the older release's files that were last taken in
 
 
-Change = Stored | Closed | KeyUsed | Presence | Notes
+class KeyUse(NamedTuple):
+    event_id: int
+    owner: str  # empty if the event may not be on disk, so that its key does not name its sender
+
+
+class KeptNotice(NamedTuple):
+    """A notice about a durable card, which its sender has yet to acknowledge."""
+
+    owner: str
+    notice: Notice
+    persist: bool
+
+
+def key_digest(owner: str, key: str) -> int:
+    """Keys are kept as digests, because a sender's key can say what its event is about."""
+    digest = hashlib.blake2b(f"{owner}\0{key}".encode(), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
 
 
 class History:
     def __init__(self) -> None:
         self.events: dict[int, Event] = {}
-        self.keys: dict[str, dict[str, int]] = {}  # by owner, oldest first
+        self.keys: dict[int, KeyUse] = {}  # by digest, oldest first
+        self.notices: dict[int, KeptNotice] = {}  # by receipt, oldest first
         self.presence = Presence()
         self.notes = Notes()
-        self.last_id = 0
-        self.last_alert = 0
-        self.revision = 0
-        self.evictable = Evictable()
+        self.epoch: float | None = None  # the Unix time of the boot, as the timestamps have it
+        self.last_id = self.last_alert = self.revision = 0
         # No event is due before these, on the boot clock and the presence clock.
         self.due_boot = self.due_present = math.inf
+        self.changes: set[Change] = set()
+        self.urgent = False  # the changes must reach the disk before anyone hears of them
+        self.ordinary, self.waiting = Evictable(), Evictable()  # an ongoing event is in neither
         self._ranked: list[Event] | None = None
-        self.changes: list[Change] = []
 
-    def apply(self, change: Change) -> None:
-        match change:
-            case Stored():
-                self.store(change.event)
-            case Closed():
-                self.remove(change.event.id)
-            case KeyUsed(owner, key, event_id):
-                self.remember(owner, key, event_id)
-            case Presence():
-                self.presence = change
-            case Notes():
-                self.notes = change
-        self.revision += 1
-        self.changes.append(change)
-
-    def take_changes(self) -> list[Change]:
-        changes, self.changes = self.changes, []
-        return changes
-
-    def store(self, event: Event) -> None:
+    def put(self, event: Event) -> None:
         self.remove(event.id)
         self.events[event.id] = event
-        self.evictable.add(event)
+        if not event.message.ongoing:
+            (self.waiting if is_waiting(event) else self.ordinary).add(event)
         self.last_alert = max(self.last_alert, event.alert)
-        self.due_boot = min(self.due_boot, event.expires, event.again_at)
+        self.due_boot = min(self.due_boot, _due(event))
         self.due_present = min(self.due_present, event.stale_at)
 
     def remove(self, event_id: int) -> None:
         if event := self.events.pop(event_id, None):
-            self.evictable.remove(event)
-        self.last_id = max(self.last_id, event_id)  # a blocked event uses up an id too
+            self.ordinary.discard(event)
+            self.waiting.discard(event)
+        self.last_id = max(self.last_id, event_id)
         self._ranked = None
+        self.revision += 1
+        self.changes.add(("event", event_id))
 
-    def remember(self, owner: str, key: str, event_id: int) -> None:
-        keys = self.keys.setdefault(owner, {})
-        keys[key] = event_id
-        if len(keys) > REMEMBERED_KEYS:
-            in_use = {event.message.key for event in self.events.values()}
-            del keys[next(each for each in keys if each not in in_use)]
+    def new_id(self) -> int:
+        self.remove(self.last_id + 1)  # so that the store knows of it, and it is never given again
+        return self.last_id
+
+    def set_presence(self, presence: Presence) -> None:
+        self.presence = presence
+        self.changes.add(("presence", 0))
+
+    def set_notes(self, notes: Notes) -> None:
+        self.notes = notes
+        self.changes.add(("notes", 0))
+
+    def set_epoch(self, epoch: float) -> None:
+        self.epoch = epoch
+        self.revision += 1
+        self.changes.add(("epoch", 0))
+
+    def remember_key(self, digest: int, use: KeyUse) -> None:
+        self.keys[digest] = use
+        self.changes.add(("key", digest))
+        owned = [each for each, other in self.keys.items() if other.owner == use.owner]
+        if len(owned) > REMEMBERED_KEYS:
+            ended = (each for each in owned if self.keys[each].event_id not in self.events)
+            oldest = next(ended, owned[0])
+            del self.keys[oldest]
+            self.changes.add(("key", oldest))
+
+    def keep_notice(self, receipt: int, kept: KeptNotice) -> None:
+        """When a sender has too many, a closing is dropped before any of the owner's answers."""
+        self.notices[receipt] = kept
+        self.changes.add(("notice", receipt))
+        self.urgent = True
+        owned = self.notices_for(kept.owner)
+        if len(owned) > KEPT_NOTICES:
+            self.drop_notice(min(owned, key=lambda each: owned[each]["notice"] != "closed"))
+
+    def drop_notice(self, receipt: int) -> None:
+        del self.notices[receipt]
+        self.changes.add(("notice", receipt))
+
+    def notices_for(self, owner: str) -> dict[int, Notice]:
+        return {each: kept.notice for each, kept in self.notices.items() if kept.owner == owner}
+
+    def is_full(self) -> bool:
+        """Whether ongoing events hold every place."""
+        return not self.ordinary.worths and len(self.events) - len(self.waiting.worths) >= EVENTS
+
+    def overfull(self) -> Evictable | None:
+        """The part of history that must give up an event, if either must."""
+        waiting = len(self.waiting.worths)
+        if len(self.events) - waiting > EVENTS and self.ordinary.worths:
+            return self.ordinary
+        return self.waiting if waiting > WAITING else None
 
     def recount_deadlines(self) -> None:
-        self.due_boot = min(self.earliest("expires"), self.earliest("again_at"))
-        self.due_present = self.earliest("stale_at")
-
-    def earliest(self, deadline: Literal["expires", "again_at", "stale_at"]) -> float:
-        return min(map(attrgetter(deadline), self.events.values()), default=math.inf)
+        events = self.events.values()
+        self.due_boot = min(map(_due, events), default=math.inf)
+        self.due_present = min(map(attrgetter("stale_at"), events), default=math.inf)
 
     def get(self, event_id: int) -> Event:
         if event_id not in self.events:
@@ -115,8 +150,19 @@ class History:
         return None
 
     def ranked(self) -> list[Event]:
-        """Those in sight, by priority and then newest first."""
+        """The events that are not snoozed, by priority and then newest first."""
         if self._ranked is None:
-            shown = [event for event in self.events.values() if not event.snoozed]
+            shown = [event for event in self.events.values() if not event.ring.snoozed]
             self._ranked = sorted(shown, key=_RANK, reverse=True)
         return self._ranked
+
+    def snoozed(self) -> list[Event]:
+        """The soonest to come back is first."""
+        waiting = (self.events[each] for each in self.waiting.worths)
+        return sorted((each for each in waiting if each.ring.snoozed), key=_due)
+
+
+def _due(event: Event) -> float:
+    """A snoozed event does not expire: the owner asked to see it again."""
+    ring = event.ring
+    return ring.again_at if ring.snoozed or ring.again_at < event.expires else event.expires

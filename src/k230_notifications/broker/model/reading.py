@@ -1,174 +1,213 @@
 """What the owner does: reading, dismissing, answering, snoozing, leaving and coming back."""
 
 import math
-from collections import deque
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from operator import attrgetter
 
 from ...wire.errors import Refused
-from ...wire.limits import EVENTS, LONGEST_PREVIEW_SECONDS
+from ...wire.limits import EVENTS, LONGEST_PREVIEW_SECONDS, WAITING
 from . import copies
-from .banners import PolledBanner
 from .core import Model
-from .events import Event, Now, PreviewLevel, Reason
-from .history import Stored
+from .cues import CueKind, kind_of
+from .earlier import Entry
+from .events import Banner, Event, Now, PreviewLevel, Reason, Ring, Terms
 from .presence import DND
 
 AWAY_REASONS = 8  # at once; they are in every state
 HELD_SECONDS = 10 * LONGEST_PREVIEW_SECONDS  # in case the pointer is never seen to leave
 RELEASED_SECONDS = 2.0
-
-_ANSWERED = {"ring_until": 0.0, "rings_left": 0, "again_at": math.inf}
+REVEALED_SECONDS = 10.0
 
 
 class Reading:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._history = model.history
-        self._dismissed: deque[Event] = deque(maxlen=EVENTS)
-        self._polled = PolledBanner()
-        self._newly_read: list[Event] = []
+        self._earlier = model.earlier
 
     def can_see(self) -> bool:
-        """Under Do Not Disturb the owner can still open the shade and read."""
+        """Whether the owner could read the screen. Do Not Disturb does not prevent that."""
         return set(self._model.away()) <= {DND}
 
-    def shown(self, event_ids: Iterable[int], last_alert: float = math.inf) -> None:
-        """Their text was on the screen. That reads them only if somebody was there.
-
-        One that has alerted since `last_alert` has new text, which was not.
-        """
-        for event_id in event_ids if self.can_see() else ():
-            event = self._history.events.get(event_id)
-            if not event or event.alert <= last_alert:
-                self._read(event_id)
-
-    def polled(self, now: Now) -> int | None:
-        """The event whose banner a polling shell has now shown for its time, if any."""
-        first = next(iter(self._model.banners(now)), None)
-        first = first if first and self.can_see() else None
-        return first.id if self._polled.has_run(first, now) and first else None
-
-    def take_newly_read(self) -> list[Event]:
-        events, self._newly_read = self._newly_read, []
-        return events
+    def shown(self, ids: Iterable[int], now: Now) -> None:
+        """Their text was on the screen. That marks them read only if somebody was there."""
+        for each in ids if self.can_see() else ():
+            self._read(each, now)
 
     def latest(self, *, dismissible: bool = False) -> Event:
-        """The last to have alerted."""
+        """The last event to have alerted."""
         events = [e for e in self._history.ranked() if not (dismissible and e.message.ongoing)]
         if not events:
             raise Refused("event-gone", "there are no notifications")
-        return max(events, key=lambda event: event.alert)
+        return max(events, key=attrgetter("alert"))
 
     def dismiss(self, event_id: int, now: Now) -> None:
-        if event_id in self._model.missed.entries:
-            self._model.missed.remove(event_id)
+        if entry := self._earlier.missed.get(event_id):
+            self._earlier.mark_read(entry, now.boot, Reason.DISMISSED)
             return
         event = self._history.get(event_id)
         if event.message.ongoing:
             raise Refused("critical-retained")
-        self._model.close(event, Reason.DISMISSED, now)
-        self._dismissed.append(event)
+        stops_ring = event.ring.until > now.awake
+        self._model.close(event, Reason.DISMISSED, now, missed=stops_ring and _is_unseen(event))
 
-    def dismiss_all(self, now: Now) -> int:
-        """Returns how many remain."""
-        for event in sorted(self._history.ranked(), key=lambda event: event.alert):
-            if not event.message.ongoing:
+    def dismiss_all(self, now: Now, ids: Container[int] | None = None) -> int:
+        """Returns how many events remain."""
+        for event in sorted(self._history.ranked(), key=attrgetter("alert")):
+            if not event.message.ongoing and (ids is None or event.id in ids):
                 self.dismiss(event.id, now)
         return len(self._history.ranked())
 
-    def restore(self, now: Now) -> int:
-        """The last one dismissed. Its sender was told that it closed, so its buttons stay gone."""
-        if not self._dismissed:
-            raise Refused("event-gone", "nothing has been dismissed")
-        copy = copies.inert(self._dismissed.pop(), self._model.an_hour_on(now))
-        seconds = self._model.config.banner_seconds
-        restored = copy._replace(
-            message=copy.message._replace(image=None, icon_file=None),  # the copies are deleted
-            alert=self._history.last_alert + 1,
-            unread=False,
-            preview_seconds=seconds,
-            preview_until=now.awake + seconds,
-        )
-        self._history.apply(Stored(restored))
-        return restored.id
+    def dismiss_missed(self, now: Now) -> None:
+        for entry_id in list(self._earlier.missed):
+            self.dismiss(entry_id, now)
 
-    def opened(self, event_id: int) -> None:
-        """The owner acted on it, and the card stays."""
-        if self._history.get(event_id).snoozed:
+    def restore(self, now: Now, entry_id: int | None = None) -> int:
+        """Bring an entry back from Earlier, on a banner. By default, the last one dismissed."""
+        if entry_id is None:
+            dismissed = (each for each in self._earlier if each.ending is Reason.DISMISSED)
+            entry = max(dismissed, key=attrgetter("serial"), default=None)
+        else:
+            entry = self._earlier.get(entry_id)
+        if not entry or not self._bring_back(entry, now):
+            problem = "nothing has been dismissed" if entry_id is None else "it is not in Earlier"
+            raise Refused("event-gone", problem)
+        seconds = self._model.config.banner_seconds
+        banner, alert = Banner(seconds, now.awake + seconds), self._history.last_alert + 1
+        self._model.update(entry.id, alert=alert, unread=False, banner=banner)
+        return entry.id
+
+    def restore_missed(self, now: Now) -> None:
+        """Bring back the newest missed entries, as many as history has room for."""
+        room = max(0, EVENTS - len(self._history.ranked()))
+        for entry in list(reversed(self._earlier.missed.values()))[:room]:
+            self._bring_back(entry, now)
+
+    def clear(self, entries: list[Entry]) -> None:
+        for entry in entries:
+            self._earlier.erase(entry)
+
+    def reset_dropped(self) -> None:
+        self._history.set_notes(self._history.notes._replace(dropped=0))
+
+    def opened(self, event_id: int, now: Now, *, by_button: bool = False) -> None:
+        """The owner acted on a card. It stops ringing, and is read unless its text was hidden."""
+        event = self._history.get(event_id)
+        if event.ring.snoozed:
             raise Refused("event-gone", "it is snoozed")
-        self._read(event_id)
-        self._model.update(event_id, error=None, **_ANSWERED)
+        on_banner = event.banner.until > now.awake or event.banner.stays
+        offers_buttons = on_banner and (event.ring.until or event.message.actions.public_buttons)
+        if not (by_button and offers_buttons and _is_unseen(event)):
+            self._read(event_id, now)
+        banner = event.banner._replace(stays=False)
+        self._model.update(event_id, error=None, ring=Ring(), banner=banner)
 
     def answered(self, event_id: int, now: Now) -> None:
-        """Its sender has been told of the owner's response."""
+        """The owner's response has reached the sender, or is kept for it."""
         event = self._history.events.get(event_id)
-        if event and not event.message.ongoing and not event.message.resident:
-            self._model.close(event, Reason.DISMISSED, now)
+        if event and not event.message.ongoing and not event.message.actions.resident:
+            self._model.close(event, Reason.DISMISSED, now, missed=event.unread)
 
     def snooze(self, event_id: int, seconds: float, now: Now) -> None:
-        if self._history.get(event_id).message.ongoing:
+        event = self._history.get(event_id)
+        if event.message.ongoing:
             raise Refused("critical-retained")
-        self._model.update(event_id, **_ANSWERED, preview_until=0.0, stale_at=math.inf)
-        self._model.update(event_id, snoozed=True, unread=True, again_at=now.boot + seconds)
+        if not event.ring.snoozed and len(self._history.snoozed()) >= WAITING:
+            raise Refused("invalid-request", f"{WAITING} cards are snoozed already")
+        ring = Ring(again_at=now.boot + seconds, snoozed=True)
+        self._model.update(event_id, unread=True, ring=ring, banner=Banner(event.banner.seconds))
+
+    def unsnooze(self, event_id: int, now: Now) -> None:
+        """Put a snoozed card back in view, with no alert."""
+        event = self._history.get(event_id)
+        if event.ring.snoozed:
+            expires = max(event.expires, now.boot + event.banner.seconds)
+            self._model.update(event_id, ring=Ring(), expires=expires)
 
     def silence(self, now: Now) -> None:
-        """The banner stays, for its buttons."""
+        """Stop what rings for good. Its banner stays, for its buttons."""
         for event in self._model.ringing(now):
-            self._model.update(event.id, **_ANSWERED)
-            if event.preview is PreviewLevel.TEXT:
-                self._read(event.id)
+            self._model.update(event.id, ring=Ring(until=now.awake))
 
     def quiet(self, now: Now) -> None:
+        """Stop what rings for somebody who cannot see it, so that it rings again later."""
         for event in self._model.ringing(now):
-            self._model.update(event.id, ring_until=now.awake)
+            self._model.update(event.id, ring=event.ring._replace(until=now.awake))
 
     def hide(self, event_id: int | None, now: Now) -> None:
+        """End one banner, or all of them."""
         if event_id is None and self._model.welcome_until() > now.awake:
-            self._history.apply(self._history.presence._replace(back_at_alert=0))
+            self._history.set_presence(self._history.presence._replace(back_at_alert=0))
         for event in list(self._history.ranked()):
             if event_id not in (None, event.id):
                 continue
-            if event.message.transient:
+            if event.message.keeping.transient or event.message.look.level:
                 self._model.close(event, Reason.EXPIRED, now)
-            elif event.preview_until > now.awake:
-                self._model.update(event.id, preview_until=now.awake, **_ANSWERED)
+            elif event.banner.until > now.awake or event.banner.stays:
+                banner = event.banner._replace(until=0.0, stays=False)
+                self._model.update(event.id, banner=banner, ring=Ring())
 
     def hold(self, event_id: int, held: bool, now: Now) -> None:
-        """Keep a banner up under the pointer. Its sender's own timeout still holds."""
-        event = self._history.get(event_id)
-        if event.preview_until > now.awake:
-            seconds = HELD_SECONDS if held else RELEASED_SECONDS
-            until = max(now.awake + seconds, event.ring_until)
-            self._model.update(event_id, preview_until=until)
-            if event.message.transient and not event.message.ttl:
-                self._model.update(event_id, expires=now.boot + seconds)
+        """Keep a banner up under the pointer, or let it go."""
+        self._prolong(event_id, HELD_SECONDS if held else RELEASED_SECONDS, now)
 
-    def clear_missed(self, through: float = math.inf) -> None:
-        missed = self._model.missed
-        for entry in [entry for entry in missed.entries.values() if entry.serial <= through]:
-            missed.remove(entry.id)
-        self._history.apply(self._history.notes._replace(dropped=0))
+    def reveal(self, event_id: int, now: Now) -> Event:
+        """Give the owner time to read a banner that they have tapped."""
+        event = self._history.get(event_id)
+        if event not in self._model.banners(now):
+            raise Refused("event-gone", "it is not on the banner")
+        self._prolong(event_id, max(REVEALED_SECONDS, event.banner.seconds), now)
+        return self._history.get(event_id)
 
     def leave(self, reason: str, seconds: float, now: Now) -> None:
         presence = self._history.presence
         reports = {**presence.reports, reason: now.boot + seconds}
         if len(reports) > AWAY_REASONS:
             raise Refused("invalid-request", f"there are {AWAY_REASONS} reasons already; end one")
-        self._history.apply(presence._replace(reports=reports))
+        self._history.set_presence(presence._replace(reports=reports))
 
     def come_back(self, reason: str | None) -> None:
         presence = self._history.presence
         reports = {each: at for each, at in presence.reports.items() if reason not in (None, each)}
-        self._history.apply(presence._replace(reports=reports))
+        self._history.set_presence(presence._replace(reports=reports))
 
     def set_dark(self, dark: bool) -> None:
         if dark != self._history.presence.dark:
-            self._history.apply(self._history.presence._replace(dark=dark))
+            self._history.set_presence(self._history.presence._replace(dark=dark))
 
-    def _read(self, event_id: int) -> None:
+    def _read(self, event_id: int, now: Now) -> None:
         event = self._history.events.get(event_id)
-        if event and event.unread and not event.snoozed:
-            self._model.update(event_id, unread=False, rings_left=0, again_at=math.inf)
-            self._newly_read.append(event)
-        elif event_id in self._model.missed.entries:
-            self._model.missed.remove(event_id)
+        if event and event.unread and not event.ring.snoozed:
+            ring = event.ring._replace(left=0, again_at=math.inf)
+            self._model.update(event_id, unread=False, ring=ring)
+            self._model.tell(event, None, now)
+        elif entry := self._earlier.missed.get(event_id):
+            self._earlier.mark_read(entry, now.boot)
+
+    def _prolong(self, event_id: int, seconds: float, now: Now) -> None:
+        """Give a banner this much more time. Its sender's own timeout still holds."""
+        event = self._history.get(event_id)
+        if event.banner.until > now.awake:
+            until = max(now.awake + seconds, event.ring.until)
+            self._model.update(event_id, banner=event.banner._replace(until=until))
+            keeping = event.message.keeping
+            if (keeping.transient or event.message.look.level) and not keeping.ttl:
+                self._model.update(event_id, expires=now.boot + seconds)
+
+    def _bring_back(self, entry: Entry, now: Now) -> bool:
+        """Its sender was told that it closed, so it has no buttons. Today's settings apply."""
+        if not (text := self._earlier.text(entry)):
+            return False
+        granted = self._model.grant(text.sender, text.message)
+        terms = Terms(granted.preview, granted.breakthrough, persist=granted.persist)
+        self._earlier.erase(entry)
+        self._history.put(
+            copies.detached(text, self._model.default_expiry(now))._replace(terms=terms)
+        )
+        return True
+
+
+def _is_unseen(event: Event) -> bool:
+    """Whether its banner hid its text. A call that the owner answers or declines is not missed."""
+    is_hidden = event.unread and event.terms.preview is not PreviewLevel.TEXT
+    return is_hidden and kind_of(event.message) is not CueKind.CALL

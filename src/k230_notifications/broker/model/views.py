@@ -2,23 +2,30 @@
 
 import math
 from collections.abc import Callable, Mapping
+from operator import attrgetter
+from typing import cast
 
 from ...base.language import _
 from ...wire import messages
 from ...wire.framing import to_json
 from ...wire.limits import (
+    BANNER_BODY_BYTES,
     BANNERS,
     BODY_BYTES,
     EVENTS,
     HISTORY_REPLY_BYTES,
     LABEL_BYTES,
     LINE_BYTES,
+    MISSED_ROW,
     SCHEMA,
 )
+from ...wire.switch_messages import Screen
 from ...wire.text import cut, cut_as_json, one_line
 from .controls import Controls, Dnd
 from .copies import TRACE, true_since_boot
 from .core import Model
+from .cues import CueKind, kind_of
+from .earlier import Entry
 from .events import SYSTEM, UNKNOWN, Event, Now, PreviewLevel, Source, Trust
 from .names import NAMELESS, UNVERIFIED_MARK
 from .windows import Windows
@@ -44,29 +51,46 @@ _ERRORS = {
     "app-unavailable": _("Its app is not running"),
 }
 _TRACE_TEXT = _("A private notification arrived"), _("Its text was not kept across the restart.")
-_HINT = _(
-    "Banners hide their text. To show it, hold this card, or set show_previews in broker.toml."
-)
+_KINDS: dict[CueKind, messages.Kind] = {
+    CueKind.CALL: "call",
+    CueKind.ALARM: "alarm",
+    CueKind.REMINDER: "reminder",
+}
+_KIND_LABELS = {
+    "notification": _PRIVATE_SUMMARY,
+    "call": _("Incoming call"),
+    "alarm": _("Alarm"),
+    "reminder": _("Reminder"),
+    "level": "",
+}
 
 
 class Views:
     def __init__(self, model: Model) -> None:
         self.reloads = 0
         self._model = model
-        self._brief_rows = _Rows(model, _brief_row)
-        self._full_rows = _Rows(model, self._full_row)
+        self._brief_rows = _Rows(model, self._polled_events, _brief_row)
+        self._full_rows = _Rows(model, model.history.ranked, self._full_row)
         self._known_previews: dict[int, tuple[tuple[Event, bool], messages.Preview]] = {}
 
-    def history(self, windows: Windows, now: Now) -> bytes:
-        banners = self._model.banners(now)
+    def history(self, windows: Windows, now: Now, *, missed_row: bool = False) -> bytes:
+        """The reply for a shell that polls."""
+        events, rows = self._brief_rows.encoded(windows)
+        count, missed = len(events), len(self._model.earlier.missed)
+        if missed_row and missed and count < EVENTS:
+            oldest = min([int(now.wall), *(event.timestamp for event in events)])
+            rows = b",".join(filter(None, (rows, _missed_row(missed, oldest))))
+            count += 1
+        banners = self._model.banners(now, staying=False)
+        first = next((each for each in banners if count < EVENTS or each in events), None)
         reply: messages.History = {
             "schema": SCHEMA,
-            "count": len(self._model.history.ranked()),
-            "preview": _brief_preview(banners[0]) if banners else None,
+            "count": count,
+            "preview": _brief_preview(first, first.terms.preview) if first else None,
         }
-        return _line(reply, self._brief_rows.encoded(windows))
+        return _line(reply, rows)
 
-    def state(self, windows: Windows, now: Now, *, with_events: bool) -> bytes:
+    def state(self, windows: Windows, screen: Screen, now: Now, *, with_events: bool) -> bytes:
         model = self._model
         events, live = model.history.ranked(), model.banners(now)
         banners = self._previews(live[:BANNERS], windows, now)
@@ -77,101 +101,139 @@ class Views:
             "schema": SCHEMA,
             "count": len(events),
             "unread": len(unread),
-            "missed": len(model.missed.entries),
+            "missed": len(model.earlier.missed),
             "dropped": model.history.notes.dropped,
+            "earlier": len(model.earlier),
+            "earlier_revision": model.earlier.revision,
             "away": model.away(),
             "meanwhile": self._meanwhile(unread) if model.welcome_until() > now.awake else 0,
             "preview": banners[0] if banners else None,
-            "behind": _preview(behind, windows.offer_action(behind), now) if behind else None,
+            "behind": preview(behind, windows.offer_action(behind), now) if behind else None,
             "banners": banners,
             "more": len(live) - len(banners),
             "dnd": dnd_view(model.dnd),
             "muted": muted_view(model.controls, now),
             "previews": {each: level.value for each, level in model.controls.previews.items()},
             "reloads": self.reloads,
-            "screen": {"lit": [], "dark": [], "woken": False, "wants_input": False},
+            "screen": screen,
         }
-        return _line(state, self._full_rows.encoded(windows) if with_events else None)
+        if not with_events:
+            return _line(state, None)
+        state["snoozed"] = [self._snoozed(event) for event in model.history.snoozed()]
+        return _line(state, self._full_rows.encoded(windows)[1])
 
-    def missed(self, event: Event) -> messages.MissedEvent:
+    def entry(self, entry: Entry, event: Event) -> messages.EarlierEntry:
         source, (summary, body) = event.sender.source, _text(event)
         return {
-            "id": event.id,
+            "id": entry.id,
             "source": _label(source),
             "source_id": source.id,
-            "name": _name(source),
+            "name": shown_name(source),
             "verified": source.verified,
             "icon": source.icon,
             "summary": summary,
             "body": body,
             "priority": _PRIORITIES[event.message.priority],
             "timestamp": event.timestamp,
-            "since_boot": true_since_boot(event, self._model.history.notes.epoch),
+            "since_boot": true_since_boot(event, self._model.history.epoch),
             "trace": source == TRACE,
+            "unread": entry.unread,
+            "links": _links(event),
+            "left": event.timestamp + round(entry.left - event.since_boot),
+            "ending": cast(messages.Ending, entry.ending.value),
         }
 
+    def _polled_events(self) -> list[Event]:
+        """A polling shell takes 64 rows. The waiting events that alerted longest ago make way."""
+        history = self._model.history
+        events = history.ranked()
+        if len(events) <= EVENTS:
+            return events
+        last = max(events, key=attrgetter("alert"))
+
+        def claim(event: Event) -> tuple[bool, bool, int]:
+            keeps_row = event is last or event.id not in history.waiting.worths
+            return event.message.ongoing, keeps_row, event.alert
+
+        left_out = {event.id for event in sorted(events, key=claim)[:-EVENTS]}
+        return [event for event in events if event.id not in left_out]
+
     def _previews(self, events: list[Event], windows: Windows, now: Now) -> list[messages.Preview]:
-        """In a burst, all but one were in the last state too."""
+        """Previews are remembered, because in a burst all but one were in the last state too."""
         known, self._known_previews = self._known_previews, {}
         for event in events:
             action = windows.offer_action(event)
-            made_from, preview = known.get(event.id, (None, None))
-            if not preview or made_from != (event, action) or preview["ringing"]:
-                preview = _preview(event, action, now)
-            self._known_previews[event.id] = (event, action), preview
-        return [preview for _made_from, preview in self._known_previews.values()]
+            made_from, view = known.get(event.id, (None, None))
+            if not view or made_from != (event, action) or view["ringing"]:
+                view = preview(event, action, now)
+            self._known_previews[event.id] = (event, action), view
+        return [view for _made_from, view in self._known_previews.values()]
 
     def _meanwhile(self, unread: list[int]) -> int:
         presence = self._model.history.presence
-        missed = [entry.alert for entry in self._model.missed.entries.values()]
+        missed = [entry.alert for entry in self._model.earlier.missed.values()]
         return sum(map(presence.came_meanwhile, unread + missed))
 
+    def _snoozed(self, event: Event) -> messages.SnoozedCard:
+        until = round((self._model.history.epoch or 0) + event.ring.again_at)
+        return {**self._card(event, action_available=False), "until": until}
+
     def _full_row(self, event: Event, action_available: bool) -> bytes:
+        return to_json(self._card(event, action_available)).encode()
+
+    def _card(self, event: Event, action_available: bool) -> messages.Card:
         source, message = event.sender.source, event.message
-        row: messages.Event = {
+        return {
             **_row(event, action_available),
             "source_id": source.id,
-            "name": _name(source),
+            "name": shown_name(source),
             "verified": source.verified,
-            "since_boot": true_since_boot(event, self._model.history.notes.epoch),
+            "since_boot": true_since_boot(event, self._model.history.epoch),
             "ongoing": message.ongoing,
             "category": message.category,
             "group": message.group,
-            "progress": message.progress,
-            "image": message.image,
-            "icon_file": message.icon_file,
+            "progress": message.look.progress,
+            "image": message.look.image,
+            "icon_file": message.look.icon_file,
             "unread": event.unread,
             "urgency": _URGENCIES[message.urgency],
-            "links": [{"url": link.url, "label": link.label} for link in message.links],
-            "reply": message.reply,
-            "preview_level": event.preview.value,
-            "hint": _HINT if event.hint and event.preview is PreviewLevel.HIDDEN else None,
+            "links": _links(event),
+            "reply": message.actions.reply,
+            "preview_level": event.terms.preview.value,
+            "hint": message.look.hint,
+            "offer": event.banner.offer and event.terms.preview is PreviewLevel.HIDDEN,
         }
-        return to_json(row).encode()
 
 
 class _Rows:
     """Encodes each event once, because a shell asks for all of them every second."""
 
-    def __init__(self, model: Model, encode: Callable[[Event, bool], bytes]) -> None:
+    def __init__(
+        self,
+        model: Model,
+        choose: Callable[[], list[Event]],
+        encode: Callable[[Event, bool], bytes],
+    ) -> None:
         self._history = model.history
+        self._choose = choose
+        self._events: list[Event] = []
         self._encode = encode
         self._rows: dict[int, tuple[Event, bool, bytes]] = {}
         self._joined = b""
         self._epoch: float | None = None
         self._made_from: tuple[int, Windows] | None = None
 
-    def encoded(self, windows: Windows) -> bytes:
+    def encoded(self, windows: Windows) -> tuple[list[Event], bytes]:
         if self._made_from != (self._history.revision, windows):
             self._made_from = self._history.revision, windows
-            if self._epoch != self._history.notes.epoch:  # ages from before a reboot depend on it
-                self._epoch, self._rows = self._history.notes.epoch, {}
+            if self._epoch != self._history.epoch:  # ages from before a reboot depend on it
+                self._epoch, self._rows = self._history.epoch, {}
+            self._events = self._choose()
             self._rows = {
-                event.id: self._row(event, windows.offer_action(event))
-                for event in self._history.ranked()
+                event.id: self._row(event, windows.offer_action(event)) for event in self._events
             }
             self._joined = b",".join([row for _event, _action, row in self._rows.values()])
-        return self._joined
+        return self._events, self._joined
 
     def _row(self, event: Event, action: bool) -> tuple[Event, bool, bytes]:
         known = self._rows.get(event.id)
@@ -201,16 +263,16 @@ def _line(fields: Mapping[str, object], rows: bytes | None) -> bytes:
     return b'%b,"events":[%b]}\n' % (head.removesuffix("}").encode(), rows)
 
 
-def _name(source: Source) -> str:
+def shown_name(source: Source) -> str:
     return _OWN_NAMES.get(source.name, source.name)
 
 
 def _label(source: Source) -> str:
     if source.trust is not Trust.UNVERIFIED:
-        return _name(source)
+        return shown_name(source)
     if _MARK == UNVERIFIED_MARK:  # names are cut to leave room for this one
-        return _name(source) + _MARK
-    return cut(_name(source), LINE_BYTES - len(_MARK.encode())) + _MARK
+        return shown_name(source) + _MARK
+    return cut(shown_name(source), LINE_BYTES - len(_MARK.encode())) + _MARK
 
 
 def _text(event: Event) -> tuple[str, str]:
@@ -232,7 +294,7 @@ def _row(event: Event, action_available: bool) -> messages.BriefEvent:
         "error": event.error and _ERRORS.get(event.error, event.error),
         "dismissible": not message.ongoing,
         "action_available": action_available,
-        "actions": [button.label for button in message.buttons],
+        "actions": [button.label for button in message.actions.buttons],
     }
 
 
@@ -254,36 +316,76 @@ def _shortened(row: messages.BriefEvent, shorten: Callable[[str, int], str]) -> 
     }
 
 
-def _brief_preview(event: Event) -> messages.BriefPreview:
+def _missed_row(count: int, timestamp: int) -> bytes:
+    """A shell that only polls has no other way to the missed list."""
+    row: messages.BriefEvent = {
+        "id": MISSED_ROW,
+        "source": shown_name(SYSTEM),
+        "icon": None,
+        "summary": _("{count} missed").format(count=count),
+        "body": _("Tap to show them."),
+        "priority": "ordinary",
+        "timestamp": timestamp,
+        "error": None,
+        "dismissible": True,
+        "action_available": True,
+        "actions": [],
+    }
+    return to_json(row).encode()
+
+
+def _links(event: Event) -> list[messages.Link]:
+    return [{"url": link.url, "label": link.label} for link in event.message.links]
+
+
+def _brief_preview(event: Event, level: PreviewLevel) -> messages.BriefPreview:
     source, message = event.sender.source, event.message
-    named, public = event.preview is not PreviewLevel.HIDDEN, event.preview is PreviewLevel.TEXT
+    named, has_text = level is not PreviewLevel.HIDDEN, level is PreviewLevel.TEXT
     return {
         "id": event.id,
         "source": _label(source) if named else _PRIVATE_SOURCE,
-        "summary": cut(one_line(_text(event)[0]), LINE_BYTES) if public else _PRIVATE_SUMMARY,
+        "summary": cut(one_line(_text(event)[0]), LINE_BYTES) if has_text else _PRIVATE_SUMMARY,
         "icon": source.icon if named else None,
         "priority": _PRIORITIES[message.priority],
         "ongoing": message.ongoing,
         "focus": False,
-        "breakthrough": event.breakthrough,
+        "breakthrough": event.terms.breakthrough,
     }
 
 
-def _preview(event: Event, action_available: bool, now: Now) -> messages.Preview:
-    source, message = event.sender.source, event.message
-    named, public = event.preview is not PreviewLevel.HIDDEN, event.preview is PreviewLevel.TEXT
-    buttons = message.buttons if public or message.public_buttons else ()
+def preview(
+    event: Event, action_available: bool, now: Now, *, revealed: bool = False
+) -> messages.Preview:
+    """All that our own banner may show. Unless it is `revealed`, that follows the settings."""
+    source, message, look = event.sender.source, event.message, event.message.look
+    level = PreviewLevel.TEXT if revealed else event.terms.preview
+    named, has_text = level is not PreviewLevel.HIDDEN, level is PreviewLevel.TEXT
+    kind = "level" if look.level else _KINDS.get(kind_of(message), "notification")
+    labels = [button.label for button in message.actions.buttons]
+    has_buttons = has_text or message.actions.public_buttons or kind == "call"
+    summary, body = _text(event) if has_text else (_KIND_LABELS[kind], "")
+    shown_body = body if revealed else cut(body, BANNER_BODY_BYTES)
+    stays = message.ongoing or event.ring.until or event.banner.stays
+    is_public = source.verified and message.private is False
     return {
-        **_brief_preview(event),
+        **_brief_preview(event, level),
+        "summary": one_line(summary),
         "alert": event.alert,
-        "private": not public,
+        "private": not has_text,
         "action_available": action_available,
-        "body": cut(one_line(message.body), BODY_BYTES) if public else "",
-        "name": _name(source) if named else _PRIVATE_SOURCE,
+        "body": shown_body,
+        "body_cut": shown_body != body,
+        "name": shown_name(source) if named else _PRIVATE_SOURCE,
         "verified": source.verified or not named,
-        "progress": message.progress if public else None,
-        "icon_file": message.icon_file if public else None,  # often the writer's own portrait
-        "actions": [button.label for button in buttons],
-        "seconds": None if message.ongoing or event.ring_until else event.preview_seconds,
-        "ringing": event.ring_until > now.awake,
+        "progress": look.progress,
+        "image": look.image if has_text else None,
+        "icon_file": look.icon_file if has_text else None,  # often the writer's own portrait
+        "actions": labels if has_buttons else [],
+        "reply": message.actions.reply if has_text else None,
+        "seconds": None if stays else event.banner.seconds,
+        "ringing": event.ring.until > now.awake,
+        "kind": kind,
+        "kind_label": _KIND_LABELS[kind],
+        "public": is_public and event.terms.preview is PreviewLevel.TEXT,
+        "ring_actions": labels[:2] if event.ring.until else [],
     }

@@ -36,6 +36,8 @@ class Peer:
 
     def __init__(self, connection: socket.socket) -> None:
         self.connection = connection
+        self.unread = b""  # what it has sent beyond its last whole line
+        self.keeps = False  # its last request asked to keep the connection
         self.pid, self.uid = peer_of(connection)
         self._pidfd: int | None
         try:
@@ -70,6 +72,7 @@ class Operations:
 
     def answer(self, line: bytes, peer: Peer) -> Reply | Coroutine[None, None, Reply]:
         request = read_request(line)
+        peer.keeps = request.get("keep", bool, False)
         if (operation := request.require("operation", str)) not in self._table:
             raise Refused("unknown-operation")
         shape, handler = self._table[operation]

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import logging
 import socket
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 
 from ...base.tasks import spawn
 from ...wire.errors import Refused
@@ -14,6 +14,7 @@ from ...wire.limits import (
     CONNECTION_SECONDS,
     DURABLE_REQUEST_BYTES,
     REQUEST_BYTES,
+    STREAMS,
     WAITING_REQUESTS,
 )
 from ..identity.processes import check_user
@@ -30,7 +31,7 @@ class Server:
     def __init__(self, operations: Operations) -> None:
         self._operations = operations
         self._places = asyncio.Semaphore(CLIENTS)
-        self._waiting = 0
+        self._waiting = self._kept = 0
 
     async def serve(self, listener: socket.socket) -> None:
         loop = asyncio.get_running_loop()
@@ -46,29 +47,46 @@ class Server:
                 spawn(self._attend(Peer(connection)), vital=False)
 
     async def _attend(self, peer: Peer) -> None:
-        deadline = asyncio.get_running_loop().time() + CONNECTION_SECONDS
         # OSError means that the client has gone, or has used up its time.
-        with (
-            contextlib.ExitStack() as place,
-            contextlib.closing(peer),
-            contextlib.suppress(OSError),
-        ):
-            place.callback(self._places.release)
-            line = None
-            try:
-                line = await _read_line(peer.connection, deadline)
-                check_user(peer.uid)
-                reply = self._operations.answer(line, peer)
-                if isinstance(reply, Coroutine):
-                    place.close()
-                    reply = await self._wait_aside(reply)
-            except Refused as refusal:
-                reply = refusal.reply()
-            if reply is not None:
-                encoded = reply if isinstance(reply, bytes) else encode(reply)
-                await _write(peer.connection, encoded, deadline)
-            if line is None:
-                await _discard_input(peer.connection, deadline)
+        with contextlib.closing(peer), contextlib.suppress(OSError):
+            with contextlib.ExitStack() as place:
+                place.callback(self._places.release)
+                goes_on = await self._answer(peer, place.close)
+            if goes_on and self._kept < STREAMS:
+                await self._keep(peer)
+
+    async def _keep(self, peer: Peer) -> None:
+        """Go on answering a client that asked for that. It holds none of the places."""
+        loop = asyncio.get_running_loop()
+        self._kept += 1
+        try:
+            while True:
+                await asyncio.sleep(0)  # so that a client with many requests ready starves nobody
+                peer.unread = peer.unread or await loop.sock_recv(peer.connection, _READ_BYTES)
+                if not peer.unread or not await self._answer(peer, lambda: None):
+                    return
+        finally:
+            self._kept -= 1
+
+    async def _answer(self, peer: Peer, leave_place: Callable[[], None]) -> bool:
+        """Answer one request. Returns whether the connection is to stay open for another."""
+        deadline = asyncio.get_running_loop().time() + CONNECTION_SECONDS
+        line, peer.keeps = None, False
+        try:
+            line = await _read_line(peer, deadline)
+            check_user(peer.uid)
+            reply = self._operations.answer(line, peer)
+            if isinstance(reply, Coroutine):
+                leave_place()
+                reply = await self._wait_aside(reply)
+        except Refused as refusal:
+            reply = refusal.reply()
+        if reply is not None:
+            encoded = reply if isinstance(reply, bytes) else encode(reply)
+            await _write(peer.connection, encoded, deadline)
+        if line is None:
+            await _discard_input(peer.connection, deadline)
+        return peer.keeps and reply is not None
 
     async def _wait_aside(self, reply: Coroutine[None, None, Reply]) -> Reply:
         """A request that waits for Sway or the bus holds none of the places."""
@@ -82,19 +100,20 @@ class Server:
             self._waiting -= 1
 
 
-async def _read_line(connection: socket.socket, deadline: float) -> bytes:
-    received = b""
+async def _read_line(peer: Peer, deadline: float) -> bytes:
+    received = peer.unread
     while b"\n" not in received[:DURABLE_REQUEST_BYTES]:
         if len(received) >= DURABLE_REQUEST_BYTES:
             raise invalid(f"a request holds at most {REQUEST_BYTES} bytes")
         try:
-            part = await _receive(connection, deadline)
+            part = await _receive(peer.connection, deadline)
         except TimeoutError:
             raise Refused("request-timeout") from None
         if not part:
             return received
         received += part
-    return received[: received.index(b"\n") + 1]
+    line, newline, peer.unread = received.partition(b"\n")
+    return line + newline
 
 
 async def _receive(connection: socket.socket, deadline: float) -> bytes:

@@ -5,14 +5,13 @@ import os
 import re
 import stat
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from operator import attrgetter
 from pathlib import Path
 
 from ...base.files import open_private
 from ...wire.limits import ALL_PICTURES_BYTES, PICTURE_BYTES
 from ..model.events import Event
-from ..model.history import History, Stored
 from .png import Pixels, encode_png, shrunk
 
 KEPT_SIDE_PIXELS = 512  # of raw pixels; about the width of the handheld's screen
@@ -26,11 +25,15 @@ class Unusable(Exception):
     """The picture is left out. The message says why, and names no file."""
 
 
+class NoRoom(Unusable):
+    """The pictures that cards use leave no room for it."""
+
+
 class Pictures:
-    def __init__(self, folder: Path, history: History) -> None:
+    def __init__(self, folder: Path, events: Mapping[int, Event]) -> None:
         folder.mkdir(mode=0o700, exist_ok=True)
         self._folder = folder
-        self._history = history
+        self._events = events
         self._sizes = {str(path): path.stat().st_size for path in folder.iterdir()}
 
     def keep(self, picture: str | Pixels) -> str:
@@ -46,8 +49,12 @@ class Pictures:
     def sweep(self, *, sparing: Iterable[str] = ()) -> None:
         """Delete the copies that no event uses."""
         if self._sizes:
-            messages = [event.message for event in self._history.events.values()]
-            used = {path for message in messages for path in (message.image, message.icon_file)}
+            messages = [event.message for event in self._events.values()]
+            used = {
+                path
+                for message in messages
+                for path in (message.look.image, message.look.icon_file)
+            }
             for path in self._sizes.keys() - used - set(sparing):
                 self._delete(path)
 
@@ -78,21 +85,14 @@ class Pictures:
         return path
 
     def _make_room(self, size: int) -> None:
-        """Older cards give up their pictures, and keep their text."""
-        newest = list(self._sizes)[-1:]  # it may be the icon of the card that is arriving
-        while sum(self._sizes.values()) + size > ALL_PICTURES_BYTES:
-            before = len(self._sizes)
-            self.sweep(sparing=newest)
-            if len(self._sizes) < before:
-                continue
-            if not (event := self._oldest_of_greediest()):
-                raise Unusable("history has no room for more pictures")
-            bare = event.message._replace(image=None, icon_file=None)
-            self._history.apply(Stored(event._replace(message=bare)))
+        if sum(self._sizes.values()) + size > ALL_PICTURES_BYTES:
+            self.sweep(sparing=list(self._sizes)[-1:])  # it may be the icon of the arriving card
+        if sum(self._sizes.values()) + size > ALL_PICTURES_BYTES:
+            raise NoRoom("history has no room for more pictures")
 
-    def _oldest_of_greediest(self) -> Event | None:
-        """By program first, since one program can give itself many names."""
-        events = sorted(filter(self._held_by, self._history.events.values()), key=_AGE)
+    def oldest_of_greediest(self) -> Event | None:
+        """The card to give up its pictures. A program counts before its names, which are free."""
+        events = sorted(filter(self._held_by, self._events.values()), key=_AGE)
         for group_of in (attrgetter("sender.program"), attrgetter("sender.source.id")):
             held: Counter[str] = Counter()
             for event in events:
@@ -101,7 +101,7 @@ class Pictures:
         return events[0] if events else None
 
     def _held_by(self, event: Event) -> int:
-        paths = (event.message.image, event.message.icon_file)
+        paths = (event.message.look.image, event.message.look.icon_file)
         return sum(self._sizes.get(path or "", 0) for path in paths)
 
     def _delete(self, path: str) -> None:

@@ -1,149 +1,353 @@
-"""Which file holds what, when each is written, and how history is put together at a start."""
+"""Where the model is kept, so that a crash loses nothing and a reboot only what it must.
+
+There are two SQLite files with one schema. The store proper is in the state folder, on disk. The
+other is in the runtime folder, which is memory, and lies over it: a row there hides the disk's row
+with the same id, and a tombstone there says that the disk's row is gone.
+
+`commit` writes each change to the runtime file before anyone hears of it, so it survives a crash.
+`save` later writes the changed rows to the disk in the form that `copies.for_disk` allows, which
+may be the whole text, a trace, or nothing. A row that the disk then has whole leaves the runtime
+file. So that file ends up with only what must not or need not outlast the boot.
+
+| A change                              | Reaches the disk                                   |
+| to a durable card, or a response to it | at once, before the reply                          |
+| that erases text from the disk        | after a second                                     |
+| any other                             | after 10 to 20 s, to spare the SD card             |
+| any other, while the screen is dark   | after a second, as the device may be about to sleep |
+
+For example, a message that is dismissed within ten seconds is written to the runtime file twice,
+and never to the disk.
+
+Times in a row count from the start of a boot. Each row has that boot's `base`, the device's total
+uptime before it, so a later boot shifts them as it reads and has nothing to rewrite.
+
+If the disk cannot be written, the changes stay in the runtime file and are tried again. If the
+runtime file cannot, it is kept in the broker's own memory and each change goes to the disk at once.
+"""
 
 import contextlib
+import json
 import logging
+import math
 import os
-from collections.abc import Callable
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from ...base.files import lock
 from ...base.program import Failure
+from ...base.stored import MALFORMED, Damage
+from ...wire.framing import to_json
+from ..model import copies
 from ..model.controls import Controls
-from ..model.events import Event, Now
-from ..model.history import Change, Closed, History, Stored
-from ..model.missed import Miss, MissedList
-from . import unread
+from ..model.earlier import Earlier, Entry, shared_holder
+from ..model.events import Event, Now, Reason
+from ..model.history import Change, History, KeptNotice, KeyUse, Notes
+from ..model.presence import Presence
 from .controls import load_controls, save_controls
-from .journal import Journal
-from .missed import MissedFiles
-from .schedule import SaveSchedule
+from .database import FAILURES, IN_MEMORY_FOLDER, ON_DISK, Database, Fact, Row
+from .records import event_columns, event_from, record_of
+
+SAVE_SECONDS = 10.0  # longer than a banner, so that what is dismissed at once is never written
+SOON_SECONDS = 1.0
+SKIPPED_IDS = 1000  # after damage, which may have taken the last ids that were given
+
+_THIS_BOOT_ONLY = ("presence", "epoch")
 
 log = logging.getLogger(__name__)
 
 
+class _Clock(NamedTuple):
+    """The counters that go with every save."""
+
+    boot: str = ""
+    base: float = 0.0
+    uptime: float = 0.0
+    present_seconds: float = 0.0
+    last_id: int = 0
+    last_alert: int = 0
+
+
 class Store:
-    """Call `save` when the awake clock reaches `schedule.due`."""
+    """It loads `history` and `earlier`. Call `save` when the awake clock reaches `due`."""
 
     def __init__(self, socket: Path, state_folder: Path, boot_id: str) -> None:
-        self._lock, folder = _claim(state_folder, socket)
-        self.folder = folder
+        self._lock, self.folder = _claim(state_folder, socket)
+        self.history, self.earlier = History(), Earlier(self._fetch)
+        self.due = 0.0  # a crash may have left the disk behind
+        self.saving_fails = self.runtime_fails = False
         self._boot_id = boot_id
-        self._unread_path = folder / "unread.cbor"
-        self.journal = Journal(Path(f"{socket}.journal"), boot_id)
-        self.missed_files = MissedFiles(Path(f"{socket}.missed"), folder / "missed.cbor", boot_id)
-        self.missed = MissedList()
-        self.saving_fails = False
-
-        saved = unread.load_unread(self._unread_path)
-        self.schedule = SaveSchedule(saved.history)
-        self.history = history = self._begin(saved)
-        uptimes = {saved.saving.boot: saved.saving.uptime}
-        found = self.missed_files.load(self.missed, history.events, uptimes)
+        self._unsaved: dict[Change, float] = {}  # when each is due, on the awake clock
+        self._saved_at = -math.inf
+        self._highest_on_disk = self._position = 0
+        self._disk = Database(self.folder / "notifications.sqlite3", ON_DISK)
+        self._runtime = Database(Path(f"{socket}.sqlite3"), IN_MEMORY_FOLDER)
+        self._load()
         self._controls_path = state_folder / "controls.cbor"
         self.controls, of_controls = load_controls(self._controls_path)
-        self.damages = [*filter(None, (self.journal.damage, saved.damage, of_controls)), *found]
-        for entry in self.missed.entries.values():
-            history.last_id = max(history.last_id, entry.id)
-            history.last_alert = max(history.last_alert, entry.alert)
-        self._epoch = history.notes.epoch
-        self.journal.start(history)
+        self.damages = [*filter(None, (self._runtime.damage, self._disk.damage, of_controls))]
+        self._old_files = [
+            *(path for name in ("unread", "missed") for path in self.folder.glob(f"{name}.cbor")),
+            *socket.parent.glob(f"{socket.name}.journal-[01]"),
+            *socket.parent.glob(f"{socket.name}.missed"),
+        ]
+        if self._old_files:
+            from .upgrade import take_in
+
+            self.damages += take_in(self._old_files, self.history, self.earlier, boot_id)
+        self._write_runtime([self._clock_fact(0.0, self.history.presence.seconds)])
+        self._settle_runtime()
 
     def is_behind(self) -> bool:
-        return bool(self.history.changes or self.missed.changes)
+        return bool(self.history.changes or self.earlier.changes)
 
-    def commit(self, now: Now) -> list[Change]:
-        """Make the model's changes safe from a crash, and return them."""
-        changes, misses = self.history.take_changes(), self.missed.take_changes()
-        if self._epoch != self.history.notes.epoch:
-            before, self._epoch = self._epoch, self.history.notes.epoch
-            if before is not None and self._epoch is not None:
-                self.missed_files.move_clock(self._epoch - before)
-        # In this order a crash can leave an event in both places, but never in neither.
-        for miss in misses:
-            if isinstance(miss, Miss):
-                self.missed_files.add(miss)
-        self.journal.append(changes, self.history.revision)
-        removed = [miss for miss in misses if isinstance(miss, int)]
-        erased = self._ends_written_text(changes, misses)
-        for event_id in removed:
-            self.missed_files.erase(event_id)
-        if removed:
-            self.missed_files.tidy()
-        if self.journal.failing:
-            self.save(now, everything=True)
-        else:
-            self.schedule.changed(self.history, now, erased=erased)
-        return changes
+    def commit(self, now: Now) -> None:
+        """Make the model's changes safe from a crash, and those that are urgent from a power cut."""
+        history, texts = self.history, self.earlier.changes
+        changes, urgent = history.changes, history.urgent
+        history.changes, history.urgent, self.earlier.changes = set(), False, {}
+        if texts:
+            changes.update([("event", entry_id) for entry_id in texts])
+        items: list[Row | Fact] = []
+        for change in changes:
+            kind, number = change
+            wait = 0.0 if urgent else SAVE_SECONDS
+            if kind == "event":
+                event = history.events.get(number) or texts.get(number)
+                items.append(self._row(number, event))
+                if number <= self._highest_on_disk and not (event and event.terms.persist):
+                    wait = min(wait, SOON_SECONDS)
+            else:
+                items.append(self._fact(kind, number))
+            if kind not in _THIS_BOOT_ONLY:
+                self._unsaved[change] = min(self._unsaved.get(change, math.inf), now.awake + wait)
+                self.due = min(self.due, now.awake + wait)
+        self._write_runtime(items)
+        if self._unsaved and history.presence.dark:
+            self.due = min(self.due, max(now.awake + SOON_SECONDS, self._saved_at + SAVE_SECONDS))
+        if urgent or self.runtime_fails or self._old_files:
+            self.save(now, everything=self.runtime_fails or bool(self._old_files))
 
     def save(self, now: Now, *, everything: bool = False) -> None:
-        history, everything = self.history, everything or self.journal.failing
-        events = self.schedule.choose(history, now, everything=everything)
-        # At a shutdown the uptime alone is worth a write, as it gives the next boot their ages.
-        forced = everything and (events or self.missed.entries or self.journal.failing)
+        """Write the changes that are due. If that fails, `saving_fails` is set until it works."""
+        limit = math.inf if everything or self.history.presence.dark else now.awake + 0.5
+        due = {change for change, at in self._unsaved.items() if at <= limit}
+        due -= {change for change in due if self._is_key_ahead_of_event(change, due)}
         try:
-            self.missed_files.save()
-            if forced or self.schedule.is_news(history, events):
-                unread.save_unread(self._unread_path, self._saving(now), history, events)
-                self.schedule.written(history, events)
-        except OSError as error:
+            if self.saving_fails and not self._disk.in_memory:
+                self._disk.reopen()
+            self._write_disk(due, now, with_clock=everything)
+        except FAILURES as error:
             if not self.saving_fails:
-                log.error("cannot write in %s: %s", self.folder, error.strerror)
-            self.saving_fails = True
+                log.error("cannot write in %s: %s", self.folder, error)
+            self.saving_fails, self.due = True, now.awake + SAVE_SECONDS
         else:
+            if self.saving_fails:
+                log.info("%s can be written again", self.folder)
             self.saving_fails = False
+            rest = min(self._unsaved.values(), default=math.inf)
+            self.due = max(rest, now.awake + SAVE_SECONDS) if rest > now.awake + 2 else rest
+            self.due = max(self.due, now.awake + SOON_SECONDS)
+        self._settle_runtime()
 
-    def take_missed_off_disk(self, may_persist: Callable[[Event], bool], now: Now) -> None:
-        for event_id in self.missed.entries:
-            self.missed_files.keep_in_memory_unless(may_persist, event_id)
-        self.schedule.changed(self.history, now, erased=True)
+    def search(self, words: list[str]) -> set[int]:
+        """The ids of the rows that have every one of the words."""
+        found = (self._disk.containing(word) | self._runtime.containing(word) for word in words)
+        return set.intersection(*found)
 
     def save_controls(self, controls: Controls) -> None:
         """At once. Raises OSError."""
         save_controls(self._controls_path, controls)
 
     def close(self) -> None:
-        self.journal.close()
-        self.missed_files.close()
+        self._runtime.close()
+        self._disk.close()
         if self._lock is not None:
             os.close(self._lock)
 
-    def _begin(self, saved: unread.Saved) -> History:
-        history, this_boot = self.journal.history, saved.saving.boot == self._boot_id
-        replaced_journal = this_boot and saved.saving.for_journal
-        if history is None:
-            return saved.history if replaced_journal else unread.after_reboot(saved, self._boot_id)
-        if self.journal.damage and not this_boot:
-            unread.after_reboot(saved, self._boot_id)
-        if self.journal.damage or (replaced_journal and saved.saving.revision > history.revision):
-            unread.catch_up(history, saved)
-        return history
+    # Writing
 
-    def _ends_written_text(self, changes: list[Change], misses: list[Miss | int]) -> bool:
-        """Because it was read or removed. Moving to the missed list, or a flood there, can wait."""
-        if any(isinstance(miss, Miss) for miss in misses):
-            return False
-        ended = [miss for miss in misses if isinstance(miss, int)]
-        for change in changes:
-            if isinstance(change, Closed) or (
-                isinstance(change, Stored) and not change.event.unread
-            ):
-                ended.append(change.event.id)
-        return any(self.schedule.is_written(i) or self.missed_files.is_written(i) for i in ended)
+    def _row(self, row_id: int, event: Event | None) -> Row:
+        entry = self.earlier.get(row_id)
+        return Row(row_id, self._base, entry and _columns(entry), event and event_columns(event))
 
-    def _saving(self, now: Now) -> unread.Saving:
+    def _fact(self, kind: str, number: int) -> Fact:
         history = self.history
-        return unread.Saving(
-            self._boot_id,
-            now.boot,
-            history.presence.clock(now),
-            history.revision,
-            tuple(event.id for event in history.events.values() if not event.unread),
-            self.journal.failing,
-        )
+        value: Any
+        match kind:
+            case "key":
+                value = history.keys.get(number)
+            case "notice":
+                value = history.notices.get(number)
+            case _:
+                value = getattr(history, kind)
+        self._position += 1
+        encoded = to_json(record_of(value) if isinstance(value, tuple) else value)
+        return Fact(kind, number, None if value is None else encoded, self._position)
+
+    def _clock_fact(self, uptime: float, present: float) -> Fact:
+        counters = self.history.last_id, self.history.last_alert
+        clock = _Clock(self._boot_id, self._base, uptime, present, *counters)
+        return Fact("clock", 0, to_json(clock._asdict()))
+
+    def _write_runtime(self, items: list[Row | Fact], *, tombstones: bool = True) -> None:
+        try:
+            self._runtime.write(items, tombstones=tombstones)
+        except FAILURES as error:
+            log.error("cannot write %s (%s); using the state folder", self._runtime.path, error)
+            self.runtime_fails = True
+            self._runtime.give_up()
+            self._runtime.write(items, tombstones=tombstones)
+
+    def _settle_runtime(self) -> None:
+        with contextlib.suppress(*FAILURES):
+            self._runtime.settle()
+            self._runtime.scrub()
+        self.runtime_fails = self._runtime.in_memory
+
+    def _is_key_ahead_of_event(self, change: Change, due: set[Change]) -> bool:
+        """After a power cut, a key without its event would make the sender's retry do nothing."""
+        use = self.history.keys.get(change[1]) if change[0] == "key" else None
+        event: Change = ("event", use.event_id if use else 0)
+        return event in self._unsaved and event not in due
+
+    def _write_disk(self, due: set[Change], now: Now, *, with_clock: bool) -> None:
+        news: list[Row | Fact] = []
+        finished: list[Row | Fact] = []  # as tombstones: what the runtime file need not keep
+        for kind, number in due:
+            if kind == "event" and (row := self._runtime.row(number)):
+                lasting = self._for_disk(row)
+                if lasting != (self._disk.row(number) or Row(number, row.base, None, None)):
+                    news.append(lasting)
+                if lasting == row:
+                    finished.append(Row(number, row.base, None, None))
+            elif fact := self._runtime.fact(kind, number):
+                kept = self.history.notices.get(number) if kind == "notice" else None
+                if not kept or kept.persist:
+                    news.append(fact)
+                    finished.append(Fact(kind, number, None))
+        clock = self._clock_fact(now.boot, self.history.presence.clock(now))
+        if news or self._disk.damage or (with_clock and not self._disk.in_memory):
+            self._disk.settle()
+            self._disk.write([*news, clock])
+            self._saved_at = now.awake
+        self._disk.damage = None
+        written = [item.id for item in news if isinstance(item, Row)]
+        self._highest_on_disk = max([self._highest_on_disk, *written])
+        self._write_runtime([*finished, clock], tombstones=False)
+        for change in due:
+            del self._unsaved[change]
+        while self._old_files and not self._unsaved and not self.is_behind():
+            self._old_files.pop().unlink(missing_ok=True)
+
+    def _for_disk(self, row: Row) -> Row:
+        event = self.history.events.get(row.id) if not row.entry else None
+        event = event or self._event_in(row)
+        if not event or not (lasting := copies.for_disk(event)):
+            return Row(row.id, row.base, None, None)
+        entry = _entry(row, 0.0) if row.entry else None
+        if entry and lasting.sender.source == copies.TRACE:
+            entry = entry._replace(holder=shared_holder("", "", ""), tag=None)
+        return Row(row.id, row.base, _columns(entry) if entry else None, event_columns(lasting))
+
+    # Reading
+
+    def _fetch(self, entry_id: int) -> Event | None:
+        with contextlib.suppress(*FAILURES):
+            row = self._runtime.row(entry_id) or self._disk.row(entry_id)
+            return row and self._event_in(row)
+        return None
+
+    def _event_in(self, row: Row) -> Event | None:
+        with contextlib.suppress(*MALFORMED):
+            if row.event:
+                event = event_from(*row.event[1:])
+                return copies.shifted(event, row.base - self._base)
+        return None
+
+    def _load(self) -> None:
+        on_disk, in_runtime = _clock_in(self._disk), _clock_in(self._runtime)
+        if in_runtime.boot not in (self._boot_id, ""):  # this runtime folder outlived its boot
+            self._runtime.give_up(keep=False)
+            in_runtime = _Clock()
+        this_boot = [clock for clock in (in_runtime, on_disk) if clock.boot == self._boot_id]
+        self._base = this_boot[0].base if this_boot else on_disk.base + on_disk.uptime
+
+        history, entries = self.history, []
+        history.presence = Presence(on_disk.present_seconds)
+        for row in self._current_rows():
+            history.last_id = max(history.last_id, row.id)
+            try:
+                if row.entry:
+                    entries.append(_entry(row, row.base - self._base))
+                elif event := self._event_in(row):
+                    history.put(event)
+            except MALFORMED:
+                self._runtime.damage = Damage(self._runtime.path)  # the disk's have checksums
+        for entry in sorted(entries, key=lambda entry: (entry.since, entry.serial)):
+            self.earlier.index(entry)
+            history.last_alert = max(history.last_alert, entry.alert)
+        self._load_facts()
+        history.last_id = max(history.last_id, on_disk.last_id, in_runtime.last_id)
+        history.last_id += SKIPPED_IDS if self._runtime.damage or self._disk.damage else 0
+        history.last_alert = max(history.last_alert, on_disk.last_alert, in_runtime.last_alert)
+        history.changes.clear()
+
+    def _current_rows(self) -> Iterator[Row]:
+        for row in self._runtime.rows():
+            self._unsaved["event", row.id] = 0.0
+            yield row
+        for row in self._disk.rows():
+            self._highest_on_disk = max(self._highest_on_disk, row.id)
+            if ("event", row.id) not in self._unsaved:
+                yield row
+
+    def _load_facts(self) -> None:
+        history, recent = self.history, self._runtime.facts()
+        facts = {fact[:2]: fact for fact in (*self._disk.facts(), *recent)}
+        for kind, number, encoded, position in facts.values():
+            with contextlib.suppress(*MALFORMED):  # a tombstone too
+                self._position = max(self._position, position)
+                value = json.loads(encoded or "")
+                match kind:
+                    case "key":
+                        history.keys[number] = KeyUse(**value)
+                    case "notice":
+                        history.notices[number] = KeptNotice(**value)
+                    case "notes":
+                        history.notes = Notes(**value)
+                    case "presence":
+                        history.presence = Presence(**value)
+                    case "epoch":
+                        history.epoch = float(value)
+        history.notices = dict(sorted(history.notices.items()))
+        for kind, number, *_ in recent:
+            if kind in ("key", "notice", "notes"):
+                self._unsaved[kind, number] = 0.0  # type: ignore[index]
+
+
+def _clock_in(database: Database) -> _Clock:
+    with contextlib.suppress(*MALFORMED):
+        if (fact := database.fact("clock", 0)) and fact.value:
+            return _Clock(**json.loads(fact.value))
+    return _Clock()
+
+
+def _columns(entry: Entry) -> tuple[Any, ...]:
+    marks = entry.tag, entry.alert, int(entry.unread), entry.ending.value
+    return entry.event_id, entry.serial, *entry.holder, *marks, entry.left, entry.since
+
+
+def _entry(row: Row, shift: float) -> Entry:
+    assert row.entry
+    event_id, serial, program, source_id, owner, tag, alert, unread, ending, left, since = row.entry
+    holder = shared_holder(program, source_id, owner)
+    marks = tag, alert, bool(unread), Reason(ending)
+    return Entry(row.id, event_id, serial, holder, *marks, left + shift, since + shift)
 
 
 def _claim(state_folder: Path, socket: Path) -> tuple[int | None, Path]:
-    """A second broker of the same user keeps its files beside its own socket."""
+    """Lock the state folder. A second broker of the same user gets one beside its own socket."""
     with contextlib.suppress(Failure):  # it may be read-only, and still hold what was saved
         if (descriptor := lock(state_folder / "broker.lock")) is None:
             (own := Path(f"{socket}.state")).mkdir(mode=0o700, exist_ok=True)

@@ -3,7 +3,7 @@
 import math
 import os
 import urllib.parse
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ...wire.limits import (
@@ -15,15 +15,16 @@ from ...wire.limits import (
 )
 from ...wire.text import clean, cut, one_line
 from ..identity.apps import Claim
-from ..model.events import Button, Message, Priority, Urgency
+from ..model.events import Button, Priority, Urgency
 from ..model.links import links_in
 from ..model.names import is_icon_name, is_sound
 from ..storage.png import Pixels
-from .levels import Bar, implied_tag, kind_of_bar
 from .markup import readable
 
 DEFAULT_ACTION = "default"
 REPLY_ACTION = "inline-reply"
+LEVEL_TAG = "level:"  # for a level that has no tag, so that its next step takes its place
+BRIEF_SECONDS = 3.0  # work that updates one card often has a timeout of a few seconds more
 
 # Best first. The spellings with an underscore are those of older specifications.
 _IMAGES = ("image-data", "image_data", "image-path", "image_path", "icon_data")
@@ -39,7 +40,7 @@ class Notification(NamedTuple):
     icon_path: str | None
     images: list[Picture]  # the first that can be kept is the image
     replaces_id: int
-    bar: Bar  # what its value is, if it has one
+    alerts_each_step: bool  # if it has a value
     fields: dict[str, Any]  # of its Message, which is made once, when all are known
 
 
@@ -65,22 +66,25 @@ def parse_notify(
     icon = _path_or_icon(app_icon) if app_icon else None
     icon_path = icon if icon and icon.startswith("/") else None
     claim = Claim(app_name[:LINE_BYTES].strip(), fields.get("app_id"), None if icon_path else icon)
-    bar = Bar.PROGRESS
-    if "progress" in fields or "tag" in fields:
-        icons = [os.path.basename(each) for each in (icon, *images) if isinstance(each, str)]
-        bar = _add_bar(fields, " ".join([claim.name, *icons]), hints, replaces=bool(replaces_id))
-    return Notification(claim, icon_path, images, replaces_id, bar, fields)
+    alerts_each_step = "progress" in fields and _add_bar(fields, hints, replaces=bool(replaces_id))
+    return Notification(claim, icon_path, images, replaces_id, alerts_each_step, fields)
 
 
-def _add_bar(fields: dict[str, Any], names: str, hints: Iterable[str], *, replaces: bool) -> Bar:
-    message, synchronous = Message(**fields), any(name.endswith("synchronous") for name in hints)
-    bar = kind_of_bar(message, names, synchronous=synchronous, replaces=replaces)
-    if bar is not Bar.PROGRESS:
-        # Many such scripts say "low", which would cost the display its banner.
-        fields.update(level=bar is Bar.LEVEL, urgency=Urgency.NORMAL)
-        if not message.tag and not replaces:
-            fields["tag"] = implied_tag(message, bar)
-    return bar
+def _add_bar(fields: dict[str, Any], hints: Mapping[str, Any], *, replaces: bool) -> bool:
+    """Mark a level, such as the volume. Returns whether each step of this bar gets a banner.
+
+    Work in progress alerts once. Many volume scripts do not mark their level, but they do send a
+    stack tag or a short timeout.
+    """
+    if fields.get("transient") or "x-canonical-private-synchronous" in hints:
+        fields["level"] = True
+        if not replaces:
+            fields.setdefault("tag", LEVEL_TAG)
+    elif "tag" not in fields and fields.get("ttl", math.inf) > BRIEF_SECONDS:
+        return False
+    if fields.get("urgency") is Urgency.LOW:  # many such scripts say so, yet want their banner
+        del fields["urgency"]
+    return True
 
 
 def _hinted(hints: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,306 @@
+"""The service's methods, from a call on the bus to the model and back.
+
+Each caller's calls are answered in order, once the bus has said which process it is.
+"""
+
+import contextlib
+import functools
+from collections import deque
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from dbus_fast import DBusError, ErrorType, Message, MessageFlag, Variant
+
+from ... import __version__
+from ...base.tasks import spawn
+from ...wire.errors import Refused
+from ..broker import Broker
+from ..identity.apps import App, Claim, recognise
+from ..identity.processes import Process, check_user, identify
+from ..identity.programs import is_bus_tool
+from ..model.earlier import Entry
+from ..model.events import BusName, Event, Reason, Sender, build_message
+from ..model.history import History
+from ..storage.pictures import Unusable
+from . import NAME, PATH
+from .arguments import LEVEL_TAG, Notification, Picture, parse_notify
+from .bus import Bus
+from .callers import KNOWN_CALLERS, Caller
+from .signals import Signals
+
+CAPABILITIES = [
+    "actions",
+    "body",
+    "body-hyperlinks",
+    "body-markup",  # it is read, so apps must escape their text; it is shown without styles
+    "icon-static",
+    "inline-reply",
+    "persistence",
+    "x-canonical-private-synchronous",
+    "x-dunst-stack-tag",
+    "x-kde-origin-name",  # else Chromium starts each body with the site's name
+]
+WAITING_BYTES = 16 * 1024 * 1024  # of calls whose callers are yet to be known; more are refused
+REMEMBERED_IDS = 256
+# A close this soon after our own signal is the app tidying up, and says nothing of the message.
+ECHO_SECONDS = 5.0
+
+_VALUE_BYTES = 128  # what Python spends on one, beside its content
+_LARGE_BYTES = 128 * 1024
+_SIGNATURES = {"Notify": "susssasa{sv}i", "CloseNotification": "u"}
+_SERVER = ["k230-notifications", "k230", __version__, "1.3"]
+_ERRORS = {"wrong-user": ErrorType.ACCESS_DENIED, "history-full": ErrorType.LIMITS_EXCEEDED}
+
+
+class Service:
+    def __init__(self, broker: Broker) -> None:
+        self.bus = Bus()
+        self.bus.on_call = self._called
+        broker.signals = Signals(broker, self.bus)
+        self._broker = broker
+        self._model = broker.model
+        self._ids = _Ids(broker.model.history)
+        self._app = functools.lru_cache(KNOWN_CALLERS)(self._recognise)
+        self._callers: dict[BusName, Caller] = {}
+        self._waiting: dict[BusName, deque[tuple[Message, int]]] = {}
+        self._waiting_bytes = 0
+
+    def forget_apps(self) -> None:
+        """Call it when the pins have changed."""
+        self._app.cache_clear()
+
+    def _called(self, call: Message) -> bool:
+        """False leaves the call to dbus-fast, whose queue of replies has no bound."""
+        member = call.member or ""
+        ours = call.interface in (NAME, None)
+        if ours and member in _SIGNATURES:
+            self._in_turn(call)
+        elif ours and member == "GetCapabilities":
+            can_sound = self._broker.attention.cues.can_sound
+            self._reply(call, "as", [CAPABILITIES + ["sound"] * can_sound])
+        elif ours and member == "GetServerInformation":
+            self._reply(call, "ssss", _SERVER)
+        elif member == "Introspect" and f"{PATH}/".startswith(f"{call.path}/".replace("//", "/")):
+            self._reply(call, "s", [_introspection(call.path or "/")])
+        elif member == "GetAll" and call.path == PATH:
+            self._reply(call, "a{sv}", [{}])
+        elif member == "Ping":
+            self._reply(call, "", [])
+        elif member == "GetMachineId":
+            return False
+        else:
+            self._fail(call, DBusError(ErrorType.UNKNOWN_METHOD, f"there is no method {member}"))
+        return True
+
+    def _in_turn(self, call: Message) -> None:
+        connection = BusName(self.bus.id, call.sender or "")
+        signature, caller = _SIGNATURES[call.member or ""], self._callers.get(connection)
+        if call.signature != signature:
+            problem = f"{call.member} takes ({signature})"
+            self._fail(call, DBusError(ErrorType.INVALID_ARGS, problem))
+        elif caller and call.member == "Notify" and connection not in self._waiting:
+            self._notify(caller, call)
+        elif self._waiting_bytes > WAITING_BYTES:
+            self._fail(call, DBusError(ErrorType.LIMITS_EXCEEDED, "too many calls are waiting"))
+        else:
+            if connection not in self._waiting:
+                self._waiting[connection] = deque()
+                spawn(self._work_through(connection))
+            size = _size(call.body) + 8 * _VALUE_BYTES
+            self._waiting[connection].append((call, size))
+            self._waiting_bytes += size
+
+    async def _work_through(self, connection: BusName) -> None:
+        calls = self._waiting[connection]
+        caller = self._callers.get(connection) or await self._meet(connection)
+        while calls:
+            call, size = calls.popleft()
+            if call.member == "Notify":
+                self._notify(caller, call)
+            else:
+                await self._close(caller, call)
+            self._waiting_bytes -= size
+        del self._waiting[connection]
+
+    async def _meet(self, connection: BusName) -> Caller:
+        caller = Caller(connection, await self.bus.process_of(connection.name))
+        self._callers[connection] = caller
+        if len(self._callers) > KNOWN_CALLERS:
+            del self._callers[next(iter(self._callers))]
+        return caller
+
+    def _notify(self, caller: Caller, call: Message) -> None:
+        app, replaces_id, icon, summary, body, actions, variants, timeout = call.body
+        hints = {name: variant.value for name, variant in variants.items()}
+        try:
+            check_user(caller.process.uid)
+            asked = parse_notify(app, replaces_id, icon, summary, body, actions, hints, timeout)
+            with self.bus.send_queue:
+                self._reply(call, "u", [self._post(caller, asked)])
+        except Refused as refusal:
+            self._fail(call, DBusError(_ERRORS[refusal.code], str(refusal)))
+        if len(summary) + len(body) + (_size(hints) if hints else 0) > _LARGE_BYTES:
+            self.bus.forget_soon()
+
+    def _post(self, caller: Caller, notification: Notification) -> int:
+        claim, icon_path, images, replaces_id, alerts_each_step, fields = notification
+        sender, app_id, wm_class, pid, own_icon = self._app(caller.process, claim)
+        fields.update(connection=caller.connection, app_id=app_id, wm_class=wm_class, pid=pid)
+        with self._broker as now:
+            if not sender.source.verified:
+                if icon_path or own_icon:
+                    fields["icon_file"] = self._keep(filter(None, (icon_path, own_icon)))
+                if claim.icon and sender.source.icon not in (claim.icon, None):
+                    images.append(claim.icon)  # its desktop file's icon has taken that place
+            if images:
+                fields["image"] = self._keep(images)
+            old, entry = (
+                self._replaced(sender, replaces_id, fields) if replaces_id else (None, None)
+            )
+            message = build_message(fields)
+            quietly = not alerts_each_step and bool(old and message.advances(old.message))
+            event_id = self._model.accept(sender, message, now, replacing=old, quietly=quietly)
+            if entry and self._model.earlier.get(entry.id) is entry:
+                self._model.replace_entry(entry, message, now)
+        self._ids.issued(sender.program, replaces_id, event_id)
+        return event_id
+
+    def _replaced(
+        self, sender: Sender, replaces_id: int, fields: dict[str, Any]
+    ) -> tuple[Event | None, Entry | None]:
+        """Find what `replaces_id` names, in history or in Earlier, and give the fields its tag."""
+        if old := self._ids.to_replace(sender, replaces_id):
+            if old.message.tag != LEVEL_TAG or "level" in fields:
+                fields.setdefault("tag", old.message.tag)
+            return old, None
+        fields.setdefault("tag", _tag_of_id(replaces_id))
+        entry = self._entry(self._ids.real(sender.program, replaces_id))
+        return None, entry if entry and entry.holder.owner == sender.owner else None
+
+    def _entry(self, event_id: int) -> Entry | None:
+        """The entry of an event from this boot. No app remembers an older id."""
+        entry = self._model.earlier.get(event_id)
+        return entry if entry and entry.left > 0 and entry.event_id == event_id else None
+
+    def _keep(self, pictures: Iterable[Picture]) -> str | None:
+        for picture in pictures:
+            if isinstance(picture, str) and not picture.startswith("/"):
+                return picture
+            with contextlib.suppress(Unusable):
+                return self._broker.keep_picture(picture)
+        return None
+
+    def _recognise(self, process: Process, claim: Claim) -> App:
+        return recognise(process, claim, self._broker.pins, self._broker.reserved_names)
+
+    async def _withdraw(self, caller: Caller, asked: int) -> None:
+        """Closing one that has gone is no error: apps expect that of mako, dunst and GNOME."""
+        source, _ = identify(caller.process, self._broker.pins)
+        self._broker.catch_up()
+        named, earlier = self._ids.to_close(caller, asked), self._model.earlier
+        for event in named:
+            connection = event.message.connection
+            connected = connection == caller.connection or await self.bus.has(connection)
+            if caller.may_close(source, event, sender_connected=bool(connected)):
+                with self._broker as now:
+                    if current := self._model.history.events.get(event.id):
+                        self._model.close(current, Reason.WITHDRAWN, now)
+                return
+        with self._broker as now:
+            entry = self._entry(self._ids.real(caller.process.program, asked))
+            text = earlier.text(entry) if entry and entry.unread else None
+            text = text if text and text.sender.app_names else None  # it came over the bus
+            if entry and text and caller.may_close(source, text, sender_connected=False):
+                if now.boot > entry.left + ECHO_SECONDS:
+                    earlier.mark_read(entry, now.boot, Reason.WITHDRAWN)
+            elif named:
+                raise DBusError(ErrorType.ACCESS_DENIED, "that notification belongs to another app")
+
+    async def _close(self, caller: Caller, call: Message) -> None:
+        try:
+            await self._withdraw(caller, call.body[0])
+            self._reply(call, "", [])
+        except DBusError as error:
+            self._fail(call, error)
+
+    def _reply(self, call: Message, signature: str, body: list[Any]) -> None:
+        if MessageFlag.NO_REPLY_EXPECTED not in call.flags:
+            self.bus.send_queue.send(Message.new_method_return(call, signature, body))
+
+    def _fail(self, call: Message, error: DBusError) -> None:
+        if MessageFlag.NO_REPLY_EXPECTED not in call.flags:
+            self.bus.send_queue.send(Message.new_error(call, error.type, error.text))
+
+
+class _Ids:
+    """Which notification an app means by an id.
+
+    Scripts invent an id to keep to one card. Such an id becomes a tag, so that none is issued twice.
+    """
+
+    def __init__(self, history: History) -> None:
+        self._history = history
+        self._invented: dict[tuple[str, int], int] = {}  # the real ids, by program and its own
+
+    def issued(self, program: str, asked: int, given: int) -> None:
+        if asked and asked != given:
+            self._invented.pop((program, asked), None)
+            self._invented[program, asked] = given
+            if len(self._invented) > REMEMBERED_IDS:
+                del self._invented[next(iter(self._invented))]
+        # An app may have had that id from another server, and now means ours by it. But gdbus
+        # sends for many scripts, and another of them may still use the invented id.
+        if (program, given) in self._invented and not is_bus_tool(program):
+            del self._invented[program, given]
+
+    def real(self, program: str, asked: int) -> int:
+        return self._invented.get((program, asked), asked)
+
+    def to_replace(self, sender: Sender, asked: int) -> Event | None:
+        history = self._history
+        event = history.tagged(sender.owner, _tag_of_id(asked))
+        event = event or history.events.get(self.real(sender.program, asked))
+        own = event and event.sender.owner == sender.owner and event.message.connection
+        return event if own else None
+
+    def to_close(self, caller: Caller, asked: int) -> list[Event]:
+        """The events that the caller may mean, the likeliest first."""
+        program, tag = caller.process.program, _tag_of_id(asked)
+        real = self.real(program, asked)
+
+        def may_mean(event: Event) -> bool:
+            if event.message.tag == tag and event.sender.app_names:
+                return real == asked or event.sender.program == program
+            return event.id == real and event.message.connection is not None
+
+        def likelihood(event: Event) -> tuple[bool, bool, bool, int]:
+            own = event.message.connection == caller.connection
+            return own, event.sender.program == program, event.id != asked, event.alert
+
+        return sorted(filter(may_mean, self._history.events.values()), key=likelihood, reverse=True)
+
+
+def _tag_of_id(event_id: int) -> str:
+    return f"replaces:{event_id}"
+
+
+def _size(value: object) -> int:
+    """Roughly the memory that it takes."""
+    match value:
+        case str() | bytes() | bytearray():
+            return _VALUE_BYTES + len(value)
+        case list() | tuple():
+            return sum(map(_size, value), _VALUE_BYTES)
+        case dict():
+            return sum(map(_size, value.items()), _VALUE_BYTES)
+        case Variant():
+            return _size(value.value)
+    return _VALUE_BYTES
+
+
+def _introspection(path: str) -> str:
+    if path == PATH:
+        return Path(__file__).with_name("introspection.xml").read_text()
+    child = PATH.removeprefix(path).lstrip("/").partition("/")[0]
+    return f'<node><node name="{child}"/></node>'

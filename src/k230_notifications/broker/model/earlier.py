@@ -1,0 +1,183 @@
+"""Earlier: where the text of an event goes when it leaves history.
+
+Only this index is in the broker's memory. The text is in the store, and is fetched when needed.
+"""
+
+import functools
+import itertools
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Reversible
+from operator import attrgetter
+from typing import NamedTuple
+
+from ...wire.limits import EARLIER, MISSED_SECONDS, READ_SECONDS
+from .events import Event, Reason
+from .eviction import FLOOD_EVENTS, is_flood
+
+
+class Holder(NamedTuple):
+    """Whose an entry is."""
+
+    program: str
+    source_id: str
+    owner: str
+
+
+shared_holder = functools.lru_cache(256)(Holder)  # one object for all of a sender's entries
+
+
+class Entry(NamedTuple):
+    id: int  # the event's own, unless the event went on with other words
+    event_id: int
+    serial: int  # rises with each entry
+    holder: Holder
+    tag: str | None
+    alert: int
+    unread: bool
+    ending: Reason
+    left: float  # when it left history, on the boot clock
+    since: float  # from when its time here counts: when it left, or else when it was read
+
+
+class _Pool:
+    """The unread entries, or the read ones. The oldest come first."""
+
+    def __init__(self, seconds: float) -> None:
+        self.entries: dict[int, Entry] = {}
+        self._seconds = seconds
+        self._by_program: dict[str, list[Entry]] = {}
+        self._sizes: Counter[tuple[str, str]] = Counter()  # by program and source
+
+    def add(self, entry: Entry) -> None:
+        self.entries[entry.id] = entry
+        self._by_program.setdefault(entry.holder.program, []).append(entry)
+        self._sizes[entry.holder[:2]] += 1
+
+    def remove(self, entry: Entry) -> None:
+        program, source = entry.holder.program, entry.holder[:2]
+        del self.entries[entry.id]
+        self._by_program[program].remove(entry)
+        self._sizes[source] -= 1
+        if not self._by_program[program]:
+            del self._by_program[program]
+        if not self._sizes[source]:
+            del self._sizes[source]
+
+    def oldest(self) -> Entry:
+        return next(iter(self.entries.values()))
+
+    def next_expiry(self) -> float:
+        return self.oldest().since + self._seconds if self.entries else math.inf
+
+    def victim(self) -> Entry:
+        """The oldest of a flood, or else of the program that holds most."""
+        if not _ends_in_flood(self.entries.values()):
+            return self._oldest_of(max(self._by_program.values(), key=len))
+        latest = list(itertools.islice(reversed(self.entries.values()), FLOOD_EVENTS))
+        for entry in latest:
+            if _ends_in_flood(held := self._by_program[entry.holder.program]):
+                return self._oldest_of(held)
+        # In a flood from ever new programs, only the latest entries surely belong to it.
+        return min(latest[1:], key=lambda entry: len(self._by_program[entry.holder.program]))
+
+    def _oldest_of(self, held: list[Entry]) -> Entry:
+        """Of one program's entries, the oldest of the source that floods or that holds most."""
+        source = held[-1].holder[:2]
+        if self._sizes[source] < FLOOD_EVENTS or not _ends_in_flood(held):
+            own = (each for each in self._sizes if each[0] == source[0])
+            source = max(own, key=self._sizes.__getitem__)
+        if self._sizes[source] < FLOOD_EVENTS:  # it claims a new name for each message
+            return held[-2] if _ends_in_flood(held) else held[0]
+        return next(entry for entry in held if entry.holder[:2] == source)
+
+
+def _ends_in_flood(entries: Reversible[Entry]) -> bool:
+    return is_flood(map(attrgetter("since"), reversed(entries)))
+
+
+class Earlier:
+    def __init__(self, fetch: Callable[[int], Event | None] = lambda _: None) -> None:
+        self.last_serial = 0
+        self.revision = 0
+        self.changes: dict[int, Event | None] = {}  # text for the store to write, or to erase
+        self._fetch = fetch
+        self._unread, self._read = _Pool(MISSED_SECONDS), _Pool(READ_SECONDS)
+        self._by_tag: dict[tuple[str, str | None], Entry] = {}
+        self.missed = self._unread.entries
+
+    def __len__(self) -> int:
+        return len(self._unread.entries) + len(self._read.entries)
+
+    def __iter__(self) -> Iterator[Entry]:
+        return itertools.chain(self._unread.entries.values(), self._read.entries.values())
+
+    def get(self, entry_id: int) -> Entry | None:
+        return self._unread.entries.get(entry_id) or self._read.entries.get(entry_id)
+
+    def text(self, entry: Entry) -> Event | None:
+        """None if the store cannot read it."""
+        return self.changes.get(entry.id) or self._fetch(entry.id)
+
+    def tagged(self, owner: str, tag: str | None) -> Entry | None:
+        """The entry that a new message with this tag replaces."""
+        return self._by_tag.get((owner, tag))
+
+    def newest_first(
+        self, ids: Iterable[int] | None = None, *, unread: bool = False
+    ) -> list[Entry]:
+        entries = self if ids is None else filter(None, map(self.get, ids))
+        return sorted(
+            filter(attrgetter("unread"), entries) if unread else entries,
+            key=attrgetter("serial"),
+            reverse=True,
+        )
+
+    def add(self, text: Event, event_id: int, ending: Reason, boot: float) -> int:
+        """Returns how many entries were dropped to make room. Read ones go first."""
+        sender = text.sender
+        holder = shared_holder(sender.program, sender.source.id, sender.owner)
+        marks = text.message.tag, text.alert, text.unread, ending
+        self.index(Entry(text.id, event_id, self.last_serial + 1, holder, *marks, boot, boot))
+        self.rewrite(text)
+        if len(self) <= EARLIER:
+            return 0
+        self.erase((self._read if self._read.entries else self._unread).victim())
+        return 1
+
+    def index(self, entry: Entry) -> None:
+        """Add an entry whose text is in the store. Call it in the order of `since`."""
+        (self._unread if entry.unread else self._read).add(entry)
+        self.last_serial = max(self.last_serial, entry.serial)
+        if entry.tag and entry.ending is not Reason.REPLACED:
+            self._by_tag[entry.holder.owner, entry.tag] = entry
+
+    def rewrite(self, text: Event) -> None:
+        self.changes[text.id] = text
+        self.revision += 1
+
+    def erase(self, entry: Entry) -> None:
+        (self._unread if entry.unread else self._read).remove(entry)
+        if self.tagged(entry.holder.owner, entry.tag) is entry:
+            del self._by_tag[entry.holder.owner, entry.tag]
+        self.changes[entry.id] = None
+        self.revision += 1
+
+    def mark_read(self, entry: Entry, boot: float, ending: Reason | None = None) -> None:
+        """It stays a day from now. With a new `ending`, its app is done with it: only in memory."""
+        if text := self.text(entry):
+            self.erase(entry)
+            self.index(entry._replace(unread=False, ending=ending or entry.ending, since=boot))
+            terms = text.terms._replace(persist=text.terms.persist and not ending)
+            self.rewrite(text._replace(unread=False, terms=terms))
+
+    def next_expiry(self) -> float:
+        return min(self._unread.next_expiry(), self._read.next_expiry())
+
+    def expire(self, boot: float) -> int:
+        """Erase what is too old. Returns how many of those were unread."""
+        before = len(self.missed)
+        for pool in (self._unread, self._read):
+            while pool.next_expiry() <= boot:
+                self.erase(pool.oldest())
+        return before - len(self.missed)

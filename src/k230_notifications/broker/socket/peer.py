@@ -1,3 +1,0 @@
-"""Moved to requests.py."""
-
-from .requests import Peer as Peer

@@ -1,0 +1,216 @@
+"""One SQLite file of the store: its schema, and what to do when it is damaged or cannot be written."""
+
+import contextlib
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...base.files import write_atomically
+from ...base.stored import Damage, set_aside
+
+VERSION = 1
+
+_SCHEMA = f"""
+PRAGMA page_size = 1024;  -- a write is of whole pages, and most rows are small
+PRAGMA user_version = {VERSION};
+CREATE TABLE events (
+    id INTEGER PRIMARY KEY, base, checksum,
+    -- An entry in Earlier has these. An event in history has NULL.
+    event_id, serial, program, source_id, owner, tag, alert, unread, ending, left_at, since,
+    name, summary, body, record
+);
+CREATE TABLE facts (kind, number, value, position, PRIMARY KEY (kind, number)) WITHOUT ROWID;
+"""
+_COMMON = """
+PRAGMA locking_mode = exclusive;
+PRAGMA secure_delete = on;
+PRAGMA cache_size = -64;
+PRAGMA temp_store = memory;
+"""
+# A write-ahead log is the cheapest commit, but it keeps erased text until `scrub`.
+IN_MEMORY_FOLDER = """
+PRAGMA synchronous = off;
+PRAGMA journal_mode = wal;
+PRAGMA wal_autocheckpoint = 256;
+"""
+ON_DISK = "PRAGMA synchronous = full; PRAGMA journal_mode = truncate;"
+
+_PUT_ROW = f"REPLACE INTO events VALUES ({', '.join('?' * 18)})"
+_PUT_FACT = "REPLACE INTO facts VALUES (?, ?, ?, ?)"
+_SEARCH = "SELECT id FROM events WHERE lower(name || ' ' || summary || ' ' || body) GLOB ?"
+_UNREADABLE = (sqlite3.Error, UnicodeError, MemoryError)
+
+FAILURES = (sqlite3.Error, OSError)  # of a write
+
+
+class Row(NamedTuple):
+    id: int
+    base: float  # the device's total uptime at the start of the boot that this row's times count in
+    entry: tuple[Any, ...] | None
+    event: tuple[str, str, str, str] | None  # None in a tombstone
+
+
+class Fact(NamedTuple):
+    """Anything but an event: a key, a kept notice, a counter."""
+
+    kind: str
+    number: int
+    value: str | None  # JSON; None in a tombstone
+    position: int = 0  # keeps keys in their order
+
+
+class Database:
+    """It works in memory while its file is missing or damaged, until `settle` can write one."""
+
+    def __init__(self, path: Path, pragmas: str) -> None:
+        self.path = path
+        self.damage: Damage | None = None
+        self.in_memory = False
+        self._pragmas = pragmas
+        self._connection = sqlite3.connect(":memory:")
+        if not os.path.lexists(path):
+            self._move_to_memory((), ())
+        elif damage := self._open_and_check():
+            self.give_up(damage)
+
+    def rows(self) -> Iterator[Row]:
+        return map(_row, self._connection.execute("SELECT * FROM events"))
+
+    def facts(self) -> list[Fact]:
+        found = self._connection.execute("SELECT * FROM facts ORDER BY position")
+        return [Fact(*values) for values in found]
+
+    def row(self, row_id: int) -> Row | None:
+        found = self._connection.execute("SELECT * FROM events WHERE id = ?", (row_id,)).fetchone()
+        return found and _row(found)
+
+    def fact(self, kind: str, number: int) -> Fact | None:
+        query = "SELECT * FROM facts WHERE kind = ? AND number = ?"
+        found = self._connection.execute(query, (kind, number)).fetchone()
+        return found and Fact(*found)
+
+    def containing(self, word: str) -> set[int]:
+        """The ids of the rows whose text has this word, in any case."""
+        # SQLite changes the case of ASCII only, so any other letter is given in both cases.
+        plain = (c if c.isascii() and c not in "*?[" else f"[{c}{c.upper()}]" for c in word.lower())
+        return {each for (each,) in self._connection.execute(_SEARCH, (f"*{''.join(plain)}*",))}
+
+    def write(self, items: Iterable[Row | Fact], *, tombstones: bool = False) -> None:
+        """All or nothing. Without `tombstones`, a tombstone deletes. Raises one of FAILURES."""
+        execute, checked = self._connection.execute, self._pragmas is ON_DISK
+        with self._connection:
+            for item in items:
+                if isinstance(item, Row) and (item.event or tombstones):
+                    execute(_PUT_ROW, _columns(item, _checksum(item) if checked else None))
+                elif isinstance(item, Row):
+                    execute("DELETE FROM events WHERE id = ?", item[:1])
+                elif item.value or tombstones:
+                    execute(_PUT_FACT, item)
+                else:
+                    execute("DELETE FROM facts WHERE kind = ? AND number = ?", item[:2])
+
+    def scrub(self) -> None:
+        """Empty the write-ahead log of the text that has been erased."""
+        self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def settle(self) -> None:
+        """Move from memory to the file. Raises one of FAILURES."""
+        if self.in_memory:
+            self._remove_logs()
+            write_atomically(self.path, self._connection.serialize())
+            self.reopen()
+            self.in_memory = False
+
+    def reopen(self) -> None:
+        """SQLite learns only when it opens a file whether it may write there."""
+        if not self.in_memory:
+            self._connection.close()
+        connection = sqlite3.connect(self.path)
+        try:
+            connection.executescript(_COMMON + self._pragmas)
+        except sqlite3.Error:
+            connection.close()
+            raise
+        self._connection.close()
+        self._connection = connection
+
+    def give_up(self, damage: Damage | None = None, *, keep: bool = True) -> None:
+        """Go on in memory with what can be read, and set the file aside if it is damaged."""
+        keep = keep and not (damage and damage.newer)
+        rows = self._readable("events", "id") if keep else []
+        facts = self._readable("facts", "kind") if keep else []
+        self._move_to_memory(filter(_is_intact, rows), facts)
+        if damage:
+            self.damage = damage
+            set_aside(damage)
+        else:
+            with contextlib.suppress(OSError):
+                self.path.unlink(missing_ok=True)
+                self._remove_logs()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _open_and_check(self) -> Damage | None:
+        with contextlib.suppress(*_UNREADABLE):
+            self._connection = connection = sqlite3.connect(self.path)
+            connection.executescript(_COMMON)
+            [(version,)] = connection.execute("PRAGMA user_version")
+            if version > VERSION:
+                return Damage(self.path, newer=True)
+            [(verdict,)] = connection.execute("PRAGMA quick_check(1)")
+            self.facts()
+            if verdict == "ok" and all(map(_is_intact, connection.execute("SELECT * FROM events"))):
+                connection.executescript(self._pragmas)
+                return None
+        return Damage(self.path)
+
+    def _readable(self, table: str, key: str) -> list[Any]:
+        """The rows that lie before the first damage, and those after the last."""
+        found: list[Any] = []
+        with contextlib.suppress(*_UNREADABLE):
+            self._connection.text_factory = lambda text: text.decode(errors="replace")
+            self._connection.execute("PRAGMA writable_schema = on")  # reads a file that was cut
+        for order in ("ASC", "DESC"):
+            with contextlib.suppress(*_UNREADABLE):
+                found.extend(
+                    self._connection.execute(f"SELECT * FROM {table} ORDER BY {key} {order}")
+                )
+                break
+        return found
+
+    def _move_to_memory(self, rows: Iterable[Any], facts: Iterable[Any]) -> None:
+        self._connection.close()
+        self._connection = sqlite3.connect(":memory:")
+        self._connection.executescript(_SCHEMA + _COMMON)
+        for query, items in ((_PUT_ROW, rows), (_PUT_FACT, facts)):
+            for item in items:
+                with contextlib.suppress(sqlite3.Error):
+                    self._connection.execute(query, item)
+        self._connection.commit()
+        self.in_memory = True
+
+    def _remove_logs(self) -> None:
+        for suffix in ("-wal", "-journal"):
+            Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+
+
+def _row(values: tuple[Any, ...]) -> Row:
+    entry, event = values[3:14], values[14:]
+    return Row(values[0], values[1], entry if entry[0] else None, event if event[3] else None)
+
+
+def _columns(row: Row, checksum: int | None) -> tuple[Any, ...]:
+    return row.id, row.base, checksum, *(row.entry or (None,) * 11), *(row.event or (None,) * 4)
+
+
+def _checksum(row: Row) -> int:
+    """SQLite notices damage to its own structure, but not a changed letter."""
+    return zlib.crc32(ascii(tuple(row)).encode())
+
+
+def _is_intact(values: tuple[Any, ...]) -> bool:
+    return len(values) == 18 and values[2] in (None, _checksum(_row(values)))
