@@ -20,13 +20,17 @@ def programs():
 class Postgres(Daemon):
     """Unless it is `durable`, it spares the disk's flushes, which only a power cut would show."""
 
-    def __init__(self, lab, *, durable=False):
+    def __init__(self, lab, *, durable=False, standby_of=None):
         self.lab = lab
         self.data = lab.root / "postgres"
         self.options = ["-k", lab.root, "-h", "", *([] if durable else ["-F"])]
         self.env = {"PGHOST": str(lab.root), "PGDATABASE": "postgres"}
         self._numbers = itertools.count()
-        self.run("initdb", "--no-sync", "--auth=trust", "--encoding=UTF8", self.data)
+        if standby_of:
+            copy = ["--write-recovery-conf", "--no-sync", "--checkpoint=fast", "-D", self.data]
+            standby_of.run("pg_basebackup", *copy)
+        else:
+            self.run("initdb", "--no-sync", "--auth=trust", "--encoding=UTF8", self.data)
         self.start()
 
     def start(self):

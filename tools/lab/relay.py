@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import sqlite3
 from contextlib import closing
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
@@ -78,10 +79,20 @@ class Relay(Daemon):
     def devices(self):
         return json.loads(self.command("device", "list", "--json"))
 
+    def stored_pictures(self):
+        """How many pictures a relay on a folder holds."""
+        with closing(sqlite3.connect(self.data / "relay.sqlite3", timeout=60)) as database:
+            return database.execute("SELECT count(*) FROM pictures").fetchone()[0]
+
     def publish(self, title="", body="", **fields):
         reply = self.request("POST", api.EVENTS, {"title": title, "body": body, **fields})
         assert reply.status == 200, reply.json
         return reply.json
+
+    def picture(self, event_id, token=None):
+        """The bytes of an event's picture, or None if the relay refuses."""
+        reply = self.request("GET", api.PICTURE.format(event_id=event_id), token=token)
+        return reply.json if reply.status == 200 else None
 
     def request(self, method, path, body=None, *, token=None, headers=None, **query):
         """Bytes are sent as they are, and any other body as JSON. OSError if no reply comes."""
@@ -94,7 +105,11 @@ class Relay(Daemon):
             try:
                 connection.request(method, target, body, sent | (headers or {}))
                 reply = connection.getresponse()
-                return Reply(reply.status, json.loads(reply.read()), reply.headers)
+                content = reply.read()
+                is_picture = reply.headers.get_content_maintype() == "image"
+                return Reply(
+                    reply.status, content if is_picture else json.loads(content), reply.headers
+                )
             except http.client.HTTPException as error:
                 raise ConnectionError("the reply was cut short") from error
 

@@ -3,10 +3,12 @@
 import time
 
 from k230_notifications.push import hint
+from k230_notifications.push.relay.store.events import checksum
 
 FIRST_USER = 1000
 USERS = 1000  # each with a session of their own
 
+_TEXT = {"title": "Backup finished", "body": "All 12 volumes, in 41 minutes."}
 _NUMBERS = """WITH RECURSIVE numbers (n) AS (
     SELECT :first UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < :end)"""
 _USER, _SESSION, _DEVICE = f"{FIRST_USER} + n % {USERS}", f"'s' || n % {USERS}", "'default/d' || n"
@@ -28,7 +30,7 @@ async def add_devices(tx, first, end):
         tx,
         first,
         end,
-        "interests (profile, session_id, device, user_id, kinds)",
+        "interests (inbox, session_id, device, user_id, kinds)",
         f"'default', {_SESSION}, {_DEVICE}, {_USER}, :kinds",
         kinds="".join(f"<{kind}>" for kind in hint.EVENT_KINDS),
     )
@@ -42,10 +44,12 @@ async def add_events(tx, first, end):
         tx,
         first,
         end,
-        "events (cursor, event_id, profile, session_id, kind, publisher, created_at, expires_at,"
-        " state, title, body)",
+        "events (cursor, event_id, inbox, session_id, kind, publisher, created_at, expires_at,"
+        " state, title, body, checksum)",
         f":start + n, 'e' || n, 'default', {_SESSION}, 'message', {_USER}, :now, :now + 86400,"
-        " 'open', 'Backup finished', 'All 12 volumes, in 41 minutes.'",
+        " 'open', :title, :body, :checksum",
+        checksum=checksum(_TEXT),
+        **_TEXT,
         start=start,
         now=int(time.time()),
     )

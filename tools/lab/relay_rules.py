@@ -4,9 +4,8 @@ import secrets
 import time
 
 from k230_notifications.push import api, hint, webpush
-from k230_notifications.push.relay import sweeping
-from k230_notifications.push.relay.formats import native
-from k230_notifications.push.relay.model import Device, Grant, Scope, Subscription
+from k230_notifications.push.relay.formats import drafts
+from k230_notifications.push.relay.model import UPDATED, Device, Grant, Scope, Subscription
 from k230_notifications.push.relay.rules import answers, publishing, reading, registrations, users
 
 PRIVATE_KEY, AUTH = webpush.new_private_key(), webpush.new_auth_secret()
@@ -52,15 +51,15 @@ class Rules:
         return self.apply(lambda tx: tx.outbox.entry(device))
 
     def publish(self, title="", *, user=None, **fields):
-        return self.publish_draft(native.draft({"title": title, **fields}), user).event
+        return self.publish_draft(drafts.draft({"title": title, **fields}), user).event
 
     def publish_draft(self, draft, user=None):
         return self.apply(publishing.publish, user or self.owner, draft, self.now)
 
     def page(self, device, after=0, limit=api.LARGEST_PAGE_EVENTS):
-        standing = self.apply(reading.standing, self.owners[device], device, 1)
-        start = max(after, standing.first_cursor)
-        return self.apply(reading.page, standing.reader, start, limit, self.now)
+        feed = self.apply(reading.device_feed, self.owners[device], device, 1)
+        start = max(after, feed.first_cursor)
+        return self.apply(reading.page, feed.reader, start, limit, self.now)
 
     def answer(self, device, question, **given):
         given["event_id"] = question.event_id
@@ -74,7 +73,7 @@ class Rules:
         return self.apply(answers.outcome, user or self.owner, question.event_id, self.now)
 
     def sweep(self):
-        self.run(sweeping.sweep(self.store, int(self.now)))
+        self.run(self.store.sweep(int(self.now)))
 
 
 class Screen:
@@ -91,9 +90,11 @@ class Screen:
         page = self.rules.page(self.device, self.cursor)
         self.cursor = page.next_cursor
         for event in page.events:
+            if event.reason == UPDATED:
+                continue
             for event_id in event.withdraws:
                 self.cards.pop(event_id, None)
             if event.kind != hint.INPUT_RESOLVED:
-                self.cards[event.event_id] = event.content.title
+                self.cards[event.card_id or event.event_id] = event.content.title
                 self.shown.append(event.content.title)
         return list(self.cards.values())

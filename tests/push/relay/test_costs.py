@@ -2,9 +2,10 @@
 
 import secrets
 
+import asyncpg
 import pytest
 
-from k230_notifications.push.relay.formats import native
+from k230_notifications.push.relay.formats import drafts
 from k230_notifications.push.relay.model import Reader, Scope
 from k230_notifications.push.relay.rules import answers, publishing, reading
 from tools.lab import relay_crowd
@@ -43,7 +44,7 @@ def test_a_crowd_fifty_times_the_size_costs_one_user_nothing(rules, engine, anal
             "session_id": "mine",
             "request_id": secrets.token_hex(4),
         }
-        draft = native.draft(
+        draft = drafts.draft(
             fields | {"key": secrets.token_hex(4), "turn_id": secrets.token_hex(4)}
         )
         event, _ = await publishing.publish(tx, user, draft, rules.now)
@@ -51,8 +52,8 @@ def test_a_crowd_fifty_times_the_size_costs_one_user_nothing(rules, engine, anal
         assert await answers.answer(tx, user, device, given, rules.now) == "accepted"
 
     async def read(tx):
-        standing = await reading.standing(tx, user, device, 1)
-        assert (await reading.page(tx, standing.reader, after, 100, rules.now)).events
+        feed = await reading.device_feed(tx, user, device, 1)
+        assert (await reading.page(tx, feed.reader, after, 100, rules.now)).events
 
     async def read_all_sessions(tx):
         reader = Reader("apart", user.user, Scope(frozenset(["message"]), None))
@@ -79,3 +80,23 @@ def test_a_crowd_fifty_times_the_size_costs_one_user_nothing(rules, engine, anal
         costs.append([rules.apply(work_of, engine, each) for each in operations])
     small, large = costs
     assert large[0] and all(b <= 1.5 * a + 20 for a, b in zip(small, large, strict=True)), costs
+
+
+@pytest.mark.parametrize("engine", ["postgresql"])
+def test_a_batch_of_sixteen_users_takes_as_many_round_trips_as_one_event(rules, monkeypatch):
+    callers = [rules.add_user(f"user{number}") for number in range(16)]
+    rules.enrol()
+
+    async def round_trips(tx, count):
+        made = []
+        for name in ("fetch", "executemany"):
+            real = getattr(asyncpg.Connection, name)
+            monkeypatch.setattr(
+                asyncpg.Connection, name, lambda *given, real=real: made.append(1) or real(*given)
+            )
+        batch = [(each, drafts.draft({"title": "x", "session_id": each.name})) for each in callers]
+        await publishing.publish_all(tx, batch[:count], rules.now)
+        monkeypatch.undo()
+        return len(made)
+
+    assert rules.apply(round_trips, 1) == rules.apply(round_trips, 16) == 5

@@ -6,7 +6,7 @@ from ipaddress import ip_address
 import pytest
 
 from k230_notifications.push.relay.delivery.endpoints import Policy, is_public
-from k230_notifications.push.relay.delivery.sender import Push, Sender, Verdict
+from k230_notifications.push.relay.delivery.sender import Push, Verdict, WebPushClient
 from k230_notifications.push.relay.errors import Refusal
 from k230_notifications.push.relay.origin import Origin
 from k230_notifications.push.webpush import new_private_key
@@ -76,7 +76,7 @@ def test_a_name_is_checked_again_at_each_send(service):
     """It was public when it was registered, and now leads to a server of ours."""
 
     async def send():
-        sender = Sender(Policy([], answering("127.0.0.1")), None)
+        sender = WebPushClient(Policy([], answering("127.0.0.1")), None)
         try:
             endpoint = f"https://push.example:{service.port}/a"
             return await sender.send(Push(endpoint, b"x", 60, "normal", new_private_key()))

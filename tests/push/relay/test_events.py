@@ -40,10 +40,10 @@ def test_a_bad_event_is_refused(relay, device):
         ({}, 422),
         ({"title": "x", "kind": "challenge"}, 422),
         ({"title": "x", "ttl": 0}, 422),
-        ({"title": "x", "colour": "red"}, 422),
-        ({"title": "x", "\ud800": 1}, 422),
+        ({"titel": "x"}, 422),
+        ({"title": "x", "delay": "1h"}, 422),
         ({"title": "x", "priority": 6}, 422),
-        ({"title": "x", "link": "file:///etc/passwd"}, 422),
+        ({"title": "x", "private": "perhaps"}, 422),
         ({"title": "x", "choices": ["a", "a"]}, 422),
         ({"title": "x", "choices": ["a" * 41]}, 422),
         ({"title": "x", "choices": ["a\nb"]}, 422),
@@ -162,3 +162,32 @@ def test_a_refused_event_costs_those_published_with_it_nothing(relay, device):
     with ThreadPoolExecutor(20) as pool:
         assert list(pool.map(publish, range(60))) == [200, 403] * 30
     assert sorted(map(int, device.titles())) == list(range(0, 60, 2))
+
+
+@both_engines
+def test_a_private_inbox_gets_only_what_is_published_for_its_user(relay, service, device):
+    tokens = {name: relay.add_user(name) for name in ("alice", "bob")}
+    alice, bob = (Subscriber(relay, service, token=each).enrol() for each in tokens.values())
+    doorbell = relay.add_user("doorbell", "--for", "alice", "--session", "door")
+    for name, token in tokens.items():  # one topic and one sequence, yet a card each
+        relay.request("POST", "/home/same", name.encode(), token=token)
+    rang = relay.request("POST", api.EVENTS, b"GIF89a", token=doorbell, title="Ding").json
+    relay.command("publish", "By command", "--for", "bob")
+    relay.publish("Shared")
+    alice.wait_for_hint(rang)
+    assert (alice.titles(), bob.titles()) == (["alice", "Ding"], ["bob", "By command"])
+    assert device.titles() == ["Shared"] and rang["event_id"] not in bob.hinted() + device.hinted()
+    readers = tokens["alice"], tokens["bob"], relay.token, doorbell
+    assert [relay.picture(rang["event_id"], each) for each in readers] == [b"GIF89a", *[None] * 3]
+
+    assert "no private inbox" in relay.refusal("user", "add", "x", "--for", "owner")
+    relay.command("user", "revoke", "alice")
+    assert relay.request("POST", api.EVENTS, b"x", token=doorbell).status == 403
+    relay.command("user", "set", "owner", "--private")
+    assert "--for NAME" in relay.refusal("publish", "To nobody")
+
+
+def test_a_token_that_has_published_is_refused_once_it_is_replaced(relay):
+    relay.publish("Hello")
+    relay.command("user", "token", "owner")
+    assert relay.request("POST", api.EVENTS, b"Again").status == 401

@@ -1,5 +1,6 @@
 """Health, metrics, backups and the database's password."""
 
+import secrets
 import shutil
 import signal
 import stat
@@ -8,7 +9,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from k230_notifications.push import api
-from tools.lab import wait_for
+from tools.lab import Lab, wait_for
 from tools.lab.ntfy import direct
 from tools.lab.postgres import Postgres
 from tools.lab.relay import Relay
@@ -167,3 +168,27 @@ def test_the_databases_password_comes_from_a_file_and_is_never_shown(lab, postgr
         assert "holds a password" in run("serve", url=open_url)
     assert "does not exist" in run("serve", url=url.replace("///", "///absent"))
     assert "holds no relay" in run("user", "list", url=postgres.new_database())
+
+
+def test_a_dump_is_noticed_each_time_that_it_is_restored_into_a_fresh_cluster(lab):
+    dump = None
+    for is_restored in (False, True, True):
+        with Lab() as machine:
+            cluster = Postgres(machine)
+            url = cluster.new_database()
+            cluster.run("psql", url, input=dump or "")
+            lab.run("k230-push-relay", "user", "add", secrets.token_hex(4), "--database", url)
+            assert cluster.sql(url, "SELECT paused FROM settings") == str(int(is_restored))
+            lab.run("k230-push-relay", "resume", "--database", url)
+            dump = cluster.run("pg_dump", url).stdout
+            cluster.stop()
+
+
+def test_of_two_hosts_the_relay_uses_the_primary(lab, postgres):
+    url = postgres.new_database()
+    with Lab() as machine:
+        standby = Postgres(machine, standby_of=postgres)
+        both = url.replace("host=", f"host={machine.root},")
+        assert standby.sql(url.partition("?")[0], "SELECT pg_is_in_recovery()") == "t"
+        assert Relay(lab, database=both).publish("Hello")["event_id"]
+        standby.stop()

@@ -5,6 +5,8 @@ import ssl
 import pytest
 
 from k230_notifications.push import api
+from k230_notifications.push.relay.delivery.pacing import Hosts
+from k230_notifications.push.relay.delivery.sender import judge
 from tools.lab import wait_for
 from tools.lab.push_service import SILENCE, PushService, check_vapid
 from tools.lab.relay import Relay
@@ -71,14 +73,28 @@ def test_retries_go_on_past_five_and_end_at_expiry(relay, service, device):
     assert brief["event_id"] not in device.hinted()
 
 
-def test_429_holds_back_the_whole_host(relay, service, device):
+def test_a_429_holds_back_only_that_device(relay, service, device):
     neighbour = Subscriber(relay, service).enrol(session_ids=["b"])
-    service.answer(device.mailbox, 429, 201, Retry_After="2")
+    service.answer(device.mailbox, 429, Retry_After="3600")
     relay.publish("First", session_id="a")
-    [refused, *_] = tries(device, 1)
     wait_for(lambda: "429" in relay.lab.log("relay"), "the relay to notice")
-    neighbour.wait_for_hint(relay.publish("Second", session_id="b"))
-    assert tries(neighbour, 1)[0].at >= refused.at + 2
+    for number in range(3):
+        neighbour.wait_for_hint(relay.publish(str(number), session_id="b"))
+    assert len(tries(device, 1)) == 1
+
+
+def test_a_429_slows_retries_to_its_host_and_a_503_holds_back_everything():
+    hosts, origin = Hosts(), "https://push.example"
+
+    def admitted():
+        return [hosts.admits(origin, retries=retries, now=0.1) for retries in (False, True)]
+
+    hosts.note(origin, judge(429, None), 0)
+    assert admitted() == [True, False]
+    hosts.note(origin, judge(503, "60"), 0)
+    assert admitted() == [False, False]
+    hosts.note(origin, judge(429, None), 0)
+    assert admitted() == [False, False]
 
 
 def test_a_redirect_is_not_followed(relay, service, device):

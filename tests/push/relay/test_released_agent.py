@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from k230_notifications.push import api
 from tools.lab import wait_for
 from tools.lab.ntfy import Ntfy
 from tools.lab.relay import Relay
@@ -15,7 +16,8 @@ pytestmark = pytest.mark.skipif(
 )
 
 
-def test_it_goes_on_receiving_and_its_cards_are_taken_back(lab):
+@pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
+def test_it_goes_on_receiving_and_its_cards_are_taken_back(lab, database):
     with ReleasedLab() as device:
 
         def await_cards(*summaries):
@@ -31,7 +33,7 @@ def test_it_goes_on_receiving_and_its_cards_are_taken_back(lab):
                 lambda: device.run("k230-push-agent", "status", check=False).stdout[:6] == "Active"
             )
 
-        relay = Relay(device, Ntfy(lab).url)
+        relay = Relay(device, Ntfy(lab).url, database=database)
         device.spawn("k230-notifications", "serve")
         await_cards()
         device.spawn("k230-push-agent", "run")
@@ -43,6 +45,7 @@ def test_it_goes_on_receiving_and_its_cards_are_taken_back(lab):
         relay.command("publish", "Across the upgrade")
         relay.lab = lab
         relay.start()
+        assert relay.request("GET", api.CAPABILITIES).json["enabled"]
         await_cards("Disk", "Across the upgrade")
         relay.publish("Disk, worse", kind="input", request_id="disk", priority=5)
         relay.publish("Deploy?", choices=["Yes", "No"], turn_id="t")
@@ -50,6 +53,11 @@ def test_it_goes_on_receiving_and_its_cards_are_taken_back(lab):
         relay.publish(kind="input_resolved", request_id="disk")
         relay.publish("Done", kind="turn_done", turn_id="t")
         await_cards("Across the upgrade", "Done")
+
+        relay.request("POST", "/door/bell", b"GIF89a", title="Ding", private="yes")
+        await_cards("Across the upgrade", "Done", "Ding")
+        relay.request("POST", "/door/bell", b"Dong", actions="view, Open, https://example.org/")
+        await_cards("Across the upgrade", "Done", "Dong")
 
         device.run("k230-push-agent", "disable")
         enable()

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from k230_notifications.push import api
-from k230_notifications.push.relay.formats import native
+from k230_notifications.push.relay.formats import drafts
 from k230_notifications.push.relay.model import Caller
 from k230_notifications.push.relay.rules import publishing
 from k230_notifications.push.relay.store.places import Database
@@ -94,7 +94,7 @@ def test_quotas_are_shared(lab, service, database, limit, error):
 def test_no_event_gets_past_one_that_commits_late(relay, device, database, postgres):
     async def commit_late(pool):
         async with Database(database).opened() as store, store.writing(bulk=True) as tx:
-            slow = native.draft({"title": "Slow"})
+            slow = drafts.draft({"title": "Slow"})
             await publishing.publish(tx, Caller.operator("default"), slow, time.time())
             quick = pool.submit(relay.publish, "Quick")
             blocked = "SELECT 1 FROM pg_locks WHERE NOT granted"

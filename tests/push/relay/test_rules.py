@@ -1,11 +1,15 @@
 """Retries, recurrences, expiry, quotas and answers, on the store of each engine."""
 
+import json
+
 import pytest
 
 from k230_notifications.push.relay import limits
 from k230_notifications.push.relay.errors import Conflict, Malformed, Refusal
+from k230_notifications.push.relay.formats import alerts, devices, drafts, ntfy
+from k230_notifications.push.relay.formats.posts import Post
 from k230_notifications.push.relay.model import HIGH, LOW
-from k230_notifications.push.relay.rules import registrations
+from k230_notifications.push.relay.rules import publishing, reading, registrations
 from tools.lab.relay_rules import Screen
 
 pytestmark = pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
@@ -211,3 +215,102 @@ def test_a_dismissal_clears_that_users_screens_and_the_last_one_ends_the_questio
     assert rules.page(second.device, second.cursor).events == []
     rules.dismiss(anas.device, question)
     assert rules.outcome(question)["status"] == "dismissed"
+
+
+def test_a_key_belongs_to_its_publisher(rules, screen):
+    other = rules.add_user("other")
+    for _ in range(2):
+        rules.publish("Mine", key="nightly")
+        rules.publish("Theirs", key="nightly", user=other)
+    assert screen.titles() == ["Mine", "Theirs"]
+
+
+def test_an_update_keeps_its_card_and_a_question_gets_a_new_one(rules, screen):
+    first = rules.publish("10%", sequence_id="copy")
+    rules.publish("Between")
+    assert screen.titles() == ["10%", "Between"]
+    updates = [rules.publish(title, sequence_id="copy") for title in ("50%", "90%")]
+    assert {each.card_id for each in updates} == {first.event_id}
+    assert screen.titles() == ["90%", "Between"]
+    rules.publish("100%", sequence_id="copy")
+    rules.publish_draft(ntfy.withdrawal("default", "copy"))
+    assert screen.titles() == ["Between"]
+
+    rules.publish("Deploy A?", choices=["Yes"], request_id="q")
+    assert rules.publish("Delete B?", choices=["Yes"], request_id="q").card_id is None
+
+
+def test_drafts_in_one_batch_see_each_other(rules, screen):
+    rules.apply(lambda tx: tx.change_settings(session_events=4))
+    given = [{"key": "k"}, {"key": "k"}, {"sequence_id": "s"}, {"sequence_id": "s"}, {}, {}]
+    batch = [(rules.owner, drafts.draft({"title": str(n), **each})) for n, each in enumerate(given)]
+    *published, refused = rules.apply(publishing.publish_all, batch, rules.now)
+    assert [each.is_duplicate for each in published] == [False, True, False, False, False]
+    assert (refused.code, screen.titles()) == ("full", ["0", "3", "4"])
+    assert rules.entry(screen.device).event_id == published[-1].event.event_id
+
+
+def report(rules, status="firing", description="92%", start="1"):
+    alert = {"status": status, "labels": {"alertname": "Disk"}, "startsAt": start}
+    posted = {"alerts": [alert | {"annotations": {"description": description}}]}
+    [draft] = alerts.drafts(Post(json.dumps(posted).encode()))
+    return rules.publish_draft(draft)
+
+
+def test_a_firing_alert_follows_its_text_and_shows_again_once_dismissed(rules, screen):
+    first = report(rules).event
+    rules.now += 4 * HOUR
+    assert report(rules).is_duplicate
+    worse = report(rules, description="99%").event
+    assert (worse.card_id, worse.content.body) == (first.event_id, "99%")
+    rules.dismiss(screen.device, worse)
+    assert screen.titles() == []
+    assert [report(rules, description="99%").is_duplicate for _ in "12"] == [False, True]
+    assert screen.titles() == ["Disk"]
+    assert report(rules, start="2").event.card_id is None
+
+
+def test_a_resolution_has_the_alerts_text_for_whoever_did_not_dismiss_it(rules):
+    asleep, awake = rules.enrol(), rules.enrol(rules.add_user("ana"))
+    alert = report(rules).event
+    rules.dismiss(awake, alert)
+    report(rules, "resolved")
+    [shown] = map(devices.shown, rules.page(asleep).events)
+    assert (shown["resolved"], shown["title"], shown["body"]) == (True, "Disk", "92%")
+    assert (shown["card_id"], shown["withdraws"]) == (alert.event_id, (alert.event_id,))
+    assert rules.page(awake).events == []
+
+
+def publish_picture(rules, size=10, user=None, **fields):
+    picture = b"GIF89a".ljust(size)
+    return rules.publish_draft(
+        drafts.draft({"title": "Door", **fields}, files=[picture]), user
+    ).event
+
+
+def stored_pictures(rules):
+    rows = rules.apply(lambda tx: tx.sql.run("SELECT cursor FROM pictures ORDER BY cursor"))
+    return [row["cursor"] for row in rows]
+
+
+def test_a_picture_goes_when_its_event_ends_or_expires(rules):
+    publish_picture(rules, sequence_id="door")
+    brief, kept = publish_picture(rules, ttl=60), publish_picture(rules, sequence_id="door")
+    assert stored_pictures(rules) == [brief.cursor, kept.cursor]
+    rules.now += 61
+    with pytest.raises(Refusal, match="no such picture"):
+        rules.apply(reading.picture, rules.owner, brief.event_id, rules.now)
+    with pytest.raises(Refusal, match="no such picture"):
+        rules.apply(reading.picture, rules.add_user("other", ["b"]), kept.event_id, rules.now)
+    rules.sweep()
+    assert stored_pictures(rules) == [kept.cursor]
+
+
+def test_past_the_quota_a_users_oldest_pictures_go_and_their_text_stays(rules):
+    rules.apply(lambda tx: tx.change_settings(picture_megabytes=1))
+    device, size = rules.enrol(), 400_000
+    events = [publish_picture(rules, size, rules.add_user("other"))]
+    events += [publish_picture(rules, size) for _ in range(3)]
+    has_picture = [bool(event.picture) for event in rules.page(device).events]
+    assert has_picture == [True, False, True, True]
+    assert stored_pictures(rules) == [events[n].cursor for n in (0, 2, 3)]

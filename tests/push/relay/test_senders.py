@@ -2,16 +2,20 @@
 
 import base64
 import json
+import urllib.error
 
 import pytest
 
 from k230_notifications.push import api
+from k230_notifications.push.relay import limits
 from k230_notifications.push.relay.http.publishers import ALERTS
 from tools.lab import wait_for
 from tools.lab.docs import blocks
-from tools.lab.ntfy import free_port
+from tools.lab.ntfy import Ntfy, free_port
 from tools.lab.relay import Relay
 from tools.lab.subscriber import Subscriber
+
+PNG = b"\x89PNG\r\n\x1a\n" + bytes(range(256)) + b"\r\n\r\r\n--"
 
 
 def events(device):
@@ -46,8 +50,15 @@ def test_curl(lab, relay, device):
     ]:
         assert curl(relay, "-u", f":{relay.token}", *options).returncode == 0, options
         assert last(device, "title", "body") == (title, body)
-    refused = curl(relay, "-u", f":{relay.token}", "-d", "title=x", "-d", "colour=red")
-    assert refused.returncode and "colour" in refused.stdout
+    taken = curl(relay, "-u", f":{relay.token}", "-d", "title=x", "-d", "colour=red")
+    assert (json.loads(taken.stdout)["ignored"], last(device, "title")) == (["colour"], ("x",))
+    picture = lab.write("door.png", PNG)
+    for options in (
+        ["-H", "Title: Door", "-H", "Priority: high", "--data-binary", f"@{picture}"],
+        ["-F", "title=Door", "-F", "priority=4", "-F", f"picture=@{picture}"],
+    ):
+        event_id = json.loads(curl(relay, "-u", f":{relay.token}", *options).stdout)["event_id"]
+        assert (*last(device, "title", "priority"), relay.picture(event_id)) == ("Door", 4, PNG)
 
 
 def test_long_text_is_cut_between_characters(relay, device):
@@ -58,7 +69,7 @@ def test_long_text_is_cut_between_characters(relay, device):
     assert last(device, "body") == ("x" * 2045 + "…",)
     assert curl(relay, "-u", f":{relay.token}", "-d", "word " * 100).returncode == 0
     assert last(device, "body") == (("word " * 100).strip(),)
-    big = relay.lab.write("big", "x" * (1024 * 1024 + 1))
+    big = relay.lab.write("big", "x" * (limits.PUBLISHED_BYTES + 1))
     assert "too-large" in curl(relay, "-u", f":{relay.token}", "-d", f"@{big}").stdout
 
 
@@ -91,6 +102,14 @@ def test_ntfys_own_command(lab, relay, device):
     assert publish(topic, "a=b") == ("backups", "a=b", "", None, None)
     assert publish(topic)[1] == "triggered"
     assert publish("--file", lab.write("a.png", b"\x89\0"), topic, "A picture")[1] == "A picture"
+    for size in (len(PNG), 1_400_000, api.PICTURE_BYTES):
+        picture = lab.write("door.png", PNG.ljust(size))
+        assert publish("--file", picture, "--title", "Doorbell", topic)[1:3] == ("Doorbell", "")
+        assert last(device, "picture") == ({"type": "image/png", "size": size},)
+        assert relay.picture(*last(device, "event_id")) == picture.read_bytes()
+    for size in (api.PICTURE_BYTES + 1, 20_000_000):
+        assert publish("--file", lab.write("huge.png", PNG.ljust(size)), topic, "Ding")[1] == "Ding"
+        assert last(device, "picture") == (None,)
     later = lab.run(
         "ntfy", "publish", "-u", f"me:{relay.token}", "--in=1h", topic, "x", check=False
     )
@@ -113,14 +132,73 @@ def test_a_sequence_is_one_card_and_then_none(relay, device):
     relay.request("POST", "/jobs", b"90%", headers={"X-Sequence-ID": "copy"})
     withdrawal, card = events(device)
     assert (withdrawal["withdraws"], card["title"]) == ([first["id"]], "90%")
+    assert (withdrawal["updated"], card["card_id"]) == (True, first["id"])
     relay.request("DELETE", "/jobs/copy")
-    assert (last(device, "withdraws"), cards(device)) == (([card["event_id"]],), [])
+    assert (last(device, "withdraws"), cards(device)) == (([card["event_id"], first["id"]],), [])
+
+
+def test_the_id_in_a_reply_names_its_message(relay, device):
+    first = relay.request("POST", "/jobs", b"One").json["id"]
+    relay.request("POST", f"/elsewhere/{first}", b"Apart")
+    second = relay.request("POST", f"/jobs/{first}", b"Two").json["id"]
+    relay.request("POST", f"/jobs/{second}", b"Three")
+    assert [(c["title"], c.get("card_id")) for c in cards(device)] == [
+        ("Apart", None),
+        ("Three", first),
+    ]
+    plain = relay.request("POST", "/jobs", b"Four").json["id"]
+    for each in (first, plain):
+        relay.request("DELETE", f"/jobs/{each}")
+    assert [card["title"] for card in cards(device)] == ["Apart"]
+
+
+VIEWS = 'view, Open it, https://a.example/?a=b, clear=true; action=view, label="a, b; c", url=https://b.example'
+HTTP_ACTION = 'http, Close, https://c.example, body=\'{"a": "b;c"}\''
+JSON_VIEW = {"action": "view", "label": "Open", "url": "https://a.example/"}
+AS_NTFY = [
+    ("/t", b"Text", {"Title": "Há três anos"}),  # which Python sends in Latin-1
+    ("/t", b"Text", {"Title": "Há três anos".encode(), "X-Priority": "URGENT"}),
+    ("/t", b"Text", {"t": "Short", "X-Title": "Long", "Message": "Overruled"}),
+    ("/t?title=Query&m=one%5Cntwo&click=https://a.example/&unknown=1", b"", {}),
+    ("/t", b"Text", {"Title": "Buttons", "Actions": f"{HTTP_ACTION}; {VIEWS}"}),
+    ("/t", b"Text", {"Title": "Buttons", "Actions": json.dumps([JSON_VIEW])}),
+    ("/t", b"Text", {"Title": "{{.t}}", "Template": "no", "Icon": "https://a.example/i.png"}),
+    ("/t", b'{"message": "Any other JSON", "level": 1}', {"Title": "Log"}),
+    ("/t", b"Text", {"Priority": "9"}),
+    ("/", b'{"topic": "t", "Title": "Go", "Message": "Disk full", "priority": 0, "x": 1}', {}),
+    (
+        "/",
+        json.dumps({"topic": "t", "title": "A", "message": "B", "actions": [JSON_VIEW]}).encode(),
+        {},
+    ),
+    ("/", b'{"message": "No topic"}', {}),
+]
+
+
+def test_the_same_requests_give_what_the_real_ntfy_gives(lab, relay, device):
+    ntfy = Ntfy(lab)
+    for path, body, headers in AS_NTFY:
+        ours = relay.request("POST", path, body, headers=headers)
+        try:
+            theirs = ntfy.publish(path[1:], body, **headers)
+        except urllib.error.HTTPError as refusal:
+            assert (refusal.code, ours.status) == (400, 422), (path, body, headers)
+            continue
+        views = [each for each in theirs.get("actions", []) if each["action"] == "view"]
+        links = [{"url": each["url"], "label": each["label"]} for each in views]
+        assert last(device, "session_id", "title", "body", "priority", "links") == (
+            *(theirs.get(name) for name in ("topic", "title", "message", "priority")),
+            links or None,
+        )
+        assert last(device, "link") == (theirs.get("click", links[0]["url"] if links else None),)
 
 
 @pytest.mark.parametrize(
     ("address", "session", "priority"),
     [
         ("gotify://{host}/{token}?priority=high", "default", 4),
+        ("json://me:{token}@{host}" + api.EVENTS + "?-session_id=a", "a", None),
+        ("form://me:{token}@{host}" + api.EVENTS, "default", None),
         ("ntfy://me:{token}@{host}/home?priority=low", "home", 2),
     ],
 )
@@ -129,6 +207,10 @@ def test_apprise(lab, relay, device, address, session, priority):
     lab.run("apprise", "--title", "Olá", "--body", "From Apprise", url)
     wanted = ("Olá", "From Apprise", session, priority)
     assert last(device, "title", "body", "session_id", "priority") == wanted
+    if address.startswith(("json", "ntfy")):  # Apprise 1.2 fails to attach a file to a form
+        lab.run("apprise", "-t", "Door", "-b", "Ding", "--attach", lab.write("a.png", PNG), url)
+        assert last(device, "title", "body") == ("Door", "Ding")
+        assert relay.picture(*last(device, "event_id")) == PNG
 
 
 def test_gotifys_form_goes_to_the_only_session_of_its_user(relay, device):
@@ -178,7 +260,7 @@ def test_alertmanager_raises_a_card_for_each_alert_and_takes_it_back(lab, relay,
     assert cards(device)[0] == first
     report(*disk, "--start=2020-01-01T00:00:00Z", "--end=2020-01-01T00:01:00Z")
     await_titles("Load")
-    assert last(device, "withdraws") == ([first["event_id"]],)
+    assert last(device, "withdraws", "resolved") == ([first["event_id"]], True)
     report(*disk)
     await_titles("Load", "Disk is full")
 

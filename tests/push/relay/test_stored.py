@@ -1,8 +1,10 @@
-"""The database of each format opens whole, and damage costs only what was damaged."""
+"""The database of each format opens whole, and damage is noticed."""
 
 import asyncio
 import contextlib
+import os
 import random
+import re
 import sqlite3
 import time
 from pathlib import Path
@@ -11,11 +13,14 @@ import pytest
 
 from k230_notifications.push import api
 from k230_notifications.push.relay import backups
-from k230_notifications.push.relay.store import salvage, schema, upgrades
+from k230_notifications.push.relay.store import schema
 from k230_notifications.push.relay.store.places import DATABASE, Folder
-from tools.lab import wait_for
+from tools.lab import relay_crowd, wait_for
 from tools.lab.relay import Relay
 from tools.lab.subscriber import Subscriber
+
+PAGE_BYTES = 4096
+FLIPS = int(os.environ.get("K230_FLIPS", "40"))
 
 every_format = pytest.mark.parametrize("version", range(1, schema.VERSION + 1))
 
@@ -60,12 +65,19 @@ def test_a_sample_opens_whole_and_its_device_notices_nothing(lab, service, datab
         assert (question["choices"], question["placeholder"]) == (["Yes", "No"], "Why")
         answered = api.OUTCOME.format(event_id=withdrawal["withdraws"][0])
         assert relay.request("GET", answered).json["choice"] == "Yes"
+    if version > 2:
+        relay.token = "private"
+        [event] = relay.request("GET", api.EVENTS).json["events"]
+        assert event["links"] == [{"url": "https://example.org/", "label": "Open it"}]
+        assert (event["private"], relay.picture(event["event_id"])) == (True, b"GIF89a")
+        relay.token = "sample"
     wait_for(device.hints, "the hint that was waiting")
     assert relay.publish("Again", key="k")["event_id"] == message["event_id"]
     assert sampled(relay, service, "lost").put().json["status"] == "revoked"
     assert device.put(registration_revision=2).status == 409
     listed = [line.split() for line in relay.command("user", "list").splitlines()]
-    assert listed[1] == ["guest", "default", "yes", "no", "0", "a"] and len(listed) == 3
+    assert listed[1] == ["guest", "default", "yes", "no", "0", "a", "-"]
+    assert len(listed) == (3 if version < 3 else 4)
     assert "damaged" not in lab.log("relay")
 
 
@@ -93,20 +105,22 @@ def test_a_later_format_is_refused_untouched(lab):
     assert path.read_bytes() == before
 
 
-@every_format
-def test_a_repair_reads_each_row_into_its_own_table(tmp_path, version):
-    path = unpack(version, tmp_path)
-    with contextlib.closing(sqlite3.connect(path, isolation_level=None)) as database:
-        database.row_factory = sqlite3.Row
-        database.execute("PRAGMA secure_delete = ON")
-        database.execute("UPDATE events SET body = ?", ["longer than a page " * 500])
-        expected = {
-            table: sorted(repr(dict(row)) for row in database.execute(f"SELECT * FROM {table}"))
-            for table in upgrades.FORMATS[version].keys() - schema.DERIVED
-        }
-    found, tables = salvage.tables_in(path.read_bytes())
-    assert found == version
-    assert {table: sorted(map(repr, tables[table])) for table in expected} == expected
+@pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
+def test_a_changed_digit_is_not_delivered(lab, relay, device, database, request):
+    relay.publish("Bill", "Pay 100")
+    relay.publish("Sound")
+    if database:
+        change = "UPDATE events SET body = 'Pay 900' WHERE body = 'Pay 100'"
+        request.getfixturevalue("postgres").sql(database, change)
+    else:
+        relay.process.terminate()
+        relay.process.wait()
+        path = relay.data / DATABASE
+        path.write_bytes(path.read_bytes().replace(b"Pay 100", b"Pay 900"))
+        relay.start()
+    assert device.titles() == ["A notification was damaged on the relay", "Sound"]
+    assert "900" not in device.feed().json["events"][0]["body"]
+    assert "fails its checksum" in lab.log("relay")
 
 
 async def contents(folder):
@@ -124,36 +138,34 @@ async def contents(folder):
 
 
 @every_format
-def test_a_flipped_cut_or_emptied_file_costs_only_what_was_damaged(tmp_path, version):
+def test_a_flipped_or_cut_file_opens_and_loses_nothing_in_silence(tmp_path, version):
     whole = unpack(version, tmp_path).read_bytes()
     facts, chance = asyncio.run(contents(tmp_path)), random.Random(version)
     in_use = [at for at, byte in enumerate(whole) if byte]
-    page_heads = [at for at in range(len(whole)) if at % salvage.PAGE_BYTES < 12]
-
-    def after(content, number):
+    damaged = [whole[:length] for length in (0, *chance.sample(range(len(whole)), 6))]
+    for at in (*range(0, 100, 9), *chance.sample(in_use, FLIPS)):
+        damaged.append(whole[:at] + bytes([whole[at] ^ 1 << chance.randrange(8)]) + whole[at + 1 :])
+    for number, content in enumerate(damaged):
         (folder := tmp_path / str(number)).mkdir()
         (folder / DATABASE).write_bytes(content)
-        found = asyncio.run(contents(folder))
-        aside = folder / f"{DATABASE}.damaged"
-        # Nothing is lost in silence, but a value that still reads as one.
+        found, aside = asyncio.run(contents(folder)), folder / f"{DATABASE}.damaged"
         assert aside.exists() or len(found) == len(facts)
         assert not aside.exists() or version < schema.VERSION or aside.read_bytes() == content
-        return found
 
-    places = [*range(0, 100, 3), *chance.sample(in_use, 100), *chance.sample(page_heads, 30)]
-    for number, at in enumerate(places):
-        flipped = bytearray(whole)
-        flipped[at] ^= 1 << chance.randrange(8)
-        lost = facts - after(flipped, number)
-        # The head of a page says where its rows are, and the sample's tables are a page each.
-        assert len(lost) <= (8 if at % salvage.PAGE_BYTES < 12 else 1), at
 
-    kept = set()
-    for length in [0, *sorted(chance.sample(range(len(whole)), 12)), len(whole) - 1]:
-        found = after(whole[:length], f"cut-{length}") & facts
-        assert kept <= found
-        kept = found
-    assert len(facts - kept) <= 1
+def test_a_bad_page_costs_only_its_own_rows(rules, tmp_path, caplog):
+    rules.apply(relay_crowd.add_events, 0, 1000)
+    rules.run(rules.store.engine.scrub())
+    content = bytearray((tmp_path / DATABASE).read_bytes())
+    start = content.index(b"e500default") // PAGE_BYTES * PAGE_BYTES
+    lost = content[start : start + PAGE_BYTES].count(b"Backup finished")
+    content[start : start + PAGE_BYTES] = b"\xff" * PAGE_BYTES
+    (folder := tmp_path / "damaged").mkdir()
+    (folder / DATABASE).write_bytes(content)
+    asyncio.run(contents(folder))
+    [kept] = re.findall(r"1 users, 0 registrations, (\d+) events", caplog.text)
+    assert 0 <= 1000 - lost - int(kept) <= 2  # Python reads a row ahead, on each side of the page
+    assert "`restore` a backup" in caplog.text
 
 
 def test_a_server_that_meets_damage_stops_then_repairs_it_and_tells_its_devices(lab, relay, device):
@@ -165,13 +177,15 @@ def test_a_server_that_meets_damage_stops_then_repairs_it_and_tells_its_devices(
     with contextlib.closing(sqlite3.connect(path, isolation_level=None)) as database:
         query = "SELECT rootpage FROM sqlite_schema WHERE name = 'events_by_expiry'"
         [page] = database.execute(query).fetchone()
-        database.execute("UPDATE users SET rested_at_us = 1")  # so that the server reads afresh
+        database.execute(
+            "UPDATE users SET bucket_full_at_us = 1"
+        )  # so that the server reads afresh
         database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         with path.open("r+b") as file:
-            file.seek((page - 1) * salvage.PAGE_BYTES)
+            file.seek((page - 1) * PAGE_BYTES)
             file.write(b"\xff" * 16)
     with contextlib.closing(sqlite3.connect(path, isolation_level=None)) as database:
-        database.execute("UPDATE users SET rested_at_us = 2")
+        database.execute("UPDATE users SET bucket_full_at_us = 2")
     assert relay.process.wait(60) == 1
     relay.start()
     assert (device.titles(), device.feed().json["gap"]) == (["Kept"], True)

@@ -26,6 +26,12 @@ def count(text: str) -> int:
     return int(text)
 
 
+def picture_megabytes(text: str) -> int:
+    if (megabytes := count(text)) < (least := api.PICTURE_BYTES >> 20):
+        raise ArgumentTypeError(f"must be at least {least}, the size of the largest picture")
+    return megabytes
+
+
 def lifetime(text: str) -> int:
     if (seconds := math.ceil(_parsed(parse_duration, text))) > limits.LONGEST_EVENT_SECONDS:
         days = limits.LONGEST_EVENT_SECONDS // limits.DAY_SECONDS

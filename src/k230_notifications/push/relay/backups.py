@@ -53,7 +53,7 @@ async def restore(place: Folder | Database, path: Path) -> None:
     ):
         before, revoked = await tx.settings(), await tx.devices.revoked()
         await copying.empty(tx.sql)
-        await copying.fill(tx.sql, copying.rows_of(backup, version), version)
+        await copying.fill(tx.sql, copying.rows_of(backup), version)
         for registration in revoked:
             await tx.devices.save(registration)
         after = await tx.settings(again=True)

@@ -80,6 +80,13 @@ def _serve(parser: ArgumentParser) -> Run:
         help="devices for each user (default: %(default)s)",
     )
     parser.add_argument(
+        "--pictures",
+        type=arguments.picture_megabytes,
+        default=limits.PICTURE_MEGABYTES,
+        metavar="MIB",
+        help="room for each user's pictures; past it their oldest go (default: %(default)s)",
+    )
+    parser.add_argument(
         "--events",
         type=arguments.count,
         default=limits.SESSION_EVENTS,
@@ -116,7 +123,11 @@ def _ask(parser: ArgumentParser) -> Run:
 @program.command("user", "add, list, change and revoke users")
 def _user(parser: ArgumentParser) -> Run:
     actions = parser.add_subparsers(required=True, metavar="ACTION", title="actions")
-    _add_grant(_about_user(actions, "add", "add a user, and print their token"))
+    _add_grant(
+        _about_user(
+            actions, "add", "add a user, by default with a private inbox, and print their token"
+        )
+    )
     _add_json(_action(actions, "user", "list", "list users and what they may do"))
     _add_grant(_about_user(actions, "set", "replace what a user may do in a profile"))
     _about_user(actions, "token", "replace a user's token, and print the new one")
@@ -139,6 +150,7 @@ def _relieve(parser: ArgumentParser) -> Run:
     _calls("relieve", parser)
     add = parser.add_argument
     add("--user", type=arguments.name, metavar="NAME", help="(default: these commands' own events)")
+    _add_owner(parser, "in this user's private inbox (default: where --user publishes)")
     add("--session", type=arguments.name, metavar="ID", help="(default: every session)")
     add(
         "--keep",
@@ -209,10 +221,16 @@ def _calls(function: str, parser: ArgumentParser) -> None:
 def _add_event(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("body", nargs="?", default="", metavar="BODY", help="more text; - reads standard input")
-    add("--session", metavar="ID", help=f"decides who receives it (default: {api.DEFAULT_SESSION})")
+    add(
+        "--session", metavar="ID", help=f"its source on the device (default: {api.DEFAULT_SESSION})"
+    )
     add("--ttl", type=arguments.lifetime, metavar="DURATION", help="in place of --lifetime")
     add("--priority", metavar="LEVEL", help="1 to 5, or min, low, default, high or max")
     add("--link", metavar="URL", help="an address that the card offers to open")
+    add("--picture", type=Path, metavar="FILE", help="a PNG, JPEG, GIF or WebP for the card")
+    add("--markdown", action="store_true", help="the body is Markdown")
+    add("--private", action="store_true", help="never show the text on a banner")
+    _add_owner(parser, "publish to this user's private inbox (default: the shared inbox)")
     add("--request", metavar="ID", help="input_resolved cancels the input of its request")
     _add_profile(parser)
 
@@ -234,19 +252,27 @@ def _about_user(
 
 
 def _add_grant(parser: ArgumentParser) -> None:
-    sessions = parser.add_mutually_exclusive_group(required=True)
-    sessions.add_argument("--all", action="store_true", help="every session, now and in future")
+    _add_owner(parser, "publish to this user's private inbox")
+    sessions = parser.add_mutually_exclusive_group()
+    sessions.add_argument("--private", action="store_true", help="an inbox of their own")
+    sessions.add_argument("--all", action="store_true", help="every session of the shared inbox")
     sessions.add_argument(
         "--session",
         type=arguments.name,
         nargs="+",
         action="extend",
         metavar="ID",
-        help="only these sessions",
+        help="only these sessions of the shared inbox, or of the --for user's",
     )
     sessions.add_argument("--none", action="store_true", help="no session")
-    parser.add_argument("--only", choices=("read", "publish"), help="(default: both)")
+    parser.add_argument(
+        "--only", choices=("read", "publish"), help="(default: both; with --for, publish)"
+    )
     _add_profile(parser)
+
+
+def _add_owner(parser: ArgumentParser, summary: str) -> None:
+    parser.add_argument("--for", dest="owner", type=arguments.name, metavar="NAME", help=summary)
 
 
 def _add_profile(parser: ArgumentParser) -> None:

@@ -1,24 +1,31 @@
 """The operator's commands. They work on the store, whether or not a server runs."""
 
+import asyncio
 import contextlib
 import json
+import signal
 import sys
 import time
 from argparse import Namespace
 from collections.abc import AsyncIterator
+from pathlib import Path
 from typing import Any
 
 from ...base.paths import state_folder
 from ...base.program import Failure
 from ...base.service import start_logging
-from ...base.tasks import run_until_stopped
+from ...base.tasks import run_until_stopped, wait_until_set
 from ...base.terminal import print_table, print_text
-from . import asking, backups, limits, sweeping
-from .formats import native, values
-from .model import ANSWERED, OPERATOR, Caller, Device, Draft, Grant, ServerOptions
-from .rules import publishing, registrations, users
-from .store import Transaction, notices
+from .. import api
+from . import backups, limits
+from .errors import Unavailable
+from .formats import drafts, values
+from .model import ANSWERED, OPEN, OPERATOR, WITHDRAWN, Caller, Device, Draft, Grant, ServerOptions
+from .rules import answers, publishing, registrations, users
+from .store import Store, Transaction, notices
 from .store.places import Database, Folder
+
+POLL_SECONDS = 0.2  # of `ask`, since a folder's notices reach only its server
 
 _NO_GRANT = Grant(frozenset(), reads=False, publishes=False)
 
@@ -34,6 +41,7 @@ def serve(options: Namespace) -> None:
         contact=options.contact,
         event_seconds=options.lifetime,
         session_events=options.events,
+        picture_megabytes=options.pictures,
         keepalive=options.keepalive,
         rate=options.rate,
         most_devices=options.devices,
@@ -44,9 +52,7 @@ def serve(options: Namespace) -> None:
 async def publish(options: Namespace) -> None:
     draft = _draft(options, kind=options.kind, turn_id=options.turn, key=options.key)
     async with _writing(options) as tx:
-        event, _ = await publishing.publish(
-            tx, Caller.operator(options.profile), draft, time.time()
-        )
+        event, _ = await publishing.publish(tx, await _operator(tx, options), draft, time.time())
     print(event.event_id)
 
 
@@ -58,22 +64,49 @@ async def ask(options: Namespace) -> None:
     if not (draft.content.title or draft.content.body):
         raise Failure("the question is empty")
     async with backups.opened(_place(options)) as store:
-        outcome = await asking.ask(store, Caller.operator(options.profile), draft)
+        async with store.reading() as tx:
+            caller = await _operator(tx, options)
+        outcome = await _ask(store, caller, draft)
     if outcome["status"] != ANSWERED:
         raise Failure(f"no answer: {outcome['status']}")
     answer = outcome.get("choice", outcome.get("text", ""))
     (print_text if sys.stdout.isatty() else print)(answer)
 
 
+async def _ask(store: Store, caller: Caller, draft: Draft) -> api.Outcome:
+    """Put a question that lasts for as long as this command waits for its answer."""
+    interrupted = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, interrupted.set)
+    async with store.writing() as tx:
+        question, _ = await publishing.publish(tx, caller, draft, time.time())
+    while not interrupted.is_set():
+        with contextlib.suppress(Unavailable):
+            async with store.reading() as tx:
+                outcome = await answers.outcome(tx, caller, question.event_id, time.time())
+            if outcome["status"] != OPEN:
+                return outcome
+        await wait_until_set(interrupted, POLL_SECONDS)
+    async with store.writing() as tx:
+        outcome = await answers.outcome(tx, caller, question.event_id, now := time.time())
+        if outcome["status"] == OPEN:
+            await publishing.end(tx, [question], WITHDRAWN, now)
+            await publishing.take_back(tx, [question], now)
+        return await answers.outcome(tx, caller, question.event_id, now)
+
+
 async def user_add(options: Namespace) -> None:
     async with _writing(options, create=True) as tx:
-        token = await users.add(tx, options.name, options.profile, _grant(options))
+        token = await users.add(tx, options.name, options.profile, None)
+        await _set_grant(tx, options)
     print(token)
 
 
 async def user_set(options: Namespace) -> None:
+    if not (options.private or options.owner or options.all or options.session or options.none):
+        raise Failure("give one of --private, --for, --all, --session and --none")
     async with _writing(options) as tx:
-        await users.set_grant(tx, options.name, options.profile, _grant(options), time.time())
+        await _set_grant(tx, options)
 
 
 async def user_token(options: Namespace) -> None:
@@ -89,6 +122,7 @@ async def user_revoke(options: Namespace) -> None:
 
 async def user_list(options: Namespace) -> None:
     async with backups.opened(_place(options)) as store, store.reading(bulk=True) as tx:
+        names = await tx.users.names()
         rows = [
             {
                 "user": name,
@@ -97,8 +131,9 @@ async def user_list(options: Namespace) -> None:
                 "publishes": grant.publishes,
                 "events": await tx.expiry.unswept(user),
                 "sessions": "*" if grant.sessions is None else sorted(grant.sessions),
+                "private_inbox": names.get(grant.inbox_owner or 0),
             }
-            for user, name in (await tx.users.names()).items()
+            for user, name in names.items()
             for profile, grant in (await tx.users.grants(user)).items() or [(None, _NO_GRANT)]
         ]
     _print(rows, options, otherwise="no users")
@@ -137,10 +172,15 @@ async def relieve(options: Namespace) -> None:
     async with backups.opened(_place(options)) as store:
         async with store.writing(bulk=True) as tx:
             user = await users.find(tx, options.user) if options.user else OPERATOR
+            grant = (await tx.users.grants(user)).get(options.profile, _NO_GRANT)
+            if options.owner:
+                grant = Grant(
+                    None, inbox_owner=await users.inbox_owner(tx, options.owner, options.profile)
+                )
             count = await tx.expiry.expire_now(
-                user, options.profile, options.session, options.keep, int(time.time())
+                user, grant.inbox(options.profile), options.session, options.keep, int(time.time())
             )
-        await sweeping.sweep(store, int(time.time()))
+        await store.sweep(int(time.time()))
     print(f"expired {count} of them early")
 
 
@@ -202,16 +242,53 @@ def _draft(options: Namespace, **more: object) -> Draft:
         if len(content) > limits.PUBLISHED_BYTES:
             raise Failure(f"standard input may have {limits.PUBLISHED_BYTES} bytes")
         body = values.utf8(content)
-    given = {name: getattr(options, name) for name in ("title", "ttl", "priority", "link")}
+    given = {
+        name: getattr(options, name)
+        for name in ("title", "ttl", "priority", "link", "private", "markdown")
+    }
     given |= {"body": body, "session_id": options.session, "request_id": options.request}
-    return native.draft(given | more)
+    draft = drafts.draft(given | more, files=[_picture(options.picture)] if options.picture else [])
+    if "link" in draft.ignored:
+        raise Failure("--link must be an http or https address of at most 1,000 characters")
+    if options.picture and not draft.picture:
+        raise Failure(
+            f"--picture must be a PNG, JPEG, GIF or WebP of {api.PICTURE_BYTES >> 20} MiB or less"
+        )
+    return draft
 
 
-def _grant(options: Namespace) -> Grant | None:
-    if options.none:
-        return None
-    sessions = None if options.all else frozenset(options.session)
-    return Grant(sessions, reads=options.only != "publish", publishes=options.only != "read")
+def _picture(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(api.PICTURE_BYTES + 1)
+    except OSError as error:
+        raise Failure(f"cannot read {path}: {error.strerror}") from None
+
+
+async def _operator(tx: Transaction, options: Namespace) -> Caller:
+    """The operator, as a publisher in the inbox that the options name."""
+    if options.owner:
+        owner = await users.inbox_owner(tx, options.owner, options.profile)
+        return Caller.operator(options.profile, owner)
+    readers = await tx.users.readers(options.profile)
+    if readers and None not in readers:
+        raise Failure("every inbox here is private; say whom this is for with --for NAME")
+    return Caller.operator(options.profile)
+
+
+async def _set_grant(tx: Transaction, options: Namespace) -> None:
+    """Give the user what the options say. With none of them, that is a private inbox."""
+    sessions = frozenset(options.session) if options.session else None
+    only, owner = options.only, None
+    if options.owner and options.private:
+        raise Failure("give either --private or --for")
+    if options.owner:
+        owner = await users.inbox_owner(tx, options.owner, options.profile)
+        only = only or "publish"
+    elif not (options.all or options.session):
+        owner = await users.find(tx, options.name)
+    grant = None if options.none else Grant(sessions, only != "publish", only != "read", owner)
+    await users.set_grant(tx, options.name, options.profile, grant, time.time())
 
 
 def _print(rows: list[dict[str, Any]], options: Namespace, otherwise: str) -> None:

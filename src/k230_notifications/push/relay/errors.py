@@ -42,12 +42,12 @@ class Malformed(Refusal):
 class Conflict(Refusal):
     """The client's idea of its registration is out of date; `status` says how."""
 
-    def __init__(self, status: str, detail: str, **standing: str) -> None:
+    def __init__(self, status: str, detail: str, **more: str) -> None:
         super().__init__("conflict", detail)
-        self._standing = {"status": status, **standing}
+        self._fields = {"status": status, **more}
 
     def as_json(self) -> dict[str, str]:
-        return super().as_json() | self._standing
+        return super().as_json() | self._fields
 
 
 class Unavailable(Refusal):

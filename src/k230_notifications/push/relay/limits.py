@@ -10,9 +10,10 @@ ANSWER_SECONDS = 3600  # the least time that a publisher has to collect an answe
 
 SESSION_EVENTS = 10_000  # unexpired, from one user in one session
 FULL_SESSIONS = 5  # past this many times as many in all, a user's oldest expire early
+PICTURE_MEGABYTES = 256  # of one user; past it, their oldest pictures go
 RELATED_EVENTS = 100  # how far back a request or a turn is searched
 
-# An expired event loses its text. The rest tells a device what it missed.
+# An expired event loses its text, but its row stays this long, to tell a device what it missed.
 EXPIRED_SECONDS = 28 * DAY_SECONDS
 EXPIRED_EVENTS = 100_000  # of one publisher
 
@@ -23,7 +24,7 @@ SEEN_SECONDS = 60  # how exact a device's "last seen" is; spares most reads a wr
 REQUESTS_PER_SECOND = 100  # for each user's publishing, and again for their devices
 BURST_SECONDS = 20  # how much of that rate can be saved up
 REQUEST_SECONDS = 30  # to send a body
-PUBLISHED_BYTES = 1024 * 1024  # a group of alerts, or a log of which only the start is kept
+PUBLISHED_BYTES = 6 * 1024 * 1024  # room for the largest picture in base64
 LONG_POLL_SECONDS = 300
 LONG_POLLS = 256  # of one user, at one server
 

@@ -12,15 +12,22 @@ PREFIX = "k230_push_relay"
 
 
 class Metrics:
-    """Counters are this server's. Gauges are the store's, and so the same on every server."""
+    """Counters and `streams` are this server's own. The other gauges describe the shared store."""
 
     def __init__(self) -> None:
         self._registry = CollectorRegistry()
         ProcessCollector(registry=self._registry)
         self.accepted = self._counter("events_accepted", "Events that were published")
         self.refused = self._counter("requests_refused", "Requests that were refused", "cause")
-        self._delivered = self._counter("hints_delivered", "Pushes that a push service took")
-        self._failed = self._counter("hints_failed", "Pushes that it did not", "cause")
+        self.streams = Gauge(
+            "streams", "Devices connected directly", namespace=PREFIX, registry=self._registry
+        )
+        self._delivered = self._counter(
+            "hints_delivered", "Hints passed to a push service or a stream"
+        )
+        self._failed = self._counter(
+            "hints_failed", "Hints that a push service did not take", "cause"
+        )
         # A series that appears only with its first count has no rate.
         for code in HTTP_STATUS:
             self.refused.labels(code)

@@ -1,8 +1,12 @@
-"""What the relay keeps. Times are Unix seconds: whole ones, except where a rule is given `now`."""
+"""What the relay keeps. Times are Unix seconds: whole ones, except where a rule is given `now`.
+
+Every event is in one inbox and one session. Each profile has a shared inbox, and any of its users
+can have a private one. A session is a name that divides an inbox, like a topic in ntfy.
+"""
 
 import hashlib
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from .. import api, hint
 from . import limits
@@ -12,15 +16,19 @@ DEFAULT_PROFILE = "default"
 # In place of a user: for what the commands publish, and for the withdrawals that the relay adds.
 OPERATOR, RELAY = 0, api.LARGEST_NUMBER
 
-# An event's state. One that expires stays open, until something would have ended it.
+# An event's state. Expiry alone does not change it: EXPIRED marks an event that was resolved or
+# replaced after its time had run out.
 OPEN, WITHDRAWN, EXPIRED = "open", "withdrawn", "expired"
 ANSWERED, DISMISSED = "answered", "dismissed"
+
+# Why a withdrawal was raised, where a device needs to know. The feed has a field of each name.
+UPDATED, RESOLVED = "updated", "resolved"
 
 # Web Push's names for an urgency, which is kept as its place here.
 URGENCIES = ("low", "normal", "high")
 LOW, NORMAL, HIGH = range(3)
 
-# None stands for all of them, now and in future.
+# None stands for every session, now and in future.
 Sessions: TypeAlias = frozenset[str] | None
 
 
@@ -40,6 +48,10 @@ class Grant:
     sessions: Sessions
     reads: bool = True
     publishes: bool = True
+    inbox_owner: int | None = None  # the user whose private inbox it is for; None for the shared
+
+    def inbox(self, profile: str) -> str:
+        return f"{profile}*{self.inbox_owner}" if self.inbox_owner else profile
 
 
 @dataclass(frozen=True)
@@ -52,13 +64,17 @@ class Caller:
     grant: Grant | None
 
     @classmethod
-    def operator(cls, profile: str) -> "Caller":
-        return cls(OPERATOR, "", profile, Grant(None))
+    def operator(cls, profile: str, inbox_owner: int | None = None) -> "Caller":
+        return cls(OPERATOR, "", profile, Grant(None, inbox_owner=inbox_owner))
+
+    @property
+    def inbox(self) -> str:
+        return self.grant.inbox(self.profile) if self.grant else self.profile
 
 
 @dataclass(frozen=True)
 class Scope:
-    """Which events of a profile someone receives."""
+    """Which events of an inbox someone receives."""
 
     kinds: frozenset[str]
     sessions: Sessions
@@ -82,7 +98,7 @@ class Scope:
 class Reader:
     """Whose feed it is."""
 
-    profile: str
+    inbox: str
     user: int
     scope: Scope
 
@@ -136,6 +152,19 @@ class Registration:
     challenge: Challenge | None = None  # while pending
 
 
+class Link(NamedTuple):
+    url: str
+    label: str
+
+
+@dataclass(frozen=True, repr=False)
+class Upload:
+    """A picture's bytes."""
+
+    type: str
+    content: bytes
+
+
 @dataclass(frozen=True, repr=False)
 class Content:
     """What a card shows. It is erased when its event ends."""
@@ -146,6 +175,8 @@ class Content:
     choices: tuple[str, ...] = ()
     takes_text: bool = False
     placeholder: str | None = None
+    links: tuple[Link, ...] = ()
+    is_private: bool = False
 
     @property
     def is_question(self) -> bool:
@@ -164,8 +195,12 @@ class Draft:
     request_id: str | None = None
     key: str | None = None
     ttl: int | None = None
-    # From a sender that says in order how its `request_id` stands, as often as it likes.
+    picture: Upload | None = None
+    # A report gives the present state of its `request_id`, and replaces the last report. An ntfy
+    # sequence and an alert are reports.
     is_report: bool = False
+    is_alert: bool = False  # its `key` then names one spell of firing
+    ignored: tuple[str, ...] = ()  # the fields that the relay had no use for
 
 
 @dataclass(frozen=True, repr=False)
@@ -178,10 +213,12 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Event:
+class RelayEvent:
+    """An event that the relay has accepted."""
+
     cursor: int
     event_id: str
-    profile: str
+    inbox: str
     session_id: str
     kind: str
     publisher: int
@@ -193,7 +230,10 @@ class Event:
     request_id: str | None = None
     key: str | None = None
     withdraws: tuple[str, ...] = ()
-    only_for: int | None = None  # a user
+    reason: str | None = None  # of a withdrawal: UPDATED or RESOLVED
+    card_id: str | None = None  # of an update: the id of the first event on its card
+    picture: api.Picture | None = None
+    only_for: int | None = None  # a user, whose dismissal this passes to their other devices
     state: str = OPEN
     answer: Answer | None = None
 
@@ -239,16 +279,18 @@ class Settings:
 
     vapid_key: bytes = field(repr=False)
     paused: bool = False
-    restored: bool = False  # and not resumed since
+    restored: bool = False  # from a backup, and not yet resumed
     event_seconds: int = limits.EVENT_SECONDS
     session_events: int = limits.SESSION_EVENTS
+    picture_megabytes: int = limits.PICTURE_MEGABYTES
     last_cursor: int = 0
     gap_cursor: int = 0  # events before it may have been lost, in a restore or a repair
     last_user: int = 0
 
-    def next_cursor(self, now: float) -> int:
-        """Microseconds, so that a restored relay's cursors are still ahead of every device's."""
-        return max(self.last_cursor + 1, int(now * 1_000_000))
+
+def next_cursor(last_cursor: int, now: float) -> int:
+    """Microseconds, so that a restored relay's cursors are still ahead of every device's."""
+    return max(last_cursor + 1, int(now * 1_000_000))
 
 
 @dataclass(frozen=True)
@@ -261,6 +303,7 @@ class ServerOptions:
     contact: str | None
     event_seconds: int
     session_events: int
+    picture_megabytes: int
     keepalive: float
     rate: int
     most_devices: int

@@ -1,12 +1,17 @@
-"""`serve`: the parts, put together."""
+"""`serve`: the parts put together, and the two routes by which an operator watches them."""
 
 import asyncio
 import contextlib
 import logging
 import os
+import resource
+import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import NoReturn
 
 from aiohttp import web
+from prometheus_client import CONTENT_TYPE_LATEST
 
 from ...base.backoff import Backoff
 from ...base.program import Failure
@@ -15,21 +20,18 @@ from ...base.tasks import spawn
 from . import backups, limits
 from .delivery.dispatcher import Dispatcher
 from .delivery.endpoints import Policy
-from .delivery.sender import Sender
+from .delivery.sender import WebPushClient
 from .delivery.streams import Streams
 from .errors import Refusal, Unavailable
 from .http.batches import Batches
 from .http.devices import DeviceRoutes
-from .http.monitoring import MonitoringRoutes
-from .http.outcomes import OutcomeRoutes
-from .http.publishers import PublisherRoutes
-from .http.replies import refusing
+from .http.exchange import refusing, reply
+from .http.publishers import OutcomeRoutes, PublisherRoutes
 from .metrics import Metrics
 from .model import ServerOptions
 from .origin import Origin
 from .store import Store
 from .store.places import Database, Folder
-from .sweeping import keep_sweeping
 
 log = logging.getLogger(__name__)
 
@@ -42,25 +44,27 @@ SHUTDOWN_SECONDS = 2
 
 async def serve(place: Folder | Database, options: ServerOptions) -> None:
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(LOOKUP_THREADS))
+    _allow_many_connections()
     policy = Policy(options.allowed)
     _check_push_service(policy, options.push_service)
     async with contextlib.AsyncExitStack() as stack:
         store = await _open_store(stack, place, options)
-        sender, metrics = Sender(policy, options.contact), Metrics()
+        sender, metrics = WebPushClient(policy, options.contact), Metrics()
         stack.push_async_callback(sender.close)
         dispatcher = Dispatcher(store, sender, metrics)
         stack.push_async_callback(dispatcher.stop)
         streams = Streams(store, options.most_devices)
+        metrics.streams.set_function(streams.count)
         batches = Batches(store, metrics, options.rate)
-        for work in (store.listen(), dispatcher.run(), batches.run(), keep_sweeping(store)):
+        for work in (store.listen(), dispatcher.run(), batches.run(), _keep_sweeping(store)):
             stack.callback(spawn(work).cancel)
 
         app = web.Application(middlewares=[refusing(metrics)])
         for routes in (
             MonitoringRoutes(store, dispatcher, metrics),
             DeviceRoutes(store, sender, dispatcher, streams, options),
-            OutcomeRoutes(store),
-            PublisherRoutes(store, batches),
+            OutcomeRoutes(store, options.keepalive),
+            PublisherRoutes(batches),
         ):
             app.add_routes(routes.table())
         runner = web.AppRunner(
@@ -72,13 +76,44 @@ async def serve(place: Folder | Database, options: ServerOptions) -> None:
         await _listen(runner, *options.listen)
         signal_ready()
         await store.engine.until_damaged()
-        raise Failure("the database is damaged; the relay repairs it when it starts again")
+        raise Failure("the database is damaged; the relay sets it aside when it starts again")
+
+
+@dataclass(frozen=True)
+class MonitoringRoutes:
+    """For a load balancer and for Prometheus. They take no token."""
+
+    store: Store
+    dispatcher: Dispatcher
+    metrics: Metrics
+
+    def table(self) -> list[web.RouteDef]:
+        return [web.get("/healthz", self.health), web.get("/metrics", self.measurements)]
+
+    async def health(self, request: web.Request) -> web.Response:
+        """A paused relay is healthy: it must go on taking events."""
+        async with self.store.reading() as tx:
+            settings = await tx.settings()
+        if not self.dispatcher.is_running:
+            raise Refusal("busy", "the sender is not running", retry_after=1)
+        return reply({"status": "paused" if settings.paused else "ok"})
+
+    async def measurements(self, request: web.Request) -> web.Response:
+        text = await self.metrics.text(self.store)
+        return web.Response(body=text, headers={"Content-Type": CONTENT_TYPE_LATEST})
+
+
+async def _keep_sweeping(store: Store) -> NoReturn:
+    while True:
+        with contextlib.suppress(Unavailable):  # the dispatcher logs an outage
+            await store.sweep(int(time.time()))
+        await asyncio.sleep(limits.SWEEP_SECONDS)
 
 
 async def _open_store(
     stack: contextlib.AsyncExitStack, place: Folder | Database, options: ServerOptions
 ) -> Store:
-    """Waits for a database that is away."""
+    """Open the store, waiting for a database that is away."""
     backoff = Backoff(0.25, limits.BUSY_SECONDS)
     while True:
         try:
@@ -87,7 +122,9 @@ async def _open_store(
                 store = await attempt.enter_async_context(opening)
                 async with store.writing() as tx:  # where the commands find them
                     await tx.change_settings(
-                        event_seconds=options.event_seconds, session_events=options.session_events
+                        event_seconds=options.event_seconds,
+                        session_events=options.session_events,
+                        picture_megabytes=options.picture_megabytes,
                     )
                     if (await tx.settings()).restored:
                         log.warning("%s", backups.AFTER_A_RESTORE)
@@ -97,6 +134,12 @@ async def _open_store(
             if not backoff.failures:
                 log.warning("%s; waiting for it", error)
         await asyncio.sleep(backoff.next_wait())
+
+
+def _allow_many_connections() -> None:
+    """Each direct device holds a descriptor, and a shell's usual soft limit is 1,024."""
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
 
 
 def _check_push_service(policy: Policy, url: str | None) -> None:

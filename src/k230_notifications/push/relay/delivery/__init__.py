@@ -1,1 +1,1 @@
-"""Taking hints from the outbox to push services."""
+"""Taking hints from the outbox to devices, through a push service or over a stream."""

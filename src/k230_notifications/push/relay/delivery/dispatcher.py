@@ -20,7 +20,7 @@ from ..metrics import Metrics
 from ..model import HIGH, URGENCIES, OutboxEntry, Registration, Subscription
 from ..store import Store, Transaction, notices
 from .pacing import Hosts, retry_wait
-from .sender import Push, Result, Sender, Verdict
+from .sender import Push, Result, Verdict, WebPushClient
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ class _Job:
 
 
 class Dispatcher:
-    def __init__(self, store: Store, sender: Sender, metrics: Metrics) -> None:
+    def __init__(self, store: Store, sender: WebPushClient, metrics: Metrics) -> None:
         self._store = store
         self._sender = sender
         self._metrics = metrics
@@ -70,12 +70,12 @@ class Dispatcher:
         return time.monotonic() - self._looked_at < STUCK_SECONDS
 
     def hurry(self, origin: str) -> None:
-        """One of its devices is online, so a push service may well be back."""
+        """Retry a push service now: one of its devices is online, so it may well be back."""
         if self._hosts.hurry(origin, time.time()):
             self._woken.set()
 
     async def run(self) -> NoReturn:
-        is_away = False
+        is_away, self._store.sends_hints = False, True
         while True:
             self._woken.clear()
             try:
@@ -91,6 +91,7 @@ class Dispatcher:
 
     async def stop(self) -> None:
         """Hand what is under way to the other servers."""
+        self._store.sends_hints = False
         jobs = list(self._sends.values())
         for task in self._sends:
             task.cancel()
@@ -110,7 +111,7 @@ class Dispatcher:
                         task.cancel()
 
     async def _start_all_due(self) -> float:
-        """Returns how long the next can wait."""
+        """Start a send for each hint that is due. Returns the seconds until the next look."""
         batch = FIRST_BATCH
         while True:
             jobs: list[_Job] = []
@@ -132,7 +133,7 @@ class Dispatcher:
             await asyncio.sleep(0)
 
     async def _claim(self, tx: Transaction, batch: int, jobs: list[_Job]) -> float | None:
-        """Adds to `jobs`. Returns how long the next batch can wait, or None if it cannot."""
+        """Claim a batch into `jobs`. Returns the seconds until the next, or None if it is due."""
         if (await tx.settings()).paused:
             return limits.LOOK_SECONDS
         now, self._is_crowded = time.time(), False
@@ -219,7 +220,7 @@ def _job(
 
 
 async def _settle(tx: Transaction, job: _Job, result: Result, now: float) -> bool:
-    """Returns whether the device is still in the queue."""
+    """Record how a send fared. Returns whether the device is still in the queue."""
     entry = job.entry
     if result.verdict is Verdict.ACCEPTED:
         hinted = 0 if job.challenge else entry.cursor

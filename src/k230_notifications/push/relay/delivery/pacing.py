@@ -14,9 +14,11 @@ ENDPOINT_WAIT_SECONDS = 300.0
 DEAD_WAIT_SECONDS = 3600.0  # its device may never read the feed, and a proxy may yet be mended
 HOST_WAIT_SECONDS = 60.0  # well inside a challenge's life
 
+_HOST_FAILURES = (Verdict.HOST_UNREACHABLE, Verdict.HOST_OVERLOADED)
+
 
 def retry_wait(entry: OutboxEntry) -> float:
-    """After one more failure. Retries end only when the hint expires."""
+    """How long to wait after one more failure. Retries end only when the hint expires."""
     longest = DEAD_WAIT_SECONDS if entry.endpoint_status == api.DEAD else ENDPOINT_WAIT_SECONDS
     return wait_after(entry.failures + 1, FIRST_WAIT_SECONDS, longest)
 
@@ -26,10 +28,15 @@ class _Hold:
     failures: int = 0
     until: float = 0
     demanded_until: float = 0
+    holds_first_tries: bool = False
 
 
 class Hosts:
-    """Push services, by origin. While one fails, one send at a time finds out if it is back."""
+    """Push services, by origin. While one fails, one send at a time finds out if it is back.
+
+    A 429 may be about one subscriber's quota, so it slows only the retries to that host. A healthy
+    device's first try still goes at once.
+    """
 
     def __init__(self) -> None:
         self._sends: Counter[str] = Counter()
@@ -39,7 +46,7 @@ class Hosts:
         return limits.SENDS - retries * limits.SPARE_SENDS - self._sends.total()
 
     def admits(self, origin: str, *, retries: bool, now: float) -> bool:
-        if hold := self._holds.get(origin):
+        if (hold := self._holds.get(origin)) and (retries or hold.holds_first_tries):
             return now >= hold.until and not self._sends[origin]
         return self._sends[origin] < limits.SENDS_PER_HOST - retries * limits.SPARE_SENDS
 
@@ -63,13 +70,15 @@ class Hosts:
 
     def note(self, origin: str, result: Result, now: float) -> None:
         hold = self._holds.get(origin, _Hold())
-        if result.verdict not in (Verdict.HOST_UNREACHABLE, Verdict.HOST_OVERLOADED):
+        if result.verdict not in (*_HOST_FAILURES, Verdict.RATE_LIMITED):
             if now >= hold.until:  # or it was sent before the failure, and proves nothing
                 self._holds.pop(origin, None)
             return
         if now >= hold.until:  # sends that fail together count once
+            hold.holds_first_tries = False
             hold.failures += 1
             hold.until = now + wait_after(hold.failures, FIRST_WAIT_SECONDS, HOST_WAIT_SECONDS)
+        hold.holds_first_tries |= result.verdict in _HOST_FAILURES
         if result.verdict is Verdict.HOST_OVERLOADED:
             hold.until = hold.demanded_until = max(hold.until, now + result.retry_after)
         self._holds[origin] = hold

@@ -32,6 +32,7 @@ class Verdict(enum.Enum):
     ACCEPTED = "accepted"
     REFUSED = "refused"  # the endpoint is gone or wrong, or a proxy in front of it says so
     ENDPOINT_FAILING = "failing"
+    RATE_LIMITED = "rate-limited"  # this endpoint, or all of ours: ntfy says 429 for either
     HOST_UNREACHABLE = "unreachable"
     HOST_OVERLOADED = "overloaded"
 
@@ -55,7 +56,9 @@ class Push:
 def judge(status: int, retry_after: str | None) -> Result:
     if 200 <= status < 300:
         verdict = Verdict.ACCEPTED
-    elif status == 429 or (status == 503 and retry_after):
+    elif status == 429:
+        verdict = Verdict.RATE_LIMITED
+    elif status == 503 and retry_after:
         verdict = Verdict.HOST_OVERLOADED
     elif 400 <= status < 500 and status != 408:
         verdict = Verdict.REFUSED
@@ -69,7 +72,7 @@ def public_key(vapid_key: bytes) -> str:
     return webpush.to_base64url(webpush.public_key(vapid_key))
 
 
-class Sender:
+class WebPushClient:
     def __init__(self, policy: Policy, contact: str | None) -> None:
         self._policy = policy
         self._claims = {"sub": contact} if contact else {}

@@ -4,7 +4,7 @@ import hashlib
 import json
 
 from ....base.fields import Fields
-from ... import hint
+from ... import hint, urls
 from ..errors import Malformed
 from ..model import Content, Draft
 from . import values
@@ -15,7 +15,7 @@ _LINKS = ("panelURL", "dashboardURL", "generatorURL")
 
 
 def drafts(post: Post) -> list[Draft]:
-    group = values.fields_of(values.json_object(post.content))
+    group = values.fields_of(values.json_object(post.text().encode()))
     if group.unchecked("alerts") is None:
         raise Malformed("alerts is missing; this route takes Alertmanager's or Grafana's webhook")
     session_id = values.optional_identifier(values.fields_of(dict(post.query)), "session_id")
@@ -34,7 +34,11 @@ def _draft(alert: Fields, session_id: str | None) -> Draft:
     request_id = _name(json.dumps(alert.get("labels", dict, {}), sort_keys=True))
     if alert.choice("status", ("firing", "resolved")) == "resolved":
         return Draft(
-            hint.INPUT_RESOLVED, session_id=session_id, request_id=request_id, is_report=True
+            hint.INPUT_RESOLVED,
+            session_id=session_id,
+            request_id=request_id,
+            is_report=True,
+            is_alert=True,
         )
     title = annotations.get("summary") or labels.get("alertname") or "Alert"
     about = [f"{name}={value}" for name, value in labels.items() if value != title]
@@ -45,14 +49,15 @@ def _draft(alert: Fields, session_id: str | None) -> Draft:
         values.content_of(
             title,
             "\n".join(filter(None, lines)),
-            next(filter(None, map(values.link_in, addresses)), None),
+            next(filter(None, map(urls.link, addresses)), None),
         ),
         session_id=session_id,
         priority=_PRIORITIES.get(labels.get("severity", "").lower()),
         request_id=request_id,
-        # A group is sent again whenever any of it changes. Only a new start is news.
+        # A group is sent again whenever any of it changes. Only a new start makes a new card.
         key=_name(request_id + alert.get("startsAt", str, "")),
         is_report=True,
+        is_alert=True,
     )
 
 

@@ -7,12 +7,12 @@ from ....base.fields import Fields
 from ....wire.text import clean
 from ... import api, hint, webpush
 from ..errors import Malformed
-from ..model import Event, Scope, Sessions, Subscription
+from ..model import RESOLVED, UPDATED, RelayEvent, Scope, Sessions, Subscription
 from . import values
 
 
 def registration(content: bytes) -> tuple[Subscription, int | None]:
-    """What it asks for, and where its feed is to start."""
+    """What a device asks for in a PUT, and the cursor at which its feed is to start."""
     fields = values.fields_of(values.json_object(content))
     kinds = _distinct(fields, "event_kinds", len(hint.EVENT_KINDS))
     if not kinds <= set(hint.EVENT_KINDS):
@@ -58,14 +58,20 @@ def dismissals(content: bytes) -> list[str]:
     return [values.identifier("each of event_ids", each) for each in listed]
 
 
-def shown(event: Event) -> api.FeedEvent:
+def shown(event: RelayEvent) -> api.FeedEvent:
     always = ("cursor", "event_id", "kind", "created_at", "expires_at", "session_id")
     content = event.content
     optional: dict[str, Any] = {
         "turn_id": event.turn_id,
         "request_id": event.request_id,
         "priority": event.priority,
-        "link": content.link,
+        "private": content.is_private,
+        "link": content.link or next((each.url for each in content.links), None),
+        "links": [each._asdict() for each in content.links],
+        "picture": event.picture,
+        "card_id": event.card_id,
+        UPDATED: event.reason == UPDATED,
+        RESOLVED: event.reason == RESOLVED,
         "choices": content.choices,
         "text": content.takes_text,
         "placeholder": content.placeholder,

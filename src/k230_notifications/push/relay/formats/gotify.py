@@ -2,35 +2,39 @@
 
 from datetime import UTC, datetime
 
-from ... import hint
 from ..errors import Malformed
-from ..model import Draft, Event
-from . import values
+from ..model import Draft, RelayEvent
+from . import drafts, values
 from .posts import Post
 
 _PRIORITIES = (1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5)  # ours, for each of its 0 to 10
+_USED = {"title", "message", "priority", "extras", "session_id", "private"}
+_USED_EXTRAS = {"client::display", "client::notification"}
 
 
 def draft(post: Post) -> Draft:
-    fields = values.fields_of(dict([*post.query, *(post.body_fields() or [])]))
-    text = values.title_and_body(fields.get("title", str, ""), fields.get("message", str, ""))
-    if not text[0]:
+    form, files = post.form()
+    given = {name.lower(): value for name, value in (*post.query, *(form or []))}
+    extras = values.fields_of(given).get("extras", dict, {})
+    shown = extras.get("client::notification")
+    fields = {
+        "title": given.get("title"),
+        "body": given.get("message"),
+        "session_id": given.get("session_id"),
+        "private": given.get("private"),
+        "priority": _priority(given.get("priority")),
+        "markdown": _within(extras, "client::display", "contentType") == "text/markdown",
+        "link": _within(shown, "click", "url"),
+    }
+    if address := _within(shown, "bigImageUrl"):  # a device fetches no address that a sender chose
+        fields["links"] = [{"url": address, "label": "Picture"}]
+    ignored = [*(given.keys() - _USED), *(extras.keys() - _USED_EXTRAS)]
+    if not (fields["title"] or fields["body"]):
         raise Malformed("send `message`, in JSON or a form")
-    level = values.as_number(fields.unchecked("priority"))
-    if level is not None and type(level) is not int:
-        raise Malformed("priority must be a whole number")
-    click = fields
-    for name in ("extras", "client::notification", "click"):
-        click = values.fields_of(click.get(name, dict, {}))
-    return Draft(
-        hint.MESSAGE,
-        values.content_of(*text, values.link_in(click.optional("url", str))),
-        session_id=values.optional_identifier(fields, "session_id"),
-        priority=None if level is None else _PRIORITIES[min(max(level, 0), len(_PRIORITIES) - 1)],
-    )
+    return drafts.draft(fields, files=files, first_line_is_title=True, ignored=sorted(ignored))
 
 
-def reply(event: Event) -> dict[str, object]:
+def reply(event: RelayEvent) -> dict[str, object]:
     return {
         "id": event.cursor,
         "appid": event.publisher,
@@ -38,3 +42,17 @@ def reply(event: Event) -> dict[str, object]:
         "message": event.content.body,
         "date": datetime.fromtimestamp(event.created_at, UTC).isoformat(),
     }
+
+
+def _priority(given: object) -> int | None:
+    if given in (None, ""):
+        return None
+    if type(level := values.as_number(given)) is not int:
+        raise Malformed("priority must be a whole number")
+    return _PRIORITIES[min(max(level, 0), len(_PRIORITIES) - 1)]
+
+
+def _within(value: object, *names: str) -> object:
+    for name in names:
+        value = value.get(name) if isinstance(value, dict) else None
+    return value

@@ -1,101 +1,120 @@
-"""The relay's own way to describe an event: as JSON, a form or plain text, or by a command."""
+"""The relay's own route. It takes JSON, a form, plain text or a picture, and ntfy's headers.
 
-from collections.abc import Mapping
-from dataclasses import replace
+It also understands the two webhooks that nearly every tool can send: Slack's, and Apprise's
+`json://` and `form://`.
+"""
+
+import base64
+import contextlib
+import re
+from collections.abc import Iterator
 from typing import Any
 
-from ....base.fields import Fields
-from ....wire.text import cut, one_line
-from ... import api, hint
-from .. import limits
-from ..errors import Malformed
-from ..model import Content, Draft
-from . import values
+from ... import api
+from ..model import Draft, RelayEvent
+from . import drafts, ntfy, values
 from .posts import Post
 
-_PRIORITIES = {"min": 1, "low": 2, "default": 3, "high": 4, "max": 5, "urgent": 5}
-_TRUTH = {"1": True, "true": True, "0": False, "false": False}
+_APPRISE_PRIORITIES = {"failure": 4}  # by its `type`
+_SLACK_LINK = re.compile(r"<(https?://[^\s|<>]+)(?:\|([^<>]*))?>")
 
 
 def posted_draft(post: Post) -> Draft:
-    """Further fields may be in the query. There and in a form, each `choice` adds to `choices`."""
-    if (posted := post.body_fields()) is None:
-        text = values.utf8(post.content)
-        title, body = (
-            ("", text) if dict(post.query).get("title") else values.title_and_body("", text)
-        )
-        posted = [("title", title), ("body", body)]
-    pairs = [(n, v) for n, v in (*post.query, *posted) if v != "" or n not in ("title", "body")]
+    """Fields may also be in the query. There and in a form, each `choice` adds to `choices`."""
+    headers, ignored = ntfy.translated(ntfy.options_in(post.headers, post.content_type))
+    form, files = post.form()
+    if form is None and values.picture_type(post.content):
+        form, files = [], [post.content]
+    posted = [("body", post.text())] if form is None else form
+    given = _by_name([*post.query, *posted])
+    if isinstance(given.get("payload"), str):  # Slack's JSON, in a form
+        given |= values.json_object(given.pop("payload").encode(errors="replace"))
+    files += _take_apprise(given)
+    is_slack = _take_slack(given)
+    return drafts.draft(
+        headers | given, files=files, first_line_is_title=form is None or is_slack, ignored=ignored
+    )
+
+
+def reply(event: RelayEvent, is_duplicate: bool) -> dict[str, object]:
+    return {
+        "event_id": event.event_id,
+        "cursor": event.cursor,
+        "expires_at": event.expires_at,
+        "duplicate": is_duplicate,
+    }
+
+
+def _by_name(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    pairs = [("body" if name.lower() == "message" else name.lower(), v) for name, v in pairs]
+    pairs = [(name, value) for name, value in pairs if value or name not in ("title", "body")]
     if choices := [value for name, value in pairs if name == "choice"]:
         pairs = [*(pair for pair in pairs if pair[0] != "choice"), ("choices", choices)]
-    given = values.without_repeats([("body" if n == "message" else n, v) for n, v in pairs])
-    if isinstance(given.get("text"), str):
-        given["text"] = _TRUTH.get(given["text"], given["text"])
-    return draft(given)
+    return values.without_repeats(pairs)
 
 
-def draft(given: Mapping[str, Any]) -> Draft:
-    fields = values.fields_of(given)
-    content = _content(fields)
-    usual_kind = hint.INPUT if content.is_question else hint.MESSAGE
-    ttl = values.as_number(fields.unchecked("ttl"))
-    parsed = Draft(
-        kind=fields.choice("kind", hint.EVENT_KINDS) or usual_kind,
-        content=content,
-        priority=priority(fields.unchecked("priority")),
-        session_id=values.optional_identifier(fields, "session_id"),
-        turn_id=values.optional_identifier(fields, "turn_id"),
-        request_id=values.optional_identifier(fields, "request_id"),
-        key=values.optional_identifier(fields, "key"),
-        ttl=None if ttl is None else values.number("ttl", ttl, most=limits.LONGEST_EVENT_SECONDS),
-    )
-    fields.refuse_unknown()
-    if parsed.kind == hint.MESSAGE and not (content.title or content.body):
-        raise Malformed("a message needs a title or a body")
-    if parsed.kind == hint.INPUT_RESOLVED and not parsed.request_id:
-        raise Malformed("input_resolved needs the request_id of its input")
-    if content.is_question and parsed.kind != hint.INPUT:
-        raise Malformed("only an input can have choices or take text")
-    return parsed
+def _take_apprise(given: dict[str, Any]) -> list[bytes]:
+    """Translate Apprise's fields in place, and return the files that it attached."""
+    if "version" not in given or "type" not in given:
+        return []
+    del given["version"]
+    given.setdefault("priority", _APPRISE_PRIORITIES.get(str(given.pop("type"))))
+    if given["priority"] is None:
+        del given["priority"]
+    files = []
+    for attachment in _objects(given.pop("attachments", None)):
+        files.append(b"")  # which is reported as ignored, unless it can be decoded
+        with contextlib.suppress(ValueError, TypeError, KeyError):
+            files[-1] = base64.b64decode(attachment["base64"])
+    return files
 
 
-def priority(value: object) -> int | None:
-    """By ntfy's numbers or its names."""
-    if value is None:
-        return None
-    level = _PRIORITIES.get(str(value).lower(), values.as_number(value))
-    if type(level) is not int or not api.LOWEST_PRIORITY <= level <= api.HIGHEST_PRIORITY:
-        raise Malformed(f"priority must be from 1 to 5, or one of {', '.join(_PRIORITIES)}")
-    return level
+def _take_slack(given: dict[str, Any]) -> bool:
+    """Translate Slack's text, blocks and attachments in place. Returns whether there were any.
+
+    Our own `text` is a switch, which a form or a query can only give as a word such as `true`.
+    """
+    is_switch = values.as_truth(given.get("text")) in (True, False)
+    is_switch &= not isinstance(given.get("text"), str) or bool(given.keys() & {"title", "body"})
+    texts = [] if is_switch else [given.pop("text", None)]
+    for name, read in (("blocks", _block_texts), ("attachments", _attachment_texts)):
+        if found := [text for each in _objects(given.get(name)) for text in read(each) if text]:
+            texts += found
+            del given[name]
+    lines = dict.fromkeys(each for each in (given.get("body"), *texts) if isinstance(each, str))
+    if not any(texts):
+        return False
+    links = given.setdefault("links", [])
+
+    def unlinked(match: re.Match[str]) -> str:
+        url, label = match[1].replace("&amp;", "&"), match[2] or match[1]
+        if not isinstance(links, list) or len(links) >= api.LINKS:
+            return f"{label} ({match[1]})" if match[2] else label
+        links.append({"url": url, "label": _unescaped(label)})
+        return label
+
+    given["body"] = _unescaped(_SLACK_LINK.sub(unlinked, "\n".join(lines)))
+    return True
 
 
-def _content(fields: Fields) -> Content:
-    title, body = fields.get("title", str, ""), fields.get("body", str, "")
-    address = fields.optional("link", str)
-    if address and not values.link_in(address):
-        raise Malformed("link must be an http or https address of at most 1,000 characters")
-    takes_text = fields.get("text", bool, False)
-    placeholder = cut(one_line(fields.get("placeholder", str, "")), api.CHOICE_BYTES)
-    if placeholder and not takes_text:
-        raise Malformed("placeholder needs text")
-    return replace(
-        values.content_of(title, body, values.link_in(address)),
-        choices=_choices(fields),
-        takes_text=takes_text,
-        placeholder=placeholder or None,
-    )
+def _block_texts(block: dict[str, Any]) -> Iterator[object]:
+    for each in _objects([block.get("text")]) + _objects(block.get("fields")):
+        yield each.get("text")
 
 
-def _choices(fields: Fields) -> tuple[str, ...]:
-    """They are never cut or cleaned, because the publisher compares the answer with them."""
-    choices = tuple(fields.each("choices", str))
-    if len(choices) > api.CHOICES or len(set(choices)) < len(choices):
-        raise Malformed(f"there may be {api.CHOICES} choices, all different")
-    for choice in choices:
-        if (
-            not choice.strip()
-            or one_line(choice) != choice
-            or len(choice.encode()) > api.CHOICE_BYTES
-        ):
-            raise Malformed(f"a choice must be one line of 1 to {api.CHOICE_BYTES} bytes")
-    return choices
+def _attachment_texts(attachment: dict[str, Any]) -> Iterator[object]:
+    title, address = attachment.get("title"), attachment.get("title_link")
+    texts = [attachment.get("pretext"), f"<{address}|{title}>" if title and address else title]
+    texts.append(attachment.get("text"))
+    texts += [f"{f.get('title')}: {f.get('value')}" for f in _objects(attachment.get("fields"))]
+    texts += [text for block in _objects(attachment.get("blocks")) for text in _block_texts(block)]
+    yield from texts if any(texts) else [attachment.get("fallback")]
+
+
+def _objects(listed: object) -> list[dict[str, Any]]:
+    return [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
+
+
+def _unescaped(text: str) -> str:
+    """Slack escapes these three characters, and no others."""
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")

@@ -1,48 +1,82 @@
-"""ntfy's way to publish (https://docs.ntfy.sh/publish/). The topic is the session.
-
-What has no meaning here, such as an icon or an e-mail address, is ignored.
-"""
+"""ntfy's way to publish (https://docs.ntfy.sh/publish/). The topic is the session."""
 
 import contextlib
 import email.errors
 import email.header
+import json
 import re
+from collections.abc import Mapping
 from typing import Any
 
-from ... import hint, tags
+from ... import hint
 from ..errors import Malformed
-from ..model import Draft, Event
-from . import native, values
-from .posts import Post
+from ..model import Draft, RelayEvent
+from . import drafts, values
+from .posts import MULTIPART, Post
 
-# Each goes in the query or a header, with or without `X-` before it.
-_NAMES = {
+# Each option's name in JSON, and its names in the query or a header, where `X-` may come first.
+_OPTIONS = {
     "title": ("title", "t", "ti"),
     "message": ("message", "m"),
     "priority": ("priority", "prio", "p"),
     "tags": ("tags", "tag", "ta"),
     "click": ("click",),
+    "actions": ("actions", "action"),
     "attach": ("attach", "a"),
     "filename": ("filename", "file", "f"),
-    "delay": ("delay", "at", "in"),
+    "markdown": ("markdown", "md"),
     "sequence_id": ("sequence-id", "sid"),
+    "private": ("private",),  # our own addition
+    # These two are refused.
+    "delay": ("delay", "at", "in"),
+    "template": ("template", "tpl"),
+    # These are ignored.
+    "icon": ("icon",),
+    "email": ("email", "e-mail", "mail", "e"),
+    "call": ("call",),
+    "cache": ("cache",),
+    "firebase": ("firebase",),
+    "unifiedpush": ("unifiedpush", "up"),
 }
+_OPTION_BY_NAME = {
+    prefix + name: option
+    for option, names in _OPTIONS.items()
+    for name in names
+    for prefix in ("x-", "")
+}
+_SAME_AS_OURS = ("title", "priority", "tags", "markdown", "sequence_id", "private")
 _HTTP_PRIORITY = re.compile(r"u=\d.*|i")  # RFC 9218's header of that name, which proxies add
+
+# One value in the short form of `Actions`: its name if any, its text, and the mark that ends it.
+_ACTION_VALUE = re.compile(
+    r"""\s*(?:([-.\w]+)\s*=\s*)?("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^,;]*)\s*([,;]|$)"""
+)
+_ACTIONS_CHARACTERS = 8192  # as much as a header holds
 
 
 def from_text(post: Post, topic: str, sequence_id: str | None) -> Draft:
-    given = _parameters(post) | {"topic": topic}
-    if sequence_id:
-        given["sequence_id"] = sequence_id
-    # With a file's name, the body is that file. Its text stands in if there is no message.
-    if post.content and not ("filename" in given and "message" in given):
-        given["message"] = values.utf8(post.content)
-    return _draft(given)
+    """A request to /TOPIC, whose body is the message, a file, or the JSON that belongs at /."""
+    given, files = _options(post), []
+    if values.picture_type(post.content):
+        files = [post.content]
+    elif "filename" in given and post.content_type.startswith(MULTIPART):  # as Apprise sends one
+        files = post.form()[1]
+    elif "filename" in given and post.content:
+        if "message" not in given and values.is_text(post.content):
+            given["message"] = values.utf8(post.content)
+        else:  # the file is reported as ignored
+            files = [post.content]
+            given.setdefault("message", given["filename"])
+    elif posted := _misdirected_json(post):
+        given |= posted
+    elif post.content:
+        given["message"] = post.text()
+    given |= {"topic": topic} | ({"sequence_id": sequence_id} if sequence_id else {})
+    return _draft(given, files)
 
 
 def from_json(post: Post) -> Draft:
-    posted = {name: value for name, value in values.json_object(post.content).items() if value}
-    return _draft(_parameters(post) | posted)
+    return _draft(_options(post) | _fields_in(post), [])
 
 
 def withdrawal(topic: str, sequence_id: str) -> Draft:
@@ -54,7 +88,7 @@ def withdrawal(topic: str, sequence_id: str) -> Draft:
     )
 
 
-def reply(event: Event, what: str = "message") -> dict[str, object]:
+def reply(event: RelayEvent, what: str = "message") -> dict[str, object]:
     return {
         "id": event.event_id,
         **({"sequence_id": event.request_id} if event.request_id else {}),
@@ -67,46 +101,88 @@ def reply(event: Event, what: str = "message") -> dict[str, object]:
     }
 
 
-def _draft(given: dict[str, Any]) -> Draft:
-    fields = values.fields_of(given)
-    if "delay" in given:
-        raise Malformed("the relay cannot delay a message; send it when it is due")
-    title, body = values.title_and_body(
-        fields.get("title", str, ""), fields.get("message", str, "")
-    )
-    title, body = tags.applied(title or "triggered", body, fields.each("tags", str))
-    addresses = [fields.optional("click", str), *_viewed(given), fields.optional("attach", str)]
-    link = next(filter(None, map(values.link_in, addresses)), None)
-    return Draft(
-        hint.MESSAGE,
-        values.content_of(title, body, link),
-        session_id=values.identifier("topic", given.get("topic")),
-        priority=native.priority(given.get("priority")),
-        request_id=values.optional_identifier(fields, "sequence_id"),
-        is_report=True,
-    )
-
-
-def _viewed(given: dict[str, Any]) -> list[str | None]:
-    actions = map(values.fields_of, values.fields_of(given).each("actions", dict))
-    return [each.optional("url", str) for each in actions if each.unchecked("action") == "view"]
-
-
-def _parameters(post: Post) -> dict[str, Any]:
-    found = {name.lower(): value for name, value in post.query}
-    for name, value in post.headers.items():
-        if not (name == "priority" and _HTTP_PRIORITY.fullmatch(value)):
-            found[name] = _decoded(value)
+def options_in(named: Mapping[str, str], content_type: str = "") -> dict[str, Any]:
+    """ntfy's options among headers or query parameters, by their names in JSON."""
     given: dict[str, Any] = {}
-    for field, names in _NAMES.items():
-        for name in (*(f"x-{name}" for name in names), *names):
-            if value := found.get(name, "").strip():
-                given.setdefault(field, value)
+    for name in sorted(named.keys() & _OPTION_BY_NAME.keys(), key=list(_OPTION_BY_NAME).index):
+        value = _decoded(named[name]).strip()
+        if value and not (name == "priority" and _HTTP_PRIORITY.fullmatch(value)):
+            given.setdefault(_OPTION_BY_NAME[name], value)
     if "message" in given:
         given["message"] = given["message"].replace("\\n", "\n")
-    if "tags" in given:
-        given["tags"] = [tag.strip() for tag in given["tags"].split(",")]
+    if content_type.lower().startswith("text/markdown"):
+        given["markdown"] = True
     return given
+
+
+def translated(given: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """ntfy's options as the relay's own fields, and the names of those that have no such field."""
+    ours = {name: name for name in (*_SAME_AS_OURS, "delay", "template")}
+    ours |= {"message": "body", "click": "link", "topic": "session_id"}
+    fields = {ours[name]: value for name, value in given.items() if name in ours}
+    ignored = [name for name in given if name not in (*ours, "actions", "attach", "filename")]
+    actions = _actions(given.get("actions", []))
+    links = [each for each in actions if str(each.get("action")).lower() == "view"]
+    if "actions" in given and (not links or len(links) < len(actions)):
+        ignored.append("actions")
+    if "attach" in given:  # a device fetches no address that a sender chose
+        links.append({"url": given["attach"], "label": given.get("filename", "Attachment")})
+    return fields | ({"links": links} if links else {}), ignored
+
+
+def _draft(given: dict[str, Any], files: list[bytes]) -> Draft:
+    fields, ignored = translated(given)
+    values.identifier("topic", given.get("topic"))
+    if not any(str(fields.get(name, "")).strip() for name in ("title", "body")):
+        fields["title"] = given.get("filename", "Picture" if files else "triggered")
+    return drafts.draft(fields, files=files, first_line_is_title=True, ignored=ignored)
+
+
+def _options(post: Post) -> dict[str, Any]:
+    query = {name.lower(): value for name, value in post.query}
+    unknown = query.keys() - _OPTION_BY_NAME.keys() - {"topic"}
+    options = options_in(query | dict(post.headers), post.content_type)
+    return {name: query[name] for name in sorted(unknown) if query[name]} | options
+
+
+def _fields_in(post: Post) -> dict[str, Any]:
+    """The body's JSON. ntfy's decoder ignores the case of names, and takes empty for absent."""
+    posted = values.json_object(post.text().encode())
+    return {name.lower(): value for name, value in posted.items() if value}
+
+
+def _misdirected_json(post: Post) -> dict[str, Any] | None:
+    """ntfy's JSON, which Uptime Kuma and others post to a topic. Any other JSON is text."""
+    if post.content.lstrip().startswith(b"{"):
+        with contextlib.suppress(Malformed):
+            posted = _fields_in(post)
+            has_text = any(isinstance(posted.get(name), str) for name in ("title", "message"))
+            if has_text and ("topic" in posted or posted.keys() <= _OPTIONS.keys()):
+                return posted
+    return None
+
+
+def _actions(given: object) -> list[dict[str, Any]]:
+    """From JSON, or from the short form: `view, Open, https://example.org; view, ...`."""
+    if isinstance(given, str) and given.startswith("["):
+        try:
+            given = json.loads(given)
+        except (ValueError, RecursionError):
+            return []
+    if isinstance(given, list):
+        found = [each for each in given if isinstance(each, dict)]
+        return [{name.lower(): value for name, value in each.items()} for each in found]
+    actions: list[dict[str, Any]] = [{}]
+    for name, value, mark in _ACTION_VALUE.findall(str(given)[:_ACTIONS_CHARACTERS]):
+        action, value = actions[-1], value.strip()
+        if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'":
+            value = value[1:-1].replace(f"\\{value[0]}", value[0])
+        unnamed = [each for each in ("action", "label", "url") if each not in action]
+        if value and (name or unnamed):
+            action[name.lower() or unnamed[0]] = value
+        if mark == ";":
+            actions.append({})
+    return [each for each in actions if each]
 
 
 def _decoded(header: str) -> str:

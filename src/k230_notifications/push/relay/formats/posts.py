@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote_plus
 
-from ..errors import Malformed
+from ..errors import Malformed, Refusal
+from ..limits import PUBLISHED_BYTES
 from .values import json_object, utf8
 
 FORM, MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data"
@@ -15,7 +16,7 @@ MOST_PARTS = 64
 
 # `curl -d` escapes nothing, so an ampersand ends a value only where a name follows.
 _NEXT_FIELD = re.compile(r"&(?=[a-z_]+=)")
-_TEXT_FIELDS = {"title", "body", "message", "kind"}
+_TEXT_FIELDS = {"title", "body", "message", "kind", "text", "payload"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,23 +25,37 @@ class Post:
     content_type: str = ""  # the whole header
     query: list[tuple[str, str]] = field(default_factory=list)  # without credentials or profile
     headers: Mapping[str, str] = field(default_factory=dict)  # by names in lower case
+    is_cut: bool = False  # the body was longer than the relay reads
 
-    def body_fields(self) -> list[tuple[str, Any]] | None:
-        """From JSON or a form; None for plain text. `curl -d` calls all three a form."""
+    def text(self) -> str:
+        self._check_is_whole()
+        return utf8(self.content)
+
+    def form(self) -> tuple[list[tuple[str, Any]] | None, list[bytes]]:
+        """The fields of JSON or a form, or None for any other body; and the form's files.
+
+        `curl -d` calls JSON and plain text a form too, so the content decides.
+        """
         media_type = self.content_type.partition(";")[0].strip().lower()
-        if media_type == "text/plain":
-            return None
+        if media_type in ("text/plain", "text/markdown"):
+            return None, []
         if media_type == MULTIPART:
             return self._parts()
         if media_type == "application/json" or re.match(rb'(\xef\xbb\xbf)?\s*{\s*"', self.content):
-            return list(json_object(self.content).items())
+            self._check_is_whole()
+            return list(json_object(self.content).items()), []
         if media_type == FORM and re.match(rb"[a-z_]+=", self.content):
-            pairs = [each.split("=", 1) for each in _NEXT_FIELD.split(utf8(self.content))]
+            pairs = [each.split("=", 1) for each in _NEXT_FIELD.split(self.text())]
             if any(name in _TEXT_FIELDS for name, _ in pairs):
-                return [(name, unquote_plus(value)) for name, value in pairs]
-        return None
+                return [(name, unquote_plus(value)) for name, value in pairs], []
+        return None, []
 
-    def _parts(self) -> list[tuple[str, Any]]:
+    def _check_is_whole(self) -> None:
+        if self.is_cut:
+            raise Refusal("too-large", f"a request may have {PUBLISHED_BYTES} bytes")
+
+    def _parts(self) -> tuple[list[tuple[str, Any]], list[bytes]]:
+        self._check_is_whole()
         if self.content.count(b"\n--") > MOST_PARTS * 16:  # the parser is slow, and recursive
             raise Malformed(f"a form may have {MOST_PARTS} parts")
         head = f"Content-Type: {self.content_type}\r\n\r\n".encode(errors="replace")
@@ -48,10 +63,14 @@ class Post:
             form = email.parser.BytesParser().parsebytes(head + self.content)
         except RecursionError:
             raise Malformed("the form is nested") from None
-        pairs = [
-            (part.get_param("name", header="content-disposition"), part.get_payload(decode=True))
-            for part in list(form.walk())[1:]
-        ]
-        if form.defects or not all(type(n) is str and type(v) is bytes for n, v in pairs):
-            raise Malformed("the form is cut short or badly encoded")
-        return [(str(name), utf8(value)) for name, value in pairs if isinstance(value, bytes)]
+        pairs, files = [], []
+        for part in list(form.walk())[1:]:
+            name = part.get_param("name", header="content-disposition")
+            content = part.get_payload(decode=True)
+            if form.defects or type(name) is not str or type(content) is not bytes:
+                raise Malformed("the form is cut short or badly encoded")
+            if part.get_filename() and name not in _TEXT_FIELDS:
+                files.append(content)
+            else:
+                pairs.append((name, utf8(content)))
+        return pairs, files

@@ -3,16 +3,22 @@
 import contextlib
 import json
 import re
-import string
 from collections.abc import Collection, Mapping
 from typing import Any
-from urllib.parse import quote
 
 from ....base.fields import Fields
 from ....wire.text import clean, cut, one_line
 from ... import api
 from ..errors import Malformed
 from ..model import Content
+
+_PICTURES = {
+    "image/png": rb"\x89PNG\r\n\x1a\n",
+    "image/jpeg": rb"\xff\xd8\xff",
+    "image/gif": rb"GIF8[79]a",
+    "image/webp": rb"(?s)RIFF....WEBP",
+}
+_TRUTH = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
 
 def json_object(content: bytes) -> dict[str, Any]:
@@ -31,11 +37,21 @@ def without_repeats(pairs: Collection[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
-def utf8(content: bytes) -> str:
+def is_text(content: bytes) -> bool:
     with contextlib.suppress(UnicodeDecodeError):
-        if b"\0" not in content:  # UTF-16 with no byte-order mark would decode
-            return content.decode("utf-8-sig")
-    raise Malformed("the text must be UTF-8")
+        return "\0" not in content.decode()  # UTF-16 with no byte-order mark would decode
+    return False
+
+
+def utf8(content: bytes) -> str:
+    if not is_text(content):
+        raise Malformed("the text must be UTF-8")
+    return content.decode("utf-8-sig")
+
+
+def picture_type(content: bytes) -> str | None:
+    """By its first bytes, since `curl` calls everything a form. The relay decodes no picture."""
+    return next((name for name, start in _PICTURES.items() if re.match(start, content)), None)
 
 
 def fields_of(given: Mapping[str, Any]) -> Fields:
@@ -59,8 +75,19 @@ def optional_identifier(fields: Fields, name: str) -> str | None:
 
 
 def as_number(value: object) -> object:
-    """A query, a form and a header have only text."""
-    return int(value) if isinstance(value, str) and re.fullmatch(r"[0-9]{1,16}", value) else value
+    """A number that came as text, as all do in a query, a form or a header. Else the value."""
+    return int(value) if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,16}", value) else value
+
+
+def as_truth(value: object) -> object:
+    """True or false, from a word such as `yes`. Else the value."""
+    return _TRUTH.get(value.lower(), value) if isinstance(value, str) else value
+
+
+def flag(fields: Fields, name: str) -> bool:
+    if type(value := as_truth(fields.unchecked(name) or False)) is not bool:
+        raise Malformed(f"{name} must be true or false")
+    return value
 
 
 def number(name: str, value: object, least: int = 1, most: int = api.LARGEST_NUMBER) -> int:
@@ -69,14 +96,8 @@ def number(name: str, value: object, least: int = 1, most: int = api.LARGEST_NUM
     return value
 
 
-def link_in(address: str | None) -> str | None:
-    """None unless it is one that a device may open."""
-    link = quote((address or "").strip(), safe=string.punctuation)
-    return link if api.LINK.fullmatch(link) else None
-
-
 def content_of(title: str, body: str, link: str | None = None) -> Content:
-    """Long text is cut. A title that is cut stays whole in the body, if that is free."""
+    """Clean and cut a card's text. With no body, a title that is too long goes there whole."""
     title, body = clean(title).strip(), clean(body).strip()
     short_title = cut(one_line(title), api.TITLE_BYTES)
     if not body and short_title != one_line(title):
@@ -85,7 +106,7 @@ def content_of(title: str, body: str, link: str | None = None) -> Content:
 
 
 def title_and_body(title: str, text: str) -> tuple[str, str]:
-    """With no title, the first line is it."""
+    """With no title, the text's first line becomes the title."""
     if title.strip():
         return title, text
     whole = clean(text).strip()

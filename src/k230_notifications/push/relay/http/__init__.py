@@ -1,1 +1,1 @@
-"""The HTTP API: routes for devices, for publishers and for the operator's monitoring."""
+"""The HTTP API: the routes for devices and for publishers."""

@@ -1,4 +1,9 @@
-"""Publishing all that is waiting in one transaction, which takes the lock and flushes only once."""
+"""Publishing every request that is waiting in one transaction.
+
+Writers take turns on one lock. A batch takes it once, flushes the disk once, and sends the same
+number of statements whether it holds one plain event or fifty. So the busier the relay, the less
+each event costs.
+"""
 
 import asyncio
 import time
@@ -8,20 +13,30 @@ from typing import NoReturn
 
 from ..errors import Refusal, Unavailable
 from ..metrics import Metrics
-from ..model import Draft
-from ..rules import publishing, quotas
+from ..model import Caller, Draft, digest
+from ..rules import publishing, quotas, users
 from ..rules.publishing import Published
-from ..store import Store, Transaction
-from .requests import Credentials
+from ..store import Store, Transaction, notices
+from ..store.users import Account
+from .exchange import Credentials
 
 BATCH_DRAFTS = 50  # so that other writers wait little
 
 
 @dataclass(frozen=True, repr=False)
+class Publisher:
+    """Who sent a request. The batch checks their token again, under the lock."""
+
+    user: int
+    token_digest: bytes
+    profile: str
+
+
+@dataclass(frozen=True, repr=False)
 class _Waiting:
-    credentials: Credentials
+    publisher: Publisher
     draft: Draft
-    counts: bool  # against the rate, as one draft of each request does
+    counts_as_request: bool  # true for the first draft of each request
     done: asyncio.Future[Published | Exception] = field(default_factory=asyncio.Future)
 
 
@@ -32,14 +47,25 @@ class Batches:
         self._rate = rate
         self._waiting: deque[_Waiting] = deque()
         self._woken = asyncio.Event()
+        self._known_tokens: dict[bytes, int] = {}  # the user of each digest
+        store.listeners.append(self._heard)
 
-    async def publish(self, credentials: Credentials, drafts: list[Draft]) -> list[Published]:
-        """A full session stops no later draft, since that may resolve an alert."""
-        results = await self._results([_Waiting(credentials, d, counts=True) for d in drafts[:1]])
+    async def admit(self, credentials: Credentials) -> Publisher:
+        """Turn a stranger away before their body is read. A known token costs no query."""
+        token_digest = digest(credentials.token)
+        if token_digest not in self._known_tokens:
+            async with self._store.reading() as tx:
+                user = (await credentials.caller(tx)).user
+            self._known_tokens[token_digest] = user
+        return Publisher(self._known_tokens[token_digest], token_digest, credentials.profile)
+
+    async def publish(self, publisher: Publisher, drafts: list[Draft]) -> list[Published]:
+        """Publish one request's drafts. A full session stops none: one may resolve an alert."""
+        results = await self._results([_Waiting(publisher, each, True) for each in drafts[:1]])
         if not any(isinstance(each, Refusal) and each.code != "full" for each in results):
             for start in range(1, len(drafts), BATCH_DRAFTS):
                 some = drafts[start : start + BATCH_DRAFTS]
-                results += await self._results([_Waiting(credentials, d, False) for d in some])
+                results += await self._results([_Waiting(publisher, each, False) for each in some])
         if errors := [each for each in results if isinstance(each, Exception)]:
             raise errors[0]
         return [each for each in results if isinstance(each, Published)]
@@ -47,13 +73,15 @@ class Batches:
     async def run(self) -> NoReturn:
         while True:
             await self._woken.wait()
-            batch = [self._waiting.popleft() for _ in range(min(len(self._waiting), BATCH_DRAFTS))]
+            batch: list[_Waiting] = []
             results: list[Published | Exception]
             try:
                 async with self._store.writing() as tx:
-                    results = [await self._apply(tx, each) for each in batch]
+                    batch = self._take()  # now, to include what came while we waited for the lock
+                    results = await self._apply(tx, batch)
             except Exception as error:
-                if isinstance(error, Unavailable):  # or each batch would wait for it in turn
+                # Fail those that wait too, or each batch would wait for the database in turn.
+                if isinstance(error, Unavailable) or not batch:
                     batch += self._waiting
                     self._waiting.clear()
                 results = [error] * len(batch)
@@ -66,20 +94,52 @@ class Batches:
                 self._woken.clear()
             await asyncio.sleep(0)  # SQLite's calls never yield
 
+    def _take(self) -> list[_Waiting]:
+        """The next batch. A picture ends it, since writing one takes as long as many events."""
+        batch: list[_Waiting] = []
+        while self._waiting and len(batch) < BATCH_DRAFTS:
+            batch.append(self._waiting.popleft())
+            if batch[-1].draft.picture:
+                break
+        return batch
+
     async def _results(self, waiting: list[_Waiting]) -> list[Published | Exception]:
         if waiting:
             self._waiting += waiting
             self._woken.set()
         return [await each.done for each in waiting]
 
-    async def _apply(self, tx: Transaction, waiting: _Waiting) -> Published | Exception:
-        """A rule refuses before it changes anything, so the rest of the batch goes on."""
+    async def _apply(self, tx: Transaction, batch: list[_Waiting]) -> list[Published | Exception]:
+        accounts, now = await tx.users.accounts({w.publisher.user for w in batch}), time.time()
+        callers = [self._caller(accounts, waiting, now) for waiting in batch]
+        await tx.users.save_buckets(accounts)  # so that more servers give a runaway script no more
+        admitted = [
+            (caller, waiting.draft)
+            for caller, waiting in zip(callers, batch, strict=True)
+            if isinstance(caller, Caller)
+        ]
+        published = iter(await publishing.publish_all(tx, admitted, now))
+        return [next(published) if isinstance(each, Caller) else each for each in callers]
+
+    def _caller(
+        self, accounts: dict[int, Account], waiting: _Waiting, now: float
+    ) -> Caller | Refusal:
+        """Check a request's token, and count the request against its user's rate."""
+        publisher = waiting.publisher
+        account = accounts.get(publisher.user)
+        if not account or account.token_digest != publisher.token_digest:
+            self._known_tokens.pop(publisher.token_digest, None)
+            return users.unauthenticated()
         try:
-            caller, now = await waiting.credentials.caller(tx), time.time()
-            if waiting.counts:
-                await quotas.count_publication(tx, caller.user, self._rate, now)
-            return await publishing.publish(tx, caller, waiting.draft, now)
-        except Unavailable:
-            raise
+            if waiting.counts_as_request:
+                account.bucket_full_at = quotas.after_request(
+                    account.bucket_full_at, self._rate, now
+                )
         except Refusal as refusal:
             return refusal
+        grant = account.grants.get(publisher.profile)
+        return Caller(publisher.user, account.name, publisher.profile, grant)
+
+    def _heard(self, notice: str) -> None:
+        if notice.startswith(notices.USER):
+            self._known_tokens.clear()

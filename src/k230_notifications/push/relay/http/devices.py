@@ -11,26 +11,32 @@ from ....base.tasks import wait_until_set
 from ... import api, hint, webpush
 from .. import limits
 from ..delivery.dispatcher import Dispatcher
-from ..delivery.sender import Sender, public_key
+from ..delivery.sender import WebPushClient, public_key
 from ..delivery.streams import Stream, Streams
 from ..errors import Malformed, Refusal, Unavailable
 from ..formats import devices, values
 from ..model import Caller, Device, OutboxEntry, ServerOptions
 from ..rules import answers, quotas, reading, registrations
 from ..store import Store, Transaction, notices
-from . import requests
-from .replies import json_line, reply, start_stream
-from .requests import credentials, query_number
+from .exchange import (
+    NO_STORE,
+    content_in,
+    credentials,
+    json_line,
+    query_number,
+    reply,
+    start_stream,
+)
 
 
 @dataclass(frozen=True)
 class DeviceRoutes:
     store: Store
-    sender: Sender
+    sender: WebPushClient
     dispatcher: Dispatcher
     streams: Streams
     options: ServerOptions
-    _rested_at: dict[int, float] = field(default_factory=dict)  # by user
+    _bucket_full_at: dict[int, float] = field(default_factory=dict)  # by user
 
     def table(self) -> list[web.RouteDef]:
         return [
@@ -41,6 +47,7 @@ class DeviceRoutes:
             web.post(api.ANSWERS, self.answer),
             web.post(api.DISMISSALS, self.dismiss),
             web.get(api.EVENTS, self.feed),
+            web.get(api.PICTURE, self.picture),
             web.get(api.STREAM, self.stream, allow_head=False),
         ]
 
@@ -130,15 +137,23 @@ class DeviceRoutes:
                 reader = await reading.user_reader(tx, caller)
                 return reply(_shown(await reading.page(tx, reader, after, limit, time.time())))
             device = _device(caller, request.query["installation_id"])
-            standing = await reading.standing(tx, caller, device, generation)
-            start = max(after, standing.first_cursor)
-            page = _shown(await reading.page(tx, standing.reader, start, limit, time.time()))
+            feed = await reading.device_feed(tx, caller, device, generation)
+            start = max(after, feed.first_cursor)
+            page = _shown(await reading.page(tx, feed.reader, start, limit, time.time()))
         page["installation_id"], page["generation"] = device.installation_id, generation
-        page["session_scope"] = standing.mode
-        if standing.entry:
-            page["endpoint_status"] = standing.entry.endpoint_status
-            await self._note_read(device, standing.entry, after if acknowledges else 0)
+        page["session_scope"] = feed.mode
+        if feed.entry:
+            page["endpoint_status"] = feed.entry.endpoint_status
+            await self._note_read(device, feed.entry, after if acknowledges else 0)
         return reply(page)
+
+    async def picture(self, request: web.Request) -> web.Response:
+        async with self.store.reading() as tx:
+            caller = await self._admitted(tx, request)
+            event_id = values.identifier("event_id", request.match_info["event_id"])
+            picture = await reading.picture(tx, caller, event_id, time.time())
+        headers = {**NO_STORE, "X-Content-Type-Options": "nosniff"}
+        return web.Response(body=picture.content, content_type=picture.type, headers=headers)
 
     async def stream(self, request: web.Request) -> web.StreamResponse:
         """Direct delivery. A device connects before it registers, to receive its challenge."""
@@ -181,14 +196,15 @@ class DeviceRoutes:
         self.dispatcher.hurry(entry.origin)
 
     async def _admitted(self, tx: Transaction, request: web.Request) -> Caller:
-        """Devices have an allowance of their own, so that a runaway script locks none out.
+        """Check a device's token, and count its request.
 
-        Each server keeps it in memory, or every read would be a write.
+        Devices have a rate of their own, so that a runaway script locks none out. Each server
+        keeps it in memory, or every read would be a write.
         """
         caller = await credentials(request).caller(tx)
-        rested_at = self._rested_at.get(caller.user, 0)
-        self._rested_at[caller.user] = quotas.after_request(
-            rested_at, self.options.rate, time.monotonic()
+        bucket_full_at = self._bucket_full_at.get(caller.user, 0)
+        self._bucket_full_at[caller.user] = quotas.after_request(
+            bucket_full_at, self.options.rate, time.monotonic()
         )
         return caller
 
@@ -197,7 +213,7 @@ class DeviceRoutes:
         async with self.store.reading() as tx:
             caller = await self._admitted(tx, request)
         device = _device(caller, request.match_info["installation_id"])
-        return device, await requests.content(request)
+        return device, await content_in(request)
 
     async def _check_endpoint(self, endpoint: str) -> None:
         try:

@@ -5,7 +5,7 @@ from typing import Any, Literal, cast
 from ... import api, hint
 from .. import limits
 from ..errors import Malformed, Refusal
-from ..model import ANSWERED, DISMISSED, EXPIRED, OPEN, Answer, Caller, Device, Event, Scope
+from ..model import ANSWERED, DISMISSED, EXPIRED, OPEN, Answer, Caller, Device, RelayEvent, Scope
 from ..store import Transaction
 from .publishing import end, take_back
 from .registrations import live, reading_grant, subscription_of
@@ -35,7 +35,7 @@ async def answer(
 async def dismiss(
     tx: Transaction, caller: Caller, device: Device, event_ids: list[str], now: float
 ) -> None:
-    """For this user's devices. A question ends only when nobody is left to answer it."""
+    """Take cards off this user's devices. A question ends once nobody is left to answer it."""
     scope, dismissed = await _scope(tx, caller, device), []
     for event_id in event_ids:
         event = await _visible(tx, caller, scope, event_id)
@@ -49,7 +49,7 @@ async def dismiss(
 
 
 async def outcome(tx: Transaction, caller: Caller, event_id: str, now: float) -> api.Outcome:
-    question = await tx.events.find(caller.profile, event_id)
+    question = await tx.events.find(caller.inbox, event_id)
     if not question or question.publisher != caller.user or question.kind != hint.INPUT:
         raise Refusal("not-found", "this user has asked no such question")
     status = EXPIRED if question.state == OPEN and not question.is_open(now) else question.state
@@ -63,12 +63,14 @@ async def outcome(tx: Transaction, caller: Caller, event_id: str, now: float) ->
 
 
 async def _scope(tx: Transaction, caller: Caller, device: Device) -> Scope:
-    """A device that is registering again may still answer what it was shown."""
+    """What the device may see. One that is registering again may still answer what it was shown."""
     grant = await reading_grant(tx, caller)
     return subscription_of(await live(tx, caller, device)).scope.within(grant)
 
 
-async def _visible(tx: Transaction, caller: Caller, scope: Scope, event_id: str) -> Event | None:
-    event = await tx.events.find(caller.profile, event_id)
+async def _visible(
+    tx: Transaction, caller: Caller, scope: Scope, event_id: str
+) -> RelayEvent | None:
+    event = await tx.events.find(caller.inbox, event_id)
     has_card = event and event.kind != hint.INPUT_RESOLVED
     return event if event and has_card and scope.includes(event.kind, event.session_id) else None

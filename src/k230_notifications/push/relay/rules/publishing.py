@@ -1,116 +1,278 @@
-"""Raising an event: who may, whether it is a retry, and which cards it takes back."""
+"""Raising an event: who may, whether it is a retry, and which cards it updates or takes back.
+
+A stored event never changes its text. An update is a new event, whose `card_id` names the card that
+it belongs on, and the event that it replaces leaves the feed. Whenever a card must go, the relay
+raises a withdrawal: an `input_resolved` that lists the card. It is an event of its own because the
+event that caused it may expire or be replaced before a sleeping device reads it.
+"""
 
 import secrets
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from ... import api, hint
 from .. import limits
-from ..errors import Refusal
+from ..errors import Refusal, Unavailable
 from ..model import (
     EXPIRED,
     OPEN,
     RELAY,
+    RESOLVED,
+    UPDATED,
     WITHDRAWN,
     Caller,
     Content,
     Draft,
-    Event,
+    RelayEvent,
+    Settings,
     covers,
+    next_cursor,
 )
 from ..store import Transaction
+from ..store.events import Shared
 from . import quotas
 
 _ENDS_OF_TURN = (hint.TURN_DONE, hint.TURN_ERROR)
 
 
 class Published(NamedTuple):
-    event: Event
+    event: RelayEvent
     is_duplicate: bool  # nothing was raised
 
 
 async def publish(tx: Transaction, caller: Caller, draft: Draft, now: float) -> Published:
-    event = await _event_of(tx, caller, draft, now)
-    of_request = await tx.events.sharing("request_id", event, limits.RELATED_EVENTS)
-    of_turn = await tx.events.sharing("turn_id", event, limits.RELATED_EVENTS)
-    ended = [each for each in (*of_request, *of_turn) if _ends(draft, each)]
-    ended = list({each.cursor: each for each in ended}.values())
-
-    for earlier in (*await tx.events.sharing("key", event, 1), *ended):
-        if _is_retry(draft, earlier, now):
-            return Published(earlier, True)
-    if draft.kind == hint.INPUT_RESOLVED and draft.is_report and not ended:
-        return Published(event, True)
-
-    if draft.kind == hint.INPUT_RESOLVED and ended:  # no quota stands in the way of this
-        event = _withdrawing(event, ended)
-        await end(tx, ended, WITHDRAWN, now)
-    else:
-        await quotas.make_room(tx, caller, event.session_id, now)
-        await end(tx, ended, WITHDRAWN, now)
-        await take_back(tx, ended, now)
-    if _was_overtaken(draft, of_request, of_turn, now):
-        event = replace(event, state=WITHDRAWN, content=Content())
-    return Published(await _add(tx, event, now), False)
+    [result] = await publish_all(tx, [(caller, draft)], now)
+    if isinstance(result, Refusal):
+        raise result
+    return result
 
 
-async def end(tx: Transaction, events: list[Event], state: str, now: float) -> None:
+async def publish_all(
+    tx: Transaction, submitted: Sequence[tuple[Caller, Draft]], now: float
+) -> list[Published | Refusal]:
+    """Publish drafts in order. A refused draft changes nothing, and the rest go on."""
+    batch = _Batch(tx, await tx.settings(), now)
+    batch.held = await tx.expiry.unswept_of_each({caller.user for caller, _ in submitted})
+    results: list[Published | Refusal] = []
+    for caller, draft in submitted:
+        try:
+            results.append(await batch.publish(caller, draft))
+        except Unavailable:
+            raise
+        except Refusal as refusal:
+            results.append(refusal)
+    await batch.save()
+    return results
+
+
+async def end(tx: Transaction, events: list[RelayEvent], state: str, now: float) -> None:
     for event in events:
         await tx.events.end(event, state if event.is_open(now) else EXPIRED)
 
 
 async def take_back(
-    tx: Transaction, events: list[Event], now: float, only_for: int | None = None
+    tx: Transaction, events: list[RelayEvent], now: float, only_for: int | None = None
 ) -> None:
-    """Tell devices to remove these cards.
+    """Tell every device, or one user's, to remove the cards of these events."""
+    batch = _Batch(tx, await tx.settings(), now)
+    batch.take_back(events, only_for=only_for)
+    await batch.save()
 
-    That is an event of its own, because whatever caused it may leave the feed before it is read.
-    A device that does not read `withdraws` goes by the request, so each request has one.
+
+class _Batch:
+    """The events that one transaction raises.
+
+    Other writers wait while it runs, so it gathers its events and saves them all with the same few
+    statements. It saves early only when a draft depends on an event that is still unsaved.
     """
-    groups: dict[tuple[str, str | None], list[Event]] = {}
-    for event in events:
-        groups.setdefault((event.session_id, event.request_id), []).append(event)
-    for (session_id, request_id), group in groups.items():
-        withdrawal = Event(
+
+    def __init__(self, tx: Transaction, settings: Settings, now: float) -> None:
+        self._tx = tx
+        self._settings = settings
+        self._now = now
+        self._last_cursor = settings.last_cursor
+        self._unsaved: list[RelayEvent] = []
+        self.held: Counter[int] = Counter()  # each publisher's unswept events, the unsaved too
+
+    async def publish(self, caller: Caller, draft: Draft) -> Published:
+        tx, now = self._tx, self._now
+        event, of_request = await self._with_request(self._event_of(caller, draft), draft)
+        of_turn = await self._sharing("turn_id", event)
+        related = {each.cursor: each for each in (*of_request, *of_turn)}
+        ended = [each for each in related.values() if _ends(event, draft, each)]
+
+        if earlier := await self._repeated(event, draft, ended):
+            return Published(earlier, True)
+        if event.kind == hint.INPUT_RESOLVED and ended:  # no quota stands in the way of this
+            return Published(await self._resolve(event, draft, ended), False)
+        if event.kind == hint.INPUT_RESOLVED and draft.is_report:
+            return Published(event, True)
+
+        if self.held[caller.user] >= self._settings.session_events:
+            await self.save()
+            await quotas.make_room(tx, caller, event.session_id, now)
+        await end(tx, ended, WITHDRAWN, now)
+        if updated := next((each for each in ended if _updates(event, draft, each)), None):
+            event = replace(event, card_id=updated.card_id or updated.event_id)
+            self.take_back([updated], reason=UPDATED)
+        self.take_back([each for each in ended if each is not updated])
+        if _was_overtaken(draft, of_request, of_turn, now):
+            event = replace(event, state=WITHDRAWN, content=Content(), picture=None)
+        event = self._add(event)
+        if event.picture and draft.picture:
+            await self.save()
+            await tx.events.add_picture(event, draft.picture)
+            await tx.expiry.trim_pictures(caller.user, self._settings.picture_megabytes << 20)
+        return Published(event, False)
+
+    def take_back(
+        self, events: list[RelayEvent], *, reason: str | None = None, only_for: int | None = None
+    ) -> None:
+        """Raise one withdrawal for each request, since a client may go by `request_id` alone."""
+        groups: dict[tuple[str, str | None], list[RelayEvent]] = {}
+        for event in events:
+            groups.setdefault((event.session_id, event.request_id), []).append(event)
+        for (session_id, request_id), group in groups.items():
+            withdrawal = RelayEvent(
+                cursor=0,
+                event_id=secrets.token_hex(16),
+                inbox=group[0].inbox,
+                session_id=session_id,
+                kind=hint.INPUT_RESOLVED,
+                publisher=RELAY,
+                created_at=int(self._now),
+                expires_at=int(self._now) + self._settings.event_seconds,
+                request_id=request_id or group[0].event_id,
+                reason=reason,
+                only_for=only_for,
+            )
+            self._add(_withdrawing(withdrawal, group))
+
+    async def save(self) -> None:
+        events, self._unsaved = self._unsaved, []
+        if events:
+            await self._tx.change_settings(last_cursor=self._last_cursor)
+            await self._tx.events.add(events)
+            await self._tx.outbox.queue([each for each in events if each.state == OPEN], self._now)
+
+    def _add(self, event: RelayEvent) -> RelayEvent:
+        self._last_cursor = next_cursor(self._last_cursor, self._now)
+        self._unsaved.append(replace(event, cursor=self._last_cursor))
+        self.held[event.publisher] += 1
+        return self._unsaved[-1]
+
+    def _event_of(self, caller: Caller, draft: Draft) -> RelayEvent:
+        picture = draft.picture
+        return RelayEvent(
             cursor=0,
             event_id=secrets.token_hex(16),
-            profile=group[0].profile,
-            session_id=session_id,
-            kind=hint.INPUT_RESOLVED,
-            publisher=RELAY,
-            created_at=int(now),
-            expires_at=int(now) + (await tx.settings()).event_seconds,
-            request_id=request_id or group[0].event_id,
-            only_for=only_for,
+            inbox=caller.inbox,
+            session_id=_session(caller, draft.session_id),
+            kind=draft.kind,
+            publisher=caller.user,
+            created_at=int(self._now),
+            expires_at=int(self._now) + (draft.ttl or self._settings.event_seconds),
+            content=draft.content,
+            picture={"type": picture.type, "size": len(picture.content)} if picture else None,
+            priority=draft.priority,
+            turn_id=draft.turn_id,
+            request_id=draft.request_id,
+            key=draft.key,
         )
-        await _add(tx, _withdrawing(withdrawal, group), now)
+
+    async def _sharing(self, column: Shared, event: RelayEvent) -> list[RelayEvent]:
+        if (value := getattr(event, column)) is None:
+            return []
+        if any(getattr(each, column) == value for each in self._unsaved):
+            await self.save()
+        most = 1 if column == "key" else limits.RELATED_EVENTS
+        return await self._tx.events.sharing(column, event, most)
+
+    async def _with_request(
+        self, event: RelayEvent, draft: Draft
+    ) -> tuple[RelayEvent, list[RelayEvent]]:
+        """The event, and the earlier ones of its request.
+
+        As in ntfy, a sequence can also be named by the id of one of its messages.
+        """
+        of_request = await self._sharing("request_id", event)
+        if of_request or not event.request_id or not draft.is_report or draft.is_alert:
+            return event, of_request
+        named = await self._tx.events.find(event.inbox, event.request_id)
+        if not named or (named.kind, named.session_id) != (hint.MESSAGE, event.session_id):
+            return event, []
+        event = replace(event, request_id=named.request_id or named.event_id)
+        return event, await self._sharing("request_id", event) or [named]
+
+    async def _repeated(
+        self, event: RelayEvent, draft: Draft, ended: list[RelayEvent]
+    ) -> RelayEvent | None:
+        """The earlier event that this one only repeats, if there is one."""
+        is_keyed = bool(event.key) and not draft.is_alert
+        for earlier in await self._sharing("key", event) if is_keyed else ended:
+            is_recent = self._now - earlier.created_at < limits.RETRY_SECONDS
+            is_same = earlier.is_open(self._now) and _says_the_same(event, earlier)
+            if draft.is_alert:
+                # Alertmanager repeats an alert to remind. Whoever dismissed it sees it again.
+                is_same = is_same and event.key == earlier.key
+                if is_same and not await self._tx.events.dismissed_by(earlier):
+                    return earlier
+            elif is_recent and (is_keyed or is_same):
+                return earlier
+        return None
+
+    async def _resolve(
+        self, event: RelayEvent, draft: Draft, ended: list[RelayEvent]
+    ) -> RelayEvent:
+        """End the events of a request. An alert's resolution keeps the alert's text."""
+        await end(self._tx, ended, WITHDRAWN, self._now)
+        event, alert = _withdrawing(event, ended), ended[0]
+        if not (draft.is_alert and alert.is_open(self._now)):
+            return self._add(event)
+        card_id = alert.card_id or alert.event_id
+        event = self._add(replace(event, reason=RESOLVED, content=alert.content, card_id=card_id))
+        for user in await self._tx.events.dismissed_by(alert):  # they have seen it
+            await self._tx.events.dismiss(event, user)
+        return event
 
 
-def _ends(draft: Draft, earlier: Event) -> bool:
-    """Whether the draft resolves or replaces an earlier event of its request or turn."""
+def _ends(event: RelayEvent, draft: Draft, earlier: RelayEvent) -> bool:
+    """Whether the event resolves or replaces an earlier one of its request or turn."""
     if earlier.state != OPEN or earlier.kind == hint.INPUT_RESOLVED:
         return False
-    if draft.kind in _ENDS_OF_TURN:
-        is_same_turn = draft.turn_id is not None and earlier.turn_id == draft.turn_id
+    if event.kind in _ENDS_OF_TURN:
+        is_same_turn = event.turn_id is not None and earlier.turn_id == event.turn_id
         return earlier.kind == hint.INPUT and is_same_turn
-    if draft.request_id is None or earlier.request_id != draft.request_id:
+    if event.request_id != (earlier.request_id or earlier.event_id):
         return False
-    return draft.is_report or (earlier.kind == hint.INPUT and draft.kind != hint.MESSAGE)
+    return draft.is_report or (earlier.kind == hint.INPUT and event.kind != hint.MESSAGE)
 
 
-def _is_retry(draft: Draft, earlier: Event, now: float) -> bool:
-    is_recent = now - earlier.created_at < limits.RETRY_SECONDS
-    if draft.key:
-        return draft.key == earlier.key and (earlier.is_open(now) if draft.is_report else is_recent)
-    said_before = (earlier.kind, earlier.content, earlier.priority, earlier.turn_id)
-    is_same = said_before == (draft.kind, draft.content, draft.priority, draft.turn_id)
-    return is_same and is_recent and earlier.is_open(now)
+def _updates(event: RelayEvent, draft: Draft, ended: RelayEvent) -> bool:
+    """Whether the event takes over the card of one that it ends.
+
+    A question never does: buttons must not change their meaning under the owner's finger.
+    """
+    if event.content.is_question or ended.content.is_question or event.kind != ended.kind:
+        return False
+    return not draft.is_alert or event.key == ended.key
 
 
-def _was_overtaken(draft: Draft, of_request: list[Event], of_turn: list[Event], now: float) -> bool:
-    """Whether this input's end arrived just before it.
+def _says_the_same(event: RelayEvent, earlier: RelayEvent) -> bool:
+    compared = ("kind", "content", "priority", "turn_id")
+    is_same = all(getattr(event, name) == getattr(earlier, name) for name in compared)
+    return is_same and not event.picture and not earlier.picture
 
-    After any other history of its request, an input is a recurrence.
+
+def _was_overtaken(
+    draft: Draft, of_request: list[RelayEvent], of_turn: list[RelayEvent], now: float
+) -> bool:
+    """Whether this input's end arrived just before the input itself, so that it must not show.
+
+    A resolution counts only if the request has had no other event. Otherwise the input is a new
+    occurrence of something that was resolved before.
     """
     if draft.kind != hint.INPUT or draft.is_report:
         return False
@@ -120,35 +282,17 @@ def _was_overtaken(draft: Draft, of_request: list[Event], of_turn: list[Event], 
     return any(now - each.created_at < limits.OVERTAKING_SECONDS for each in ends)
 
 
-def _withdrawing(event: Event, ended: list[Event]) -> Event:
-    """It lasts for as long as a device could show their cards."""
+def _withdrawing(event: RelayEvent, ended: list[RelayEvent]) -> RelayEvent:
+    """Make the event withdraw these, and last for as long as a device could show their cards."""
     return replace(
         event,
-        withdraws=tuple(each.event_id for each in ended),
+        withdraws=tuple(id for each in ended for id in (each.event_id, each.card_id) if id),
         expires_at=max(each.expires_at for each in (event, *ended)),
     )
 
 
-async def _event_of(tx: Transaction, caller: Caller, draft: Draft, now: float) -> Event:
-    return Event(
-        cursor=0,
-        event_id=secrets.token_hex(16),
-        profile=caller.profile,
-        session_id=_session(caller, draft.session_id),
-        kind=draft.kind,
-        publisher=caller.user,
-        created_at=int(now),
-        expires_at=int(now) + (draft.ttl or (await tx.settings()).event_seconds),
-        content=draft.content,
-        priority=draft.priority,
-        turn_id=draft.turn_id,
-        request_id=draft.request_id,
-        key=draft.key,
-    )
-
-
 def _session(caller: Caller, named: str | None) -> str:
-    """A user with one session need not name it, which some senders cannot."""
+    """The session to publish in. A user with only one need not name it: some senders cannot."""
     if not caller.grant or not caller.grant.publishes:
         raise Refusal("forbidden", f"this user may not publish in profile {caller.profile}")
     allowed = caller.grant.sessions
@@ -156,12 +300,3 @@ def _session(caller: Caller, named: str | None) -> str:
     if not covers(allowed, frozenset([session_id])):
         raise Refusal("forbidden", f"this user may not publish with session_id {session_id}")
     return session_id
-
-
-async def _add(tx: Transaction, event: Event, now: float) -> Event:
-    event = replace(event, cursor=(await tx.settings()).next_cursor(now))
-    await tx.change_settings(last_cursor=event.cursor)
-    await tx.events.add(event)
-    if event.state == OPEN:
-        await tx.outbox.queue(event, now)
-    return event

@@ -1,4 +1,9 @@
-"""A device's consent: pending until it proves that it holds its key, then active, then revoked."""
+"""A device's consent: pending until it proves that it holds its key, then active, then revoked.
+
+A PUT makes a registration pending, and sends it an encrypted challenge by its transport. The
+device confirms with the challenge's text. Each PUT must have a higher revision than the last, so
+one that was delayed on the network cannot undo a later one. That check is the fence.
+"""
 
 import hmac
 import secrets
@@ -91,7 +96,7 @@ async def admit_stream(tx: Transaction, caller: Caller, device: Device) -> bytes
 
 
 async def revoke(tx: Transaction, caller: Caller, device: Device) -> Registration:
-    """An unknown id is revoked too, in case its PUT is still on the way."""
+    """Revoke an installation for good, even an unknown one: its PUT may still be on the way."""
     if not (current := await _own(tx, caller, device)):
         _grant(caller)
         await _check_room(tx, caller, limits.INSTALLATIONS_PER_USER)
@@ -163,7 +168,7 @@ async def _check_room(tx: Transaction, caller: Caller, most_devices: int) -> Non
 
 
 def _new_challenge(wanted: Subscription, generation: int, now: int) -> tuple[Challenge, bytes]:
-    """What the relay keeps, and what it sends."""
+    """A challenge's digest to keep, and its encrypted message to send."""
     answer, event_id = secrets.token_urlsafe(32), secrets.token_hex(16)
     expires_at = now + api.CHALLENGE_SECONDS
     plain = hint.Hint(event_id, hint.CHALLENGE, generation, wanted.nonce, expires_at, answer)

@@ -14,12 +14,16 @@ TOKEN_PREFIX = "k230_"
 
 async def authenticate(tx: Transaction, token: str, profile: str) -> Caller:
     if not (caller := await tx.users.with_token(digest(token), profile)):
-        raise Refusal("unauthenticated", "send a current token as `Authorization: Bearer TOKEN`")
+        raise unauthenticated()
     return caller
 
 
+def unauthenticated() -> Refusal:
+    return Refusal("unauthenticated", "send a current token as `Authorization: Bearer TOKEN`")
+
+
 async def add(tx: Transaction, name: str, profile: str, grant: Grant | None) -> str:
-    """Returns the token, of which only a hash is kept."""
+    """Add a user. Returns the token, of which only a hash is kept."""
     if await tx.users.named(name):
         raise Failure(f"{name} exists; `user set` changes a user, `user token` their token")
     user = (await tx.settings()).last_user + 1
@@ -42,7 +46,7 @@ async def set_grant(
 
 
 async def revoke(tx: Transaction, name: str) -> None:
-    """Ends their devices too. A later user of the same name inherits nothing."""
+    """Remove a user and revoke their devices. A later user of the same name inherits nothing."""
     user = await find(tx, name)
     for registration in await tx.devices.live_of(user):
         await tx.devices.save(revoked(registration))
@@ -52,6 +56,15 @@ async def revoke(tx: Transaction, name: str) -> None:
 async def find(tx: Transaction, name: str) -> int:
     if (user := await tx.users.named(name)) is None:
         raise Failure(f"there is no user {name}; see `user list`")
+    return user
+
+
+async def inbox_owner(tx: Transaction, name: str, profile: str) -> int:
+    """The user of that name, who must have a private inbox in the profile."""
+    user = await find(tx, name)
+    grant = (await tx.users.grants(user)).get(profile)
+    if not grant or grant.inbox_owner != user:
+        raise Failure(f"{name} has no private inbox in profile {profile}; see `user list`")
     return user
 
 

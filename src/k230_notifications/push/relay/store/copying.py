@@ -10,11 +10,12 @@ from dataclasses import asdict
 from ... import webpush
 from ..model import Settings
 from . import schema, upgrades
-from .engine import Connection, Row
+from .engine import Row, Sql
 from .store import Transaction
 from .upgrades import Source
 
 BATCH_ROWS = 1000
+BATCH_PICTURES = 8
 
 
 async def no_rows(table: str) -> AsyncIterator[Row]:
@@ -23,21 +24,20 @@ async def no_rows(table: str) -> AsyncIterator[Row]:
         yield row
 
 
-def rows_of(sql: Connection, version: int = schema.VERSION) -> Source:
+def rows_of(sql: Sql, prefix: str = "") -> Source:
     def rows(table: str) -> AsyncIterator[Row]:
-        columns = schema.COLUMN.findall(upgrades.FORMATS[version][table])
-        return sql.stream(f"SELECT {', '.join(name for name, _, _ in columns)} FROM {table}")
+        return sql.stream(f"SELECT * FROM {prefix}{table}", _batch_size(table))
 
     return rows
 
 
-async def empty(sql: Connection) -> None:
-    """All but the settings, whose row is the lock that other writers are waiting for."""
+async def empty(sql: Sql) -> None:
+    """Delete all but the settings, whose row is the lock that other writers are waiting for."""
     for table in schema.TABLES.keys() - {"settings"}:
         await sql.run(f"DELETE FROM {table}")
 
 
-async def fill(sql: Connection, source: Source, version: int) -> None:
+async def fill(sql: Sql, source: Source, version: int) -> None:
     source = upgrades.upgraded(source, version)
     await _take_settings(sql, [row async for row in source("settings")])
     for table in schema.TABLES:
@@ -45,14 +45,18 @@ async def fill(sql: Connection, source: Source, version: int) -> None:
             batch = []
             async for row in source(table):
                 batch.append(row)
-                if len(batch) == BATCH_ROWS:
+                if len(batch) == _batch_size(table):
                     await sql.insert(table, batch)
                     batch = []
             await sql.insert(table, batch)
     await derive(Transaction(sql))
 
 
-async def _take_settings(sql: Connection, rows: list[Row]) -> None:
+def _batch_size(table: str) -> int:
+    return BATCH_PICTURES if table == "pictures" else BATCH_ROWS
+
+
+async def _take_settings(sql: Sql, rows: list[Row]) -> None:
     if not await sql.run("SELECT 1 FROM settings"):
         fresh = asdict(Settings(webpush.new_private_key())) | {"paused": 0, "restored": 0}
         await sql.insert("settings", [{**fresh, "version": schema.VERSION, "home": 0}])
@@ -69,6 +73,7 @@ async def derive(tx: Transaction) -> None:
         last_cursor = greatest(last_cursor, (SELECT coalesce(max(cursor), 0) FROM events)),
         last_user = greatest(last_user, (SELECT coalesce(max(id), 0) FROM (
             SELECT id FROM users UNION SELECT user_id FROM grants
+            UNION SELECT inbox_owner FROM grants
             UNION SELECT user_id FROM registrations) AS known))"""
     )
     await tx.expiry.recount()

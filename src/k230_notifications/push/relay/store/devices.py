@@ -1,9 +1,9 @@
 """Registrations, and the index of which device wants which session."""
 
 from ... import api
-from ..model import Challenge, Device, Event, Reader, Registration, Scope, Subscription
+from ..model import Challenge, Device, Reader, Registration, RelayEvent, Scope, Subscription
 from . import notices, schema
-from .engine import Connection, Row, from_lines, to_lines, upsert
+from .engine import Row, Sql, from_lines, to_lines, upsert
 from .users import sessions_column, sessions_in
 
 _COLUMNS = schema.columns("registrations")
@@ -11,13 +11,13 @@ _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM registrations"
 _LIVE = f"status IN ('{api.PENDING}', '{api.ACTIVE}')"
 
 # The interests that an event meets. It takes the values of `audience_of`.
-AUDIENCE = f"""interests WHERE profile = :profile AND session_id IN (:session_id, '{schema.ALL}')
+AUDIENCE = f"""interests WHERE inbox = :inbox AND session_id IN (:session_id, '{schema.ALL}')
     AND kinds LIKE :kind_pattern AND user_id = coalesce(:only_for, user_id)"""
 
 
-def audience_of(event: Event) -> dict[str, object]:
+def audience_of(event: RelayEvent) -> dict[str, object]:
     return {
-        "profile": event.profile,
+        "inbox": event.inbox,
         "session_id": event.session_id,
         "kind_pattern": f"%<{event.kind}>%",
         "only_for": event.only_for,
@@ -25,7 +25,7 @@ def audience_of(event: Event) -> dict[str, object]:
 
 
 class Devices:
-    def __init__(self, sql: Connection, announced: set[str]) -> None:
+    def __init__(self, sql: Sql, announced: set[str]) -> None:
         self._sql = sql
         self._announced = announced
 
@@ -48,7 +48,7 @@ class Devices:
         return [*map(_registration, rows)]
 
     async def count(self, user: int) -> dict[str, int]:
-        """By status."""
+        """How many installations the user has, by status."""
         rows = await self._sql.run(
             "SELECT status, count(*) AS n FROM registrations WHERE user_id = :id GROUP BY status",
             id=user,
@@ -74,7 +74,7 @@ class Devices:
     async def save_interests(self, device: Device, reader: Reader) -> None:
         await self._sql.run("DELETE FROM interests WHERE device = :key", key=device.key)
         shared = {
-            "profile": device.profile,
+            "inbox": reader.inbox,
             "device": device.key,
             "user_id": reader.user,
             "kinds": "".join(f"<{kind}>" for kind in sorted(reader.scope.kinds)),
@@ -82,7 +82,7 @@ class Devices:
         sessions = [schema.ALL] if reader.scope.sessions is None else reader.scope.sessions
         await self._sql.insert("interests", [{**shared, "session_id": each} for each in sessions])
 
-    async def all_have_dismissed(self, event: Event) -> bool:
+    async def all_have_dismissed(self, event: RelayEvent) -> bool:
         """Whether every user with a device that gets this event has dismissed it."""
         query = f"""SELECT 1 FROM {AUDIENCE}
             AND user_id NOT IN (SELECT user_id FROM dismissals WHERE cursor = :cursor) LIMIT 1"""

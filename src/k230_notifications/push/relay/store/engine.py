@@ -1,6 +1,7 @@
 """What the store needs of a database.
 
-A query names its values, as in `:name`, and `IN :names` takes a list of strings. Truth is 0 or 1.
+A query names its values, as in `:name`, and `IN :names` takes a list of strings or a tuple
+of numbers. Truth is 0 or 1.
 It may use `greatest`, `least` and `FOR UPDATE`, which the engines supply or do without.
 """
 
@@ -18,22 +19,25 @@ class Mode(enum.Enum):
     NOTE = enum.auto()  # a write that a power cut may undo
 
 
-class Connection(Protocol):
-    """One transaction."""
+class Sql(Protocol):
+    """Runs the statements of one transaction."""
 
     async def run(self, query: str, /, **values: object) -> Sequence[Row]: ...
 
+    async def run_each(self, query: str, rows: Sequence[Row]) -> None:
+        """Run a statement once with each row's values, in one round trip."""
+
     async def insert(self, table: str, rows: Sequence[Row]) -> None: ...
 
-    def stream(self, query: str) -> AsyncIterator[Row]: ...
+    def stream(self, query: str, rows_at_once: int) -> AsyncIterator[Row]: ...
 
     async def announce(self, notices: Iterable[str]) -> None:
         """Other processes hear of these if the transaction commits, and not before."""
 
 
 class Engine(Protocol):
-    def transaction(self, mode: Mode, *, bulk: bool) -> AbstractAsyncContextManager[Connection]:
-        """Raises Unavailable. Only one that is `bulk` may take long."""
+    def transaction(self, mode: Mode, *, bulk: bool) -> AbstractAsyncContextManager[Sql]:
+        """Raises Unavailable. Only a `bulk` transaction may take long."""
 
     async def listen(self, heard: Callable[[str], None]) -> NoReturn:
         """Pass on what other processes announce."""
@@ -53,7 +57,7 @@ class Engine(Protocol):
 
 
 def to_lines(names: Iterable[str] | None) -> str | None:
-    """A list as one column. Unlike JSON, no damage can make it unreadable."""
+    """A list as one column."""
     return None if names is None else "\n".join(names)
 
 

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from ... import hint
-from ..model import OPEN, Event, Reader
-from .engine import Connection
+from ..model import OPEN, Reader, RelayEvent
+from .engine import Sql
 from .events import SELECT, event_in
-from .schema import BY_PROFILE, BY_SESSION
+from .schema import BY_INBOX, BY_SESSION
 
 _WANTED = f"""state = '{OPEN}' AND kind IN :kinds AND coalesce(only_for, :user) = :user
     AND NOT EXISTS (SELECT 1 FROM dismissals WHERE cursor = events.cursor AND user_id = :user)"""
@@ -20,12 +20,12 @@ class Stretch(NamedTuple):
 
 
 class Feeds:
-    def __init__(self, sql: Connection) -> None:
+    def __init__(self, sql: Sql) -> None:
         self._sql = sql
 
     async def events(
         self, reader: Reader, after: int, most: int, now: int, *, newest_first: bool = False
-    ) -> list[Event]:
+    ) -> list[RelayEvent]:
         unread, cursor = _range(reader)
         rows = await self._sql.run(
             f"""{SELECT} WHERE {unread} AND {_WANTED} AND {_UNEXPIRED}
@@ -63,15 +63,15 @@ class Feeds:
 def _range(reader: Reader) -> tuple[str, str]:
     """The condition, and the cursor as that condition's index spells it."""
     is_all = reader.scope.sessions is None
-    whose, cursor = BY_PROFILE if is_all else BY_SESSION
-    return f"{whose} {'= :profile' if is_all else 'IN :sessions'} AND {cursor} > :after", cursor
+    whose, cursor = BY_INBOX if is_all else BY_SESSION
+    return f"{whose} {'= :inbox' if is_all else 'IN :sessions'} AND {cursor} > :after", cursor
 
 
 def _values(reader: Reader, after: int) -> dict[str, object]:
     return {
-        "profile": f"{reader.profile}/",
+        "inbox": f"{reader.inbox}/",
         "user": reader.user,
         "kinds": list(reader.scope.kinds),
-        "sessions": [f"{reader.profile}/{each}" for each in reader.scope.sessions or ()],
+        "sessions": [f"{reader.inbox}/{each}" for each in reader.scope.sessions or ()],
         "after": after,
     }

@@ -6,17 +6,19 @@ import os
 import sqlite3
 import tempfile
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from pathlib import Path
 
-from . import copying, salvage, schema, upgrades
+from ..errors import Unavailable
+from . import copying, schema, upgrades
 from .engine import Mode, Row
-from .sqlite import STATEMENTS, Damaged, Sqlite, connect
+from .sqlite import BACKUP, STATEMENTS, Damaged, Sqlite, connect
 from .store import Transaction, refuse_newer
 
 log = logging.getLogger(__name__)
 
-# These say nothing of what the file holds.
+_UNREADABLE = (sqlite3.DatabaseError, UnicodeDecodeError, MemoryError)
+# These errors are about the disk or the locks, and not about what the file holds.
 _NOT_DAMAGE = (
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_CANTOPEN,
@@ -30,14 +32,13 @@ _NOT_DAMAGE = (
 async def making(
     path: Path, *, replace: bool = False, is_backup: bool = False, engine: type[Sqlite] = Sqlite
 ) -> AsyncIterator[Sqlite]:
-    """Empty tables to fill. The file appears only once it is whole. Mode 0600."""
+    """Make a database whose tables the caller fills. The file appears only once it is whole."""
     descriptor, name = tempfile.mkstemp(prefix=f".{path.name}.", dir=path.parent)
     try:
         if os.geteuid() == 0 and not is_backup:  # under sudo, the file is still the service's
             folder = path.parent.stat()
             os.fchown(descriptor, folder.st_uid, folder.st_gid)
         async with contextlib.aclosing(engine(Path(name))) as new:
-            await new.run(f"PRAGMA page_size = {salvage.PAGE_BYTES}")
             async with new.transaction(Mode.WRITE, bulk=True):
                 await _create_tables(new)
                 yield new
@@ -62,55 +63,101 @@ def format_of(path: Path, *, thorough: bool) -> int:
                 if verdict != "ok":
                     raise Damaged("it fails SQLite's check")
             return version
-    except (sqlite3.DatabaseError, UnicodeDecodeError, MemoryError) as error:
+    except _UNREADABLE as error:
         if getattr(error, "sqlite_errorcode", 0) & 0xFF in _NOT_DAMAGE:
             raise
         raise Damaged("SQLite cannot read it") from error
 
 
 async def upgrade(path: Path) -> None:
-    """In place and in one transaction, so that no process is left with a file of its own."""
+    """Upgrade in place and in one transaction, so that no process is left with the old file."""
+    try:
+        await _upgrade(path)
+    except (Unavailable, KeyError, TypeError) as error:
+        cause = getattr(error.__cause__, "sqlite_errorcode", None)
+        if not isinstance(error, Unavailable) or cause == sqlite3.SQLITE_ERROR:  # a wrong column
+            raise Damaged("its tables are not as they were made") from error
+        raise
+
+
+async def _upgrade(path: Path) -> None:
     async with contextlib.aclosing(Sqlite(path)) as new, contextlib.aclosing(Sqlite(path)) as old:
         await new.run("PRAGMA journal_mode = WAL")  # `old` sees nothing of `new` until the commit
         async with new.transaction(Mode.WRITE, bulk=True):
             [row] = await new.run("PRAGMA user_version")
             if (version := row["user_version"]) < schema.VERSION:  # or another process came first
-                for table in upgrades.FORMATS[version].keys() - {"sqlite_sequence"}:
+                for table in upgrades.TABLES[version]:
                     await new.run(f"DROP TABLE {table}")
                 await _create_tables(new)
-                await copying.fill(new, copying.rows_of(old, version), version)
+                await copying.fill(new, copying.rows_of(old), version)
+                if version > 1 and await old.run("SELECT 1 FROM settings WHERE home != 0"):
+                    await new.run("UPDATE settings SET home = :home", home=BACKUP)
 
 
 async def repair(path: Path) -> None:
-    """Only for the holder of the folder's lock."""
-    version, tables = salvage.tables_in(path.read_bytes())  # noqa: ASYNC240 (nothing else runs)
+    """Set a damaged file aside, and go on with the rows that plain queries can still read.
 
-    async def rows(table: str) -> AsyncIterator[Row]:
-        for row in tables[table]:
-            yield row
-
-    async with making(path, replace=True, engine=_Forgiving) as new:
-        await copying.fill(new, rows, version)
-        await Transaction(new).mark_gap(time.time())
-        aside = _set_aside(path)
-    saved = ", ".join(f"{len(tables[table])} {table}" for table in _WORTH_NAMING)
+    Only for the holder of the folder's lock.
+    """
+    with contextlib.closing(connect(path)) as damaged:
+        async with making(path, replace=True, engine=_Forgiving) as new:
+            await copying.fill(new, _readable(damaged), schema.VERSION)
+            await Transaction(new).mark_gap(time.time())
+            saved = [
+                f"{(await new.run(f'SELECT count(*) AS n FROM {table}'))[0]['n']} {table}"
+                for table in ("users", "registrations", "events")
+            ]
+            damaged.close()
+            aside = _set_aside(path)
     log.error(
-        "%s was damaged. What could be read is in use: %s. Check `user list` and `device list`,"
-        " then delete the original, %s",
-        *(path, saved, aside),
+        "%s was damaged, and is now %s. What could be read is in use: %s. Check `user list` and"
+        " `device list`; if any are missing, stop the relay and `restore` a backup",
+        *(path, aside, ", ".join(saved)),
     )
 
 
-_WORTH_NAMING = ("users", "registrations", "events")
+def _readable(damaged: sqlite3.Connection) -> upgrades.Source:
+    """The rows that can be read, in this release's format."""
+
+    def query(text: str) -> Iterator[Row]:
+        with contextlib.suppress(*_UNREADABLE):
+            yield from map(dict, damaged.execute(text))
+
+    async def stored(table: str) -> AsyncIterator[Row]:
+        # A query stops at the first bad page, so read towards it from both ends.
+        seen = set()
+        for order in ("ASC", "DESC"):
+            for row in query(f"SELECT rowid AS row_id, * FROM {table} ORDER BY rowid {order}"):
+                if row["row_id"] in seen:
+                    break
+                seen.add(row["row_id"])
+                yield {name: value for name, value in row.items() if name != "row_id"}
+
+    async def upgraded(table: str) -> AsyncIterator[Row]:
+        with contextlib.suppress(KeyError, TypeError):  # a column's name or type is damaged
+            async for row in upgrades.upgraded(stored, version)(table):
+                if table != "settings" or row.keys() <= set(schema.columns(table)):
+                    yield row
+
+    # The version's number may be what is damaged, so go by the tables.
+    tables = {row["name"] for row in query("SELECT name FROM sqlite_schema")}
+    version = 3 if "pictures" in tables else 2 if "dismissals" in tables else 1
+    return upgraded
 
 
 class _Forgiving(Sqlite):
-    """Damage can give two rows one key."""
+    """Leaves out a row whose damage breaks the rules of its table."""
+
+    async def run(self, query: str, /, **values: object) -> Sequence[Row]:
+        with contextlib.suppress(sqlite3.IntegrityError):
+            return await super().run(query, **values)
+        return []
 
     async def insert(self, table: str, rows: Sequence[Row]) -> None:
+        columns = set(schema.columns(table))
         for row in rows:
             with contextlib.suppress(sqlite3.IntegrityError):
-                await super().insert(table, [row])
+                await super().insert(table, [row] if row.keys() <= columns else [])
 
 
 def _set_aside(path: Path) -> Path:
@@ -144,14 +191,6 @@ def _version(database: sqlite3.Connection, path: Path) -> int:
         raise Damaged("its settings are missing or wrong")
     refuse_newer(path, version)
     statements = dict(database.execute("SELECT name, sql FROM sqlite_schema").fetchall())
-    if version == schema.VERSION:
-        is_as_made = STATEMENTS.items() <= statements.items()
-    else:
-        is_as_made = all(
-            [row["name"] for row in database.execute(f"PRAGMA table_info({table})")]
-            == [name for name, _, _ in schema.COLUMN.findall(definition)]
-            for table, definition in upgrades.FORMATS[version].items()
-        )
-    if not is_as_made:
+    if version == schema.VERSION and not STATEMENTS.items() <= statements.items():
         raise Damaged("its tables are not as they were made")
     return version

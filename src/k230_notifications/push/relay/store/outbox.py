@@ -3,10 +3,10 @@
 from dataclasses import fields
 
 from ...api import DIRECT
-from ..model import Device, Event, OutboxEntry
+from ..model import Device, OutboxEntry, RelayEvent
 from . import notices
 from .devices import AUDIENCE, audience_of
-from .engine import Connection, Row
+from .engine import Row, Sql
 
 _ENTRY = [field.name for field in fields(OutboxEntry)]
 _SELECT = f"SELECT {', '.join(_ENTRY)} FROM outbox"
@@ -21,7 +21,7 @@ _TAKE_HINT = f"""cursor = :cursor, event_id = :event_id, kind = :kind,
 
 
 class Outbox:
-    def __init__(self, sql: Connection, announced: set[str]) -> None:
+    def __init__(self, sql: Sql, announced: set[str]) -> None:
         self._sql = sql
         self._announced = announced
 
@@ -30,7 +30,7 @@ class Outbox:
         return _entry(rows[0]) if rows else None
 
     async def open(self, device: Device, origin: str, hinted: int, now: float) -> int:
-        """Give the device a place, or keep the one that it has. Returns how far it was hinted."""
+        """Give the device a row if it has none. Returns the cursor of the last hint that it got."""
         [row] = await self._sql.run(
             """INSERT INTO outbox (device, origin, seen_at, hinted)
             VALUES (:key, :origin, :now, :hinted)
@@ -43,7 +43,7 @@ class Outbox:
         return int(row["hinted"])
 
     async def start_afresh(self, device: Device, challenge: bytes | None, now: float) -> None:
-        """What became of earlier sends, or will become of one under way, no longer counts."""
+        """Forget the device's failures and any send under way, and make its next send due."""
         await self._sql.run(
             f"""UPDATE outbox SET {_AFRESH}, challenge = :challenge, seen_at = :now,
             queued_at = :now, due_ms = :now_ms WHERE device = :key""",
@@ -54,22 +54,24 @@ class Outbox:
         )
         self._announced.add(notices.OUTBOX)
 
-    async def queue(self, event: Event, now: float) -> None:
-        """For every device that wants it, in place of any earlier hint."""
-        query = f"UPDATE outbox SET {_TAKE_HINT} WHERE device IN (SELECT device FROM {AUDIENCE})"
-        await self._sql.run(query, **_hint(event, now), **audience_of(event))
+    async def queue(self, events: list[RelayEvent], now: float) -> None:
+        """Give each device that wants any of these events a hint, in place of its last one."""
+        by_audience: dict[tuple[object, ...], list[RelayEvent]] = {}
+        for event in events:
+            by_audience.setdefault(tuple(audience_of(event).values()), []).append(event)
+        # The newest comes last, for a device that is in several audiences.
+        groups = sorted(by_audience.values(), key=lambda group: group[-1].cursor)
+        await self._sql.run_each(
+            f"UPDATE outbox SET {_TAKE_HINT} WHERE device IN (SELECT device FROM {AUDIENCE})",
+            [_hint(group, now) | audience_of(group[0]) for group in groups],
+        )
         self._announced.add(notices.OUTBOX)
 
-    async def replace_hint(self, device: Device, newest_first: list[Event], now: float) -> None:
+    async def replace_hint(self, device: Device, events: list[RelayEvent], now: float) -> None:
         await self._sql.run("UPDATE outbox SET cursor = 0 WHERE device = :key", key=device.key)
-        if newest_first:
-            hint = _hint(newest_first[0], now) | {
-                "created_at": newest_first[-1].created_at,
-                "expires_at": max(event.expires_at for event in newest_first),
-                "urgency": max(event.urgency for event in newest_first),
-            }
+        if events:
             query = f"UPDATE outbox SET {_TAKE_HINT} WHERE device = :key"
-            await self._sql.run(query, key=device.key, **hint)
+            await self._sql.run(query, key=device.key, **_hint(events, now))
             self._announced.add(notices.OUTBOX)
 
     async def note_seen(self, device: Device, acknowledged: int, now: float) -> None:
@@ -112,13 +114,13 @@ class Outbox:
         return rows[0]["due_ms"] / 1000 if rows else None
 
     async def park(self, keys: list[str]) -> None:
-        """These were due, and have nothing to send."""
+        """Take devices off the queue that were due and had nothing to send."""
         query = "UPDATE outbox SET claim = 0, due_ms = NULL, challenge = NULL WHERE device IN :keys"
         if keys:
             await self._sql.run(query, keys=keys)
 
     async def succeed(self, key: str, claim: int, cursor: int, now: float) -> bool:
-        """Returns whether a newer hint came meanwhile.
+        """Record a send that was accepted. Returns whether a newer hint came meanwhile.
 
         A direct device's challenge is kept until it is answered, for each stream that opens.
         """
@@ -178,9 +180,15 @@ def _lane(retries: bool) -> str:
     return f"due_ms IS NOT NULL AND {failures} AND NOT (origin IN :avoid)"
 
 
-def _hint(event: Event, now: float) -> dict[str, object]:
-    names = ("cursor", "event_id", "kind", "expires_at", "urgency", "created_at")
-    return {"now_ms": _ms(now), **{name: getattr(event, name) for name in names}}
+def _hint(oldest_first: list[RelayEvent], now: float) -> dict[str, object]:
+    """One hint that names the newest of these events, and stands for them all."""
+    return {
+        **{name: getattr(oldest_first[-1], name) for name in ("cursor", "event_id", "kind")},
+        "created_at": oldest_first[0].created_at,
+        "expires_at": max(event.expires_at for event in oldest_first),
+        "urgency": max(event.urgency for event in oldest_first),
+        "now_ms": _ms(now),
+    }
 
 
 def _entry(row: Row) -> OutboxEntry:

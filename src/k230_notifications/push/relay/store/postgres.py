@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import functools
 import re
+import secrets
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from typing import Any, NoReturn, Self
 
@@ -14,8 +15,8 @@ from ....base.program import Failure
 from ....base.tasks import wait_until_set
 from .. import limits
 from ..errors import Unavailable
-from . import copying, notices, schema
-from .engine import Mode, Row
+from . import copying, notices, schema, upgrades
+from .engine import Mode, Row, Sql
 from .store import refuse_newer
 
 CONNECTIONS = 8
@@ -23,7 +24,14 @@ TRANSACTION_SECONDS = 10  # after which the database, or the server at the other
 CHANNEL = "k230_push_relay"
 
 _TYPES = {"NUMBER": "BIGINT", "NAME": 'TEXT COLLATE "C"', "TEXT": "TEXT", "BYTES": "BYTEA"}
-_CASTS = {int: "::bigint", bool: "::bigint", str: "::text", bytes: "::bytea", list: "::text[]"}
+_CASTS = {
+    int: "::bigint",
+    bool: "::bigint",
+    str: "::text",
+    bytes: "::bytea",
+    list: "::text[]",
+    tuple: "::bigint[]",
+}
 _BEGIN = {
     Mode.READ: "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
     Mode.WRITE: "BEGIN ISOLATION LEVEL READ COMMITTED",
@@ -43,8 +51,12 @@ _MISTAKES = (  # which waiting will not cure
     asyncpg.InvalidCatalogNameError,
     asyncpg.SyntaxOrAccessError,
 )
-# A dump gives each table a new number when it is restored; an upgrade or a failover does not.
-_HOME = "CAST(CAST(tableoid AS oid) AS bigint)"
+# Restoring a dump computes a materialized view afresh, while a failover or pg_upgrade keeps its
+# row. So the database is a restored copy whenever `settings.home` differs from this view.
+_CREATE_HOME = """CREATE MATERIALIZED VIEW home AS
+    SELECT CAST(extract(epoch FROM clock_timestamp()) * 1000000 AS bigint) AS made_at_us"""
+_HOME = "(SELECT made_at_us FROM home)"
+_HOME_IN_FORMAT_2 = "CAST(CAST(tableoid AS oid) AS bigint)"
 
 
 class Postgres:
@@ -54,7 +66,9 @@ class Postgres:
             "password": password,
             "timeout": limits.BUSY_SECONDS,
             "server_settings": _SESSION,
+            "target_session_attrs": "read-write",  # of several hosts, the primary
         }
+        self._id = secrets.token_hex(4)  # marks our notices, which the store has heard already
         self._writer = asyncio.Lock()  # so that writers in waiting leave connections to readers
         self._pool: Any = None
 
@@ -76,7 +90,7 @@ class Postgres:
         return self
 
     @contextlib.asynccontextmanager
-    async def transaction(self, mode: Mode, *, bulk: bool) -> AsyncIterator["_Connection"]:
+    async def transaction(self, mode: Mode, *, bulk: bool) -> AsyncIterator["_PostgresSql"]:
         patience = "; SET LOCAL idle_in_transaction_session_timeout = 0" if bulk else ""
         try:
             async with (
@@ -86,7 +100,7 @@ class Postgres:
             ):
                 await connection.execute(_BEGIN[mode] + patience)
                 try:
-                    yield _Connection(connection)
+                    yield _PostgresSql(connection, self._id)
                 except Failure:
                     await connection.execute("ROLLBACK")
                     raise
@@ -97,13 +111,18 @@ class Postgres:
             raise Unavailable(_reason(error)) from error
 
     async def listen(self, heard: Callable[[str], None]) -> NoReturn:
+        def pass_on(connection: object, pid: int, channel: str, payload: str) -> None:
+            source, _, notice = payload.partition(" ")
+            if source != self._id:
+                heard(notice)
+
         backoff = Backoff(0.25, limits.BUSY_SECONDS)
         while True:
             with contextlib.suppress(*_AWAY):
                 connection = await asyncpg.connect(**self._options)
                 try:
                     async with asyncio.timeout(TRANSACTION_SECONDS):
-                        await connection.add_listener(CHANNEL, lambda *notice: heard(notice[-1]))
+                        await connection.add_listener(CHANNEL, pass_on)
                     backoff.reset()
                     heard(notices.RECONNECTED)
                     await _until_lost(connection)
@@ -134,13 +153,12 @@ class Postgres:
             if await sql.run("SELECT 1 WHERE to_regclass('settings') IS NOT NULL"):
                 for row in await sql.run("SELECT version FROM settings"):
                     refuse_newer("the database", row["version"])
+                    if row["version"] < schema.VERSION:
+                        await _upgrade(sql, row["version"])
                 return
             if not create:
                 raise Failure("that database holds no relay; `serve` or `user add` makes one")
-            for statement in schema.statements(_TYPES).values():
-                await sql.run(statement)
-            await copying.fill(sql, copying.no_rows, schema.VERSION)
-            await sql.run(f"UPDATE settings SET home = {_HOME}")
+            await _create(sql, copying.no_rows, schema.VERSION)
 
     @contextlib.asynccontextmanager
     async def _borrowed(self) -> AsyncIterator[Any]:
@@ -158,16 +176,20 @@ class Postgres:
             await self._pool.release(connection)
 
 
-class _Connection:
-    def __init__(self, connection: Any) -> None:
+class _PostgresSql:
+    def __init__(self, connection: Any, engine_id: str) -> None:
         self._connection = connection
+        self._engine_id = engine_id
 
     async def run(self, query: str, /, **values: object) -> Sequence[Row]:
-        casts = tuple((name, _CASTS.get(type(value), "")) for name, value in values.items())
-        text, names = _translated(query, casts)
-        ordered = (int(v) if type(v := values[name]) is bool else v for name in names)
-        rows: Sequence[Row] = await self._connection.fetch(text, *ordered)
+        text, names = _translated(query, _casts(values))
+        rows: Sequence[Row] = await self._connection.fetch(text, *_ordered(values, names))
         return rows
+
+    async def run_each(self, query: str, rows: Sequence[Row]) -> None:
+        if rows:
+            text, names = _translated(query, _casts(rows[0]))
+            await self._connection.executemany(text, [_ordered(row, names) for row in rows])
 
     async def insert(self, table: str, rows: Sequence[Row]) -> None:
         if rows:
@@ -176,13 +198,43 @@ class _Connection:
             query = f"INSERT INTO {table} ({', '.join(names)}) VALUES ({places})"
             await self._connection.executemany(query, [[row[n] for n in names] for row in rows])
 
-    async def stream(self, query: str) -> AsyncIterator[Row]:
-        async for row in self._connection.cursor(query, prefetch=copying.BATCH_ROWS):
+    async def stream(self, query: str, rows_at_once: int) -> AsyncIterator[Row]:
+        async for row in self._connection.cursor(query, prefetch=rows_at_once):
             yield dict(row)
 
     async def announce(self, notices: Iterable[str]) -> None:
         query = "SELECT pg_notify($1, notice) FROM unnest($2::text[]) AS notice"
-        await self._connection.execute(query, CHANNEL, list(notices))
+        await self._connection.execute(query, CHANNEL, [f"{self._engine_id} {n}" for n in notices])
+
+
+async def _create(sql: Sql, source: upgrades.Source, version: int) -> None:
+    for statement in (*schema.statements(_TYPES).values(), _CREATE_HOME):
+        await sql.run(statement)
+    await copying.fill(sql, source, version)
+    await sql.run(f"UPDATE settings SET home = {_HOME}")
+
+
+async def _upgrade(sql: Sql, version: int) -> None:
+    """Replace the tables with this release's, by way of temporary copies."""
+    tables = upgrades.TABLES[version]
+    await sql.run(f"LOCK TABLE {', '.join(tables)}")  # an older server may still be writing
+    is_copy = await sql.run(f"SELECT 1 FROM settings WHERE home != {_HOME_IN_FORMAT_2}")
+    for table in tables:
+        await sql.run(f"CREATE TEMPORARY TABLE old_{table} AS SELECT * FROM {table}")
+        await sql.run(f"DROP TABLE {table}")
+    await _create(sql, copying.rows_of(sql, prefix="old_"), version)
+    await sql.run("CLOSE ALL")  # a table cannot be dropped while a cursor is open on it
+    await sql.run(f"DROP TABLE {', '.join(f'old_{table}' for table in tables)}")
+    if is_copy:
+        await sql.run("UPDATE settings SET home = 0")
+
+
+def _casts(values: Row) -> tuple[tuple[str, str], ...]:
+    return tuple((name, _CASTS.get(type(value), "")) for name, value in values.items())
+
+
+def _ordered(values: Row, names: list[str]) -> list[object]:
+    return [int(value) if type(value := values[name]) is bool else value for name in names]
 
 
 @functools.lru_cache(1024)

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Mapping
 
-VERSION = 2
+VERSION = 3
 
-# A repair knows a row's table by the types of its columns, so no two tables may have the same.
 # A list is one item to a line. NULL in place of a list of sessions stands for all of them.
 TABLES = {
     # `home` tells a database from a copy of it.
@@ -13,13 +12,13 @@ TABLES = {
         version NUMBER NOT NULL, home NUMBER NOT NULL, vapid_key BYTES NOT NULL,
         paused NUMBER NOT NULL, restored NUMBER NOT NULL, event_seconds NUMBER NOT NULL,
         session_events NUMBER NOT NULL, last_cursor NUMBER NOT NULL, gap_cursor NUMBER NOT NULL,
-        last_user NUMBER NOT NULL""",
+        last_user NUMBER NOT NULL, picture_megabytes NUMBER NOT NULL""",
     "users": """
         id NUMBER PRIMARY KEY, name NAME NOT NULL UNIQUE, token_digest BYTES NOT NULL UNIQUE,
-        rested_at_us NUMBER NOT NULL DEFAULT 0""",
+        bucket_full_at_us NUMBER NOT NULL DEFAULT 0""",
     "grants": """
         user_id NUMBER NOT NULL, profile NAME NOT NULL, sessions TEXT, reads NUMBER NOT NULL,
-        publishes NUMBER NOT NULL, PRIMARY KEY (user_id, profile)""",
+        publishes NUMBER NOT NULL, inbox_owner NUMBER, PRIMARY KEY (user_id, profile)""",
     "registrations": """
         device NAME PRIMARY KEY, user_id NUMBER NOT NULL, status NAME NOT NULL,
         generation NUMBER NOT NULL, first_cursor NUMBER NOT NULL,
@@ -27,19 +26,21 @@ TABLES = {
         sessions TEXT, challenge_digest BYTES, challenge_expires_at NUMBER""",
     "nonces": "device NAME NOT NULL, nonce NAME NOT NULL, PRIMARY KEY (device, nonce)",
     "events": """
-        cursor NUMBER PRIMARY KEY, event_id NAME NOT NULL UNIQUE, profile NAME NOT NULL,
+        cursor NUMBER PRIMARY KEY, event_id NAME NOT NULL UNIQUE, inbox NAME NOT NULL,
         session_id NAME NOT NULL, kind NAME NOT NULL, publisher NUMBER NOT NULL,
         created_at NUMBER NOT NULL, expires_at NUMBER NOT NULL, state NAME NOT NULL,
         swept NUMBER NOT NULL DEFAULT 0, title TEXT NOT NULL, body TEXT NOT NULL, link TEXT,
         choices TEXT, takes_text NUMBER NOT NULL DEFAULT 0, placeholder TEXT, priority NUMBER,
         turn_id NAME, request_id NAME, key NAME, withdraws TEXT, only_for NUMBER,
         answer_device NAME, answer_user NAME, answer_at NUMBER, answer_choice TEXT,
-        answer_text TEXT""",
+        answer_text TEXT, links TEXT, is_private NUMBER NOT NULL DEFAULT 0, reason NAME,
+        card_id NAME, picture_type NAME, picture_size NUMBER, checksum NUMBER NOT NULL""",
+    "pictures": "cursor NUMBER PRIMARY KEY, content BYTES NOT NULL",
     "dismissals": "cursor NUMBER NOT NULL, user_id NUMBER NOT NULL, PRIMARY KEY (cursor, user_id)",
     # The last event of each session that was deleted while a device could still want it.
     "forgotten": """
-        profile NAME NOT NULL, session_id NAME NOT NULL, cursor NUMBER NOT NULL,
-        PRIMARY KEY (profile, session_id)""",
+        inbox NAME NOT NULL, session_id NAME NOT NULL, cursor NUMBER NOT NULL,
+        PRIMARY KEY (inbox, session_id)""",
     # `due_ms` is NULL with nothing to send. During a send, `claim` is set and `due_ms` is when
     # another server may take over. `demanded_ms` is the end of a Retry-After.
     "outbox": """
@@ -51,45 +52,46 @@ TABLES = {
         failures NUMBER NOT NULL DEFAULT 0, refusals NUMBER NOT NULL DEFAULT 0""",
     # What each device asked for, within its user's grant. The session `*` is all of them.
     "interests": """
-        profile NAME NOT NULL, session_id NAME NOT NULL, device NAME NOT NULL,
-        user_id NUMBER NOT NULL, kinds TEXT NOT NULL, PRIMARY KEY (session_id, profile, device)""",
-    # Counts of events. A publisher's totals are under the profile and session `*`.
+        inbox NAME NOT NULL, session_id NAME NOT NULL, device NAME NOT NULL,
+        user_id NUMBER NOT NULL, kinds TEXT NOT NULL, PRIMARY KEY (session_id, inbox, device)""",
+    # Counts of events. A publisher's totals are under the inbox and session `*`.
     "usage": """
-        profile NAME NOT NULL, session_id NAME NOT NULL, publisher NUMBER NOT NULL,
+        inbox NAME NOT NULL, session_id NAME NOT NULL, publisher NUMBER NOT NULL,
         unswept NUMBER NOT NULL, swept NUMBER NOT NULL,
-        PRIMARY KEY (publisher, profile, session_id)""",
+        PRIMARY KEY (publisher, inbox, session_id)""",
 }
-DERIVED = ("interests", "usage")  # from the others, so never copied
+DERIVED = ("interests", "usage")  # these follow from the other tables, so a copy rebuilds them
 ALL = "*"
-NAME_CHARACTERS = "A-Za-z0-9_.:@/*-"
 
 # A feed is read by expressions that no other index has, which leaves a planner no way to walk
 # everyone's events, whatever its statistics say.
-BY_PROFILE = "(profile || '/')", "(cursor - 0)"
-BY_SESSION = "(profile || '/' || session_id)", "(cursor + 0)"
+BY_INBOX = "(inbox || '/')", "(cursor - 0)"
+BY_SESSION = "(inbox || '/' || session_id)", "(cursor + 0)"
 
 _INDEXES = {
     "registrations_by_user": "registrations (user_id, status)",
     "interests_by_device": "interests (device)",
-    "events_by_profile": f"events ({', '.join(BY_PROFILE)})",
+    "events_by_inbox": f"events ({', '.join(BY_INBOX)})",
     "events_by_session": f"events ({', '.join(BY_SESSION)})",
-    "events_by_key": "events (key, profile, session_id, cursor) WHERE key IS NOT NULL",
-    "events_by_request": """events (request_id, profile, session_id, cursor)
+    "events_by_key": "events (key, inbox, session_id, cursor) WHERE key IS NOT NULL",
+    "events_by_request": """events (request_id, inbox, session_id, cursor)
         WHERE request_id IS NOT NULL""",
-    "events_by_turn": "events (turn_id, profile, session_id, cursor) WHERE turn_id IS NOT NULL",
+    "events_by_turn": "events (turn_id, inbox, session_id, cursor) WHERE turn_id IS NOT NULL",
     "events_by_expiry": "events (swept, expires_at)",
     "events_by_publisher": "events (publisher, swept, expires_at)",
-    "forgotten_by_profile": f"forgotten ({', '.join(BY_PROFILE)})",
+    "events_with_pictures": """events (publisher, cursor, picture_size)
+        WHERE picture_size IS NOT NULL""",
+    "forgotten_by_inbox": f"forgotten ({', '.join(BY_INBOX)})",
     "forgotten_by_session": f"forgotten ({', '.join(BY_SESSION)})",
     "outbox_first_tries": "outbox (due_ms, seen_at DESC) WHERE due_ms IS NOT NULL AND failures = 0",
     "outbox_retries": "outbox (due_ms, seen_at DESC) WHERE due_ms IS NOT NULL AND failures > 0",
 }
 
-COLUMN = re.compile(r"(\w+) (NUMBER|NAME|TEXT|BYTES)( NOT NULL| PRIMARY KEY|)")
+_COLUMN = re.compile(r"(\w+) (NUMBER|NAME|TEXT|BYTES)( NOT NULL| PRIMARY KEY|)")
 
 
 def columns(table: str) -> list[str]:
-    return [name for name, _, _ in COLUMN.findall(TABLES[table])]
+    return [name for name, _, _ in _COLUMN.findall(TABLES[table])]
 
 
 def statements(types: Mapping[str, str], options: str = "") -> dict[str, str]:
@@ -99,7 +101,7 @@ def statements(types: Mapping[str, str], options: str = "") -> dict[str, str]:
         return f"{column[1]} {types[column[2]].format(column[1])}{column[3]}"
 
     tables = {
-        name: f"CREATE TABLE {name} ({' '.join(COLUMN.sub(spelled, body).split())}){options}"
+        name: f"CREATE TABLE {name} ({' '.join(_COLUMN.sub(spelled, body).split())}){options}"
         for name, body in TABLES.items()
     }
     indexes = {

@@ -1,29 +1,36 @@
 """The store's engine on one SQLite file.
 
 Calls block, for less time than a thread's hand-over would take. So a transaction never yields to
-the event loop, and one connection serves them all.
+the event loop, and one connection serves them all. Commands pass their notices to the folder's
+server over a datagram socket beside the file.
 """
 
 import asyncio
 import contextlib
 import functools
 import json
+import os
 import re
 import sqlite3
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NoReturn
 
+import asyncio_dgram
+
 from ... import api
 from .. import limits
 from ..errors import Unavailable
-from . import schema, wake
+from . import schema
 from .engine import Mode, Row
+
+WAKE_SOCKET = "wake.sock"
+WAKE_SECONDS = 1
 
 # With these, SQLite's own check of a file also finds most values that damage has changed.
 _TYPES = {
     "NUMBER": f"INTEGER CHECK ({{0}} BETWEEN 0 AND {api.LARGEST_NUMBER})",
-    "NAME": f"TEXT CHECK ({{0}} NOT GLOB '*[^{schema.NAME_CHARACTERS}]*')",
+    "NAME": "TEXT CHECK ({0} NOT GLOB '*[^A-Za-z0-9_.:@/*-]*')",
     "TEXT": "TEXT",
     "BYTES": "BLOB",
 }
@@ -35,7 +42,7 @@ ORIGINAL, BACKUP = 0, 1
 
 class Damaged(Unavailable):
     def __init__(self, reason: object) -> None:
-        super().__init__(f"it is damaged ({reason}); `serve` repairs it when it starts")
+        super().__init__(f"it is damaged ({reason}); `serve` sets it aside when it starts")
 
 
 def connect(path: Path) -> sqlite3.Connection:
@@ -72,11 +79,16 @@ class Sqlite:
                 self._database.execute("BEGIN" if mode is Mode.READ else "BEGIN IMMEDIATE")
                 yield self
         if self._announced and not self._is_listening:
-            await wake.send(self.path.parent, self._announced)
+            await self._wake_server(self._announced)
 
     async def run(self, query: str, /, **values: object) -> Sequence[Row]:
-        bound = {name: json.dumps(v) if type(v) is list else v for name, v in values.items()}
+        bound = {
+            name: json.dumps(v) if type(v) in (list, tuple) else v for name, v in values.items()
+        }
         return self._database.execute(_translated(query), bound).fetchall()
+
+    async def run_each(self, query: str, rows: Sequence[Row]) -> None:
+        self._database.executemany(_translated(query), rows)
 
     async def insert(self, table: str, rows: Sequence[Row]) -> None:
         if rows:
@@ -84,7 +96,7 @@ class Sqlite:
             query = f"INSERT INTO {table} ({', '.join(names)}) VALUES (:{', :'.join(names)})"
             self._database.executemany(query, rows)
 
-    async def stream(self, query: str) -> AsyncIterator[Row]:
+    async def stream(self, query: str, rows_at_once: int) -> AsyncIterator[Row]:
         for row in self._database.execute(query):
             yield dict(row)
 
@@ -92,8 +104,15 @@ class Sqlite:
         self._announced += notices
 
     async def listen(self, heard: Callable[[str], None]) -> NoReturn:
+        """Only for the holder of the folder's lock."""
         self._is_listening = True
-        await wake.listen(self.path.parent, heard)
+        self.path.with_name(WAKE_SOCKET).unlink(missing_ok=True)
+        with _wake_address(self.path.parent) as address:
+            commands = await asyncio_dgram.bind(address)
+        with contextlib.closing(commands):
+            while True:
+                notice, _ = await commands.recv()
+                heard(notice.decode(errors="replace"))
 
     async def is_copy(self) -> bool:
         with self._as_refusal():
@@ -119,6 +138,17 @@ class Sqlite:
     async def aclose(self) -> None:
         self._database.close()
 
+    async def _wake_server(self, notices: list[str]) -> None:
+        """A server that is not running, or not reading, finds the change by itself."""
+        with (
+            contextlib.suppress(OSError, asyncio_dgram.TransportClosed),
+            _wake_address(self.path.parent) as address,
+        ):
+            async with asyncio.timeout(WAKE_SECONDS):
+                with contextlib.closing(await asyncio_dgram.connect(address)) as server:
+                    for notice in notices:
+                        await server.send(notice.encode())
+
     @contextlib.contextmanager
     def _as_refusal(self) -> Iterator[None]:
         try:
@@ -137,3 +167,13 @@ def _translated(query: str) -> str:
     """A writer has the whole file, so it locks no rows."""
     unlocked = re.sub(r"FOR UPDATE( SKIP LOCKED)?", "", query)
     return re.sub(r"\bIN (:\w+)", r"IN (SELECT value FROM json_each(\1))", unlocked)
+
+
+@contextlib.contextmanager
+def _wake_address(folder: Path) -> Iterator[str]:
+    """A socket's address holds only 107 bytes, and a folder's path may have more."""
+    descriptor = os.open(folder, os.O_PATH | os.O_DIRECTORY)
+    try:
+        yield f"/proc/self/fd/{descriptor}/{WAKE_SOCKET}"
+    finally:
+        os.close(descriptor)

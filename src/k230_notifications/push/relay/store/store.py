@@ -1,5 +1,6 @@
-"""Transactions, and the news that they leave."""
+"""Transactions, and the notices that they announce when they commit."""
 
+import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Callable
 from dataclasses import fields, replace
@@ -7,10 +8,12 @@ from typing import Any, NoReturn
 
 from ....base.program import Failure
 from ...api import PAGE_EVENTS
+from .. import limits
 from ..errors import Unavailable
-from ..model import Reader, Registration, Settings
+from ..model import Reader, Registration, Settings, next_cursor
+from . import notices
 from .devices import Devices
-from .engine import Connection, Engine, Mode
+from .engine import Engine, Mode, Sql
 from .events import Events
 from .expiry import Expiry
 from .feeds import Feeds
@@ -22,9 +25,9 @@ _SETTINGS = [field.name for field in fields(Settings)]
 
 
 class Transaction:
-    """Await nothing but the store while it is open."""
+    """The tables, as one transaction sees them. Await nothing but the store while it is open."""
 
-    def __init__(self, sql: Connection) -> None:
+    def __init__(self, sql: Sql) -> None:
         self.sql = sql
         self.notices: set[str] = set()
         self.users = Users(sql, self.notices)
@@ -53,7 +56,7 @@ class Transaction:
 
     async def mark_gap(self, now: float) -> None:
         """Each device's next page will say that events may have been lost."""
-        cursor = (await self.settings()).next_cursor(now)
+        cursor = next_cursor((await self.settings()).last_cursor, now)
         await self.change_settings(last_cursor=cursor, gap_cursor=cursor)
 
     async def refresh(self, registration: Registration, now: float) -> None:
@@ -62,11 +65,12 @@ class Transaction:
         if not subscription:
             return
         grant = (await self.users.grants(registration.user)).get(device.profile)
-        reader = Reader(device.profile, registration.user, subscription.scope.within(grant))
+        inbox = grant.inbox(device.profile) if grant else device.profile
+        reader = Reader(inbox, registration.user, subscription.scope.within(grant))
         await self.devices.save_interests(device, reader)
         hinted = await self.outbox.open(device, subscription.origin, registration.first_cursor, now)
         waiting = await self.feeds.events(reader, hinted, PAGE_EVENTS, int(now), newest_first=True)
-        await self.outbox.replace_hint(device, waiting, now)
+        await self.outbox.replace_hint(device, waiting[::-1], now)
         if reader.scope.sessions == frozenset():
             await self.outbox.start_afresh(device, None, now)  # so that no challenge goes either
 
@@ -75,6 +79,7 @@ class Store:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.listeners: list[Callable[[str], None]] = []
+        self.sends_hints = False  # then no other server needs waking for what becomes due here
 
     def reading(self, *, bulk: bool = False) -> contextlib.AbstractAsyncContextManager[Transaction]:
         return self._transaction(Mode.READ, bulk)
@@ -93,6 +98,20 @@ class Store:
         """
         return self._transaction(Mode.NOTE, False)
 
+    async def sweep(self, now: int) -> None:
+        """Take the text and pictures of expired events off the disk, and forget the oldest."""
+        long_ago, most = now - limits.EXPIRED_SECONDS, limits.SWEPT_EVENTS
+        while True:
+            async with self.reading() as tx:
+                if not await tx.expiry.any_to_sweep(now, long_ago):
+                    break
+            async with self.writing() as tx:
+                for publisher in await tx.expiry.erase_expired(now, most):
+                    await tx.expiry.forget_beyond(publisher, limits.EXPIRED_EVENTS, most)
+                await tx.expiry.forget_before(long_ago, most)
+            await asyncio.sleep(0)  # SQLite's calls never yield
+        await self.engine.scrub()
+
     async def listen(self) -> NoReturn:
         await self.engine.listen(self._tell)
 
@@ -103,8 +122,8 @@ class Store:
     async def _transaction(self, mode: Mode, bulk: bool) -> AsyncIterator[Transaction]:
         async with self.engine.transaction(mode, bulk=bulk) as sql:
             yield (tx := Transaction(sql))
-            if tx.notices:
-                await sql.announce(tx.notices)
+            if for_others := tx.notices - ({notices.OUTBOX} if self.sends_hints else set()):
+                await sql.announce(for_others)
         for notice in tx.notices:
             self._tell(notice)
 

@@ -9,7 +9,8 @@ from ... import hint
 from ..limits import RELATED_EVENTS
 from ..model import OPEN, OPERATOR, WITHDRAWN
 from .engine import Row, to_lines
-from .schema import TABLES, VERSION
+from .events import checksum
+from .schema import VERSION
 
 # Gives the rows of a table, as often as it is asked.
 Source: TypeAlias = Callable[[str], AsyncIterator[Row]]
@@ -102,28 +103,32 @@ def _lines(listed: str | None) -> str | None:
         return ""  # damage must not widen a grant
 
 
-_STEPS: dict[int, Callable[[Source], Source]] = {1: _from_1}
+def _from_2(old: Source) -> Source:
+    """Format 2 has no pictures or checksums, and one inbox for each profile."""
 
-# The tables of each format, by which a repair reads a damaged file.
-FORMATS = {
-    1: {
-        "settings": """vapid_key BYTES NOT NULL, paused NUMBER NOT NULL,
-            event_seconds NUMBER NOT NULL, last_cursor NUMBER NOT NULL""",
-        "users": "id NUMBER PRIMARY KEY, name NAME NOT NULL, token_digest BYTES NOT NULL",
-        "sqlite_sequence": "name NAME NOT NULL, seq NUMBER NOT NULL",
-        "grants": """user_id NUMBER NOT NULL, profile NAME NOT NULL, sessions TEXT,
-            reads NUMBER NOT NULL, publishes NUMBER NOT NULL""",
-        "registrations": """profile NAME NOT NULL, installation_id NAME NOT NULL,
-            user_id NUMBER NOT NULL, status NAME NOT NULL, generation NUMBER NOT NULL,
-            first_cursor NUMBER NOT NULL, seen_at NUMBER NOT NULL, endpoint TEXT, p256dh BYTES,
-            auth BYTES, nonce NAME, revision NUMBER, kinds TEXT, sessions TEXT,
-            challenge_digest BYTES, challenge_expires_at NUMBER, challenge_unsent BYTES""",
-        "nonces": "profile NAME NOT NULL, installation_id NAME NOT NULL, nonce NAME NOT NULL",
-        "events": """cursor NUMBER PRIMARY KEY, event_id NAME NOT NULL, kind NAME NOT NULL,
-            created_at NUMBER NOT NULL, expires_at NUMBER NOT NULL, session_id NAME NOT NULL,
-            title TEXT NOT NULL, body TEXT NOT NULL, turn_id NAME, request_id NAME,
-            profile NAME NOT NULL, publisher NUMBER, key NAME, cancelled NUMBER NOT NULL""",
-        "outbox": "profile NAME NOT NULL, installation_id NAME NOT NULL, cursor NUMBER NOT NULL",
-    },
-    VERSION: TABLES,
-}
+    async def rows(table: str) -> AsyncIterator[Row]:
+        if table not in TABLES[2]:
+            return
+        async for row in old(table):
+            match table:
+                case "users":
+                    yield _renamed(row, "rested_at_us", "bucket_full_at_us")
+                case "forgotten":
+                    yield _renamed(row, "profile", "inbox")
+                case "events":
+                    yield _renamed(row, "profile", "inbox") | {"checksum": checksum(row)}
+                case _:
+                    yield row
+
+    return rows
+
+
+def _renamed(row: Row, old: str, new: str) -> dict[str, object]:
+    return {new if name == old else name: value for name, value in row.items()}
+
+
+_STEPS: dict[int, Callable[[Source], Source]] = {1: _from_1, 2: _from_2}
+
+# The tables of each earlier format.
+_FIRST = ("settings", "users", "grants", "registrations", "nonces", "events", "outbox")
+TABLES = {1: _FIRST, 2: (*_FIRST, "dismissals", "forgotten", "interests", "usage")}

@@ -1,12 +1,25 @@
 """Users, and their grants."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
+
 from ..model import Caller, Grant, Sessions
 from . import notices
-from .engine import Connection, Row, from_lines, to_lines, upsert
+from .engine import Row, Sql, from_lines, to_lines, upsert
+
+
+@dataclass
+class Account:
+    """What publishing needs to know of a user."""
+
+    name: str
+    token_digest: bytes
+    bucket_full_at: float  # when their allowance of requests will be whole again
+    grants: dict[str, Grant]  # by profile
 
 
 class Users:
-    def __init__(self, sql: Connection, announced: set[str]) -> None:
+    def __init__(self, sql: Sql, announced: set[str]) -> None:
         self._sql = sql
         self._announced = announced
 
@@ -20,7 +33,7 @@ class Users:
 
     async def with_token(self, token_digest: bytes, profile: str) -> Caller | None:
         rows = await self._sql.run(
-            """SELECT id, name, sessions, reads, publishes FROM users
+            """SELECT id, name, sessions, reads, publishes, inbox_owner FROM users
             LEFT JOIN grants ON user_id = id AND profile = :profile WHERE token_digest = :digest""",
             digest=token_digest,
             profile=profile,
@@ -36,15 +49,15 @@ class Users:
         self._announced.add(f"{notices.USER} {user}")
 
     async def delete(self, user: int) -> None:
-        await self._sql.run("DELETE FROM grants WHERE user_id = :id", id=user)
+        await self._sql.run("DELETE FROM grants WHERE user_id = :id OR inbox_owner = :id", id=user)
         await self._sql.run("DELETE FROM users WHERE id = :id", id=user)
         self._announced.add(f"{notices.USER} {user}")
 
     async def grants(self, user: int) -> dict[str, Grant]:
-        """By profile."""
+        """The user's grants, by profile."""
         rows = await self._sql.run(
-            """SELECT profile, sessions, reads, publishes FROM grants WHERE user_id = :id
-            ORDER BY profile""",
+            """SELECT profile, sessions, reads, publishes, inbox_owner FROM grants
+            WHERE user_id = :id ORDER BY profile""",
             id=user,
         )
         return {row["profile"]: _grant(row) for row in rows}
@@ -56,17 +69,38 @@ class Users:
         self._announced.add(f"{notices.USER} {user}")
         if grant:
             roles = {"reads": int(grant.reads), "publishes": int(grant.publishes)}
-            row = {**key, **roles, "sessions": sessions_column(grant.sessions)}
+            row = {
+                **key,
+                **roles,
+                "sessions": sessions_column(grant.sessions),
+                "inbox_owner": grant.inbox_owner,
+            }
             await self._sql.insert("grants", [row])
 
-    async def rested_at(self, user: int) -> float:
-        """When the user's allowance for publishing will be whole again."""
-        rows = await self._sql.run("SELECT rested_at_us FROM users WHERE id = :id", id=user)
-        return float(rows[0]["rested_at_us"] / 1e6)
+    async def readers(self, profile: str) -> set[int | None]:
+        """The owners of the profile's inboxes that somebody may read; None for the shared one."""
+        query = "SELECT DISTINCT inbox_owner FROM grants WHERE profile = :profile AND reads = 1"
+        return {row["inbox_owner"] for row in await self._sql.run(query, profile=profile)}
 
-    async def save_rested_at(self, user: int, moment: float) -> None:
-        query = "UPDATE users SET rested_at_us = :moment WHERE id = :id"
-        await self._sql.run(query, id=user, moment=round(moment * 1e6))
+    async def accounts(self, users: Iterable[int]) -> dict[int, Account]:
+        rows = await self._sql.run(
+            """SELECT id, name, token_digest, bucket_full_at_us, profile, sessions, reads,
+            publishes, inbox_owner FROM users LEFT JOIN grants ON user_id = id WHERE id IN :ids""",
+            ids=tuple(users),
+        )
+        found: dict[int, Account] = {}
+        for row in rows:
+            account = Account(row["name"], row["token_digest"], row["bucket_full_at_us"] / 1e6, {})
+            account = found.setdefault(row["id"], account)
+            if row["profile"]:
+                account.grants[row["profile"]] = _grant(row)
+        return found
+
+    async def save_buckets(self, accounts: dict[int, Account]) -> None:
+        await self._sql.run_each(
+            "UPDATE users SET bucket_full_at_us = :moment WHERE id = :id",
+            [{"id": id, "moment": round(a.bucket_full_at * 1e6)} for id, a in accounts.items()],
+        )
 
 
 def sessions_column(sessions: Sessions) -> str | None:
@@ -78,4 +112,4 @@ def sessions_in(row: Row) -> Sessions:
 
 
 def _grant(row: Row) -> Grant:
-    return Grant(sessions_in(row), bool(row["reads"]), bool(row["publishes"]))
+    return Grant(sessions_in(row), bool(row["reads"]), bool(row["publishes"]), row["inbox_owner"])

@@ -1,0 +1,141 @@
+"""From a sender's request to a draft, with no server."""
+
+import json
+from urllib.parse import urlencode
+
+import pytest
+
+from k230_notifications.push import markdown
+from k230_notifications.push.relay.errors import Malformed
+from k230_notifications.push.relay.formats import gotify, native, ntfy
+from k230_notifications.push.relay.formats.posts import FORM, Post
+
+A, B = "https://a.example/", "https://b.example/"
+
+
+def post(body, query=(), content_type=FORM, **headers):
+    content = body if isinstance(body, bytes) else json.dumps(body).encode()
+    return Post(content, content_type, list(query), headers)
+
+
+def to_topic(*arguments, **options):
+    return ntfy.from_text(post(*arguments, **options), "t", None)
+
+
+def to_events(*arguments, **options):
+    return native.posted_draft(post(*arguments, **options))
+
+
+def text_of(draft):
+    return draft.content.title, draft.content.body
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        ("# Report\n**3** of *4* `ok`\nnext ~~line~~", "Report\n3 of 4 ok\nnext line"),
+        ("```text\na_b  *c*\n```", "a_b  *c*"),
+        ("- a\n  - b\n\n3. c\n4. d", "• a\n  • b\n3. c\n4. d"),
+        ("| a | b |\n|---|---|\n| 1 | 2 |", "a | b\n1 | 2"),
+        ("<b>1 &lt; 2</b> \\* snake_case_name", "<b>1 < 2</b> * snake_case_name"),
+        ("> quoted\n\n---\n[mail](mailto:a@b)", "quoted\nmail"),
+    ],
+)
+def test_markdown_becomes_plain_text(source, text):
+    assert markdown.plain(source) == (text, [])
+
+
+def test_markdown_keeps_every_link_and_survives_any_nesting():
+    text, links = markdown.plain(f"[one]({A}) ![]({B}) [again]({A}) [three]({A}3)", 2)
+    assert text == f"one  again three ({A}3)"
+    assert links == [{"url": A, "label": "one"}, {"url": B, "label": B}]
+    assert "deep" in markdown.plain("*a " * 1000 + "deep" + " a*" * 1000)[0]
+
+
+def test_each_format_can_say_that_it_is_markdown():
+    source = f"Backup\n```\n12 volumes\n```\n[Log]({A})"
+    extras = {"client::display": {"contentType": "text/markdown"}}
+    for draft in (
+        gotify.draft(post({"message": source, "extras": extras})),
+        to_topic(source.encode(), md="yes"),
+        to_topic(source.encode(), content_type="text/markdown"),
+        to_events(source.encode(), content_type="text/markdown"),
+        ntfy.from_json(post({"topic": "t", "message": source, "markdown": True})),
+    ):
+        assert text_of(draft) == ("Backup", "12 volumes\nLog")
+        assert draft.content.links == ((A, "Log"),)
+    assert text_of(to_topic(b"**as typed**")) == ("**as typed**", "")
+
+
+def test_ntfys_json_is_understood_at_a_topic():
+    draft = to_topic({"topic": "other", "title": "Down", "message": "No reply", "priority": 5})
+    assert (*text_of(draft), draft.priority, draft.session_id) == ("Down", "No reply", 5, "t")
+
+
+@pytest.mark.parametrize("send", [to_topic, to_events])
+def test_what_would_change_the_text_or_its_time_is_refused(send):
+    for headers in ({"template": "yes", "title": "{{.t}}"}, {"x-delay": "1h"}, {"tpl": "grafana"}):
+        with pytest.raises(Malformed, match="cannot"):
+            send(b"Text", **headers)
+    with pytest.raises(Malformed, match="UTF-8"):
+        send("Há".encode("latin-1"), title="Title")
+
+
+def test_an_unused_field_is_named_and_costs_nothing():
+    views = "; ".join(f"view, {n}, {A}{n}" for n in range(4))
+    for draft, ignored in [
+        (to_topic(b"Hi", [("colour", "red")], email="a@b", icon=A), {"colour", "email", "icon"}),
+        (to_topic(b"Hi", click="mailto:a@b", actions=f"http, Close, {A}"), {"link", "actions"}),
+        (to_topic(b"Hi", actions=views), {"links"}),
+        (to_topic(b"Hi", actions="[broken"), {"actions"}),
+        (to_topic(b"%PDF\xff", filename="a.pdf", message="Hi"), {"attachment"}),
+        (to_events({"title": "Hi", "colour": "red", "\ud800": 1}), {"colour", "\\ud800"}),
+        (to_events({"title": "Hi", "link": "file:///etc/passwd"}), {"link"}),
+        (gotify.draft(post({"Message": "Hi", "appid": 1, "extras": {"a": 1}})), {"appid", "a"}),
+    ]:
+        assert (text_of(draft), set(draft.ignored)) == (("Hi", ""), ignored)
+        assert draft.content.link is None and len(draft.content.links) <= 3
+
+
+def test_an_address_for_a_picture_stays_a_link():
+    extras = {"client::notification": {"bigImageUrl": A}}
+    for draft in (
+        to_topic(b"Hi", attach=A),
+        gotify.draft(post({"message": "Hi", "extras": extras})),
+    ):
+        assert (draft.picture, draft.content.links[0].url) == (None, A)
+
+
+def test_ntfys_headers_count_on_our_own_route():
+    draft = to_events(b"one\ntwo", title="Named", priority="5", private="yes")
+    assert (*text_of(draft), draft.priority) == ("Named", "one\ntwo", 5)
+    assert draft.content.is_private
+    assert text_of(to_events({"title": "Own", "body": "b"}, title="Header")) == ("Own", "b")
+
+
+@pytest.mark.parametrize(("given", "priority"), [("", None), ("-1", 1), ("8", 4), ("99", 5)])
+def test_gotifys_priority(given, priority):
+    assert gotify.draft(post(f"message=Hi&priority={given}".encode())).priority == priority
+
+
+def test_slacks_webhook():
+    assert text_of(to_events({"text": "Deploy finished"})) == ("Deploy finished", "")
+    assert text_of(to_events({"text": "true"})) == ("true", "")
+    in_a_form = urlencode({"payload": json.dumps({"text": "a &lt; b"})}).encode()
+    assert text_of(to_events(in_a_form)) == ("a < b", "")
+    attachment = {"title": "CPU", "title_link": A, "fields": [{"title": "Load", "value": "9"}]}
+    block = {"type": "section", "text": {"type": "mrkdwn", "text": f"See <{B}|the log>"}}
+    draft = to_events({"text": "Down", "blocks": [block], "attachments": [attachment], "icon": "x"})
+    assert (text_of(draft), draft.ignored) == (("Down", "See the log\nCPU\nLoad: 9"), ("icon",))
+    assert draft.content.links == ((B, "the log"), (A, "CPU"))
+
+
+def test_text_is_still_the_switch_of_a_question():
+    for draft in (to_events(b"title=Name?&text=true"), to_events({"title": "Name?", "text": True})):
+        assert (text_of(draft), draft.content.takes_text) == (("Name?", ""), True)
+    assert to_events(b"Name?", [("text", "1")]).content.takes_text
+
+
+def test_apprises_failure_is_important():
+    draft = to_events({"version": "1.0", "title": "", "message": "Failed", "type": "failure"})
+    assert (draft.content.body, draft.priority, draft.ignored) == ("Failed", 4, ())
