@@ -23,7 +23,7 @@ from ..wire.errors import Refused
 from .attention import Attention
 from .broker import Broker
 from .config import Settings, load_settings
-from .identity.pins import Pins, load_pins, why_unmatchable
+from .identity.pins import Pins, load_pins, pin_problem, why_unmatchable
 from .model.events import PreviewLevel
 from .rule_config import missing_programs
 from .socket import owner, sending
@@ -135,10 +135,7 @@ class _Daemon:
             "state": "inspected",
             "version": __version__,
             "pid": os.getpid(),
-            "pins": [
-                {"key": key, "source_id": source.id, "problem": why_unmatchable(key)}
-                for key, source in broker.pins.items()
-            ],
+            "pins": [_pin_report(key, source.id) for key, source in broker.pins.items()],
             "sway": {"containers": len(windows.containers)} if windows else None,
             "bus": bus,
             "journal": not broker.store.runtime_fails,
@@ -150,6 +147,11 @@ class _Daemon:
 
     async def _describe_bus(self) -> m.BusReport | None:
         return await self._service.bus.describe() if self._service else None
+
+
+def _pin_report(key: str, source_id: str) -> m.PinReport:
+    problem, remedy = pin_problem(key) or (None, None)
+    return {"key": key, "source_id": source_id, "problem": problem, "remedy": remedy}
 
 
 def _load(options: Options) -> tuple[Settings, Pins]:

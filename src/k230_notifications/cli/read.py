@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
     from ..base.program import Run
     from ..wire.client import Client
+    from ..wire.messages import EarlierPage
 
 
 @program.command("history", "list the notifications")
@@ -40,15 +41,37 @@ def missed(parser: ArgumentParser) -> Run:
 
     def run(broker: Client, arguments: Namespace) -> None:
         whole = broker.missed()
-        if arguments.json or not sys.stdout.isatty():
-            events = whole["events"]
-            print_json({"count": len(events), "dropped": whole["dropped"], "events": events})
-        else:
-            from .terminal import missed_table
-
-            print_text(missed_table(whole))
+        _print_entries(whole, arguments, "Nothing missed.")
         if arguments.clear:
             broker.call(operations.CLEAR_MISSED({"through": whole["newest"]}))
+
+    return with_broker(parser, run)
+
+
+@program.command("earlier", "list or search what has left history")
+def earlier(parser: ArgumentParser) -> Run:
+    parser.add_argument("words", nargs="*", metavar="WORDS", help="list only what has them all")
+    parser.add_argument("--source", metavar="ID", help="list only this source's, as in app:chat")
+    add_json_option(parser)
+    parser.add_argument("--clear", action="store_true", help="then erase what was listed")
+
+    def run(broker: Client, arguments: Namespace) -> None:
+        words, source_id = " ".join(arguments.words), arguments.source
+        found = broker.earlier(words, source_id=source_id)
+        _print_entries(
+            found, arguments, "Nothing found." if words or source_id else "Nothing earlier."
+        )
+        if arguments.clear:
+            broker.call(
+                operations.CLEAR_EARLIER(
+                    {
+                        "all": True,
+                        "words": words,
+                        "source_id": source_id,
+                        "through": found["newest"],
+                    }
+                )
+            )
 
     return with_broker(parser, run)
 
@@ -80,8 +103,15 @@ def watch(parser: ArgumentParser) -> Run:
 @program.command("status", "print the counts and Do Not Disturb as waybar's JSON")
 def status(parser: ArgumentParser) -> Run:
     parser.add_argument("--follow", action="store_true", help="print a line for each change")
+    parser.add_argument(
+        "--count", action="store_true", help="print only how many are unread, for a lock screen"
+    )
 
     def run(broker: Client, arguments: Namespace) -> None:
+        if arguments.count:
+            state = broker.state()
+            print(state["unread"] + state["missed"])
+            return
         from .waybar import follow, module
 
         if arguments.follow:
@@ -90,6 +120,16 @@ def status(parser: ArgumentParser) -> Run:
         print_json(module(broker.state()))
 
     return with_broker(parser, run)
+
+
+def _print_entries(page: EarlierPage, arguments: Namespace, if_none: str) -> None:
+    if arguments.json or not sys.stdout.isatty():
+        events = page["events"]
+        print_json({"count": len(events), "dropped": page["dropped"], "events": events})
+    else:
+        from .terminal import earlier_table
+
+        print_text(earlier_table(page, if_none))
 
 
 def _width() -> int:

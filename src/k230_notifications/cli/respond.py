@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ..base.program import Run
 
 
-@program.command("dismiss", "remove a notification")
+@program.command("dismiss", "move a notification to Earlier")
 def dismiss(parser: ArgumentParser) -> Run:
     _add_choice(parser)
     return printing(
@@ -21,14 +21,15 @@ def dismiss(parser: ArgumentParser) -> Run:
     )
 
 
-@program.command("dismiss-all", "remove every notification that is not ongoing")
+@program.command("dismiss-all", "dismiss every notification that is not ongoing")
 def dismiss_all(parser: ArgumentParser) -> Run:
     return printing(parser, lambda _: operations.DISMISS_ALL({}))
 
 
 @program.command("restore", "bring back the last one dismissed; again for the one before")
 def restore(parser: ArgumentParser) -> Run:
-    return printing(parser, lambda _: operations.RESTORE({}))
+    parser.add_argument("id", type=int, nargs="?", metavar="ID", help="any entry of `earlier`")
+    return printing(parser, lambda given: operations.RESTORE({"id": given.id}))
 
 
 @program.command("action", "tap a notification: focus its window, or tell its sender")
@@ -65,6 +66,12 @@ def snooze(parser: ArgumentParser) -> Run:
             {"id": given.id, "seconds": seconds_in(" ".join(given.duration))}
         ),
     )
+
+
+@program.command("unsnooze", "bring a snoozed notification back now")
+def unsnooze(parser: ArgumentParser) -> Run:
+    add_id(parser)
+    return printing(parser, lambda given: operations.UNSNOOZE({"id": given.id}))
 
 
 @program.command("silence", "stop whatever is ringing")

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 # The options that are fields of `emit` as they stand.
 _PASSED_ON = (
     "tag category priority urgency private transient link silent quiet ongoing resident target "
-    "group progress actions tap reply placeholder sound key on_behalf_of"
+    "group progress actions tap reply placeholder sound key on_behalf_of durable context update "
+    "resolved"
 )
 _FLAG: dict[str, Any] = {"action": "store_true", "default": None}
 _OPTION_NAMES = {"private": "--public", "actions": "--action"}
@@ -57,6 +58,10 @@ def emit(parser: ArgumentParser) -> Run:
     add("--reply", **_FLAG, help="offer a reply field, and report its text to `listen`")
     add("--placeholder", metavar="TEXT", help="what the empty reply field says")
     add("--key", metavar="NAME", help="a repeat with this key changes nothing")
+    add("--durable", **_FLAG, help="keep it whole across a reboot, and its responses for `listen`")
+    add("--context", metavar="TEXT", help="if durable, give this back with each response")
+    add("--update", **_FLAG, help="change the one with this tag, and alert only if priority rose")
+    add("--resolved", **_FLAG, help="end the one with this tag, with these words, in Earlier")
     add("--on-behalf-of", metavar="NAME", help="show it as this unverified app's")
 
     def run(broker: Client, arguments: Namespace) -> None:
@@ -80,11 +85,15 @@ def emit(parser: ArgumentParser) -> Run:
     return with_broker(parser, run)
 
 
-@program.command("withdraw", "remove one of this sender's own notifications, even if ongoing")
+@program.command("withdraw", "erase this sender's own notification, even if ongoing")
 def withdraw(parser: ArgumentParser) -> Run:
     parser.add_argument("id", type=int, nargs="?", metavar="ID", help="the notification")
     parser.add_argument("--tag", metavar="NAME", help="its tag, in place of ID")
-    return printing(parser, lambda given: operations.WITHDRAW({"id": given.id, "tag": given.tag}))
+    parser.add_argument("--all", **_FLAG, help="every one of them, in place of ID")
+    return printing(
+        parser,
+        lambda given: operations.WITHDRAW({"id": given.id, "tag": given.tag, "all": given.all}),
+    )
 
 
 @program.command("listen", "print responses to this sender's notifications as lines of JSON")
@@ -94,6 +103,8 @@ def listen(parser: ArgumentParser) -> Run:
     def run(broker: Client, arguments: Namespace) -> None:
         for notice in broker.listen(reads=arguments.reads):
             print_json(notice)
+            if "receipt" in notice:
+                broker.ack(notice["receipt"])
 
     return with_broker(parser, run)
 

@@ -9,27 +9,31 @@ from ..base.terminal import columns, width
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..wire.messages import Dnd, Event, Explanation, MissedEvent, MissedPage, State
+    from ..wire.messages import Card, Dnd, EarlierEntry, EarlierPage, Explanation, State
 
 PREVIEW_WORDS = {"hidden": "private", "source": "source only", "text": "shown"}
 
 _SOURCE_COLUMNS = 28
-_HEADINGS = ("ID", "AGE", "PRIORITY", "SOURCE", "TEXT")
 _AGE_UNITS = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
 
 
 def history_table(state: State, screen_width: int, *, whole_text: bool = False) -> str:
     rows = [_history_row(event) for event in state["events"]]
-    table = _table(rows, None if whole_text else screen_width) if rows else "No notifications."
+    rows += [_row(card, "snoozed", []) for card in state["snoozed"]]
+    table = (
+        _table(rows, "PRIORITY", None if whole_text else screen_width)
+        if rows
+        else "No notifications."
+    )
     missed = f"\n\n{state['missed']} missed; `k230-notifications missed` lists them."
     return table + missed * bool(state["missed"])
 
 
-def missed_table(missed: MissedPage) -> str:
+def earlier_table(page: EarlierPage, if_none: str) -> str:
     """With whole text, as this may be the only place to read it."""
-    rows = [_row(event, event["priority"], []) for event in missed["events"]]
-    dropped = f"\n\n{missed['dropped']} more were dropped, for their age or to make room."
-    return (_table(rows, None) if rows else "Nothing missed.") + dropped * bool(missed["dropped"])
+    rows = [_entry_row(entry) for entry in page["events"]]
+    dropped = f"\n\n{page['dropped']} more were dropped, for their age or to make room."
+    return (_table(rows, "STATE", None) if rows else if_none) + dropped * bool(page["dropped"])
 
 
 def explanation(reply: Explanation) -> str:
@@ -49,9 +53,10 @@ def dnd_sentence(dnd: Dnd) -> str:
     return _("Do Not Disturb is on until {time}.").format(time=until)
 
 
-def _table(rows: list[tuple[str, ...]], screen_width: int | None) -> str:
-    """Without a width to fit, each text is whole."""
-    starts = columns([[*row[:-1], ""] for row in (_HEADINGS, *rows)])
+def _table(rows: list[tuple[str, ...]], state: str, screen_width: int | None) -> str:
+    """`state` heads the third column. Without a width to fit, each text is whole."""
+    rows = [("ID", "AGE", state, "SOURCE", "TEXT"), *rows]
+    starts = columns([[*row[:-1], ""] for row in rows])
     indent = width(starts[0])
 
     def laid_out(text: str) -> str:
@@ -59,23 +64,29 @@ def _table(rows: list[tuple[str, ...]], screen_width: int | None) -> str:
             return text.replace("\0", "\n").expandtabs(4).replace("\n", "\n" + " " * indent)
         return _fit(" ".join(text.replace("\0", " · ").split()), max(20, screen_width - indent))
 
-    texts = [laid_out(row[-1]) for row in (_HEADINGS, *rows)]
+    texts = [laid_out(row[-1]) for row in rows]
     return "\n".join(start + text for start, text in zip(starts, texts, strict=True))
 
 
-def _history_row(event: Event) -> tuple[str, ...]:
+def _entry_row(entry: EarlierEntry) -> tuple[str, ...]:
+    text = entry["summary"] + entry["body"]
+    links = [link["url"] for link in entry["links"] if link["url"] not in text]
+    return _row(entry, "missed" if entry["unread"] else entry["ending"], links)
+
+
+def _history_row(event: Card) -> tuple[str, ...]:
     extras = [f"[{label}]" for label in event["actions"]]
     extras += [f"({event['error']})"] if event["error"] else []
     return _row(event, "ongoing" if event["ongoing"] else event["priority"], extras)
 
 
-def _row(event: Event | MissedEvent, priority: str, extras: list[str]) -> tuple[str, ...]:
+def _row(event: Card | EarlierEntry, state: str, extras: list[str]) -> tuple[str, ...]:
     """The parts of its text are joined by NUL, which no text holds."""
     mark = _(" (unverified)") if event["source"] != event["name"] else ""
     return (
         str(event["id"]),
         _age(time.clock_gettime(time.CLOCK_BOOTTIME) - event["since_boot"]),
-        priority,
+        state,
         _fit(event["name"], _SOURCE_COLUMNS - len(mark)) + mark,
         "\0".join(filter(None, (event["summary"], event["body"], *extras))),
     )

@@ -13,10 +13,18 @@ from .framing import decode_reply, encode_request
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping, Sequence
+    from collections.abc import Callable, Iterator, Mapping, Sequence
     from typing import Any
 
-    from .messages import MissedPage, Notice, Priority, State, Subsource, Urgency
+    from .messages import (
+        AskedLink,
+        EarlierPage,
+        Notice,
+        Priority,
+        State,
+        Subsource,
+        Urgency,
+    )
     from .operations import Call, Reply
 
 PATIENCE_SECONDS = 10.0  # several turns of the broker's queue, at two seconds each
@@ -42,7 +50,7 @@ def away(path: str, error: OSError) -> BrokerAway:
         advice = "run this as the broker's user"
     elif isinstance(error, TimeoutError):
         advice = "it may be frozen, so restart it"
-    return BrokerAway(f"no answer from the broker at {path} ({error.strerror or error}); {advice}")
+    return BrokerAway(f"no answer from the broker at {path} ({error.strerror or error})", advice)
 
 
 def reply_in(line: bytes) -> dict[str, Any]:
@@ -90,6 +98,13 @@ class Client:
         storable: bool | None = None,
         breakthrough: bool | None = None,
         resident: bool | None = None,
+        links: Sequence[AskedLink] | None = None,
+        durable: bool | None = None,
+        context: str | None = None,
+        update: bool | None = None,
+        resolved: bool | None = None,
+        discreet: bool | None = None,
+        hint: str | None = None,
     ) -> int:
         """Send a notification and return its id. docs/protocol.md describes each field."""
         fields: Any = {name: value for name, value in locals().items() if name != "self"}
@@ -101,14 +116,17 @@ class Client:
     def state(self) -> State:
         return self.call(operations.STATE({"full": True}))
 
-    def missed(self) -> MissedPage:
-        """The whole missed list as one page, newest first."""
-        whole = self.call(operations.MISSED({}))
-        while whole["next"] is not None:
-            page = self.call(operations.MISSED({"after": whole["next"]}))
-            whole["events"] += page["events"]
-            whole["next"] = page["next"]
-        return whole
+    def missed(self) -> EarlierPage:
+        """The unread entries of Earlier as one page, newest first."""
+        return self._every_page(lambda after: operations.MISSED({"after": after}))
+
+    def earlier(self, words: str | None = None, *, source_id: str | None = None) -> EarlierPage:
+        """All that a search of Earlier finds as one page, newest first."""
+        return self._every_page(
+            lambda after: operations.EARLIER(
+                {"words": words, "source_id": source_id, "after": after}
+            )
+        )
 
     def dismiss(self, event_id: int) -> None:
         self.call(operations.DISMISS({"id": event_id}))
@@ -136,6 +154,10 @@ class Client:
         next(notices)
         return notices
 
+    def ack(self, receipt: int) -> None:
+        """Say that a notice about a durable card has been dealt with, so it is not repeated."""
+        self.call(operations.ACK({"receipt": receipt}))
+
     def call(self, call: Call[Reply]) -> Reply:
         return next(self.stream(call))
 
@@ -146,6 +168,14 @@ class Client:
         """Like `call`, for any operation by its name."""
         reply: dict[str, Any] = next(self._replies(operation, fields))
         return reply
+
+    def _every_page(self, ask: Callable[[int | None], Call[EarlierPage]]) -> EarlierPage:
+        whole = self.call(ask(None))
+        while whole["next"] is not None:
+            page = self.call(ask(whole["next"]))
+            whole["events"] += page["events"]
+            whole["next"] = page["next"]
+        return whole
 
     def _replies(self, operation: str, fields: Mapping[str, object]) -> Iterator[Any]:
         request = encode_request(operation, fields)

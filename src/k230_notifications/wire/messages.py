@@ -430,6 +430,7 @@ class PinReport(TypedDict):
     key: str
     source_id: str
     problem: str | None
+    remedy: str | None
 
 
 class BusReport(TypedDict):

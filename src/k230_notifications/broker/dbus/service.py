@@ -236,7 +236,7 @@ class Service:
 class _Ids:
     """Which notification an app means by an id.
 
-    Scripts invent an id to keep to one card. Such an id becomes a tag, so that none is issued twice.
+    Scripts invent an id to keep to one card. That id becomes a tag, so none is issued twice.
     """
 
     def __init__(self, history: History) -> None:

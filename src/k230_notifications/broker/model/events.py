@@ -105,9 +105,6 @@ class Link(NamedTuple):
     label: str = ""
 
 
-Connection = BusName
-
-
 class Look(NamedTuple):
     """What a card shows beside its text."""
 

@@ -1,4 +1,4 @@
-"""One SQLite file of the store: its schema, and what to do when it is damaged or cannot be written."""
+"""One SQLite file of the store: its schema, and what to do when it is damaged or unwritable."""
 
 import contextlib
 import os

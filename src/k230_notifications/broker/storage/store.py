@@ -102,7 +102,7 @@ class Store:
         return bool(self.history.changes or self.earlier.changes)
 
     def commit(self, now: Now) -> None:
-        """Make the model's changes safe from a crash, and those that are urgent from a power cut."""
+        """Make the model's changes safe from a crash, and urgent ones from a power cut."""
         history, texts = self.history, self.earlier.changes
         changes, urgent = history.changes, history.urgent
         history.changes, history.urgent, self.earlier.changes = set(), False, {}

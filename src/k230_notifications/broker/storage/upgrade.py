@@ -1,7 +1,7 @@
 """Taking in the files of the releases before the SQLite store. It is loaded only if they are there.
 
 Those kept history in a journal in the runtime folder (versions 1 and 2), unread events in
-`unread.cbor`, and the missed list in `missed.cbor` and a runtime file. An event was one flat record.
+`unread.cbor`, and the missed list in `missed.cbor` and a runtime file. An event was a flat record.
 """
 
 import contextlib
