@@ -1,15 +1,20 @@
 """What becomes of cards in the real broker: sources, reboots and the missed list."""
 
 import json
+import os
 import signal
+import sys
+from pathlib import Path
 
 import pytest
 
 from k230_notifications.wire.reminders import SOURCE_ID
 from tools.lab import Broker, PinnedSender, pin, wait_for
+from tools.lab.docs import CHECKOUT
+from tools.lab.release import LAUNCHER
 from tools.lab.triggers import Triggers
 
-# A standing alert, whose condition is that a file exists.
+# An alert whose condition is that a file exists.
 FULL = """
 from datetime import timedelta
 from pathlib import Path
@@ -18,7 +23,6 @@ from k230_notifications.triggers import Channel, Content, NotificationType, Poll
 class Full(NotificationType):
     id = "full"
     trigger = Poll(timedelta(seconds=0.2), stored=False)
-    standing = True
 
     def should_fire(self, context):
         was, context.memory["full"] = context.memory.get("full"), (Path.home() / "full").exists()
@@ -34,6 +38,12 @@ class Full(NotificationType):
 def ring(triggers, broker, text):
     triggers.ask("add-reminder", text=text, seconds=0.01)
     return broker.await_event(text)
+
+
+def seen(broker, card):
+    """Mark it as read, since a card that is stopped unseen counts as missed."""
+    broker.request("read", ids=[card["id"]])
+    return card["id"]
 
 
 def with_alert(lab, broker):
@@ -52,17 +62,16 @@ def reboot(triggers, broker):
 
 def everything(triggers, broker):
     """The summaries in history and in the missed list, once all that was held has been sent."""
-    broker.invoke(ring(triggers, broker, "Later")["id"], 1)  # a press needs its connection up
-    wait_for(lambda: "Later" not in broker.summaries(), "the manager to hear the press")
+    broker.invoke(seen(broker, ring(triggers, broker, "Later")), 1)
     triggers.settle()
     return sorted(broker.summaries()), [e["summary"] for e in broker.request("missed")["events"]]
 
 
 @pytest.mark.parametrize("read", [False, True])
-def test_a_rung_reminder_and_a_standing_alert_are_back_once_after_a_reboot(lab, broker, read):
+def test_a_rung_reminder_and_an_alert_are_back_once_after_a_reboot(lab, broker, read):
     triggers, alert = with_alert(lab, broker)
     rung = ring(triggers, broker, "Tea")
-    broker.dismiss(ring(triggers, broker, "Dismissed")["id"])
+    broker.dismiss(seen(broker, ring(triggers, broker, "Dismissed")))
     if read:
         broker.request("read", ids=[alert["id"], rung["id"]])
     for _ in range(2):
@@ -104,15 +113,76 @@ def test_a_card_that_went_to_the_missed_list_gets_no_second_copy(lab, reason, he
     assert (history, missed.count("Backup")) == ([], 1)
 
 
-def test_a_snooze_that_the_manager_could_not_hear_can_be_pressed_again(lab, broker):
+@pytest.mark.parametrize("trouble", ["stopped", "frozen", "rebooted"])
+def test_a_press_works_while_the_triggers_are_down(lab, broker, trouble):
     triggers = Triggers(lab)
     card = ring(triggers, broker, "Tea")
-    triggers.process.send_signal(signal.SIGSTOP)
-    broker.invoke(card["id"], 0)
-    triggers.restart()
-    assert everything(triggers, broker) == (["Tea"], [])
-    broker.invoke(card["id"], 0)
-    assert len(wait_for(lambda: triggers.ask("list-reminders")["reminders"])) == 1
+    triggers.settle()
+    triggers.process.send_signal(signal.SIGSTOP) if trouble == "frozen" else triggers.kill()
+    broker.invoke(seen(broker, card), 0)
+    if trouble == "rebooted":
+        broker.reboot()
+    for _ in range(2):
+        triggers.restart()
+        wait_for(lambda: triggers.ask("list-reminders")["pending"], "the snooze")
+        assert everything(triggers, broker) == ([], [])
+        assert [each["text"] for each in triggers.ask("list-reminders")["reminders"]] == ["Tea"]
+
+
+def test_a_reminder_that_is_stopped_behind_its_private_banner_can_be_found(lab, broker):
+    triggers = Triggers(lab)
+    broker.invoke(ring(triggers, broker, "Tea")["id"], 1)
+    assert everything(triggers, broker) == ([], ["Tea"])
+
+
+@pytest.mark.parametrize("persist", [True, False])
+def test_a_checks_output_stays_on_disk_only_as_the_broker_is_told(lab, persist):
+    config = '[check.secret]\ncommand = ["rev", "note"]\nthrottle = "12h"\nsummary = "Secret"\n'
+    note = lab.write("note", "hsifdrows")
+    triggers = Triggers(lab, config.replace("note", str(note)))
+    triggers.result("secret")  # so that it had to wait in the outbox
+    broker = Broker(lab, config=f"persist = {json.dumps(persist)}")
+    assert broker.await_event("Secret")["body"] == "swordfish"
+    triggers.settle()
+    files = [each for each in triggers.folder.rglob("*") if each.is_file()]
+    holders = [each.name for each in files if b"swordfish" in each.read_bytes()]
+    assert bool(holders) == persist and not any("triggers" in name for name in holders)
+
+
+def install(lab, tree):
+    """Make the lab's commands those of a tree, at paths that stay the same, as pins need."""
+    programs = {"k230-notifications": "cli", "k230-triggers": "triggers.cli"}
+    for program, module in programs.items():
+        module = f"k230_notifications.{module}"
+        text = LAUNCHER.format(python=sys.executable, module=module, function="main")
+        lab.write(f"bin/{program}", text).chmod(0o755)
+    lab.env |= {"PATH": f"{lab.root}/bin:{os.environ['PATH']}", "PYTHONPATH": str(tree / "src")}
+
+
+@pytest.mark.parametrize(
+    ("release", "reboots"),
+    [("K230_RELEASE", True), ("K230_RELEASE", False), ("K230_FIRST_RELEASE", False)],
+)
+def test_an_upgrade_keeps_each_reminder_once_rung_or_not(lab, release, reboots):
+    install(lab, Path(os.environ[release]))
+    broker, triggers = Broker(lab), Triggers(lab, start=False)
+    triggers.process = lab.spawn("k230-triggers", "run", log="triggers")
+    for after, text in (("1s", "Dismissed"), ("1s", "Rung"), ("3h", "Pending")):
+        triggers.run("remind", "--in", after, text)
+    broker.dismiss(broker.await_event("Dismissed")["id"])
+    broker.await_event("Rung")
+    triggers.run("list")
+    for part in (triggers, broker):
+        part.process.terminate()
+        part.process.wait(30)
+
+    install(lab, CHECKOUT)
+    broker.reboot() if reboots else broker.start()
+    triggers.start()
+    assert everything(triggers, broker) == (["Rung"], [])
+    broker.invoke(broker.await_event("Rung")["id"], 0)
+    wait_for(lambda: triggers.ask("list-reminders")["pending"] == 2, "the snooze")
+    assert [each["text"] for each in triggers.remind("--list")] == ["Rung", "Pending"]
 
 
 @pytest.mark.parametrize(

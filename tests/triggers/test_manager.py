@@ -51,6 +51,33 @@ def test_a_check_fires_on_exit_0_with_its_output_and_once_in_its_throttle(lab, b
     assert (count.read_text(), broker.summaries()) == ("\n", ["backup"])
 
 
+@pytest.mark.parametrize("mode", [None, 0o600], ids=["exit 127", "exit 126"])
+def test_a_check_that_cannot_run_has_failed_and_says_so_once_until_it_runs(lab, broker, mode):
+    script = lab.root / "script"
+    if mode:
+        lab.write("script", "exit 1").chmod(mode)
+    triggers = Triggers(lab, check("backup", str(script)).replace("12h", "1s"))
+    card = broker.await_event("The check backup cannot run")
+    assert triggers.result("backup").startswith("failed") and "exit status 12" in card["body"]
+    triggers.restart()
+    next_run = triggers.row("backup")["next_run"]
+    wait_for(lambda: triggers.row("backup")["next_run"] not in (None, next_run), "another check")
+    triggers.settle()
+    assert [each["id"] for each in broker.events()] == [card["id"]]
+    lab.write("script", "exit 1").chmod(0o700)
+    wait_for(lambda: broker.events() == [], "the card to go")
+    assert triggers.result("backup") == "quiet"
+
+
+def test_a_check_gets_the_owners_python_and_a_priority_in_any_case(lab, broker):
+    python = lab.write("bin/python3", "#!/bin/sh\necho mine")
+    python.chmod(0o700)
+    env = {"PATH": f"{python.parent}:{lab.env['PATH']}"}
+    Triggers(lab, check("which", "python3", 'priority = "Important"'), env=env)
+    card = broker.await_event("which")
+    assert (card["body"], card["priority"]) == ("mine", "important")
+
+
 def test_a_ttl_expires_with_no_manager_to_prompt_it(lab, broker):
     triggers = Triggers(lab, check("brief", "true", 'ttl = "3s"'))
     broker.await_event("brief")
@@ -91,7 +118,7 @@ def test_what_hangs_raises_or_is_broken_is_named_and_harms_no_other(lab, broker)
     for problem in problems:
         for told in (triggers.run("list").stdout, triggers.log(), checked.stderr):
             assert problem in told
-    assert broker.summaries() == ["From works"]
+    assert sorted(broker.summaries()) == ["From works", "The check absent cannot run"]
     triggers.process.terminate()
     assert triggers.process.wait(30) == 0
 
@@ -128,13 +155,13 @@ def test_what_fires_while_the_broker_is_away_arrives_once(lab):
     triggers = Triggers(lab, check("early", "true", "stack = true"))
     triggers.result("early")
     triggers.kill()
-    undelivered = (triggers.folder / "triggers.cbor").read_bytes()
+    undelivered = (triggers.folder / "triggers.sqlite3").read_bytes()
     triggers.start()
     broker = Broker(lab)
     broker.dismiss(broker.await_event("early")["id"])
     # As if it had been killed between the broker's reply and its own write.
     triggers.kill()
-    (triggers.folder / "triggers.cbor").write_bytes(undelivered)
+    (triggers.folder / "triggers.sqlite3").write_bytes(undelivered)
     triggers.start()
     triggers.remind("--in", "1s", "Later")
     broker.await_event("Later")
@@ -174,7 +201,7 @@ def test_a_test_shows_a_card_that_can_be_dismissed_and_saves_nothing(lab, broker
     [card] = broker.events()
     assert (card["summary"], card["source"]) == ("Battery critical", "Critical battery")
     assert (card["group"], card["dismissible"]) == ("Test", True)
-    assert not (triggers.folder / "triggers.cbor").exists()
+    assert not (triggers.folder / "triggers.sqlite3").exists()
 
 
 def test_a_reminder_passes_do_not_disturb_and_snoozes(lab, broker):
@@ -185,7 +212,7 @@ def test_a_reminder_passes_do_not_disturb_and_snoozes(lab, broker):
     triggers.remind("--in", "1s", "Take", "the", "tea", "out")
     preview = next(state["preview"] for state in states if state["preview"])
     card = broker.await_event("Take the tea out")
-    assert (preview["id"], preview["summary"]) == (card["id"], "New notification")
+    assert preview["id"] == card["id"] and "tea" not in str(preview)
     assert card["actions"] == ["Snooze", "Stop"]
     broker.invoke(card["id"], 0)
     wait_for(lambda: [each["id"] for each in broker.events()] == [card["id"] + 1], "the next ring")
@@ -205,6 +232,20 @@ def test_reminders_are_added_listed_and_cancelled_with_no_manager(lab, broker):
     broker.await_event("Kept")
     assert [each["repeats"] for each in triggers.remind("--list")] == ["every weekday"]
     assert "Cancelled" not in broker.summaries()
+
+
+def test_reminders_are_edited_paused_and_skipped_by_command(lab, broker):
+    triggers = Triggers(lab, start=False)
+    [added] = triggers.remind("--at", "7am", "--every", "2w", "--public", "Bins")
+    [edited] = triggers.remind("--edit", 1, "--private", "Glass")
+    assert edited == added | {"text": "Glass", "public": False}
+    [skipped] = triggers.remind("--skip", 1)
+    first, second = (datetime.datetime.fromisoformat(each["due"]) for each in (added, skipped))
+    assert (second.date() - first.date()).days == 14
+    triggers.remind("--pause", 1)
+    assert "paused  every 2 weeks  Glass" in triggers.run("remind", "--list").stdout
+    assert triggers.remind("--resume", 1) == [skipped]
+    assert "takes no text" in triggers.run("remind", "--skip", 1, "--daily", check=False).stderr
 
 
 def test_reminders_added_at_once_are_all_kept(lab, broker):
@@ -240,7 +281,7 @@ def test_a_bad_reminder_is_refused_with_the_reason(lab, words, reason):
         ('[check.a]\ncommand = ["true"]\nthrottle = 12\nsummary = "x"', "needs a unit"),
         ('[check.a]\ncommand = ["true"]\nsummary = "x"', "throttle must say"),
         (check("a", "true", 'tll = "1h"'), "unknown key 'tll'"),
-        (check("a", "true", 'priority = "high"'), "needs a priority among"),
+        (check("a", "true", 'priority = "high"'), "priority must be one of"),
         (check("memory", "true"), "the id memory is taken"),
         ("[type.battery-low]\npercent = -1", "percent must be from 0 to 100"),
         ("[type.battery-critical]\npercent = 101", "percent must be from 0 to 100"),
@@ -271,8 +312,15 @@ def test_a_second_manager_is_refused(lab):
     assert "already running" in Triggers(lab).run("run", check=False).stderr
 
 
+def test_the_manuals_reminders_are_taken(lab):
+    Triggers(lab, start=False)
+    for example in blocks("docs/reminders.md", "sh"):
+        lab.run("sh", "-ec", example)
+
+
 def test_the_manuals_configuration_is_valid(lab):
-    for number, example in enumerate(blocks("docs/triggers.md", "toml")):
+    examples = [*blocks("docs/triggers.md", "toml"), *blocks("docs/reminders.md", "toml")]
+    for number, example in enumerate(examples):
         if "entry-points" not in example:
             path = lab.write(f"example-{number}.toml", example)
             assert lab.run("k230-triggers", "check-config", "--config", path).stdout[:2] == "ok"

@@ -1,19 +1,21 @@
 """The real jobs, state and outbox, on a clock that the test moves."""
 
+import shlex
 from datetime import datetime
 
-import cbor2
-
-from k230_notifications.triggers.api.clock import Moment
-from k230_notifications.triggers.delivery.outbox import Outbox
+from k230_notifications.triggers.cli import program
+from k230_notifications.triggers.clock import Moment
+from k230_notifications.triggers.delivery import request_for
 from k230_notifications.triggers.engine.job import Job
 from k230_notifications.triggers.engine.run import run_type
 from k230_notifications.triggers.engine.state import ConfiguredType, State
 from k230_notifications.triggers.reminders import commands
+from k230_notifications.triggers.reminders.command_line import add_or_edit
 from k230_notifications.triggers.reminders.parsing import parse_at, parse_in
-from k230_notifications.triggers.storage.records import StateReader, records_of
+from k230_notifications.triggers.storage.records import rows_of, state_of
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
+PARSER = program.parser()
 
 
 class World:
@@ -28,17 +30,13 @@ class World:
         self.restart()
 
     def restart(self):
-        reader = StateReader()
-        for record in records_of(self.state.copy()):
-            reader.add(cbor2.loads(cbor2.dumps(record)))
-        self.state = reader.state()
+        self.state, is_whole = state_of(rows_of(self.state.copy()))
+        assert is_whole
         self.state.end_earlier_boots(self.now)
         self.jobs = {
             type_id: Job(ConfiguredType(each, "test", each.enabled_by_default, each.settings))
             for type_id, each in self.types.items()
         }
-        self.outbox = Outbox(self.types)
-        self.outbox.reconnected(self.state)
 
     def reboot(self, off_for, clock=None):
         wall = datetime.fromisoformat(clock).timestamp() if clock else self.now.wall + off_for
@@ -71,13 +69,22 @@ class World:
 
     def remind(self, text, *, at=None, every=None, after=None, public=False):
         local = datetime.fromtimestamp(self.now.wall)
-        schedule = parse_at(at, every, local) if at else parse_in(after)
-        return commands.add(self.state, text, schedule, self.now, public=public).number
+        schedule = parse_at(at, every, local) if at else parse_in(after, local)
+        with self.state.reminders() as book:
+            return commands.add(book, text, schedule, self.now, public=public).number
 
-    def hear(self, notice, **fields):
-        """A notice about the newest card."""
-        notice = {"notice": notice, "tag": self.field("tag")[-1], **fields}
-        self.outbox.heard(self.state, notice, self.now)
+    def type(self, line):
+        """Add or edit a reminder, with the words that follow `k230-triggers remind`."""
+        with self.state.reminders() as book:
+            return add_or_edit(book, PARSER.parse_args(["remind", *shlex.split(line)]), self.now)
+
+    def change(self, verb, *numbers):
+        with self.state.reminders() as book:
+            return [each.described() for each in commands.change(book, verb, numbers, self.now)]
+
+    def press(self, button):
+        """On the newest card."""
+        self.state.press(self.field("tag")[-1], button, receipt=len(self.cards))
 
     def times(self, form="%m-%d %H:%M"):
         return [moment.strftime(form) for moment, _ in self.cards]
@@ -98,12 +105,12 @@ class World:
         return min(waits)
 
     def deliver(self, *, hears_reply=True):
-        for card in self.outbox.waiting(self.state, set()) if self.broker_is_up else []:
-            request = card.fields and self.outbox.request(card, self.now)
+        for card in list(self.state.outbox.values()) if self.broker_is_up else []:
+            request = card.fields and request_for(card, self.types[card.type_id], self.now)
             if request and card.key in self._keys:
                 self.repeated.append(request)
             elif request:
                 self._keys.add(card.key)
                 self.cards.append((self.now.local(), request))
             if hears_reply:
-                self.outbox.sent(self.state, card, "unread" if request else "gone")
+                del self.state.outbox[card.tag]

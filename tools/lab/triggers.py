@@ -1,6 +1,8 @@
 """The real trigger manager, driven through its commands."""
 
+import contextlib
 import json
+from pathlib import Path
 
 from k230_notifications.base import control
 from k230_notifications.wire.reminders import CONTROL_SOCKET
@@ -14,6 +16,11 @@ SENSORS = [
     *("battery-low", "battery-critical", "temperature", "disk-space", "memory", "storage"),
     "failed-unit",
 ]
+
+
+def bytes_written(pid):
+    """All that a process has passed to write(2), which is the same on every file system."""
+    return int(Path(f"/proc/{pid}/io").read_text().split("wchar:")[1].split()[0])
 
 
 class Triggers(Daemon):
@@ -31,8 +38,8 @@ class Triggers(Daemon):
 
     def add_sample(self, version):
         """The state file, as that version of its format stored it."""
-        sample = CHECKOUT / f"tests/triggers/storage/samples/triggers-v{version}.cbor"
-        self.lab.write(self.folder / "triggers.cbor", sample.read_bytes())
+        [sample] = CHECKOUT.glob(f"tests/triggers/storage/samples/triggers-v{version}.*")
+        self.lab.write(self.folder / f"triggers{sample.suffix}", sample.read_bytes())
 
     def plugin(self, name, source):
         self.lab.write(f".config/k230-notifications/triggers/{name}.py", source)
@@ -63,6 +70,16 @@ class Triggers(Daemon):
             return not status["undelivered"] and "checking" not in str(status["types"])
 
         wait_for(is_idle, "the checks and their cards")
+
+    def is_resting(self):
+        """Whether the standby has taken the manager's place, and is waiting."""
+        assert self.process.poll() is None, self.log()
+        files = Path(f"/proc/{self.process.pid}/fdinfo").iterdir()
+        with contextlib.suppress(OSError):  # a descriptor closed meanwhile
+            return any("eventfd-count" in each.read_text() for each in files)
+
+    def rest(self):
+        wait_for(self.is_resting, "the standby")
 
     def row(self, type_id):
         return next(row for row in self.status()["types"] if row["id"] == type_id)

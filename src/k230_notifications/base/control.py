@@ -3,13 +3,15 @@
 One JSON line each way: a `command` with its fields, then the answer or a `failure`.
 """
 
+from __future__ import annotations
+
 import contextlib
 import errno
 import json
 import os
 import socket
 from collections.abc import Awaitable, Callable, Iterator, Mapping
-from pathlib import Path
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..wire.client import check_listener, peer_of
@@ -18,13 +20,15 @@ from .program import Failure
 
 if TYPE_CHECKING:
     import asyncio
+    from pathlib import Path
 
 Fields = dict[str, Any]
+Answerer = Callable[[Fields], Awaitable[Fields]]
 
 PATIENCE_SECONDS = 90.0  # a command may wait for the network, and queue behind another
 REQUEST_SECONDS = 5.0
+REQUEST_BYTES = 64 * 1024
 
-_REQUEST_BYTES = 64 * 1024
 _FIRST_PASSED_DESCRIPTOR = 3  # sd_listen_fds(3)
 
 
@@ -84,34 +88,49 @@ def listen(path: Path) -> socket.socket:
     return listener
 
 
-async def serve(path: Path, answer: Callable[[Fields], Awaitable[Fields]]) -> "asyncio.Server":
-    """The caller holds the service's lock."""
+async def serve(path: Path, answer: Answerer) -> asyncio.Server:
+    """Answer each command that comes to `path`. The caller holds the service's lock."""
     import asyncio  # slow, and of no use to a command that only asks
 
-    async def attend(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        with contextlib.closing(writer), contextlib.suppress(ValueError, OSError):
-            line = await asyncio.wait_for(reader.readline(), REQUEST_SECONDS)
-            try:
-                writer.write(encode(await answer(_request_in(line))))
-            except Failure as failure:
-                writer.write(encode({"failure": str(failure)}))
-
     # From Python 3.13, closing `start_unix_server` removes the socket's file, even systemd's.
-    return await asyncio.start_server(attend, sock=listen(path), limit=_REQUEST_BYTES)
+    attend = partial(_converse, answer)
+    return await asyncio.start_server(attend, sock=listen(path), limit=REQUEST_BYTES)
+
+
+async def answer_connection(connection: socket.socket, answer: Answerer) -> None:
+    """For a service that accepts its own connections: answer one, and close it."""
+    import asyncio
+
+    await _converse(answer, *await asyncio.open_connection(sock=connection, limit=REQUEST_BYTES))
+
+
+async def _converse(
+    answer: Answerer, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+) -> None:
+    import asyncio
+
+    with contextlib.closing(writer), contextlib.suppress(ValueError, OSError):
+        line = await asyncio.wait_for(reader.readline(), REQUEST_SECONDS)
+        try:
+            writer.write(encode(await answer(request_in(line))))
+        except Failure as failure:
+            writer.write(encode({"failure": str(failure)}))
+        writer.close()
+        await asyncio.wait_for(writer.wait_closed(), PATIENCE_SECONDS)  # until all of it is sent
 
 
 def answer_waiting(connection: socket.socket, answer: Callable[[Fields], Fields]) -> None:
     """For a service without asyncio: answer a connection that has become readable, and close it."""
     with connection, contextlib.suppress(OSError):
-        line = connection.recv(_REQUEST_BYTES, socket.MSG_DONTWAIT)
+        line = connection.recv(REQUEST_BYTES, socket.MSG_DONTWAIT)
         try:
-            reply = answer(_request_in(line))
+            reply = answer(request_in(line))
         except Failure as failure:
             reply = {"failure": str(failure)}
         connection.send(encode(reply), socket.MSG_DONTWAIT)
 
 
-def _request_in(line: bytes) -> Fields:
+def request_in(line: bytes) -> Fields:
     with contextlib.suppress(ValueError, RecursionError):
         if isinstance(request := json.loads(line), dict):
             return request
@@ -120,7 +139,7 @@ def _request_in(line: bytes) -> Fields:
 
 @contextlib.contextmanager
 def _address(path: Path) -> Iterator[str]:
-    """The real path may not fit in the 107 bytes allowed."""
+    """A short name for the socket, since its real path may not fit in the 107 bytes allowed."""
     descriptor = os.open(path.parent, os.O_PATH | os.O_DIRECTORY)
     try:
         yield f"/proc/self/fd/{descriptor}/{path.name}"

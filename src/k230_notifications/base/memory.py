@@ -2,32 +2,30 @@
 
 import gc
 import sys
-import types
 
 from . import libc
 
-LARGE_BYTES = 128 * 1024  # where glibc starts
+LARGE_BYTES = 128 * 1024  # glibc's own first threshold
 
 
 def forgo_openssl() -> None:
-    """Call before importing asyncio or hashlib, which both do without it."""
+    """Keep OpenSSL out of this process. Call it before importing asyncio or hashlib."""
     for name in ("ssl", "_hashlib"):
         sys.modules.setdefault(name, None)  # type: ignore[arg-type]
 
 
-def forgo_xlib() -> None:
-    """Call before importing i3ipc, which uses it only to find i3 under X11."""
-    nothing = types.ModuleType("Xlib")
-    vars(nothing).update(display=nothing, event=nothing, X=nothing)
-    sys.modules.update(dict.fromkeys(("Xlib", "Xlib.display", "Xlib.protocol"), nothing))
-
-
 def return_large_blocks() -> None:
-    """Left to itself, glibc moves them onto its heap once it has freed one, and then keeps them."""
+    """Have large blocks of memory returned to the system as soon as they are freed.
+
+    By default, glibc raises its threshold after the first one, and keeps the later ones.
+    """
     libc.map_allocations_over(LARGE_BYTES)
 
 
 def release_memory() -> None:
-    """An idle process never collects its cycles, and glibc keeps what is freed amid its heap."""
+    """Give unused memory back to the system, before a long idle time.
+
+    An idle Python never collects its cycles, and glibc keeps what was freed within its heap.
+    """
     gc.collect()
     libc.malloc_trim()

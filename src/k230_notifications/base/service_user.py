@@ -1,11 +1,8 @@
 """Keeping a command from working on a state folder that no service reads."""
 
 import os
-import pwd
-import shlex
 import sys
 
-from . import control
 from .paths import SYSTEM_STATE, state_folder
 from .program import Failure
 
@@ -16,13 +13,21 @@ def act_as_service_user(control_socket: str) -> None:
     A user whose own service answers at `control_socket`, a name in the state folder, stays
     with that one. Read any file that only root can open before calling this.
     """
-    if state_folder() == SYSTEM_STATE or control.is_served(state_folder() / control_socket):
+    has_units = SYSTEM_STATE.is_dir()
+    under_sudo = os.getuid() == 0 and os.environ.get("SUDO_UID", "0") != "0"
+    if state_folder() == SYSTEM_STATE or not (has_units or under_sudo):
+        return
+
+    import pwd  # these are imported late, since the usual command has returned by now
+    import shlex
+
+    from . import control
+
+    if control.is_served(state_folder() / control_socket):
         return
     command = shlex.join([os.path.basename(sys.argv[0]), *sys.argv[1:2]])
-    if not SYSTEM_STATE.is_dir():
-        if os.getuid() == 0 and os.environ.get("SUDO_UID", "0") != "0":
-            raise Failure(f"no service reads root's state folder; run `{command} …` without sudo")
-        return
+    if not has_units:
+        raise Failure(f"no service reads root's state folder; run `{command} …` without sudo")
     owner = pwd.getpwuid(SYSTEM_STATE.stat().st_uid)
     if os.getuid() != 0:
         raise Failure(

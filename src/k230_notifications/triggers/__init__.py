@@ -1,21 +1,24 @@
-"""The device speaks up by itself. docs/triggers.md shows how to write a notification type.
+"""Device alerts, reminders and the owner's checks. docs/triggers.md shows how to write a type.
 
-A type declares what and when (`api`). `engine` decides when each is due and runs its code, and
-`delivery` takes its cards to the broker. `manager` joins those to the clock and udev.
+A notification type declares what to say and when (`api`). `engine` decides when each type is due
+and runs its code, `delivery` takes the cards to the broker, and `manager` joins those to the clock
+and to udev. Between jobs the manager gives way to the much smaller `standby`.
 """
 
-from .api.clock import next_of
-from .api.types import (
-    Account,
-    Channel,
-    Content,
-    Context,
-    Device,
-    Ids,
-    NotificationType,
-    Poll,
-    Scheduled,
-)
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .api import (
+        Account,
+        Channel,
+        Content,
+        Context,
+        Device,
+        Ids,
+        NotificationType,
+        Poll,
+        Scheduled,
+        next_of,
+    )
 
 __all__ = [
     "Account",
@@ -29,3 +32,12 @@ __all__ = [
     "Scheduled",
     "next_of",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """Load the API on first use, so that a command that only lists reminders starts sooner."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from . import api
+
+    return getattr(api, name)

@@ -5,19 +5,18 @@ from __future__ import annotations
 import json
 from argparse import ArgumentParser, Namespace
 from functools import partial
-from typing import TYPE_CHECKING, Any
 
-from ..base import control
 from ..base.language import _
-from ..base.paths import state_folder
 from ..base.program import Failure, Program, add_config_option, add_socket_option
-from ..base.service_user import act_as_service_user
-from ..base.terminal import print_table
-from ..wire.reminders import CONTROL_SOCKET
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from pathlib import Path
+    from typing import Any
+
     from ..base.program import Run
-    from .loading.discovery import Catalogue
+    from .discovery import Catalogue
+    from .standby import Handover
 
 program = Program("k230-triggers", "Raise device alerts, reminders and the owner's checks.")
 main = program.main
@@ -29,28 +28,53 @@ def _run(parser: ArgumentParser) -> Run:
     add_socket_option(parser)
 
     def run(arguments: Namespace) -> None:
-        from ..base.files import lock
-        from ..base.memory import forgo_openssl
-        from ..base.service import start_logging
+        from . import standby
 
-        start_logging(program.name)
-        catalogue, folder = _discover(arguments), state_folder()
-        if not catalogue.has_plugins():  # which may want TLS
-            forgo_openssl()
-
-        from ..base.tasks import run_until_stopped
-        from .manager import serve
-        from .storage.store import Store
-
-        try:
-            is_second = lock(folder / "triggers.lock") is None
-        except Failure:  # a read-only folder is no reason to give up the battery's alerts
-            is_second = False
-        if is_second:
-            raise Failure(f"a manager is already running for {folder}")
-        run_until_stopped(serve(catalogue, Store(folder), arguments.socket))
+        handover = standby.take_over()
+        if handover and handover["to_standby"]:
+            standby.Standby(handover, arguments.socket).run()
+        _run_manager(arguments, handover)
 
     return run
+
+
+def _run_manager(arguments: Namespace, handover: Handover | None) -> None:
+    from ..base.memory import forgo_openssl
+    from ..base.paths import state_folder
+    from ..base.service import start_logging
+    from .config import ConfigFile
+    from .discovery import discover
+
+    start_logging(program.name)
+    config = ConfigFile(*handover["config"]) if handover else ConfigFile.read(arguments.config)
+    catalogue = discover(config.parsed())
+    if not catalogue.has_plugins():  # which may want TLS
+        forgo_openssl()
+
+    from ..base.tasks import run_until_stopped
+    from .manager import Manager
+    from .storage.store import Store
+
+    lock = handover["descriptors"].get("lock") if handover else _lock_out_others()
+
+    async def serve() -> None:
+        store = Store(state_folder())
+        await Manager(config, catalogue, store, arguments.socket, lock).run(handover)
+
+    run_until_stopped(serve())
+
+
+def _lock_out_others() -> int | None:
+    from ..base.files import lock
+    from ..base.paths import state_folder
+
+    try:
+        descriptor = lock(state_folder() / "triggers.lock")
+    except Failure:  # a read-only folder is no reason to give up the battery's alerts
+        return None
+    if descriptor is None:
+        raise Failure(f"a manager is already running for {state_folder()}")
+    return descriptor
 
 
 @program.command("list", "show each type's state, last result and next run")
@@ -59,9 +83,9 @@ def _list(parser: ArgumentParser) -> Run:
     parser.add_argument("--json", action="store_true", help="print JSON")
 
     def run(arguments: Namespace) -> None:
+        from ..base.terminal import print_table
         from .engine.report import cells
 
-        act_as_service_user(CONTROL_SOCKET)
         status = _status(arguments)
         if arguments.json:
             print(json.dumps(status))
@@ -84,11 +108,10 @@ def _switch(enabled: bool, parser: ArgumentParser) -> Run:
     def run(arguments: Namespace) -> None:
         from .storage.store import Store
 
-        act_as_service_user(CONTROL_SOCKET)
         toggles = {row["id"]: row["toggle"] for row in _status(arguments)["types"]}
         if arguments.id not in toggles:
             raise Failure(f"there is no type {arguments.id!r}; use one of {', '.join(toggles)}")
-        with Store(state_folder()).edit() as state:
+        with Store(_service_folder()).edit() as state:
             state.toggles[toggles[arguments.id]] = enabled
         _ask({"command": "review"})
 
@@ -106,19 +129,18 @@ def _test(parser: ArgumentParser) -> Run:
     add_socket_option(parser)
 
     def run(arguments: Namespace) -> None:
-        act_as_service_user(CONTROL_SOCKET)
+        folder = _service_folder()
         # Only the manager is in the pinned unit, so it sends the card if it can.
         answer = _ask({"command": "test", "id": arguments.id})
         if answer is None:
             import asyncio
 
-            from .delivery.sample import send_sample
-            from .delivery.sender import Sender
+            from .delivery import Courier
             from .storage.store import Store
 
             catalogue = _discover(arguments)
-            sender = Sender(arguments.socket, catalogue.classes(), Store(state_folder()))
-            answer = asyncio.run(send_sample(catalogue.find(arguments.id), sender))
+            courier = Courier(arguments.socket, catalogue.classes(), Store(folder), lambda: None)
+            answer = {"would_fire": asyncio.run(courier.send_test(catalogue.find(arguments.id)))}
         if answer["would_fire"]:
             verdict = _("Sent a test card. By itself, {id} would fire now.")
         else:
@@ -128,29 +150,47 @@ def _test(parser: ArgumentParser) -> Run:
     return run
 
 
-@program.command("remind", "add, list or cancel reminders")
+@program.command("remind", "add, list, change or cancel reminders")
 def _remind(parser: ArgumentParser) -> Run:
     parser.add_argument("text", nargs="*", metavar="TEXT", help="what to be reminded of")
-    add = parser.add_mutually_exclusive_group().add_argument
     # Each takes the words that follow it, and gives back those that are not about time.
-    add("--in", dest="after", nargs="+", metavar="DURATION", help="as in 10m or half an hour")
-    add("--at", nargs="+", metavar="TIME", help="as in 07:00, fri 7pm or Jan 31 9am")
-    add("--list", action="store_true", help="list the pending reminders")
-    add("--cancel", type=int, nargs="+", metavar="N", help="cancel these, by their listed numbers")
     add = parser.add_mutually_exclusive_group().add_argument
-    add("--every", nargs="+", metavar="WHEN", help="with --at: day, mon,thu, week, month or year")
+    add("--in", dest="after", nargs="+", metavar="DURATION", help="as in 10m or '2 months'")
+    add("--at", nargs="+", metavar="TIME", help="as in 07:00, 'fri 7pm' or 'Jan 31 9am'")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--every", nargs="+", metavar="WHEN", help="as in day, mon,thu, month, 8h or 2w")
     add("--daily", dest="every", action="store_const", const=["day"], help="repeat every day")
     add(
         "--weekdays", dest="every", action="store_const", const=["weekday"], help="Monday to Friday"
     )
-    parser.add_argument("--public", action="store_true", help="show the text on the banner")
+    add("--once", dest="every", action="store_const", const=["once"], help="do not repeat")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--public", action="store_const", const=True, help="show the text on the banner")
+    add("--private", dest="public", action="store_const", const=False, help="keep it off")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--list", action="store_true", help="list the pending reminders, with their numbers")
+    add("--edit", type=int, metavar="N", help="change what is given of this one, and keep the rest")
+    add("--pause", type=int, nargs="+", metavar="N", help="keep these from ringing")
+    add("--resume", type=int, nargs="+", metavar="N", help="let these ring again")
+    add("--skip", type=int, nargs="+", metavar="N", help="pass over the next time of these")
+    add("--cancel", type=int, nargs="+", metavar="N", help="cancel these")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
     def run(arguments: Namespace) -> None:
-        from .reminders import command_line
+        verbs = ("list", "pause", "resume", "skip", "cancel")
+        verb = next((each for each in verbs if getattr(arguments, each)), None)
+        details = arguments.text, arguments.at, arguments.after, arguments.every
+        if verb and (any(details) or arguments.public is not None):
+            parser.error(f"--{verb} takes no text, time or other change")
+        folder = _service_folder()
+        if verb == "list":
+            from .reminders.listing import show_all
 
-        act_as_service_user(CONTROL_SOCKET)
-        command_line.run(arguments)
+            show_all(folder, as_json=arguments.json)
+        else:
+            from .reminders import command_line
+
+            command_line.run(arguments, verb)
 
     return run
 
@@ -172,15 +212,28 @@ def _add_id(parser: ArgumentParser) -> None:
     parser.add_argument("id", metavar="ID", help="a type, as `list` shows it")
 
 
+def _service_folder() -> Path:
+    """The service's state folder. Root first becomes the user that the service runs as."""
+    from ..base.paths import state_folder
+    from ..base.service_user import act_as_service_user
+    from ..wire.reminders import CONTROL_SOCKET
+
+    act_as_service_user(CONTROL_SOCKET)
+    return state_folder()
+
+
 def _ask(request: dict[str, Any]) -> dict[str, Any] | None:
-    return control.ask(state_folder() / CONTROL_SOCKET, request)
+    from ..base import control
+    from ..wire.reminders import CONTROL_SOCKET
+
+    return control.ask(_service_folder() / CONTROL_SOCKET, request)
 
 
 def _discover(arguments: Namespace) -> Catalogue:
-    from .loading.config import load_config
-    from .loading.discovery import discover
+    from .config import ConfigFile
+    from .discovery import discover
 
-    return discover(load_config(arguments.config))
+    return discover(ConfigFile.read(arguments.config).parsed())
 
 
 def _status(arguments: Namespace) -> dict[str, Any]:
@@ -189,6 +242,6 @@ def _status(arguments: Namespace) -> dict[str, Any]:
     from .engine.report import stored_row
     from .storage.store import Store
 
-    catalogue, state = _discover(arguments), Store(state_folder()).read()
+    catalogue, state = _discover(arguments), Store(_service_folder()).read()
     rows = [stored_row(each, state) for each in catalogue.types.values()]
     return {"running": False, "can_wake": None, "types": rows, "problems": catalogue.problems}

@@ -1,91 +1,121 @@
-"""`k230-triggers run`: it sleeps until a deadline or an event, and then runs what is due."""
+"""`k230-triggers run`: it runs each type that is due, and answers commands.
+
+Whatever happens, be it a timer, a device, a press or a command, only sets `_woken`. The loop in
+`run` then reviews every job. When there is nothing left to do, it gives way to the standby.
+"""
 
 import asyncio
 import contextlib
 import logging
 import math
+import os
+import socket
+import threading
+import time
 from functools import partial
+from typing import NoReturn
 
 import pyudev
 
-from ..base import control
+from .. import __version__
+from ..base import control, libc
 from ..base.fields import Fields
-from ..base.memory import release_memory
 from ..base.network import NetworkWatch, is_offline
 from ..base.program import Failure
 from ..base.service import signal_ready
-from ..base.tasks import in_thread, spawn
+from ..base.tasks import in_thread, spawn, wait_until_set
 from ..base.wall_timer import WakeAlarm, WallTimer
 from ..wire.reminders import CONTROL_SOCKET, Answer
-from .api.types import Device, Scheduled
-from .delivery.sample import send_sample
-from .delivery.sender import Sender
+from . import clock, standby
+from .api import Device
+from .config import ConfigFile
+from .delivery import Courier
+from .discovery import Catalogue
 from .engine import report
 from .engine.job import Job
 from .engine.run import RunInput, RunResult, run_type
-from .loading.discovery import Catalogue
 from .reminders import commands
 from .reminders.book import TYPE_ID
 from .storage.store import Store
-from .system import clock
+
+LINGER_SECONDS = 2.0  # of quiet before the standby takes over
+EDITING_SECONDS = 60.0  # the same after a request from the shade, where more are likely
+LEAD_SECONDS = 30.0  # the manager is back this long before its work: a slow core needs a few
+SHORTEST_REST_SECONDS = 300.0  # a shorter one would cost more in starts than it saves in memory
+LISTED_AT_REST = 100  # the reminders that the standby can list
+
+_WRITTEN_MOVED_OR_CREATED = 0x08 | 0x80 | 0x100  # from inotify(7)
+_REMINDER_COMMANDS = {
+    *("list-reminders", "add-reminder", "edit-reminder"),
+    *("cancel-reminders", "pause-reminders", "resume-reminders", "skip-reminders"),
+}
 
 log = logging.getLogger(__name__)
 
 
-async def serve(catalogue: Catalogue, store: Store, socket: str | None) -> None:
-    await Manager(catalogue, store, Sender(socket, catalogue.classes(), store)).run()
-
-
 class Manager:
-    def __init__(self, catalogue: Catalogue, store: Store, sender: Sender) -> None:
-        self._catalogue = catalogue
-        self._store = store
-        self._sender = sender
+    """Make one inside the event loop. `lock` is the descriptor that keeps a second manager out."""
+
+    def __init__(
+        self,
+        config: ConfigFile,
+        catalogue: Catalogue,
+        store: Store,
+        broker_socket: str | None,
+        lock: int | None,
+    ) -> None:
+        self._config, self._catalogue, self._store, self._lock = config, catalogue, store, lock
         self._jobs = {type_id: Job(each) for type_id, each in catalogue.types.items()}
         self._woken = asyncio.Event()
+        self._courier = Courier(broker_socket, catalogue.classes(), store, self._woken.set)
         self._timer = WallTimer(self._woken.set)
         self._alarm = WakeAlarm()
+        self._zone = libc.inotify(b"/etc", _WRITTEN_MOVED_OR_CREATED)
+        self._monitors: dict[str, pyudev.Monitor] = {}  # by subsystem
+        self._listener: socket.socket | None = None
+        self._inherited: list[int] = []  # the standby's descriptors, until ours have replaced them
+        self._clients = 0
         self._online = True
-        self._has_garbage = True
+        self._stay_until = 0.0  # on the boot clock
 
-    async def run(self) -> None:
-        for problem in self._catalogue.problems:
-            log.error("%s", problem)
+    async def run(self, handover: standby.Handover | None) -> NoReturn:
+        self._watch_world()
         with self._store.edit_anyway() as state:
             state.end_earlier_boots(clock.now())
             for type_id in state.types.keys() - self._jobs.keys():
                 state.abandon(type_id, clock.now())
-        self._watch_world()
-        self._review()
-        spawn(self._sender.deliver(self._checking, self._state_changed))
-        spawn(self._sender.listen(self._state_changed))
-        with contextlib.ExitStack() as held:
-            path = self._store.path.with_name(CONTROL_SOCKET)
-            try:
-                held.callback((await control.serve(path, self._answer)).close)
-            except OSError as error:
-                log.error("cannot listen at %s (%s), so commands cannot reach us", path, error)
-            signal_ready()
-            log.info("running %d types", len(self._jobs))
-            while True:
-                await self._woken.wait()
-                self._woken.clear()
-                self._review()
-                if self._has_garbage and not self._checking():
-                    self._has_garbage = False
-                    release_memory()
+        if handover:
+            self._resume(handover)
+        else:
+            self._start()
+        if self._listener:
+            self._listener.setblocking(False)
+            asyncio.get_running_loop().add_reader(self._listener, self._accept, self._listener)
+        spawn(self._courier.deliver())
+        spawn(self._courier.listen())
+        while True:
+            self._woken.clear()
+            self._review()
+            if self._may_rest():
+                stay = self._stay_until - clock.now().boot
+                await wait_until_set(self._woken, max(LINGER_SECONDS, stay))
+                # A thread that is still running now is a plugin's own, and must not be cut off.
+                if not self._woken.is_set() and self._may_rest() and threading.active_count() == 1:
+                    self._rest()
+            await self._woken.wait()
 
-    def _watch_world(self) -> None:
-        clock.watch_clock(self._replan)
-        if any(job.configured.type.needs_network for job in self._jobs.values()):
-            self._online = not is_offline()
-            NetworkWatch(self._network_changed)
-        monitor = pyudev.Monitor.from_netlink(pyudev.Context())
-        for job in self._jobs.values():
-            if isinstance(job.trigger, Device):
-                monitor.filter_by(job.trigger.subsystem)
-        monitor.start()
-        asyncio.get_running_loop().add_reader(monitor, self._device_changed, monitor)
+    def _start(self) -> None:
+        for problem in self._catalogue.problems:
+            log.error("%s", problem)
+        path = self._store.path.with_name(CONTROL_SOCKET)
+        try:
+            self._listener = control.listen(path)
+        except OSError as error:
+            log.error("cannot listen at %s (%s), so commands cannot reach us", path, error)
+        signal_ready()
+        log.info("running %d types", len(self._jobs))
+
+    # Running the types
 
     def _review(self) -> None:
         """Start each type that is due, and set the timers for the rest."""
@@ -98,13 +128,13 @@ class Manager:
                     waits.append(wait)
                 else:
                     spawn(self._work(job, job.begin(state, now)))
-        self._sender.wake()
+        self._courier.wake()
         self._timer.set(now.wall + min(waits))
         wake_times = (job.wakes_at(now) for job in self._jobs.values())
         self._alarm.set(min(filter(None, wake_times), default=None))
-
-    def _checking(self) -> set[str]:
-        return {job.id for job in self._jobs.values() if job.running}
+        # The standby's wake alarm stays armed until every job has said when it is next due.
+        while self._inherited and not any(job.running for job in self._jobs.values()):
+            os.close(self._inherited.pop())
 
     async def _work(self, job: Job, given: RunInput) -> None:
         seconds = job.configured.type.timeout.total_seconds()
@@ -115,8 +145,6 @@ class Manager:
             log.error("%s %s\n%s", job.id, outcome.result, outcome.trace)
         with self._store.edit_anyway() as state:
             job.finish(state, given, outcome)
-        # Polls are small and frequent. A run of the reminders unpacks every one of them.
-        self._has_garbage |= isinstance(job.trigger, Scheduled)
         self._woken.set()
         if not in_time:
             job.hung = True
@@ -124,41 +152,31 @@ class Manager:
             job.hung = False
             self._woken.set()
 
-    async def _answer(self, request: control.Fields) -> control.Fields:
-        fields = Fields(request, Failure)
-        match fields.require("command", str):
-            case "review":
-                return self._status()
-            case "test":
-                configured = self._catalogue.find(fields.require("id", str))
-                return await send_sample(configured, self._sender)
-            case "list-reminders" | "add-reminder" | "cancel-reminders":
-                return dict(self._manage_reminders(request))
-        raise Failure("there is no such command; restart the manager if it was upgraded")
+    # Hearing of changes
 
-    def _status(self) -> control.Fields:
-        self._review()
-        state, now = self._store.read(), clock.now()
-        rows = [report.live_row(j, state, now, online=self._online) for j in self._jobs.values()]
-        return {
-            "running": True,
-            "can_wake": self._alarm.works,
-            "types": rows,
-            "undelivered": sum(not card.delivered for card in state.cards.values()),
-            "problems": [*self._catalogue.problems, *filter(None, [self._store.problem])],
-        }
+    def _watch_world(self) -> None:
+        def clock_jumped() -> None:
+            jumps.set(None)
+            self._replan()
 
-    def _manage_reminders(self, request: control.Fields) -> Answer:
-        only_reads = request["command"] == "list-reminders"
-        with self._store.edit_anyway() if only_reads else self._store.edit() as state:
-            concerned, pending = commands.carry_out(request, state, clock.now())
-        self._state_changed()
-        enabled = state.is_enabled(self._catalogue.find(TYPE_ID))
-        return {"reminders": concerned, "pending": pending, "enabled": enabled}
+        jumps = WallTimer(clock_jumped)  # never due, so it rings only for a jump or a resume
+        loop = asyncio.get_running_loop()
+        loop.add_reader(self._zone, self._etc_changed)
+        if any(job.configured.type.needs_network for job in self._jobs.values()):
+            self._online = not is_offline()
+            NetworkWatch(self._network_changed)
+        triggers = (job.trigger for job in self._jobs.values())
+        # A monitor for each subsystem lets the standby tell them apart without reading an event.
+        for subsystem in {each.subsystem for each in triggers if isinstance(each, Device)}:
+            monitor = self._monitors[subsystem] = pyudev.Monitor.from_netlink(pyudev.Context())
+            monitor.filter_by(subsystem)
+            monitor.start()
+            loop.add_reader(monitor, self._device_changed, monitor)
 
-    def _state_changed(self) -> None:
-        self._has_garbage = True  # a save unpacks every reminder
-        self._woken.set()
+    def _etc_changed(self) -> None:
+        if standby.zone_has_changed(self._zone):
+            time.tzset()
+            self._replan()
 
     def _device_changed(self, monitor: pyudev.Monitor) -> None:
         with contextlib.suppress(OSError):  # an overflow, after which more events follow
@@ -175,3 +193,136 @@ class Manager:
         for job in self._jobs.values():
             job.replan()
         self._woken.set()
+
+    # Answering commands
+
+    def _accept(self, listener: socket.socket) -> None:
+        with contextlib.suppress(OSError):  # the client has gone already
+            self._attend(listener.accept()[0])
+
+    def _attend(self, connection: socket.socket) -> None:
+        def ended(_task: object) -> None:
+            self._clients -= 1
+            self._woken.set()
+
+        self._clients += 1
+        task = spawn(control.answer_connection(connection, self._answer), vital=False)
+        task.add_done_callback(ended)
+
+    async def _answer(self, request: control.Fields) -> control.Fields:
+        fields = Fields(request, Failure)
+        match fields.require("command", str):
+            case "review":
+                return self._status()
+            case "test":
+                configured = self._catalogue.find(fields.require("id", str))
+                return {"would_fire": await self._courier.send_test(configured)}
+            case "next-reminder":
+                return dict(standby.next_reminder(self._soonest_reminders(1)))
+            case command if command in _REMINDER_COMMANDS:
+                self._stay_until = clock.now().boot + EDITING_SECONDS
+                return dict(self._manage_reminders(request))
+        raise Failure("there is no such command; restart the manager if it was upgraded")
+
+    def _status(self) -> control.Fields:
+        self._review()
+        state, now = self._store.read(), clock.now()
+        rows = [report.live_row(j, state, now, online=self._online) for j in self._jobs.values()]
+        return {
+            "running": True,
+            "can_wake": self._alarm.works,
+            "types": rows,
+            "undelivered": len(state.outbox),
+            "problems": [*self._catalogue.problems, *filter(None, [self._store.problem])],
+        }
+
+    def _soonest_reminders(self, limit: int) -> Answer:
+        return self._manage_reminders({"command": "list-reminders", "limit": limit})
+
+    def _manage_reminders(self, request: control.Fields) -> Answer:
+        now, only_reads = clock.now(), request["command"] == "list-reminders"
+        editing = self._store.edit_anyway() if only_reads else self._store.edit()
+        with editing as state, state.reminders() as book:
+            concerned = [each.described() for each in commands.carry_out(request, book, now)]
+            pending = commands.count(book, now)
+        enabled = state.is_enabled(self._catalogue.find(TYPE_ID))
+        return {"reminders": concerned, "pending": pending, "enabled": enabled}
+
+    # Giving way to the standby
+
+    def _enabled_jobs(self) -> list[Job]:
+        state = self._store.read()
+        return [job for job in self._jobs.values() if state.is_enabled(job.configured)]
+
+    def _waits(self, now: clock.Moment) -> dict[Job, float]:
+        state = self._store.read()
+        return {job: job.wait(state, now, online=self._online) for job in self._enabled_jobs()}
+
+    def _seconds_until_work(self, now: clock.Moment) -> float:
+        waits = (wait for job, wait in self._waits(now).items() if not job.configured.is_sensor)
+        return min(waits, default=math.inf)
+
+    def _may_rest(self) -> bool:
+        is_busy = self._clients or self._store.problem or not self._courier.is_idle
+        if is_busy or not self._listener or any(job.needs_manager for job in self._enabled_jobs()):
+            return False
+        return self._seconds_until_work(clock.now()) > SHORTEST_REST_SECONDS
+
+    def _rest(self) -> None:
+        """Become the standby. It returns only if that cannot be started."""
+        assert self._listener
+        now, state = clock.now(), self._store.read()
+        self._timer.set(now.wall + self._seconds_until_work(now) - LEAD_SECONDS)
+        descriptors = {
+            "lock": self._lock,
+            "listener": self._listener.fileno(),
+            "timer": self._timer.fileno(),
+            "alarm": self._alarm.fileno(),
+            "zone": self._zone,
+        } | {subsystem: monitor.fileno() for subsystem, monitor in self._monitors.items()}
+        sensors: list[standby.Sensor] = [
+            {
+                "module": job.configured.type.__module__,
+                "name": job.configured.type.__name__,
+                "settings": dict(job.configured.settings),
+                "memory": state.of(job.id).recall(),
+                "ongoing": list(state.of(job.id).ongoing),
+                "due": now.boot + wait,
+            }
+            for job, wait in self._waits(now).items()
+            if job.configured.is_sensor
+        ]
+        handover: standby.Handover = {
+            "version": __version__,
+            "to_standby": True,
+            "file": libc.memfd_create(b"handover"),
+            "descriptors": {name: each for name, each in descriptors.items() if each is not None},
+            "config": self._config,
+            "jobs": {job.id: (job.result, job.checked) for job in self._jobs.values()},
+            "sensors": sensors,
+            "reminders": self._soonest_reminders(LISTED_AT_REST),
+            "notices": [],
+            "is_editing": False,
+        }
+        try:
+            standby.hand_over(handover)
+        except OSError as error:
+            os.close(handover["file"])
+            log.warning("cannot start the standby (%s), so the manager stays", error)
+            self._woken.set()
+            self._stay_until = now.boot + clock.DAY_SECONDS
+
+    def _resume(self, handover: standby.Handover) -> None:
+        descriptors = handover["descriptors"]
+        descriptors.pop("lock", None)  # which stays open for as long as the service runs
+        self._listener = socket.socket(fileno=descriptors.pop("listener"))
+        if "connection" in descriptors:
+            self._attend(socket.socket(fileno=descriptors.pop("connection")))
+        self._inherited = [handover["file"], *descriptors.values()]
+        for type_id, (result, checked) in handover["jobs"].items():
+            if type_id in self._jobs:
+                self._jobs[type_id].resume(result, clock.Moment(*checked) if checked else None)
+        if handover["is_editing"]:
+            self._stay_until = clock.now().boot + EDITING_SECONDS
+        for notice in handover["notices"]:
+            self._courier.hear(notice)

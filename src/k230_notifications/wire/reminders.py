@@ -71,7 +71,6 @@ class ChangeReminders(TypedDict):
     ids: list[int]
 
 
-CancelReminders: TypeAlias = ChangeReminders
 Command: TypeAlias = ListReminders | AddReminder | EditReminder | ChangeReminders
 
 

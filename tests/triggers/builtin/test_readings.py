@@ -2,8 +2,8 @@
 
 import pytest
 
-from k230_notifications.triggers.system.power import Power
-from k230_notifications.triggers.system.thermal import celsius
+from k230_notifications.triggers.builtin.power import Power
+from k230_notifications.triggers.builtin.temperature import celsius
 
 MAINS = {"type": "Mains", "online": 1}
 VOLTS = {"voltage_min_design": 3_200_000, "voltage_max_design": 4_200_000}

@@ -5,8 +5,8 @@ import sys
 
 import gi
 
-from k230_notifications.triggers.system.power import read_power
-from k230_notifications.triggers.system.thermal import read_zones
+from k230_notifications.triggers.builtin.power import read_power
+from k230_notifications.triggers.builtin.temperature import read_zones
 
 gi.require_version("UMockdev", "1.0")
 from gi.repository import UMockdev  # noqa: E402

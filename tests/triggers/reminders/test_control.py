@@ -38,6 +38,29 @@ def test_reminders_are_added_listed_and_cancelled(lab, broker):
     }
 
 
+def test_a_reminder_is_edited_skipped_paused_and_resumed(lab, broker):
+    triggers = Triggers(lab, env={"TZ": "UTC"})
+    year = datetime.now().year + 2
+
+    def changed(command, **fields):
+        [reminder] = triggers.ask(command, **fields)["reminders"]
+        return reminder
+
+    def next_time():
+        return triggers.ask("next-reminder")["due"]
+
+    assert next_time() is None
+    first, second = f"{year}-01-01T07:30", f"{year}-01-01T15:30:00+00:00"
+    added = changed("add-reminder", text="Pills", at=first, repeat="hourly", interval=8)
+    assert (added["repeat"], added["interval"], added["repeats"]) == ("hourly", 8, "every 8 hours")
+    edited = changed("edit-reminder", id=1, text="Drops", public=True)
+    assert edited == added | {"text": "Drops", "public": True}
+    assert changed("skip-reminders", ids=[1])["due"] == next_time() == second
+    assert changed("pause-reminders", ids=[1])["paused"] and next_time() is None
+    assert not changed("resume-reminders", ids=[1])["paused"] and next_time() == second
+    assert changed("edit-reminder", id=1, repeat="daily")["repeats"] == "every day"
+
+
 def test_one_that_is_added_rings_and_the_answer_says_if_it_would_not(lab, broker):
     triggers = Triggers(lab)
     triggers.ask("add-reminder", text="Tea", seconds=0.1)
@@ -58,7 +81,9 @@ def test_a_bad_command_is_refused_with_the_reason_and_changes_nothing(lab):
         ({"at": "07:00+01:00"}, "local time"),
         ({"at": "9999-12-31T23:59"}, "local time"),
         ({"at": "2020-01-01T07:00"}, "already passed"),
-        ({"at": "07:00", "repeat": "hourly"}, "must be one of"),
+        ({"at": "07:00", "repeat": "often"}, "must be one of"),
+        ({"at": "07:00", "repeat": "daily", "interval": 0}, "from 1 to 999"),
+        ({"at": "07:00", "interval": 2}, "an interval needs"),
         ({"at": "07:00", "text": " "}, "say what"),
         ({"at": "07:00", "text": "é" * 251}, "500 bytes"),
     ]:

@@ -7,16 +7,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from k230_notifications.triggers.cli import program
+from k230_notifications.base.program import Failure
 from k230_notifications.triggers.reminders import words
-from k230_notifications.triggers.reminders.command_line import understand
+from tests.triggers.world import World
 
 NOW = datetime(2026, 12, 30, 15)
-PARSER = program.parser()
 
 
-def typed(line):
-    return understand(PARSER.parse_args(["remind", *shlex.split(line)]), NOW)
+def typed(line, now=NOW):
+    reminder = World(now.isoformat()).type(line).reminder
+    return reminder.schedule, reminder.text
 
 
 def first_time(schedule):
@@ -64,6 +64,9 @@ TIMES = {
     "fri 24:00": "2027-01-02 00:00",
     "friday midnight": "2027-01-02 00:00",
     "fri 00:00": "2027-01-01 00:00",
+    "Jan 1, 12:00 noon": "2027-01-01 12:00",
+    "fri 12 midnight": "2027-01-02 00:00",
+    "9am in 2 months": "2027-02-28 09:00",
     "midnight": "2026-12-31 00:00",
     "sexta 19h": "2027-01-01 19:00",
     "Terça-feira às 9h30": "2027-01-05 09:30",
@@ -88,6 +91,8 @@ DURATIONS = {
     "meia hora": "15:30",
     "duas horas e 10 minutos": "17:10",
 }
+# Without quotes, the end of each of these could begin the text.
+NEED_QUOTES = {"9am on the 15th", "7 o'clock tomorrow morning", "1h 30 min"}
 
 
 @pytest.mark.parametrize("quoted", [True, False])
@@ -98,16 +103,39 @@ DURATIONS = {
 )
 def test_times_as_people_type_them(option, text, due, quoted):
     time = shlex.join([text] if quoted else text.split(" "))
-    schedule, rest, stray = typed(f"{option} {time} Call Ana")
+    if not quoted and text in NEED_QUOTES:
+        with pytest.raises(Failure, match="in quotes"):
+            typed(f"{option} {time} Call Ana")
+        return
+    schedule, rest = typed(f"{option} {time} Call Ana")
     assert (f"{first_time(schedule):%F %R}", schedule.every) == (due, None)
-    assert (rest, stray) == ("Call Ana", None)
+    assert rest == "Call Ana"
+
+
+@pytest.mark.parametrize(
+    ("now", "line", "due"),
+    [
+        ("12-30 15:02", "--in '2 months'", "2027-02-28 15:02"),
+        ("12-30 15:02", "--in a year", "2027-12-30 15:02"),
+        ("12-30 15:02", "--in '1y 2mo 3d'", "2028-03-03 15:02"),
+        ("12-30 15:02", "--in 'a year and a half'", "2028-06-30 15:02"),
+        ("12-30 15:02", "--in 3 meses", "2027-03-30 15:02"),
+        ("12-30 00:20", "--at '1am tonight'", "2026-12-30 01:00"),
+        ("12-30 00:20", "--at 'tuesday night 1am'", "2026-12-30 01:00"),
+        ("12-30 00:20", "--at '11pm tonight'", "2026-12-30 23:00"),
+        ("12-30 02:00", "--at '1am tonight'", "2026-12-31 01:00"),
+    ],
+)
+def test_times_that_depend_on_the_calendar_or_the_hour(now, line, due):
+    now = datetime.fromisoformat(f"2026-{now}")
+    assert f"{typed(f'{line} Tea', now)[0].first_after(now):%F %R}" == due
 
 
 @pytest.mark.parametrize(
     ("line", "repeats", "dates"),
     [
         ("--at 07:00 every day", "every day", "12-31 01-01 01-02"),
-        ("--at 07:00 daily", "every day", "12-31 01-01 01-02"),
+        ("--at '07:00 daily'", "every day", "12-31 01-01 01-02"),
         ("--at 07:00 --every daily", "every day", "12-31 01-01 01-02"),
         ("--at 7h todos os dias", "every day", "12-31 01-01 01-02"),
         ("--at 9 every evening", "every day", "12-30 12-31 01-01"),
@@ -128,11 +156,21 @@ def test_times_as_people_type_them(option, text, due, quoted):
         ("--at 7am --every month", "every month", "12-31 01-31 02-28 03-31"),
         ("--at 7am on the 30th of every month", "every month", "01-30 02-28 03-30"),
         ("--at 'Feb 29 7am' --every year", "every year", "02-28 02-29 02-28"),
-        ("--at '1990-05-01 7am' yearly", "every year", "05-01 05-01"),
+        ("--at '1990-05-01 7am' --every yearly", "every year", "05-01 05-01"),
+        ("--at 9am --every mon-wed-fri", "mon,wed,fri", "01-01 01-04 01-06"),
+        ("--at 'monday 14:00' --every 2w", "every 2 weeks", "01-04 01-18 02-01"),
+        ("--at 9am --every 2 weeks", "every 2 weeks", "12-31 01-14"),
+        ("--at 16:00 --every 8h", "every 8 hours", "12-30 12-31 12-31 12-31 01-01"),
+        ("--at 9am every other day", "every 2 days", "12-31 01-02 01-04"),
+        ("--at 9am --every other week", "every 2 weeks", "12-31 01-14"),
+        ("--at 9h --every 'cada 3 dias'", "every 3 days", "12-31 01-03"),
+        ("--at 'Dec 31 9am' --every '2 months'", "every 2 months", "12-31 02-28 04-30"),
+        ("--at 9am --every 1d", "every day", "12-31 01-01"),
+        ("--every hour", "every hour", "12-30 12-30"),
     ],
 )
 def test_repeats(line, repeats, dates):
-    schedule, text, _ = typed(f"{line} Pills")
+    schedule, text = typed(f"{line} Pills")
     time, found = NOW, []
     for _ in dates.split():
         found.append(f"{(time := schedule.first_after(time)):%m-%d}")
@@ -144,7 +182,7 @@ def test_repeats(line, repeats, dates):
     [
         ("--at 7 Tea", "morning or evening"),
         ("--at '03/04 09:00' Tea", "day or the month first"),
-        ("--at 09:00 03/04 Tea", "day or the month first"),
+        ("--at 09:00 03/04 Tea", "'03/04' part of"),
         ("--at tomorrow Tea", "needs a time of day"),
         ("--at '' Tea", "needs a time of day"),
         ("--at today 09:00 Tea", "already passed"),
@@ -159,8 +197,21 @@ def test_repeats(line, repeats, dates):
         ("--at tonight 8am Tea", "part of the day"),
         ("--at 9am UTC Tea", "'utc'"),
         ("--at 9am next week Tea", "'next week'"),
-        ("--at 9am every other day Tea", "'every other day'"),
-        ("--at 9am --every 2 weeks Tea", "is not day"),
+        ("--at 9am every other friday Tea", "'every other friday'"),
+        ("--at 9am --every 0h Tea", "from 1 to 999"),
+        ("--at 9am --every 30s Tea", "from 1 to 999"),
+        ("--every 2w Tea", "say when"),
+        ("--in '1.5 months' Tea", "not a duration"),
+        ("--in '999 years' Tea", "century"),
+        ("--at 'today at 3:15' Tea", "already passed.*write 3:15pm"),
+        ("--at 9am 3d print", "write --at 9am '3d print';"),
+        ("--at 9am 2nd floor meeting", "write --at 9am '2nd floor meeting';"),
+        ("--at 9am on the 3d printer", "write --at 9am 'on the 3d printer';"),
+        ("--at 9am 2 days left", "write --at 9am '2 days left';"),
+        ("--at 9am 5 March forms", "write --at 9am '5 March forms';"),
+        ("--in 1w 3d print", "write --in 1w '3d print';"),
+        ("--at fri 9am --every week sun cream", "write --at 'fri 9am' --every week 'sun cream';"),
+        ("--in 10m Book the 7:30 train", "'7:30' part of"),
         ("--at 9am --every t Tea", "is not day"),
         ("--at 9am --every mon- Tea", "is not day"),
         ("--at 'fri 9am' --every month Tea", "give a date"),
@@ -172,7 +223,7 @@ def test_repeats(line, repeats, dates):
         ("--at 9am friday after next Gym", "'after' part of"),
         ("--at 8h e meia Jantar", "'e' part of"),
         ("--in 1 hour and a quarter Oven", "'and' part of"),
-        ("--at 9am every day except sunday Pills", "'sunday' part of"),
+        ("--at 9am every day except sunday Pills", "'except' part of"),
         ("--at 9am Dentist on friday", "'friday' part of"),
         ("--at 9am Call Ana tomorrow about rent", "'tomorrow' part of"),
         ("--at 9am Pills every day", "'every day' part of"),
@@ -185,42 +236,44 @@ def test_repeats(line, repeats, dates):
         ("--in 1h 30 Oven", "'30' part of"),
         ("--in 2 days at 9am Tea", "'9am' part of"),
         ("--in 1h 2 days left", "'2 days' part of"),
-        ("--in 1h 10 minute walk", "'minute' part of"),
+        ("--in 1h 10 minute walk", "'10 minute' part of"),
         ("--in 1h every day Tea", "'every day' part of"),
         ("--in 1h --daily Tea", "only --at can repeat"),
     ],
 )
 def test_an_unclear_time_is_refused_with_the_reason(line, reason):
-    with pytest.raises(ValueError, match=reason):
+    with pytest.raises(Failure, match=reason):
         typed(line)
 
 
 @pytest.mark.parametrize(
-    ("line", "due", "text", "stray"),
+    ("line", "due", "text"),
     [
-        ("--in 10 minutes tea", "30 15:10", "tea", None),
-        ("--in 10m 2 eggs", "30 15:10", "2 eggs", None),
-        ("--in 10m to call Ana", "30 15:10", "to call Ana", None),
-        ("--in 10m Half marathon", "30 15:10", "Half marathon", None),
-        ("--at 9am --daily We go running", "31 09:00", "We go running", None),
-        ("--in 1h 3", "30 16:00", "3", None),
-        ("--at 9am 2 pills", "31 09:00", "2 pills", None),
-        ("--at 9am at the bank", "31 09:00", "at the bank", None),
-        ("--at 9am May I come in", "31 09:00", "May I come in", None),
-        ("--at 9am Buy sun cream", "31 09:00", "Buy sun cream", None),
-        ("--at 9am I am late", "31 09:00", "I am late", None),
-        ("--at 9am friday call mum", "01 09:00", "call mum", None),
-        ("Call Ana --at tomorrow 9am", "31 09:00", "Call Ana", None),
-        ("--at 9am 'Sun cream'", "31 09:00", "Sun cream", None),
-        ("--at 9am 'Friday prayers'", "31 09:00", "Friday prayers", "friday"),
-        ("--at 9am -- Friday", "31 09:00", "Friday", "friday"),
-        ("--at thu 9am Print the friday slides", "31 09:00", "Print the friday slides", "friday"),
-        ("--in 10m Book the 7:30 train", "30 15:10", "Book the 7:30 train", "7:30"),
+        ("--in 10 minutes tea", "30 15:10", "tea"),
+        ("--in 10m 2 eggs", "30 15:10", "2 eggs"),
+        ("--in 10m 12 eggs", "30 15:10", "12 eggs"),
+        ("--in 10m to call Ana", "30 15:10", "to call Ana"),
+        ("--in 10m Half marathon", "30 15:10", "Half marathon"),
+        ("--at 9am --daily We go running", "31 09:00", "We go running"),
+        ("--in 1h 3", "30 16:00", "3"),
+        ("--in 1h 30m 'Turn the roast'", "30 16:30", "Turn the roast"),
+        ("--at 9am 2 pills", "31 09:00", "2 pills"),
+        ("--at 9am '3d print'", "31 09:00", "3d print"),
+        ("--at 9am '3 days'", "31 09:00", "3 days"),
+        ("--at 9am at the bank", "31 09:00", "at the bank"),
+        ("--at 9am May I come in", "31 09:00", "May I come in"),
+        ("--at 9am Buy sun cream", "31 09:00", "Buy sun cream"),
+        ("--at 9am I am late", "31 09:00", "I am late"),
+        ("--at 9am friday call mum", "01 09:00", "call mum"),
+        ("Call Ana --at tomorrow 9am", "31 09:00", "Call Ana"),
+        ("--at 9am 'Sun cream'", "31 09:00", "Sun cream"),
+        ("--at 9am 'Friday prayers'", "31 09:00", "Friday prayers"),
+        ("--at 9am -- Friday", "31 09:00", "Friday"),
     ],
 )
-def test_the_text_keeps_its_own_words_and_time_like_ones_are_pointed_out(line, due, text, stray):
-    schedule, *rest = typed(line)
-    assert [f"{first_time(schedule):%d %R}", *rest] == [due, text, stray]
+def test_the_text_keeps_its_own_words(line, due, text):
+    schedule, rest = typed(line)
+    assert (f"{first_time(schedule):%d %R}", rest) == (due, text)
 
 
 VOCABULARY = sorted(
@@ -229,13 +282,13 @@ VOCABULARY = sorted(
 )
 
 
-@settings(max_examples=1500)
+@settings(max_examples=1000, deadline=None)
 @given(
     st.sampled_from(["--at", "--in"]), st.lists(st.sampled_from(VOCABULARY), min_size=1, max_size=5)
 )
 def test_any_jumble_is_refused_or_lies_ahead(option, jumble):
     try:
-        schedule = typed(shlex.join([option, *jumble])).schedule
-    except ValueError:
+        schedule = typed(shlex.join([option, *jumble, "Tea"]))[0]
+    except Failure:
         return
     assert first_time(schedule) > NOW

@@ -2,10 +2,9 @@
 
 import pytest
 
-from k230_notifications.triggers.builtin.reminder import ReminderType
 from k230_notifications.triggers.engine.run import run_type
-from k230_notifications.triggers.reminders import commands
-from k230_notifications.triggers.reminders.book import Book
+from k230_notifications.triggers.reminders.book import Reminder
+from k230_notifications.triggers.reminders.ringing import ReminderType
 from k230_notifications.triggers.reminders.schedule import Schedule
 from tests.triggers.world import DAY, HOUR, MINUTE, World
 
@@ -121,7 +120,7 @@ def test_a_time_of_day_follows_the_zone(zone):
 def test_snooze_rings_again_and_leaves_a_repetition_alone():
     world = with_reminder("2027-01-04 06:00", "07:00", "day")
     world.run(HOUR + MINUTE)
-    world.hear("invoked", index=SNOOZE)
+    world.press(SNOOZE)
     world.run(DAY)
     assert world.times() == ["01-04 07:00", "01-04 07:11", "01-05 07:00"]
 
@@ -140,10 +139,9 @@ def test_a_reminder_added_during_a_check_is_not_lost():
 
 def test_a_thousand_missed_reminders_share_cards_and_all_are_named():
     world = World("2027-01-04 12:00", ReminderType)
-    book = Book(memory := {})
-    for number in range(1000):
-        book.add(f"Task {number}", Schedule(seconds=1 + number), world.now)
-    world.state.of("reminder").remember(memory)
+    with world.state.reminders() as book:
+        for n in range(1000):
+            book.add(Reminder.new(f"Task {n}", Schedule(seconds=1 + n), world.now, public=False))
     world.reboot(off_for=DAY)
     world.run()
     assert len(world.cards) <= 16
@@ -267,11 +265,11 @@ def test_none_is_dropped_however_many_are_overdue_or_long_the_broker_is_away():
     assert [line for body in world.field("body") for line in body.splitlines()] == texts
 
 
-def test_a_snooze_outlasts_a_kill_and_a_second_press_adds_nothing():
+def test_a_snooze_outlasts_a_kill_and_a_repeated_notice_adds_nothing():
     world = with_reminder("2027-01-04 06:00", "07:00")
     world.run(HOUR + MINUTE)
-    world.hear("invoked", index=SNOOZE)
-    world.hear("invoked", index=SNOOZE)
+    world.press(SNOOZE)
+    world.press(SNOOZE)
     world.restart()
     world.run(DAY)
     assert world.times() == ["01-04 07:00", "01-04 07:11"]
@@ -280,7 +278,7 @@ def test_a_snooze_outlasts_a_kill_and_a_second_press_adds_nothing():
 def test_stop_ends_a_card_but_not_a_repetition():
     world = with_reminder("2027-01-04 06:00", "07:00", "day")
     world.run(HOUR + MINUTE)
-    world.hear("invoked", index=STOP)
+    world.press(STOP)
     world.reboot(off_for=MINUTE)
     world.run(DAY)
     assert (world.times(), world.repeated) == (["01-04 07:00", "01-05 07:00"], [])
@@ -290,11 +288,11 @@ def test_snooze_works_on_a_shared_card_and_after_a_cancellation_and_weeks_later(
     world = World("2027-01-04 06:00", ReminderType)
     numbers = [world.remind(f"Task {n}", at="07:00", every="day", public=True) for n in range(9)]
     world.run(2 * HOUR)
-    commands.cancel(world.state, numbers, world.now)
+    world.change("cancel", *numbers)
     world.run(20 * DAY)
     world.replan()
     world.run()
-    world.hear("invoked", index=SNOOZE)
+    world.press(SNOOZE)
     world.run(DAY)
     assert world.field("summary") == ["9 reminders"] * 2
     assert world.field("private") == [False] * 2
@@ -313,7 +311,27 @@ def test_the_device_is_woken_only_while_one_is_pending():
 def test_the_text_of_a_finished_one_is_forgotten_after_a_week():
     world = with_reminder("2027-01-04 06:00", "07:00")
     world.run(2 * HOUR)
-    world.hear("closed", reason="dismissed")
+    world.press(STOP)
+    world.run()
     world.reboot(off_for=8 * DAY)
     world.run()
     assert "Wake up" not in repr(world.state)
+
+
+def test_an_interval_of_hours_keeps_its_local_times_across_dst_and_a_reboot(zone):
+    zone("Europe/Lisbon")
+    world = with_reminder("2027-03-27 15:02", "16:00", "8h")
+    world.run(DAY)
+    world.reboot(off_for=DAY)
+    world.run(9 * HOUR)
+    assert world.times("%d %H:%M") == [
+        *("27 16:00", "28 00:00", "28 08:00", "28 16:00"),
+        *("29 16:02", "30 00:00"),  # one late card for the three that it missed
+    ]
+
+
+def test_an_interval_with_no_first_time_starts_now():
+    world = World("2027-01-04 12:00", ReminderType)
+    world.type("--every 90m Stretch")
+    world.run(4 * HOUR)
+    assert world.times("%H:%M") == ["13:30", "15:00"]

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from k230_notifications.triggers.builtin.reminder import ReminderType
+from k230_notifications.triggers.reminders.ringing import ReminderType
 from tests.triggers.world import DAY, HOUR, MINUTE, World
 
 # No event moves the local time by a day, since one late card stands for all that it missed.

@@ -1,7 +1,9 @@
-"""triggers.cbor: both versions open whole, and damage costs only what was damaged."""
+"""The stored state: each format opens whole, and damage costs only what was damaged."""
 
+import contextlib
 import random
 import shutil
+import sqlite3
 from datetime import datetime
 from pathlib import Path
 
@@ -9,117 +11,157 @@ import cbor2
 import pytest
 
 from k230_notifications.base import stored
-from k230_notifications.triggers.api.clock import Moment
-from k230_notifications.triggers.reminders import commands
-from k230_notifications.triggers.storage.records import FORMAT, records_of
+from k230_notifications.triggers.clock import Moment
+from k230_notifications.triggers.reminders.book import Reminder
+from k230_notifications.triggers.reminders.schedule import Schedule
+from k230_notifications.triggers.storage import database
 from k230_notifications.triggers.storage.store import Store
+from tools.lab.triggers import bytes_written
 
 pytestmark = pytest.mark.usefixtures("zone")
 
 SAMPLES = Path(__file__).with_name("samples")
-DAMAGE = "damage:triggers.cbor"
 NOW = Moment(datetime.fromisoformat("2026-12-30T15:00Z").timestamp(), 60, "a later boot")
+IN_VERSION_2 = {
+    "Stand up": ("2026-12-31T07:00", "mon,thu"),
+    "Chá": ("2026-12-30T16:30", "once"),
+    "Rent": ("2027-01-01T09:00", "every month"),
+    "Passport": ("2027-06-01T09:00", "once"),
+}
 
 
-def store_of(folder, version):
-    shutil.copy(SAMPLES / f"triggers-v{version}.cbor", folder / "triggers.cbor")
-    return Store(folder)
+def with_sample(folder, version):
+    [sample] = SAMPLES.glob(f"triggers-v{version}.*")
+    return Path(shutil.copy(sample, folder / f"triggers{sample.suffix}"))
+
+
+def opened(folder):
+    """The state after a manager has started on the folder, and then started again."""
+    with Store(folder).edit_anyway():
+        pass
+    return Store(folder).read()
 
 
 def reminders(state):
-    described = map(commands.described, commands.pending(state, NOW))
+    with state.reminders() as book:
+        described = [each.described() for each in book.pending(NOW)]
     return {each["text"]: (each["due"][:16], each["repeats"]) for each in described}
 
 
-def test_version_1_opens_whole_and_is_saved_as_version_2(tmp_path):
-    with store_of(tmp_path, 1).edit() as state:
-        state.toggles["storage"] = False
-    assert {each.version for each in stored.frames((tmp_path / "triggers.cbor").read_bytes())} == {
-        2
-    }
-    state = Store(tmp_path).read()
+def add(store, *texts):
+    with store.edit() as state, state.reminders() as book:
+        for text in texts:
+            book.add(Reminder.new(text, Schedule(seconds=60), NOW, public=False))
+
+
+def test_version_1_opens_whole(tmp_path):
+    old = with_sample(tmp_path, 1)
+    state = opened(tmp_path)
+    assert not old.exists()
     assert reminders(state) == {
         "Stand up": ("2026-12-31T07:00", "mon,thu"),
         "Chá": ("2026-12-30T00:10", "once"),
         "Passport": ("2031-05-01T09:00", "once"),
     }
     assert list(state.of("battery-critical").ongoing) == [""]
-    assert state.toggles == {"memory": True, "storage": False}
+    assert state.toggles == {"memory": True}
     assert state.of("backup").result == "fired"
-    assert [card.fields["body"] for card in state.cards.values()] == ["undelivered"]
+    assert [card.fields["body"] for card in state.outbox.values()] == ["undelivered"]
 
 
-def test_version_2_opens_whole(tmp_path):
-    state = store_of(tmp_path, 2).read()
-    assert reminders(state) == {
-        "Stand up": ("2026-12-31T07:00", "mon,thu"),
-        "Chá": ("2026-12-30T16:30", "once"),
-        "Rent": ("2027-01-01T09:00", "every month"),
-        "Passport": ("2027-06-01T09:00", "once"),
-    }
+@pytest.mark.parametrize("version", [2, 3])
+def test_later_versions_open_whole(tmp_path, version):
+    with_sample(tmp_path, version)
+    state = opened(tmp_path)
+    assert reminders(state) == IN_VERSION_2
     assert state.toggles == {"memory": False}
     assert state.of("reminder").presses == (("1", 0),)
     assert state.of("disk-space").recall() == {"alerted": ["/"]}
-    [card] = state.cards_of("reminder")
-    assert (card.fields["summary"], card.delivered) == ("Rung", True)
+    [card] = state.outbox.values()
+    assert (card.fields["summary"], card.fields["quiet"]) == ("Rung", True)
+
+
+def test_saving_one_reminder_among_5000_writes_at_most_40_kb(tmp_path):
+    store = Store(tmp_path)
+    with store.edit() as state, state.reminders() as book:
+        book.add(reminder := Reminder.new("Task", Schedule(seconds=60), NOW, public=False))
+        for number in range(2, 4981):
+            book.put(number, reminder)
+    for number in range(20):  # enough to split a page
+        before = bytes_written("self")
+        add(store, f"{number:500}")
+        assert 0 < bytes_written("self") - before <= 40_000
+    assert len(database.reminders_in(database.read(store.path).rows)) == 5000
+
+
+def test_each_store_sees_what_another_has_just_written(tmp_path):
+    stores = Store(tmp_path), Store(tmp_path)
+    for number in range(20):
+        add(stores[number % 2], str(number))
+    assert list(reminders(stores[0].read())) == [str(number) for number in range(20)]
 
 
 def spoil(content, dice):
-    """The damaged bytes, and the range of the original that they no longer hold."""
     at = dice.randrange(len(content))
     flipped = content[:at] + bytes([content[at] ^ 1 << dice.randrange(8)]) + content[at + 1 :]
-    ways = [(flipped, at, at + 1), (content[:at], at, len(content)), (b"", 0, len(content))]
-    return dice.choices(ways, [10, 5, 1])[0]
+    return dice.choices([flipped, content[:at], b""], [10, 5, 1])[0]
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_a_flip_or_a_cut_costs_only_the_records_that_it_touches(tmp_path, seed):
-    dice, store = random.Random(seed), store_of(tmp_path, 2)
-    path, whole, records = store.path, store.path.read_bytes(), [*records_of(store.read()), None]
-    for _ in range(50):
-        content, start, end = spoil(whole, dice)
-        path.write_bytes(content)
-        with Store(tmp_path).edit_anyway():
-            pass
-        assert path.with_suffix(".cbor.damaged").read_bytes() == content
-
-        state = Store(tmp_path).read()
-        assert state.cards.pop(DAMAGE).fields["summary"] == "triggers.cbor was damaged"
-        assert not stored.read(path, FORMAT, dict).damage
-        kept = [*records_of(state), None]
-        for frame, record in zip(stored.frames(whole), records, strict=True):
-            assert record in kept or (frame.start < end and start < frame.end)
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_whatever_is_left_of_version_1_can_be_used_and_saved(tmp_path, seed):
-    """It has no checksums, so a flip may pass for another value."""
-    dice, path = random.Random(seed), store_of(tmp_path, 1).path
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_whatever_a_flip_or_a_cut_leaves_can_be_used_and_saved(tmp_path, version):
+    dice, path = random.Random(version), with_sample(tmp_path, version)
     whole = path.read_bytes()
     for _ in range(100):
-        path.write_bytes(spoil(whole, dice)[0])
-        with Store(tmp_path).edit() as state:
-            state.toggles["new"] = True
-        assert len(reminders(Store(tmp_path).read())) <= 3 and Store(tmp_path).read().toggles["new"]
+        (tmp_path / database.FILE).unlink(missing_ok=True)
+        path.write_bytes(spoil(whole, dice))
+        opened(tmp_path)
+        add(Store(tmp_path), "New")
+        left = reminders(Store(tmp_path).read())
+        assert left.pop("New")
+        # Format 1 has no checksums, so there a flip may pass for another value.
+        assert version == 1 or left.items() <= IN_VERSION_2.items()
+
+
+@pytest.mark.parametrize("damage", ["a changed letter", "a blank page", "a lost end"])
+def test_damage_costs_only_the_reminders_that_it_touches_and_is_told(tmp_path, damage):
+    add(store := Store(tmp_path), *(f"Task {number}" for number in range(200)))
+    content = store.path.read_bytes()
+    page = content.index(b"Task 150") // 1024 * 1024
+    spoiled = {
+        "a changed letter": content.replace(b"Task 150", b"Task 750"),
+        "a blank page": content[:page] + bytes(1024) + content[page + 1024 :],
+        "a lost end": content[: content.index(b"Task 195")],
+    }[damage]
+    store.path.write_bytes(spoiled)
+    state = opened(tmp_path)
+    assert 185 <= len(reminders(state)) < 200 and "Task 750" not in reminders(state)
+    assert [each.fields["summary"] for each in state.outbox.values()] == [
+        "triggers.sqlite3 was damaged"
+    ]
+    assert (tmp_path / "triggers.sqlite3.damaged").read_bytes() == spoiled
+    assert database.read(store.path).is_whole
 
 
 @pytest.mark.parametrize("schedule", [[None, "25:00", None, [0], True], [1e300], "soon"])
 def test_one_bad_reminder_in_version_1_spares_the_others(tmp_path, schedule):
-    store = store_of(tmp_path, 1)
-    old = cbor2.loads(store.path.read_bytes())
+    path = with_sample(tmp_path, 1)
+    old = cbor2.loads(path.read_bytes())
     memory = cbor2.loads(old["records"]["reminder"]["memory"])
     memory["reminders"][1][1] = schedule
     old["records"]["reminder"]["memory"] = cbor2.dumps(memory)
-    store.path.write_bytes(cbor2.dumps(old))
-    assert len(reminders(store.read())) == 2 and DAMAGE in store.read().cards
+    path.write_bytes(cbor2.dumps(old))
+    state = opened(tmp_path)
+    assert len(reminders(state)) == 2 and stored.Damage(path).tag in state.outbox
 
 
 def test_a_newer_file_is_kept_for_the_release_that_wrote_it(tmp_path):
-    stored.save(tmp_path / "triggers.cbor", stored.Format(FORMAT.version + 1), [{"new": 1}])
-    newer = (tmp_path / "triggers.cbor").read_bytes()
-    with Store(tmp_path).edit_anyway() as state:
-        assert "newer release" in state.cards[DAMAGE].fields["summary"]
-    assert (tmp_path / "triggers.cbor.newer").read_bytes() == newer
+    path = with_sample(tmp_path, 3)
+    with contextlib.closing(sqlite3.connect(path)) as connection:
+        connection.execute(f"PRAGMA user_version = {database.VERSION + 1}")
+    newer = path.read_bytes()
+    [card] = opened(tmp_path).outbox.values()
+    assert "newer release" in card.fields["summary"]
+    assert (tmp_path / "triggers.sqlite3.newer").read_bytes() == newer
 
 
 def test_a_damaged_file_in_a_read_only_folder_is_set_aside_once_it_can_be(tmp_path):
@@ -130,4 +172,4 @@ def test_a_damaged_file_in_a_read_only_folder_is_set_aside_once_it_can_be(tmp_pa
         with store.edit_anyway():
             pass
         assert bool(store.problem) == (mode == 0o500)
-    assert (tmp_path / "triggers.cbor.damaged").read_bytes() == b"\xa1"
+    assert (tmp_path / "triggers.sqlite3.damaged").read_bytes() == b"\xa1"

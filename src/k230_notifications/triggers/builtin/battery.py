@@ -4,8 +4,8 @@ from datetime import timedelta
 from typing import ClassVar
 
 from ...base.language import _
-from .. import Channel, Content, Context, Device, NotificationType
-from ..system.power import LAST_PERCENT, Power, read_power
+from ..api import Channel, Content, Context, Device, NotificationType
+from .power import LAST_PERCENT, Power, read_power
 
 RECOVERY_PERCENT = 5  # a level alerts again only after the charge has risen this far above it
 
@@ -13,13 +13,12 @@ RECOVERY_PERCENT = 5  # a level alerts again only after the charge has risen thi
 class _Battery(NotificationType):
     # Some gauges change their capacity without an event.
     trigger = Device("power_supply", recheck=timedelta(minutes=2))
-    standing = True
     ranges: ClassVar = {"percent": (0, 100)}
 
     _power = Power(0, exact=False, plugged=False, draining=False)
 
     def _look(self, context: Context) -> Power | None:
-        """None while there is nothing to watch: no battery, or one well above the level."""
+        """Read the battery. None if there is none, or it is well above this type's level."""
         if not (power := read_power()):
             return None
         self._power = power
@@ -38,7 +37,11 @@ class _Battery(NotificationType):
 
 
 def _is_draining(power: Power, context: Context) -> bool:
-    """The way that the level last moved outranks what the drivers say, until they say otherwise."""
+    """Whether the battery is losing charge.
+
+    On a weak charger, drivers may say "Charging" while the level falls. So the direction in which
+    the level last moved decides, until the charger or the drivers' report changes.
+    """
     conditions = [context.moment.boot_id, power.plugged, power.draining]
     last, falls = context.memory.get("trend"), None
     if last and last["conditions"] == conditions and power.plugged:
@@ -95,7 +98,7 @@ class BatteryCritical(_Battery):
             is_news = power.percent < memory.get("percent", 101)
         elif memory.get("boot") != context.moment.boot_id:  # a reboot ends an ongoing card
             is_news = power.percent <= context.settings["percent"]
-        else:  # a touch of the charger resolved it, so only the last level is left
+        else:  # a moment on the charger took the card back, so warn just once more, near the end
             is_news = power.percent <= LAST_PERCENT < memory["percent"]
         if is_news:
             memory.update(percent=power.percent, boot=context.moment.boot_id)

@@ -6,7 +6,7 @@ import subprocess
 from datetime import timedelta
 
 from ...base.language import _
-from .. import Content, Context, NotificationType, Poll
+from ..api import Content, Context, NotificationType, Poll
 
 _COMMAND = ["systemctl", "list-units", "--state=failed", "--output=json"]
 
@@ -16,7 +16,6 @@ class FailedUnits(NotificationType):
     source_name = _("Services")
     trigger = Poll(timedelta(minutes=10), stored=False)
     image = "dialog-error"
-    standing = True
 
     def should_fire(self, context: Context) -> bool:
         if not os.path.isdir("/run/systemd/system"):  # as sd_booted(3) tells

@@ -1,29 +1,13 @@
 """A card or a drive was plugged in or removed."""
 
+import os
 from datetime import timedelta
-from typing import Any
-
-import pyudev
 
 from ...base.language import _
-from .. import Channel, Content, Context, Device, NotificationType
-from ..system.sizes import size_in_words
-from ..system.sysfs import number
+from ..api import Channel, Content, Context, Device, NotificationType
+from .sysfs import devices, number, size_in_words, text
 
 _SECTOR_BYTES = 512  # sysfs counts in these, whatever the medium's own
-
-
-def _is_real_disk(device: Any) -> bool:
-    return device.device_type == "disk" and "/virtual/" not in device.device_path
-
-
-def _description(disk: Any) -> str | None:
-    """None for a reader with no card in it."""
-    if disk.action == "remove" or not (sectors := number(disk, "size")):
-        return None
-    names = (disk.properties.get(key) for key in ("ID_FS_LABEL", "ID_MODEL", "ID_NAME"))
-    name = next(filter(None, names), disk.sys_name).replace("_", " ")
-    return f"{name}, {size_in_words(sectors * _SECTOR_BYTES)}"
 
 
 class Storage(NotificationType):
@@ -35,19 +19,34 @@ class Storage(NotificationType):
     ttl = timedelta(minutes=10)
 
     def should_fire(self, context: Context) -> bool:
-        """At start it only takes stock, so that udev's replay of every device is no news."""
+        """Compare the disks with those in memory. The first check only takes stock."""
         known, self._news = context.memory, []
-        devices = context.devices or pyudev.Context().list_devices(subsystem="block")
-        if not context.devices:
+        disks = {os.path.basename(each): each for each in devices("block") if _is_medium(each)}
+        if context.is_first:
             known.clear()
-        for name, disk in {each.sys_name: each for each in devices if _is_real_disk(each)}.items():
-            description = _description(disk)
-            if description and name not in known:
-                known[name] = description
-                self._news.append(Content(_("Storage connected"), description, name))
-            elif not description and name in known:
-                self._news.append(Content(_("Storage removed"), known.pop(name), name))
-        return bool(context.devices and self._news)
+        for name in sorted(known.keys() - disks.keys()):
+            self._news.append(Content(_("Storage removed"), known.pop(name), name))
+        for name in sorted(disks.keys() - known.keys()):
+            known[name] = _description(disks[name])
+            self._news.append(Content(_("Storage connected"), known[name], name))
+        return bool(self._news) and not context.is_first
 
     def content(self, context: Context) -> list[Content]:
         return self._news
+
+
+def _is_medium(device: str) -> bool:
+    """Whether it is a whole, real disk, and not a reader with no card in it."""
+    is_disk = "DEVTYPE=disk" in (text(device, "uevent") or "").split()
+    return is_disk and "/virtual/" not in device and bool(number(device, "size"))
+
+
+def _description(disk: str) -> str:
+    import pyudev  # too large for the standby to hold, and needed only for a new disk
+
+    name = os.path.basename(disk)
+    for each in pyudev.Context().list_devices(subsystem="block", sys_name=name):
+        labels = (each.properties.get(key) for key in ("ID_FS_LABEL", "ID_MODEL", "ID_NAME"))
+        name = next(filter(None, labels), name)
+    size = size_in_words((number(disk, "size") or 0) * _SECTOR_BYTES)
+    return f"{name.replace('_', ' ')}, {size}"

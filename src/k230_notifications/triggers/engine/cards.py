@@ -7,8 +7,8 @@ from ...base.language import _
 from ...wire.limits import BUTTONS, LABEL_BYTES, LINE_BYTES, PICTURE_BYTES
 from ...wire.messages import Emit
 from ...wire.text import as_field
-from ..api.clock import Moment, local, unix_time
-from ..api.types import Content, Ids, NotificationType
+from ..api import Content, Ids, NotificationType
+from ..clock import Moment, local, unix_time
 
 LATE_SECONDS = 60
 # With the other fields at their limits, these keep a request within its 4,096 bytes.
@@ -17,14 +17,13 @@ BODY_BYTES = 1900
 
 
 class Card(NamedTuple):
-    """One notification or, with no fields, the withdrawal of one."""
+    """One notification on its way to the broker or, with no fields, the withdrawal of one."""
 
     type_id: str
     tag: str
     made: Moment
     fields: Emit | None
-    key: str  # by which the broker knows it when it is sent again
-    delivered: bool = False
+    key: str  # lets the broker drop a repeat, if we stop between its reply and our next save
 
     @property
     def subject(self) -> str:
@@ -35,7 +34,15 @@ def new_card(type_id: str, tag: str, now: Moment, fields: Emit | None) -> Card:
     return Card(type_id, tag, now, fields, os.urandom(12).hex())
 
 
+def failure_card(type_id: str, now: Moment, reason: str | None) -> Card:
+    """The card that says why a type cannot run or, with no reason, its withdrawal."""
+    summary = _("The check {id} cannot run").format(id=type_id)
+    fields: Emit | None = {"summary": summary, "body": reason, "private": True} if reason else None
+    return new_card(type_id, tag_of(type_id, "", stack="failure"), now, fields)
+
+
 def tag_of(type_id: str, subject: str, stack: str = "") -> str:
+    """A card replaces one with the same tag, so each card of a stack has a `stack` of its own."""
     return as_field(f"{type_id}#{stack}#{subject}", LINE_BYTES)
 
 
@@ -46,7 +53,7 @@ def split_tag(tag: str) -> tuple[str, str]:
 
 
 def card_of(declared: type[NotificationType], content: Content, now: Moment) -> Card:
-    """ValueError for content that the broker would refuse."""
+    """Make the card for some content. Raises ValueError if the broker would refuse it."""
     if not (content.summary.strip() or content.body.strip()):
         raise ValueError("the content has no text")
     if len(content.buttons) > BUTTONS:

@@ -4,9 +4,10 @@ import math
 from collections import deque
 from typing import Any
 
-from ..api.clock import Moment
-from ..api.types import Context, Device, Ids, Poll, Scheduled
-from .run import FIRED, NETWORK, RunInput, RunResult
+from ..api import Context, Device, Ids, Poll, Scheduled
+from ..clock import Moment
+from .cards import failure_card
+from .run import CANNOT_RUN, FIRED, NETWORK, RunInput, RunResult
 from .state import ConfiguredType, State
 
 RETRY_SECONDS = 300.0  # for an account, or a schedule that could not be worked out
@@ -16,6 +17,8 @@ QUEUED_EVENTS = 64
 
 
 class Job:
+    """One type in a running manager: `wait` says when to `begin` a run, and `finish` ends it."""
+
     def __init__(self, configured: ConfiguredType) -> None:
         self.configured = configured
         self.id = configured.id
@@ -25,12 +28,25 @@ class Job:
         self.result: str | None = None
         self.waits_for: str | None = None
         self.scheduled: float | None = None  # in Unix time
-        self._checked: Moment | None = None
+        self.checked: Moment | None = None  # a poll's or a device's last check
         self._not_before = 0.0  # this and the other times are on the boot clock
         self._events: deque[Any] = deque(maxlen=QUEUED_EVENTS)
         self._settles = self._first_event = math.inf
         self._has_plan = False
         self._memory: bytes | None = None  # as its last run found or left it
+
+    @property
+    def needs_manager(self) -> bool:
+        """Whether it has anything under way that would be lost if the manager left."""
+        declared = self.configured.type
+        holds_objects = self.configured.is_plugin and (
+            isinstance(self.trigger, Device) or declared.account  # udev's events, or a session
+        )
+        return bool(holds_objects or self.running or self.hung or self.waits_for or self._events)
+
+    def resume(self, result: str | None, checked: Moment | None) -> None:
+        """Go on after the standby, which may have heard from this type's devices."""
+        self.result, self.checked, self._settles = result, checked, 0
 
     def hear(self, device: Any, now: Moment) -> None:
         if isinstance(self.trigger, Device) and device.subsystem == self.trigger.subsystem:
@@ -41,7 +57,7 @@ class Job:
             self._settles = min(now.boot + debounce, latest)
 
     def replan(self) -> None:
-        """The clock, the zone or the network has changed."""
+        """Work out the next time again, because the clock, the zone or the network has changed."""
         self._has_plan = False
         if self.waits_for:
             self._not_before = 0
@@ -50,12 +66,12 @@ class Job:
         """Seconds until it should run. Infinite if only an event can make it due."""
         if self.running or self.hung or not state.is_enabled(self.configured):
             return math.inf
-        if self.configured.type.needs_network and not online:
+        wait = 0 if state.of(self.id).presses else self._until_triggered(state, now)
+        if wait <= 0 and self.configured.type.needs_network and not online:
             self.waits_for = NETWORK
             return math.inf
         if self.waits_for == NETWORK:
             self.waits_for = None
-        wait = 0 if state.of(self.id).presses else self._until_triggered(state, now)
         return max(0, wait, self._not_before - now.boot)
 
     def wakes_at(self, now: Moment) -> float | None:
@@ -69,8 +85,8 @@ class Job:
         own = state.of(self.id)
         self.running = self._has_plan = True
         self._memory = own.memory
-        context = Context(now, self.configured.settings, own.recall(), frozenset(own.ongoing))
-        context.showing = frozenset(card.subject for card in state.cards_of(self.id))
+        context = Context(now, self.configured.settings, own.recall(), own.ongoing)
+        context.is_first = self.checked is None
         if own.presses:
             return RunInput(context, press=own.presses[0])
         context.devices = list(self._events)
@@ -85,7 +101,7 @@ class Job:
             self._events.extendleft(reversed(given.context.devices))
             self._retry_later(now)
         elif own.memory != self._memory or not state.is_enabled(self.configured):
-            self._has_plan = False  # a command overtook it
+            self._has_plan = False  # a command changed its memory meanwhile, so run it again
         else:
             self._keep(state, outcome, now)
             if given.press:
@@ -96,13 +112,13 @@ class Job:
                 if not self.trigger.keeps_track:
                     self._note_progress(state, outcome, now)
             else:
-                self._checked = now
+                self.checked = now
                 if isinstance(self.trigger, Poll) and self.trigger.stored:
                     own.checked, own.result = now, outcome.result
 
     def switch_off(self, state: State, now: Moment) -> None:
         """Forget what was planned, so that nothing counts as missed when it is enabled again."""
-        self.scheduled = self.waits_for = self._checked = None
+        self.scheduled = self.waits_for = self.checked = None
         self._has_plan = False
         self._events.clear()
         if isinstance(self.trigger, Scheduled):
@@ -113,10 +129,10 @@ class Job:
         own = state.of(self.id)
         match self.trigger:
             case Poll(throttle):
-                return _remaining(throttle.total_seconds(), self._checked or own.checked, now)
+                return _remaining(throttle.total_seconds(), self.checked or own.checked, now)
             case Device(recheck=recheck):
                 period = recheck.total_seconds() if recheck else math.inf
-                return min(self._settles - now.boot, _remaining(period, self._checked, now))
+                return min(self._settles - now.boot, _remaining(period, self.checked, now))
             case Scheduled():
                 if not self._has_plan or own.memory != self._memory:
                     return 0
@@ -124,7 +140,12 @@ class Job:
 
     def _keep(self, state: State, outcome: RunResult, now: Moment) -> None:
         declared, own = self.configured.type, state.of(self.id)
-        self.result = outcome.result or self.result
+        if outcome.result:
+            # The stored result counts too, so that a restart does not show the card again.
+            reason, earlier = _why_unrunnable(outcome.result), self.result or own.result
+            if bool(reason) != bool(_why_unrunnable(earlier)):
+                state.post(failure_card(self.id, now, reason))
+            self.result = outcome.result
         self._memory = own.memory = outcome.memory or own.memory
         for subject in outcome.resolved:
             state.withdraw(self.id, subject, now)
@@ -161,6 +182,10 @@ class Job:
         self._has_plan, self._not_before = False, now.boot + seconds
 
 
+def _why_unrunnable(result: str | None) -> str | None:
+    return result and result.partition(f"{CANNOT_RUN}: ")[2]
+
+
 def _remaining(period: float, last: Moment | None, now: Moment) -> float:
-    """A check that seems to lie in the future was timed by a wrong clock."""
+    """Seconds left of a period. A last check in the future was timed by a wrong clock."""
     return 0 if last is None or now.since(last) < 0 else period - now.since(last)

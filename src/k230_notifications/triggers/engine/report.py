@@ -4,8 +4,8 @@ import math
 from typing import Any
 
 from ...base.language import _
-from ..api.clock import Moment, local
-from ..api.types import Device
+from ..api import Device
+from ..clock import Moment, local
 from .job import Job
 from .run import CLOCK, FIRED, NETWORK, QUIET, SIGN_IN
 from .state import ConfiguredType, State
@@ -14,7 +14,7 @@ Row = dict[str, Any]
 
 
 def stored_row(configured: ConfiguredType, state: State) -> Row:
-    """With no manager running, nothing is planned."""
+    """A type's row from the stored state alone, which holds no next run."""
     return {
         "id": configured.id,
         "origin": configured.origin,
@@ -39,7 +39,7 @@ def live_row(job: Job, state: State, now: Moment, *, online: bool) -> Row:
 
 
 def cells(row: Row) -> list[str]:
-    """The row is in English, for programs. Its cells are for the owner."""
+    """Translate a row, which is in English for programs, into cells for the owner."""
     words = {
         "enabled": _("enabled"),
         "disabled": _("disabled"),

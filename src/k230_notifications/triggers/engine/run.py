@@ -7,13 +7,17 @@ from typing import NamedTuple
 import cbor2
 
 from ...wire.text import cut, one_line
-from ..api.clock import CLOCK_PATIENCE_SECONDS, IMPLAUSIBLE_SECONDS, local, unix_time
-from ..api.types import Content, Context, NotificationType, Scheduled
+from ..api import Content, Context, NotificationType, Scheduled
+from ..clock import CLOCK_PATIENCE_SECONDS, IMPLAUSIBLE_SECONDS, local, unix_time
 from .cards import Card, card_of
 from .state import ConfiguredType, Press
 
-FIRED, QUIET = "fired", "quiet"
+FIRED, QUIET, CANNOT_RUN = "fired", "quiet", "failed: cannot run"
 NETWORK, SIGN_IN, CLOCK = "the network", "a sign-in", "the clock to be set"  # what it waits for
+
+
+class CannotRun(Exception):
+    """A failure that lasts until the owner mends something, and so is worth one card."""
 
 
 class RunInput(NamedTuple):
@@ -51,6 +55,8 @@ def run_type(configured: ConfiguredType, given: RunInput) -> RunResult:
             outcome = RunResult(QUIET)
         outcome.memory = cbor2.dumps(context.memory)
         outcome.resolved = list(map(str, context.resolved))
+    except CannotRun as error:
+        return RunResult(f"{CANNOT_RUN}: {error}")
     except BaseException as error:  # sys.exit too: it must end only this check
         return RunResult(f"failed: {describe(error)}", trace=traceback.format_exc())
     return outcome
@@ -89,7 +95,7 @@ def _follow_schedule(instance: NotificationType, trigger: Scheduled, given: RunI
         return None if planned is None else unix_time(planned)
 
     due = next_time(given.after)
-    if due is not None and due == given.fired_for:  # the clock went back, or it is a fixed time
+    if due is not None and due == given.fired_for:  # that time has fired already, so look past it
         due = next_time(max(due, given.after))
     if due is None or due == given.fired_for:
         return RunResult()

@@ -1,15 +1,20 @@
 """All that the triggers remember."""
 
-from collections.abc import Mapping
+import contextlib
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import cbor2
 
 from ...wire.limits import EVENTS
-from ..api.clock import Moment
-from ..api.types import NotificationType
+from ..api import NotificationType
+from ..clock import Moment
+from ..reminders.book import TYPE_ID, Book
 from .cards import Card, new_card, split_tag, tag_of
+
+BUILT_IN, CHECK = "a built-in type", "a check in the configuration"  # where a type comes from
+REMEMBERED_RECEIPTS = 32  # only those of the last moments before a crash can come again
 
 
 class ConfiguredType(NamedTuple):
@@ -25,6 +30,15 @@ class ConfiguredType(NamedTuple):
     @property
     def toggle(self) -> str:
         return self.type.toggle or self.type.id
+
+    @property
+    def is_plugin(self) -> bool:
+        return self.origin not in (BUILT_IN, CHECK)
+
+    @property
+    def is_sensor(self) -> bool:
+        """Whether it is one of the device's own alerts, which the standby can watch."""
+        return self.origin == BUILT_IN and self.id != TYPE_ID
 
 
 class Press(NamedTuple):
@@ -53,8 +67,8 @@ class TypeState:
 class State:
     toggles: dict[str, bool] = field(default_factory=dict)
     types: dict[str, TypeState] = field(default_factory=dict)
-    # By tag, oldest first. A delivered card is held so that it can return after a reboot.
-    cards: dict[str, Card] = field(default_factory=dict)
+    outbox: dict[str, Card] = field(default_factory=dict)  # by tag, until the broker accepts each
+    receipts: tuple[int, ...] = ()  # of the latest presses, so that a repeated notice is dropped
 
     def is_enabled(self, configured: ConfiguredType) -> bool:
         return self.toggles.get(configured.toggle, configured.enabled_by_default)
@@ -62,42 +76,49 @@ class State:
     def of(self, type_id: str) -> TypeState:
         return self.types.setdefault(type_id, TypeState())
 
+    @contextlib.contextmanager
+    def reminders(self) -> Iterator[Book]:
+        """The reminders. Changes to them are kept unless the block raises."""
+        memory = self.of(TYPE_ID).recall()
+        yield Book(memory)
+        self.of(TYPE_ID).remember(memory)
+
     def copy(self) -> "State":
-        """It leaves out types with nothing to remember, so equal copies need no write."""
+        """A copy without the types that have nothing to remember, and so need no record."""
         types = {
             type_id: replace(each, ongoing=dict(each.ongoing))
             for type_id, each in self.types.items()
             if each != TypeState()
         }
-        return State(dict(self.toggles), types, dict(self.cards))
+        return State(dict(self.toggles), types, dict(self.outbox), self.receipts)
 
     def cards_of(self, type_id: str) -> list[Card]:
-        return [card for card in self.cards.values() if card.type_id == type_id and card.fields]
+        return [card for card in self.outbox.values() if card.type_id == type_id and card.fields]
 
     def post(self, card: Card) -> None:
-        """It supersedes one with its tag."""
-        self.cards.pop(card.tag, None)
-        self.cards[card.tag] = card
+        """Put a card in the outbox, in place of any that has the same tag."""
+        self.outbox.pop(card.tag, None)
+        self.outbox[card.tag] = card
 
     def trim_stack(self, type_id: str) -> None:
-        """A type that adds a card each time keeps no more of them than the broker would."""
+        """While the broker is away, hold no more cards of a stacking type than history would."""
         for card in self.cards_of(type_id)[:-EVENTS]:
-            del self.cards[card.tag]
+            del self.outbox[card.tag]
 
     def withdraw(self, type_id: str, subject: str, now: Moment) -> None:
         self.of(type_id).ongoing.pop(subject, None)
         self.post(new_card(type_id, tag_of(type_id, subject), now, None))
 
     def abandon(self, type_id: str, now: Moment) -> None:
-        """For a type that no longer runs, and so could never resolve a card or answer a button."""
+        """Clear up after a type that no longer runs, and so could never resolve its cards."""
         for card in self.cards_of(type_id):
-            del self.cards[card.tag]
+            del self.outbox[card.tag]
         for subject in list(self.of(type_id).ongoing):
             self.withdraw(type_id, subject, now)
         self.of(type_id).presses = ()
 
     def end_earlier_boots(self, now: Moment) -> None:
-        """An ongoing card ends with its boot. Its type looks afresh, and may raise it again."""
+        """Take back the ongoing cards of earlier boots. Each type may then raise its own again."""
         for type_id, each in self.types.items():
             for subject, boot_id in list(each.ongoing.items()):
                 if boot_id != now.boot_id:
@@ -105,11 +126,11 @@ class State:
                     if not each.fired_for:  # a poll, which need not wait out its throttle
                         each.checked = None
 
-    def press(self, tag: str, button: int, now: Moment) -> None:
-        """The card goes only once this is saved, so a crash leaves either the card or the press."""
-        (type_id, subject), held = split_tag(tag), self.cards.get(tag)
-        if held and not held.fields:
-            return  # a second press, on a card that is on its way out
+    def press(self, tag: str, button: int, receipt: int | None) -> None:
+        """Queue a press for the card's type. The broker repeats one until it is acknowledged."""
+        if receipt is not None:
+            if receipt in self.receipts:
+                return
+            self.receipts = (*self.receipts, receipt)[-REMEMBERED_RECEIPTS:]
+        type_id, subject = split_tag(tag)
         self.of(type_id).presses += (Press(subject, button),)
-        if subject not in self.of(type_id).ongoing:
-            self.post(new_card(type_id, tag, now, None))

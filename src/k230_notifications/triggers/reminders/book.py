@@ -1,84 +1,154 @@
 """The reminders that are set, and when each is next due, whatever the clock and the zone do.
 
-An occurrence is a local date and time, so a change of zone moves it and cannot add or skip one.
-Each reminder counts from the moment that it was set or last rang. The boot clock tells how far the
-clock has been stepped since, which is its `drift`.
+The problem
+-----------
+A handheld's clock cannot be trusted. It may start in 1970 or in 2098 and be corrected minutes
+later; the owner travels; summer time skips one hour and repeats another; the device is off for
+days. Through all of that, each occurrence of a reminder must ring exactly once.
+
+So a reminder never stores "the Unix time at which I am due". It stores its schedule and `since`,
+the moment at which it was set or last rang, and `due` works out the next time afresh.
+
+Two clocks
+----------
+A `Moment` holds both the wall clock and the boot clock, which counts seconds since boot and cannot
+be set. Their difference is the wall time of the boot, and it changes only when somebody sets the
+wall clock. That change, from `since` to now, is the reminder's *drift*: +3600 means that the clock
+has been put forward an hour. A new boot cannot measure the drift of an earlier one, so `corrected`
+writes it down while it is still known.
+
+The rules
+---------
+1. A timer ("in 10 minutes") measures real time. Its drift is added to its due time, so setting
+   the clock does not move it. Across a reboot it has only the wall clock to go by.
+2. Any other reminder rings at *occurrences*: local dates and times with no zone, such as
+   "4 January, 07:00". A change of zone moves an occurrence, and cannot add or remove one.
+3. The next occurrence is the first after `since`. If it has passed, the reminder rings at once,
+   marked late, and `since` becomes now: one late card stands for all that were missed.
+4. `rang_for` is the occurrence that last rang. The next one is always later, so a clock that goes
+   back an hour, or a flight west, does not ring it again.
+5. A clock set back by more than 18 hours had the wrong date. Then rule 4 is waived, and counting
+   starts again from the true time of `since`, so what rang early rings again on its day.
+6. A clock set forward by more than 30 days was lost when the reminder was set, and the days
+   between never happened. Counting starts from the true time of `since`, and nothing is late.
+   (A monthly or yearly reminder names its date, so it does ring late.)
+
+An example
+----------
+A daily 07:00 reminder is set on Monday at noon. Then the clock jumps to Friday. Tuesday's 07:00 has
+passed, so it rings once, late (rule 3), with `since` on Friday. A minute later the clock is
+corrected to Monday. The drift is minus four days, so `since` was really Monday, and the next
+occurrence is Tuesday at 07:00 after all (rule 5).
 """
 
-from collections.abc import Container, Iterator
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import cbor2
+from ...wire.limits import LONGEST_TTL_SECONDS
+from ..clock import DAY_SECONDS, Moment, local, unix_time
+from .schedule import WORKING_DAYS, Repetition, Schedule
 
-from ..api.clock import DAY_SECONDS, Moment, unix_time
-from .schedule import Schedule
+if TYPE_CHECKING:
+    from ...wire import reminders as wire
 
 TYPE_ID = "reminder"
-KEPT_SECONDS = 7 * DAY_SECONDS  # after its last ring, in case the clock proves to have been wrong
-# Set back by more than any zone's offset, the clock had the wrong date: its ring does not count.
-WRONG_DATE_SECONDS = 18 * 3600
-# Set forward by more than this, it was lost, and the days between were never missed.
+KEPT_SECONDS = 7 * DAY_SECONDS  # a finished reminder is kept in case rule 5 brings it back
+WRONG_DATE_SECONDS = 18 * 3600  # more than any zone's offset from UTC
 LOST_SECONDS = 30 * DAY_SECONDS
 UNSET_BEFORE = 1735689600  # 2025: a clock that reads less has not been set
-_NOTABLE_DRIFT_SECONDS = 60
+_NOTABLE_DRIFT_SECONDS = 60  # a smaller drift is not worth a write to the disk
+
+# The control socket's word for each way to repeat.
+REPEATS: dict[wire.Repeat, Repetition | None] = {
+    "once": None,
+    "hourly": Repetition("hour"),
+    "daily": Repetition("day"),
+    "weekdays": Repetition("week", weekdays=WORKING_DAYS),
+    "weekly": Repetition("week"),
+    "monthly": Repetition("month"),
+    "yearly": Repetition("year"),
+}
 
 
 class Reminder(NamedTuple):
     text: str
     schedule: Schedule | None  # None once it is over, and is kept only for its Snooze button
     created: float  # Unix time
-    since: Moment
+    since: Moment  # when it was set, last rang, or was resumed
     since_local: str  # that moment's local time, in the zone that the device was then in
     public: bool = False
     rang_for: str | None = None  # the occurrence that it last rang for
-    card: str | None = None  # the subject of the card that it last rang on
+    card: str | None = None  # the subject of the card that it rang on, until a button is pressed
     drift: float = 0.0  # as last seen in the boot of `since`
+    paused: bool = False
+    skipped: str | None = None  # the last occurrence that the owner chose to pass over
+
+    @classmethod
+    def new(cls, text: str, schedule: Schedule, now: Moment, *, public: bool) -> Reminder:
+        return cls(text, schedule, now.wall, now, _local_time(now), public)
 
     def due(self, now: Moment) -> float | None:
-        """In Unix time. None if it will not ring again."""
+        """When it rings next, or would if it were resumed now, in Unix time. None if it is over."""
         if not self.schedule:
             return None
+        if self.paused:
+            return self.resumed(now).due(now)
         if self.schedule.seconds is not None:
             return self.since.wall + self._drift(now) + self.schedule.seconds
         if not (occurrence := self.occurrence(now)):
             return None
-        # In the hour that DST repeats, one set during the second pass means that pass.
+        # Summer time ends by repeating an hour. A reminder set in the second pass means that pass.
         first, second = unix_time(occurrence), unix_time(occurrence.replace(fold=1))
         return second if not self.rang_for and first <= self.since.wall < second else first
 
     def occurrence(self, now: Moment) -> datetime | None:
-        """The next local time of one that goes by the clock."""
+        """The local time at which it rings next, by rules 2 to 6. None for a timer."""
         if not self.schedule or not self.schedule.time:
             return None
         drift = self.drift if self._clock_is_unset(now) else self._drift(now)
         since = datetime.fromisoformat(self.since_local)
-        corrected = since + timedelta(seconds=drift)
+        true_since = since + timedelta(seconds=drift)
         rang_for = datetime.fromisoformat(self.rang_for) if self.rang_for else None
         had_wrong_date = drift < -WRONG_DATE_SECONDS
+        was_lost = drift > LOST_SECONDS and self.schedule.every not in ("month", "year")
         if rang_for and not self.schedule.every:
-            rang_early = self.created <= self.since.wall + drift and corrected < rang_for
+            # It is over, unless it was set on a good clock and then rung early by a wrong one.
+            rang_early = self.created <= self.since.wall + drift and true_since < rang_for
             return rang_for if had_wrong_date and rang_early else None
-        if had_wrong_date or (drift > LOST_SECONDS and self.schedule.every in (None, "week")):
-            since = corrected
+        if had_wrong_date or was_lost:
+            since = true_since
         elif rang_for:
-            # A late card stands for all that had passed. With the clock set back, fewer had.
-            since = max(rang_for, min(since, corrected))
+            # If the clock was ahead at a late ring, that card stood for an occurrence that had
+            # not really come. Counting from the true time lets that occurrence ring.
+            since = max(rang_for, min(since, true_since))
+        if self.skipped and not had_wrong_date:
+            since = max(since, datetime.fromisoformat(self.skipped))
         return self.schedule.first_after(since)
 
-    def rung(self, now: Moment, card: str) -> "Reminder":
+    def rung(self, now: Moment, card: str) -> Reminder:
         occurrence = self.occurrence(now)
-        return self._replace(
+        return self._counting_from(now)._replace(
             schedule=self.schedule if occurrence else None,
-            since=now,
-            since_local=_local_time(now),
             rang_for=occurrence.isoformat() if occurrence else None,
             card=card,
-            drift=0.0,
+            skipped=None,
         )
 
-    def corrected(self, now: Moment) -> "Reminder":
-        """With any step of the clock written down, since the next boot cannot measure it."""
+    def resumed(self, now: Moment) -> Reminder:
+        """No longer paused. If it repeats, what passed during the pause does not count as late."""
+        repeats = self.paused and self.schedule and self.schedule.every
+        return (self._counting_from(now) if repeats else self)._replace(paused=False)
+
+    def with_next_skipped(self, now: Moment) -> Reminder:
+        occurrence = self.resumed(now).occurrence(now)
+        return self._replace(skipped=occurrence.isoformat() if occurrence else None)
+
+    def corrected(self, now: Moment) -> Reminder:
+        """With its drift written down, since the next boot cannot measure that."""
         if self.schedule and self.schedule.time and self._clock_is_unset(now):
             return self
         drift = self._drift(now)
@@ -87,39 +157,63 @@ class Reminder(NamedTuple):
         if self.since.boot_id == now.boot_id:
             return self._replace(drift=drift)
         if self.schedule and self.schedule.time:
-            # Either clock may be the wrong one. Tied to this boot, it follows a correction of this.
+            # `since` seems later than this boot, so that boot's clock or this one's is wrong.
+            # Moving `since` into this boot lets the drift follow if this clock is corrected.
             return self._replace(since=Moment(self.since.wall, 0.0, now.boot_id), drift=drift)
         return self
+
+    def _counting_from(self, now: Moment) -> Reminder:
+        return self._replace(since=now, since_local=_local_time(now), drift=0.0)
 
     def _drift(self, now: Moment) -> float:
         if self.since.boot_id == now.boot_id:
             return now.booted - self.since.booted
-        return min(self.drift, now.booted - self.since.wall)  # it was before this boot
+        # `since` lies in an earlier boot, so its true time cannot be later than this boot's start.
+        return min(self.drift, now.booted - self.since.wall)
 
     def _clock_is_unset(self, now: Moment) -> bool:
         return now.wall < UNSET_BEFORE <= self.since.wall
 
     def packed(self) -> bytes:
-        """As it is held in memory, where a thousand unpacked ones would cost megabytes."""
-        return cbor2.dumps(self)
+        """As it is stored, and held in memory, where 5,000 unpacked ones would cost megabytes."""
+        schedule = self.schedule and _unless_default(self.schedule)
+        return json.dumps(_unless_default(self) | {"schedule": schedule}).encode()
 
     @classmethod
-    def unpacked(cls, packed: bytes) -> "Reminder":
-        text, schedule, created, since, *rest = cbor2.loads(packed)
-        if schedule:
-            schedule = Schedule(*schedule)
-            schedule = schedule._replace(weekdays=tuple(schedule.weekdays))
-        return cls(text, schedule, created, Moment(*since), *rest)
+    def unpacked(cls, packed: bytes) -> Reminder:
+        fields = json.loads(packed)
+        if fields["schedule"]:
+            schedule = Schedule(**fields["schedule"])
+            fields["schedule"] = schedule._replace(weekdays=tuple(schedule.weekdays))
+        return cls(**fields | {"since": Moment(*fields["since"])})
 
 
 class Pending(NamedTuple):
+    """A reminder that is yet to ring, with its number and its next time."""
+
     due: float
     number: int
     reminder: Reminder
 
+    def described(self) -> wire.Reminder:
+        schedule = self.reminder.schedule or Schedule()
+        repetition = schedule.repetition()
+        kind = repetition and repetition._replace(interval=1)
+        return {
+            "id": self.number,
+            "due": local(round(self.due)).isoformat(),
+            "repeats": schedule.repeats(),
+            "repeats_label": schedule.repeats(translated=True) if schedule.every else "",
+            "repeat": next((word for word, each in REPEATS.items() if each == kind), None),
+            "interval": schedule.interval,
+            "text": self.reminder.text,
+            "public": self.reminder.public,
+            "paused": self.reminder.paused,
+        }
+
 
 class Book:
-    """A view of the reminder type's memory, which it changes in place."""
+    """All the reminders: a view of the reminder type's memory, which it changes in place."""
 
     def __init__(self, memory: dict[str, Any]) -> None:
         self._memory = memory
@@ -129,36 +223,53 @@ class Book:
         return ((number, Reminder.unpacked(row)) for number, row in list(self._rows.items()))
 
     def pending(self, now: Moment) -> Iterator[Pending]:
+        """Paused reminders are among them."""
         return (
             Pending(due, number, reminder)
             for number, reminder in self.all()
             if (due := reminder.due(now)) is not None
         )
 
-    def add(self, text: str, schedule: Schedule, now: Moment, *, public: bool = False) -> Pending:
+    def find(self, number: int, now: Moment) -> Pending | None:
+        reminder = Reminder.unpacked(self._rows[number]) if number in self._rows else None
+        if reminder and (due := reminder.due(now)) is not None:
+            return Pending(due, number, reminder)
+        return None
+
+    def add(self, reminder: Reminder) -> int:
         number: int = max([self._memory.get("last_number", 0), *self._rows]) + 1
         self._memory |= {"last_number": number, "reminders": self._rows}
-        reminder = Reminder(text, schedule, now.wall, now, _local_time(now), public)
         self.put(number, reminder)
-        return Pending(reminder.due(now) or 0, number, reminder)
+        return number
 
     def put(self, number: int, reminder: Reminder) -> None:
         self._rows[number] = reminder.packed()
 
     def cancel(self, number: int) -> None:
         reminder = Reminder.unpacked(self._rows.pop(number))
-        if reminder.card:
+        if reminder.card:  # whose Snooze button must go on working
             self.put(number, reminder._replace(schedule=None))
 
-    def tidy(self, now: Moment, showing: Container[str]) -> None:
+    def tidy(self, now: Moment) -> None:
         """Forget what is over, and note any step of the clock."""
         for number, reminder in self.all():
-            is_over = reminder.due(now) is None and (reminder.card or "") not in showing
-            if is_over and now.since(reminder.since) > KEPT_SECONDS:
+            # A card that nobody answered may still be showing, for as long as any card can.
+            kept = LONGEST_TTL_SECONDS if reminder.card else KEPT_SECONDS
+            if now.since(reminder.since) > kept and reminder.due(now) is None:
                 del self._rows[number]
             elif (corrected := reminder.corrected(now)) is not reminder:
                 self.put(number, corrected)
 
 
+def in_order(reminders: Iterable[Pending]) -> list[Pending]:
+    """As they are listed: the soonest first, and the paused ones last."""
+    return sorted(reminders, key=lambda each: (each.reminder.paused, each.due, each.number))
+
+
 def _local_time(now: Moment) -> str:
     return datetime.fromtimestamp(now.wall).isoformat()
+
+
+def _unless_default(value: Reminder | Schedule) -> dict[str, Any]:
+    defaults = value._field_defaults
+    return {name: each for name, each in value._asdict().items() if each != defaults.get(name, ...)}

@@ -1,8 +1,10 @@
-"""Listing, adding and cancelling, for the command line and the control socket alike."""
+"""Adding, editing, pausing, skipping and cancelling, for the command line and the socket alike.
 
-import heapq
+Each function raises Failure, with the reason for the owner, before it changes anything.
+"""
+
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date, datetime, time
 from typing import Any
 
@@ -11,112 +13,175 @@ from ...base.language import _
 from ...base.program import Failure
 from ...base.times import LONGEST_SECONDS
 from ...wire import reminders as wire
-from ..api.clock import Moment, local
-from ..engine.state import State
-from .book import TYPE_ID, Book, Pending
-from .schedule import EVERY_DAY, WORKING_DAYS, Period, Schedule
+from ..clock import Moment, local
+from .book import REPEATS, Book, Pending, Reminder, in_order
+from .schedule import Repetition, Schedule, once_at
 
 FURTHEST_YEARS = 100
 
-_PERIODS: dict[str, Period] = {"monthly": "month", "yearly": "year"}
+
+def add(book: Book, text: str, schedule: Schedule, now: Moment, *, public: bool) -> Pending:
+    reminder = Reminder.new(_checked_text(text), schedule, now, public=public)
+    due = _checked_due(reminder, now)
+    if (pending := count(book, now)) >= wire.MOST_PENDING:
+        raise Failure(_("{count} reminders are pending; cancel one first").format(count=pending))
+    return Pending(due, book.add(reminder), reminder)
 
 
-def carry_out(
-    request: dict[str, Any], state: State, now: Moment
-) -> tuple[list[wire.Reminder], int]:
-    """A command of `wire.reminders`: the reminders that it concerned, and how many are pending."""
+def edit(
+    book: Book,
+    number: int,
+    now: Moment,
+    *,
+    text: str | None = None,
+    public: bool | None = None,
+    schedule: Schedule | None = None,
+) -> Pending:
+    """Change what is given, and keep the rest."""
+    due, _number, reminder = find(book, number, now)
+    if schedule:
+        fresh = Reminder.new(reminder.text, schedule, now, public=reminder.public)
+        reminder = fresh._replace(card=reminder.card, paused=reminder.paused)
+        due = _checked_due(reminder, now)
+    if text is not None:
+        reminder = reminder._replace(text=_checked_text(text))
+    if public is not None:
+        reminder = reminder._replace(public=public)
+    book.put(number, reminder)
+    return Pending(due, number, reminder)
+
+
+def change(book: Book, verb: str, numbers: Iterable[int], now: Moment) -> list[Pending]:
+    """Cancel, pause, resume or skip all of these reminders, or else none of them."""
+    found = [find(book, number, now) for number in sorted(set(numbers))]
+    if verb == "cancel":
+        for each in found:
+            book.cancel(each.number)
+        return in_order(found)
+    for _due, number, reminder in found:
+        if verb == "skip" and not (reminder.schedule and reminder.schedule.every):
+            problem = _("reminder {number} rings only once; cancel it, or change its time")
+            raise Failure(problem.format(number=number))
+    changes: dict[str, Callable[[Reminder], Reminder]] = {
+        "pause": lambda reminder: reminder._replace(paused=True),
+        "resume": lambda reminder: reminder.resumed(now),
+        "skip": lambda reminder: reminder.with_next_skipped(now),
+    }
+    for each in found:
+        book.put(each.number, changes[verb](each.reminder))
+    return in_order(find(book, each.number, now) for each in found)
+
+
+def find(book: Book, number: int, now: Moment) -> Pending:
+    if not (found := book.find(number, now)):
+        problem = _("there is no reminder {number}; it may have rung or been cancelled")
+        raise Failure(problem.format(number=number))
+    return found
+
+
+def count(book: Book, now: Moment) -> int:
+    return sum(1 for _each in book.pending(now))
+
+
+def moved(old: Pending, to: Schedule, now: Moment) -> Schedule:
+    """The schedule of a reminder that is given a new time, and keeps the way that it repeats."""
+    before = old.reminder.schedule
+    if not before or not before.time or to.every or not to.time:
+        return to
+    # With no new date it keeps its days. That includes "the 31st", while it is due on the 28th.
+    is_same_date = before.every in ("month", "year") and to.day == f"{local(old.due):%F}"
+    if before.every not in ("minute", "hour") and (not to.day or is_same_date):
+        return before._replace(time=to.time)
+    return to.repeating(before.repetition(), datetime.fromtimestamp(now.wall))
+
+
+def repeated(old: Pending, repetition: Repetition | None, now: Moment) -> Schedule:
+    """The schedule of a reminder that keeps its next time, and repeats in a new way."""
+    if old.reminder.schedule and old.reminder.schedule.repetition() == repetition:
+        return old.reminder.schedule
+    first = once_at(datetime.fromtimestamp(math.ceil(old.due)))
+    return first.repeating(repetition, datetime.fromtimestamp(now.wall))
+
+
+def carry_out(request: dict[str, Any], book: Book, now: Moment) -> list[Pending]:
+    """Serve a `Command` of `wire.reminders`, and return the reminders that it concerned."""
     fields = Fields(request, Failure)
-    if request["command"] == "add-reminder":
-        asked = fields.shaped(wire.AddReminder)
-        schedule = _schedule_of(asked, now)
-        concerned = [add(state, asked["text"], schedule, now, public=asked.get("public", False))]
-    elif request["command"] == "cancel-reminders":
-        concerned = cancel(state, fields.each("ids", int), now)
-    else:
-        concerned = pending(state, now, fields.number("limit", int, 0, wire.MOST_PENDING))
-    return [described(each) for each in concerned], _count(state, now)
+    match request["command"]:
+        case "list-reminders":
+            return in_order(book.pending(now))[: fields.number("limit", int, 0, wire.MOST_PENDING)]
+        case "add-reminder":
+            new = fields.shaped(wire.AddReminder)
+            schedule = _asked_schedule(new, now)
+            return [add(book, new["text"], schedule, now, public=new.get("public", False))]
+        case "edit-reminder":
+            asked = fields.shaped(wire.EditReminder)
+            edited = _edited_schedule(asked, find(book, asked["id"], now), now)
+            text, public = asked.get("text"), asked.get("public")
+            return [edit(book, asked["id"], now, text=text, public=public, schedule=edited)]
+    return change(book, request["command"].partition("-")[0], fields.each("ids", int), now)
 
 
-def pending(state: State, now: Moment, limit: int | None = None) -> list[Pending]:
-    """The soonest first."""
-    found = Book(state.of(TYPE_ID).recall()).pending(now)
-    return sorted(found) if limit is None else heapq.nsmallest(limit, found)
-
-
-def add(state: State, text: str, schedule: Schedule, now: Moment, *, public: bool) -> Pending:
-    book, text = Book(memory := state.of(TYPE_ID).recall()), text.strip()
+def _checked_text(text: str) -> str:
     try:
-        size = len(text.encode())
+        size = len(text.strip().encode())
     except UnicodeEncodeError:
         raise Failure(_("the text is not UTF-8; convert it first")) from None
     if not 0 < size <= wire.TEXT_BYTES:
         problem = _("say what to be reminded of, in at most {bytes} bytes")
         raise Failure(problem.format(bytes=wire.TEXT_BYTES))
-    if (count := _count(state, now)) >= wire.MOST_PENDING:
-        raise Failure(_("{count} reminders are pending; cancel one first").format(count=count))
-    added = book.add(text, schedule, now, public=public)
-    if added.due <= now.wall and schedule.time:
-        raise Failure(_("{time} has already passed").format(time=f"{local(added.due):%F %R}"))
-    state.of(TYPE_ID).remember(memory)
-    return added
+    return text.strip()
 
 
-def cancel(state: State, numbers: Iterable[int], now: Moment) -> list[Pending]:
-    book, wanted = Book(memory := state.of(TYPE_ID).recall()), set(numbers)
-    found = sorted(each for each in book.pending(now) if each.number in wanted)
-    if missing := wanted - {each.number for each in found}:
-        problem = _("there is no reminder {number}; it may have rung or been cancelled")
-        raise Failure(problem.format(number=min(missing)))
-    for each in found:
-        book.cancel(each.number)
-    state.of(TYPE_ID).remember(memory)
-    return found
+def _checked_due(reminder: Reminder, now: Moment) -> float:
+    due = reminder.due(now) or 0
+    if due <= now.wall and reminder.schedule and reminder.schedule.time:
+        raise Failure(_("{time} has already passed").format(time=f"{local(due):%F %R}"))
+    return due
 
 
-def described(each: Pending) -> wire.Reminder:
-    schedule = each.reminder.schedule or Schedule()
-    return {
-        "id": each.number,
-        "due": local(round(each.due)).isoformat(),
-        "repeats": schedule.repeats(),
-        "repeats_label": schedule.repeats(translated=True) if schedule.every else "",
-        "text": each.reminder.text,
-        "public": each.reminder.public,
-    }
+def _edited_schedule(asked: wire.Timing, old: Pending, now: Moment) -> Schedule | None:
+    """None if the request leaves the schedule as it is."""
+    before = (old.reminder.schedule or Schedule()).repetition()
+    repetition = before
+    if "repeat" in asked or "interval" in asked:
+        asked.setdefault("repeat", old.described()["repeat"] or "once")
+        repetition = _asked_repetition(asked)
+    if "at" not in asked and "seconds" not in asked:
+        return None if repetition == before else repeated(old, repetition, now)
+    if repetition == before and "seconds" not in asked:
+        return moved(old, _asked_time(asked["at"], now), now)
+    return _asked_schedule(asked, now)
 
 
-def _count(state: State, now: Moment) -> int:
-    return sum(1 for _each in Book(state.of(TYPE_ID).recall()).pending(now))
-
-
-def _schedule_of(asked: wire.AddReminder, now: Moment) -> Schedule:
-    repeat = asked.get("repeat", "once")
+def _asked_schedule(asked: wire.Timing, now: Moment) -> Schedule:
+    repetition = _asked_repetition(asked)
     if ("seconds" in asked) == ("at" in asked):
         raise Failure("give either seconds or at")
-    if "seconds" in asked:
-        if repeat != "once":
-            raise Failure("only at can repeat")
-        if not (math.isfinite(asked["seconds"]) and 0 < asked["seconds"] <= LONGEST_SECONDS):
-            raise Failure("seconds must be more than zero and at most ten years")
-        return Schedule(seconds=asked["seconds"])
-    once = _once_at(asked["at"], now)
-    first = once.first_after(datetime.fromtimestamp(now.wall))
-    if repeat in _PERIODS:
-        return once._replace(day=first.date().isoformat(), every=_PERIODS[repeat])
-    days = {"daily": EVERY_DAY, "weekdays": WORKING_DAYS, "weekly": (first.weekday(),)}
-    return once._replace(weekdays=days[repeat], every="week") if repeat in days else once
+    if "at" in asked:
+        return _asked_time(asked["at"], now).repeating(repetition, datetime.fromtimestamp(now.wall))
+    if repetition:
+        raise Failure("only at can repeat")
+    if not (math.isfinite(asked["seconds"]) and 0 < asked["seconds"] <= LONGEST_SECONDS):
+        raise Failure("seconds must be more than zero and at most ten years")
+    return Schedule(seconds=asked["seconds"])
 
 
-def _once_at(text: str, now: Moment) -> Schedule:
+def _asked_repetition(asked: wire.Timing) -> Repetition | None:
+    repetition, interval = REPEATS[asked.get("repeat", "once")], asked.get("interval", 1)
+    if not 1 <= interval <= wire.LONGEST_INTERVAL:
+        raise Failure(f"interval must be from 1 to {wire.LONGEST_INTERVAL}")
+    if interval > 1 and (not repetition or repetition.weekdays):
+        raise Failure("an interval needs repeat to be hourly, daily, weekly, monthly or yearly")
+    return repetition and repetition._replace(interval=interval)
+
+
+def _asked_time(text: str, now: Moment) -> Schedule:
+    problem = Failure("at must be a local time, as in 07:30 or 2027-01-31T07:30")
     day, _t, clock = text.rpartition("T")
     try:
         at, on = time.fromisoformat(clock), date.fromisoformat(day) if day else None
-        if (
-            at.tzinfo
-            or ":" not in clock
-            or (on and abs(on.year - now.local().year) > FURTHEST_YEARS)
-        ):
-            raise ValueError
     except ValueError:
-        raise Failure("at must be a local time, as in 07:30 or 2027-01-31T07:30") from None
+        raise problem from None
+    if at.tzinfo or ":" not in clock or (on and abs(on.year - now.local().year) > FURTHEST_YEARS):
+        raise problem
     return Schedule(time=at.isoformat(), day=on.isoformat() if on else None)

@@ -1,17 +1,22 @@
-"""From a typed time to a schedule: right, or refused. ValueError gives the reason."""
+"""Turning a typed time into a schedule. What is not certain raises ValueError, with the reason.
+
+Each `now` here is a local time with no zone.
+"""
 
 import contextlib
 import re
 from datetime import date, datetime, time, timedelta
+from typing import cast
 
 from ...base.language import _
 from ...base.times import parse_duration, parse_time_of_day
+from ...wire.reminders import LONGEST_INTERVAL
 from . import words
 from .commands import FURTHEST_YEARS
-from .schedule import EVERY_DAY, Period, Schedule
+from .schedule import EVERY_DAY, Period, Repetition, Schedule, months_later, once_at
 from .words import Meaning, Phrase
 
-_LEAP_YEAR = 2000  # whose January and February have every date
+_LEAP_YEAR = 2000  # in which every date exists
 _FRACTIONS = {
     r"(\d+) and a half (\w+)": r"\1.5 \2",
     r"(?:a )?half(?: an)? hour|meia hora": "30m",
@@ -20,54 +25,102 @@ _FRACTIONS = {
 }
 
 
-def parse_in(text: str) -> Schedule:
-    """From "10m", "1h 30 min", "half an hour" or "duas horas"."""
+def parse_in(text: str, now: datetime) -> Schedule:
+    """From "10m", "1h 30 min", "half an hour", "duas horas" or "2 months"."""
+    months, seconds = _duration(text)
+    if months:  # which differ in length, so they go by the calendar
+        return once_at(months_later(now, months) + timedelta(seconds=seconds))
+    return Schedule(seconds=seconds)
+
+
+def parse_every(text: str) -> Repetition | None:
+    """From "day", "mon,thu", "8h" or "other week". None for "once"."""
+    return None if words.plain(text) == "once" else _repetition(_repeat_phrase(text))
+
+
+def parse_at(text: str, every: str | None, now: datetime) -> Schedule:
+    """From "07:00", "7pm on Friday", "Jan 5 9am" or "sexta 19h"."""
+    found = _by_meaning([*_phrases(text), *([_repeat_phrase(every)] if every else [])])
+    if Meaning.CLOCK not in found:
+        raise ValueError(_("{text!r} needs a time of day, as in 'tomorrow 7am'").format(text=text))
+    at, days_later = _time_of_day(found)
+    repetition = _repetition(found[Meaning.REPEAT]) if Meaning.REPEAT in found else None
+    if days_later and repetition and repetition.every in ("month", "year"):
+        raise ValueError(_("that is in the next day; give that day, and its time"))
+    day = _named_day(found, now, at, days_later, repetition)
+    if repetition and repetition.weekdays:
+        if Meaning.WEEKDAY in found and Meaning.DATE not in found:
+            raise ValueError(_("give one day, or else the days that it repeats"))
+        weekdays = sorted((each + days_later) % 7 for each in repetition.weekdays)
+        repetition = repetition._replace(weekdays=tuple(weekdays))
+    start = (day + timedelta(days_later)).isoformat() if day else None
+    schedule = Schedule(time=at.isoformat(), day=start).repeating(repetition, now)
+    if (first := schedule.first_after(now)) <= now:
+        problem = _("{time} has already passed").format(time=repr(text))
+        if 0 < at.hour < 12 and first + timedelta(hours=12) > now and _may_be_pm(found):
+            problem += _("; for the afternoon or evening, write {time}").format(
+                time=f"{at.hour}:{at.minute:02}pm"
+            )
+        raise ValueError(problem)
+    return schedule
+
+
+def from_now(repetition: Repetition | None, now: datetime) -> Schedule | None:
+    """The schedule of `--every 8h` with no `--at`. Longer periods need a time of day."""
+    if not repetition or repetition.every not in ("minute", "hour"):
+        return None
+    return once_at(now).repeating(repetition, now)
+
+
+def is_duration(text: str) -> bool:
+    with contextlib.suppress(ValueError):
+        return bool(_duration(text))
+    return False
+
+
+def is_repetition(text: str) -> bool:
+    return any(len(words.meanings_in(each)) == 1 for each in (text, f"every {text}"))
+
+
+def _duration(text: str) -> tuple[int, float]:
+    """The whole months in a length of time, and the seconds beyond them."""
     spelled = re.sub(r"^(?:in|em|daqui a) ", "", words.plain(text))
     spelled = re.sub(r"^(?!a (?:half|quarter)|um quarto)[a-z]+(?= )", _as_digits, spelled)
     for pattern, replacement in _FRACTIONS.items():
         spelled = re.sub(pattern, replacement, spelled)
-    spelled = re.sub(r"[a-z]+", lambda word: _as_unit(word[0]), spelled)
-    seconds = parse_duration(spelled)
-    units = [parse_duration(f"1{unit}") for unit in re.findall(r"\d ?([a-z]+)", spelled)]
-    # "1h a second coat" and "1h 2 days left" each hold one hour, and then some text.
-    if re.search(r"\ban?\b|\band$", spelled) or units != sorted(set(units), reverse=True):
-        problem = _("{text!r} is not a duration such as 90s, 10m, 1h30m or 2d")
+    spelled = re.sub(r"[a-z]+", _as_unit, spelled)
+    months = 0.0
+    for unit, length in (("year", 12), ("month", 1)):
+        if amount := re.match(rf"(\d+(?:\.\d+)?) ?{unit},? ?(?:and (?=.))?", spelled):
+            months, spelled = months + float(amount[1]) * length, spelled[amount.end() :]
+    if months > 12 * FURTHEST_YEARS:
+        raise ValueError(_("{text!r} is over a century away").format(text=text))
+    spelled = re.sub(r"^(\d+)hour(?=\d\d$)", r"\1h", spelled)  # as in 1h30
+    units = re.findall(r"\d ?([a-z]+)", spelled)
+    problem = _("{text!r} is not a duration such as 90s, 10m, 1h30m, 2d or '2 months'")
+    if months % 1 or re.search(r"\ban?\b|\band$", spelled) or (not months and not units):
+        parse_duration(text)  # which may have a more exact reason
         raise ValueError(problem.format(text=text))
-    return Schedule(seconds=seconds)
+    try:
+        lengths = [parse_duration(f"1{unit}") for unit in units]
+    except ValueError:
+        raise ValueError(problem.format(text=text)) from None
+    # Units must get smaller: "1h 2 days left" holds one hour, and then some text.
+    if lengths != sorted(set(lengths), reverse=True):
+        raise ValueError(problem.format(text=text))
+    return int(months), parse_duration(spelled) if spelled else 0
 
 
 def _as_digits(word: re.Match[str]) -> str:
     return str(words.NUMBERS.get(word[0], word[0]))
 
 
-def _as_unit(word: str) -> str:
-    return "and" if word == "e" else words.UNITS.get(word.removesuffix("s"), word)
+def _as_unit(word: re.Match[str]) -> str:
+    return "and" if word[0] == "e" else words.unit_of(word[0]) or word[0]
 
 
-def parse_at(text: str, every: str | None, now: datetime) -> Schedule:
-    """From "07:00", "7pm on Friday", "Jan 5 9am" or "sexta 19h". `now` is local, with no zone."""
-    found = _by_meaning([*_phrases(text), *([_repeat_phrase(every)] if every else [])])
-    if Meaning.CLOCK not in found:
-        raise ValueError(_("{text!r} needs a time of day, as in 'tomorrow 7am'").format(text=text))
-    at, days_later = _time_of_day(found)
-    weekdays, period = _repetition(found.get(Meaning.REPEAT))
-    if days_later and period in ("month", "year"):
-        raise ValueError(_("that is in the next day; give that day, and its time"))
-    day = _named_day(found, now, at, days_later, period)
-    if weekdays and Meaning.WEEKDAY in found and Meaning.DATE not in found:
-        raise ValueError(_("give one day, or else the days that it repeats"))
-    if period and not weekdays:
-        day = day or Schedule(time=at.isoformat()).first_after(now).date() - timedelta(days_later)
-        weekdays = (day.weekday(),) if period == "week" else EVERY_DAY
-    schedule = Schedule(
-        time=at.isoformat(),
-        day=(day + timedelta(days_later)).isoformat() if day else None,
-        weekdays=tuple(sorted((each + days_later) % 7 for each in weekdays or EVERY_DAY)),
-        every=period,
-    )
-    if schedule.first_after(now) <= now:
-        raise ValueError(_("{time} has already passed").format(time=repr(text)))
-    return schedule
+def _may_be_pm(found: dict[Meaning, Phrase]) -> bool:
+    return bool(re.fullmatch(r"[1-9]\d?[:.]\d\d", found[Meaning.CLOCK].text))
 
 
 def _phrases(text: str) -> list[Phrase]:
@@ -95,7 +148,7 @@ def _repeat_phrase(every: str) -> Phrase:
         match list(words.phrases_in(text)):
             case [Phrase(meaning=Meaning.REPEAT) as phrase]:
                 return phrase
-    problem = _("{text!r} is not day, weekday, weekend, week, month, year or days such as mon,thu")
+    problem = _("{text!r} is not day, weekday, weekend, week, month, year, mon,thu, 8h or 2w")
     raise ValueError(problem.format(text=every))
 
 
@@ -112,13 +165,13 @@ def _by_meaning(phrases: list[Phrase]) -> dict[Meaning, Phrase]:
 
 
 def _time_of_day(found: dict[Meaning, Phrase]) -> tuple[time, int]:
-    """With 1 if it is past the midnight that ends the day named, as in "fri 24:00"."""
+    """The time, and 1 if it is past the midnight that ends the day named, as in "fri 24:00"."""
     typed = found[Meaning.CLOCK].text
     clock = re.sub(r" o'?clock|(?<=[:.]\d\d)h", "", re.sub(r" horas?", "h", typed))
     names = [each.part("name") or each.part("what") for each in found.values()]
     day_parts = [words.DAY_PARTS[name] for name in names if name in words.DAY_PARTS]
-    if clock in words.NAMED_HOURS or re.fullmatch(r"24([:.h]00(:00)?|h)?", clock):
-        at, hours = time(), [words.NAMED_HOURS.get(clock, 24)]
+    if (named := found[Meaning.CLOCK].part("hour")) or re.fullmatch(r"24([:.h]00(:00)?|h)?", clock):
+        at, hours = time(), [words.NAMED_HOURS.get(named, 24)]
     else:
         at = parse_time_of_day(f"{clock}:00" if day_parts and clock.isdecimal() else clock)
         is_exact = clock.endswith("m") or at.hour not in range(1, 13)
@@ -130,37 +183,51 @@ def _time_of_day(found: dict[Meaning, Phrase]) -> tuple[time, int]:
     return at.replace(hour=hour), days_later
 
 
-def _repetition(phrase: Phrase | None) -> tuple[tuple[int, ...], Period | None]:
-    """No weekdays if they follow from the first time."""
-    if not phrase:
-        return (), None
-    what = phrase.part("what")
+def _repetition(phrase: Phrase) -> Repetition:
+    what, count = phrase.part("what"), phrase.part("count").strip()
+    if count:
+        interval = 2 if count == "other" else words.NUMBERS.get(count) or int(count)
+        every = words.unit_of(what)
+        if every == "second" or not 1 <= interval <= LONGEST_INTERVAL:
+            problem = _("{text!r} must be from 1 to {most} minutes, hours, days or longer units")
+            raise ValueError(problem.format(text=phrase.text, most=LONGEST_INTERVAL))
+        return Repetition(cast(Period, every), interval)
     if what in words.PERIODS:
-        return (), words.PERIODS[what]
+        return Repetition(words.PERIODS[what])
     if what in words.DAY_SETS or what in words.DAY_PARTS:
-        return words.DAY_SETS.get(what, EVERY_DAY), "week"
+        return Repetition("week", weekdays=words.DAY_SETS.get(what, EVERY_DAY))
     days: set[int] = set()
-    for span in re.finditer(
-        rf"\b({words.WEEKDAY})\b(?:(?: ?- ?| to | a )({words.WEEKDAY}))?", what
-    ):
-        first, last = words.weekday_of(span[1]), words.weekday_of(span[2] or span[1])
-        days.update((first + step) % 7 for step in range((last - first) % 7 + 1))
-    return tuple(days), "week"
+    # Two days with a hyphen are a span, but more, as in "mon-wed-fri", are a list.
+    for chain in re.finditer(rf"\b{words.WEEKDAY}\b(?:(?: ?- ?| to | a ){words.WEEKDAY}\b)*", what):
+        named = [words.weekday_of(name) for name in re.findall(rf"\b{words.WEEKDAY}\b", chain[0])]
+        if len(named) == 2:
+            named = [(named[0] + step) % 7 for step in range((named[1] - named[0]) % 7 + 1)]
+        days.update(named)
+    return Repetition("week", weekdays=tuple(sorted(days)))
 
 
 def _named_day(
-    found: dict[Meaning, Phrase], now: datetime, at: time, days_later: int, period: Period | None
+    found: dict[Meaning, Phrase],
+    now: datetime,
+    at: time,
+    days_later: int,
+    repetition: Repetition | None,
 ) -> date | None:
-    today, day = now.date(), None
+    """The day that was named, if any. With `days_later`, the time is in the night after it."""
+    today, day, period = now.date(), None, repetition.every if repetition else None
+    # At 00:20, "1am tonight" is in the night that began yesterday.
+    evening = today - timedelta(days_later) if now.time() < at else today
     if phrase := found.get(Meaning.DATE):
-        day = _date(phrase, today, period)
+        day = _date(phrase, today, repetition)
     elif phrase := found.get(Meaning.DAYS_AHEAD):
         day = today + timedelta(words.DAYS_AHEAD.get(phrase.part("name"), 0))
+        if phrase.part("name") in words.DAY_PARTS:
+            day = evening
     elif phrase := found.get(Meaning.DURATION):
-        days, seconds = divmod(parse_in(phrase.text).seconds or 0, 86400)
-        if seconds:
+        months, seconds = _duration(phrase.text)
+        if seconds % 86400:
             raise _not_understood(phrase.text)
-        day = today + timedelta(days)
+        day = months_later(now, months).date() + timedelta(seconds=seconds)
     if not (phrase := found.get(Meaning.WEEKDAY)):
         return day
     weekday = words.weekday_of(phrase.part("name"))
@@ -169,19 +236,20 @@ def _named_day(
     if not day and period in ("month", "year"):
         raise ValueError(_("give a date for it to repeat on, as in 'Jan 5 9am'"))
     if not day:
-        day = today + timedelta((weekday - today.weekday()) % 7)
+        day = evening + timedelta((weekday - evening.weekday()) % 7)
         has_passed = datetime.combine(day + timedelta(days_later), at) <= now
-        if day == today and (has_passed or phrase.part("next")):
+        if has_passed or (phrase.part("next") and day <= today):
             day += timedelta(weeks=1)
     return day
 
 
-def _date(phrase: Phrase, today: date, period: Period | None) -> date:
+def _date(phrase: Phrase, today: date, repetition: Repetition | None) -> date:
     """With no year, or no month, it is the next such date."""
     day, month, year = int(phrase.part("day")), phrase.part("month"), phrase.part("year")
     months = [words.MONTHS.get(month) or int(month)] if month else [*range(1, 13)]
-    # So that "the 31st" of every month starts in February, if that is the next month.
-    has_no_start = not year and period == ("year" if month else "month")
+    # "The 31st of every month" is given a start long ago, so that it also rings at the end of a
+    # February that comes before the next 31st.
+    has_no_start = not year and repetition == Repetition("year" if month else "month")
     years = [int(year)] if year else [_LEAP_YEAR] if has_no_start else _coming_years(today)
     if year and abs(int(year) - today.year) > FURTHEST_YEARS:
         raise ValueError(_("{text!r} is over a century away").format(text=phrase.text))

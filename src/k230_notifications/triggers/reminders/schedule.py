@@ -5,19 +5,29 @@ from datetime import date, datetime, time, timedelta
 from itertools import count
 from typing import Literal, NamedTuple
 
-from ...base.language import _
+from ...base.language import _, ngettext
 
 EVERY_DAY = tuple(range(7))  # Monday is 0
 WORKING_DAYS = EVERY_DAY[:5]
 WEEKEND = EVERY_DAY[5:]
 
-Period = Literal["week", "month", "year"]
+Period = Literal["minute", "hour", "day", "week", "month", "year"]
+_FIXED_LENGTHS = {"minute": 60, "hour": 3600, "day": 86400, "week": 7 * 86400}  # in seconds
+
+
+class Repetition(NamedTuple):
+    """How a reminder repeats: every `interval` periods, or every week on some `weekdays`."""
+
+    every: Period
+    interval: int = 1
+    weekdays: tuple[int, ...] = ()  # if empty, the days follow from the reminder's first time
 
 
 class Schedule(NamedTuple):
     """After some `seconds`, or at a `time` of day: on a `day`, or on the next of some `weekdays`.
 
-    One that repeats starts on its `day`. Monthly and yearly ones take their date from it.
+    A schedule that repeats starts on its `day`, and counts its intervals from there. A daily one
+    is stored as weekly, on all seven weekdays.
     """
 
     seconds: float | None = None
@@ -25,22 +35,48 @@ class Schedule(NamedTuple):
     day: str | None = None
     weekdays: tuple[int, ...] = EVERY_DAY
     every: Period | None = None
+    interval: int = 1
 
     def first_after(self, after: datetime) -> datetime:
-        """For a single date, that date, even if it has passed."""
+        """The next local time at which it rings. A single date is returned even if it is past."""
         at = time.fromisoformat(self.time or "")
+        start = datetime.combine(date.fromisoformat(self.day) if self.day else after.date(), at)
         if self.day and not self.every:
-            return datetime.combine(date.fromisoformat(self.day), at)
-        times = (datetime.combine(day, at) for day in self._days_from(after.date()))
-        for each in times:
+            return start
+        for each in self._times(start, after):
             if each > after:
                 return each
         raise ValueError("a schedule with no days")
 
+    def repeating(self, repetition: Repetition | None, now: datetime) -> "Schedule":
+        """Turn a schedule that rings once into one that starts then, and repeats."""
+        if not repetition:
+            return self
+        every, interval, weekdays = repetition
+        if (every, interval) == ("day", 1):
+            weekdays = EVERY_DAY
+        if weekdays:
+            return self._replace(weekdays=weekdays, every="week")
+        first = self.first_after(now)
+        weekdays = (first.weekday(),) if every == "week" else EVERY_DAY
+        return Schedule(None, self.time, first.date().isoformat(), weekdays, every, interval)
+
+    def repetition(self) -> Repetition | None:
+        if self.every == "week" and self.weekdays == EVERY_DAY:
+            return Repetition("day")
+        if self.every == "week" and len(self.weekdays) > 1:
+            return Repetition("week", weekdays=self.weekdays)
+        return Repetition(self.every, self.interval) if self.every else None
+
     def repeats(self, *, translated: bool = False) -> str:
         """In the words that `--every` takes or, translated, for the owner to read."""
+        if self.interval > 1:
+            words = _interval_words(self.every, self.interval) if translated else "every {} {}s"
+            return words.format(self.interval, self.every)
         names: dict[object, tuple[str, str]] = {
             None: ("once", _("once")),
+            "minute": ("every minute", _("every minute")),
+            "hour": ("every hour", _("every hour")),
             "month": ("every month", _("every month")),
             "year": ("every year", _("every year")),
             EVERY_DAY: ("every day", _("every day")),
@@ -52,18 +88,37 @@ class Schedule(NamedTuple):
         days = _("mon,tue,wed,thu,fri,sat,sun") if translated else "mon,tue,wed,thu,fri,sat,sun"
         return ",".join(days.split(",")[number] for number in self.weekdays)
 
-    def _days_from(self, today: date) -> Iterator[date]:
-        first = date.fromisoformat(self.day) if self.day else today
-        start = max(first, today)
-        if self.every == "month":
-            return (_clamped(start.year, start.month + step, first.day) for step in count())
-        if self.every == "year":
-            return (_clamped(year, first.month, first.day) for year in count(start.year))
-        week = (start + timedelta(days=step) for step in range(8))
-        return (day for day in week if day.weekday() in self.weekdays)
+    def _times(self, start: datetime, after: datetime) -> Iterator[datetime]:
+        """Its times in order. They begin shortly before `after`, however long ago it started."""
+        if self.every in ("month", "year"):
+            months = self.interval * (12 if self.every == "year" else 1)
+            passed = ((after.year - start.year) * 12 + after.month - start.month) // months
+            return (months_later(start, n * months) for n in count(max(0, passed)))
+        if self.every and (self.every != "week" or self.interval > 1):
+            step = timedelta(seconds=_FIXED_LENGTHS[self.every] * self.interval)
+            return (start + n * step for n in count(max(0, (after - start) // step)))
+        first = max(start, datetime.combine(after.date(), start.time()))
+        week = (first + timedelta(days) for days in range(8))
+        return (each for each in week if each.weekday() in self.weekdays)
 
 
-def _clamped(year: int, month: int, day: int) -> date:
-    """A month without that day gives its last. Months count on past December."""
-    last = date(year + month // 12, month % 12 + 1, 1) - timedelta(days=1)
-    return last.replace(day=min(day, last.day))
+def once_at(when: datetime) -> Schedule:
+    return Schedule(time=when.time().isoformat("seconds"), day=when.date().isoformat())
+
+
+def months_later(start: datetime, months: int) -> datetime:
+    """The same day and time in a later month. A month without that day gives its last."""
+    years, month = divmod(start.month + months, 12)
+    last = start.replace(year=start.year + years, month=month + 1, day=1) - timedelta(days=1)
+    return last.replace(day=min(start.day, last.day))
+
+
+def _interval_words(every: Period | None, interval: int) -> str:
+    return {
+        "minute": ngettext("every {} minute", "every {} minutes", interval),
+        "hour": ngettext("every {} hour", "every {} hours", interval),
+        "day": ngettext("every {} day", "every {} days", interval),
+        "week": ngettext("every {} week", "every {} weeks", interval),
+        "month": ngettext("every {} month", "every {} months", interval),
+        "year": ngettext("every {} year", "every {} years", interval),
+    }[every or "day"]

@@ -1,119 +1,60 @@
-"""Where the time ends and the text begins, in words that were typed without quotes."""
+"""Where the time ends and the text begins, in words that were typed without quotes.
 
-import contextlib
+The time is the longest run of words that reads as one. Where a word could as well be on the other
+side, as "3d" could in `--at 9am 3d print`, nothing is guessed: the command is refused.
+"""
+
+import re
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 
-from ...base.language import _
 from . import words
-from .parsing import parse_in
-from .schedule import Schedule
 from .words import Meaning, Phrase
 
 _LONGEST_TIME_WORDS = 16
-_NO_TIME_ALONE = (Meaning.FILLER, Meaning.BARE_NUMBER)
-_NAME_A_DAY = {Meaning.DATE, Meaning.DAYS_AHEAD, Meaning.WEEKDAY, Meaning.DURATION}
-_JOINERS = {"to", "except", "but", "-", "exceto"}
 
 
-def split_at(typed: Sequence[str]) -> tuple[str, list[str]]:
-    """The words after `--at`, as its time and the text."""
-    return _split(typed, _is_all_time)
+class Unclear(Exception):
+    """These words could be part of the time or of the text."""
+
+    def __init__(self, doubtful: str, given_back: int = 0) -> None:
+        self.doubtful = doubtful
+        self.given_back = given_back  # how many words at the end of the time could be text
 
 
-def split_in(typed: Sequence[str]) -> tuple[str, list[str]]:
-    duration, text = _split(typed, _is_duration)
-    if len(text) > 1 and text[0].isdecimal() and len(text[0]) == 2 and _ends_in_hours(duration):
-        raise _unclear(text[0])
-    return duration, text
+def time_length(typed: Sequence[str], is_time: Callable[[str], bool]) -> int:
+    """How many of an option's words make its time. One that was quoted is never joined to more."""
+    loose = list(takewhile(lambda word: " " not in word, typed[:_LONGEST_TIME_WORDS]))
+    return next((n for n in range(len(loose), 1, -1) if is_time(" ".join(loose[:n]))), 1)
 
 
-def split_every(typed: Sequence[str]) -> tuple[str, list[str]]:
-    def is_one_phrase(text: str) -> bool:
-        return any(len(list(words.phrases_in(each))) == 1 for each in (text, f"every {text}"))
-
-    return _split(typed, is_one_phrase)
-
-
-def stray_time(time: str, schedule: Schedule, text: Sequence[str]) -> str | None:
-    """Words of the text that look like a time, for the owner to hear that they stayed there.
-
-    ValueError if they were not quoted, and may well have been meant to change the time.
-    """
-    unquoted = [word for word in text if len(text) > 1 and " " not in word]
-    given = {each.meaning for each in words.phrases_in(time) if isinstance(each, Phrase)}
-    leads = unquoted[:1] == text[:1]
-    for each in words.phrases_in(" ".join(unquoted)):
-        if isinstance(each, str):
-            if leads and words.may_go_on_with_a_time(each, is_lower_case=text[0].islower()):
-                raise _unclear(each)
-            leads &= each in _JOINERS
-        elif each.meaning not in _NO_TIME_ALONE:
-            # Any two of these signs are enough to doubt it.
-            if leads + _is_telling(each) + _would_change(each, given, schedule) > 1:
-                raise _unclear(each.text)
-            leads = False
-    found = (each for each in words.phrases_in(" ".join(text)) if isinstance(each, Phrase))
-    return next((each.text for each in found if _is_telling(each)), None)
+def check_end_of_time(time: Sequence[str], is_whole: Callable[[str], bool]) -> None:
+    """Raise Unclear if the time would be whole without its last part, which could begin a text."""
+    for start in range(len(time) - 1, 0, -1):
+        last = " ".join(time[start:])
+        is_joined = words.meanings_in(time[start - 1]) == [Meaning.FILLER]
+        starts_with_number = last[:1].isdigit() and not re.match(r"\d{4}-", last)
+        if start == len(time) - 1:
+            could_be_text = starts_with_number or words.is_also_ordinary(last)
+        else:
+            could_be_text = starts_with_number and not is_joined
+        if could_be_text and is_whole(" ".join(time[:start])):
+            while start > 1 and words.meanings_in(time[start - 1]) == [Meaning.FILLER]:
+                start -= 1
+            raise Unclear(last, len(time) - start)
 
 
-def _split(typed: Sequence[str], is_time: Callable[[str], bool]) -> tuple[str, list[str]]:
-    """The first word is the option's own. It takes as many more as still make a time."""
-    counts = range(min(len(typed), _LONGEST_TIME_WORDS), 1, -1)
-    count = next((n for n in counts if is_time(" ".join(typed[:n]))), 1)
-    time, text = " ".join(typed[:count]), list(typed[count:])
-    if count > 1 and text and text[0][:1].islower() and _may_begin_the_text(typed[:count]):
-        raise _unclear(typed[count - 1])
-    return time, text
-
-
-def _may_begin_the_text(taken: Sequence[str]) -> bool:
-    """As "Sun" does in `--at 9am Sun cream`, but not "day" in `--at 9am every day pills`."""
-    if _is_duration(" ".join(taken)):
-        return len(taken) > 2 and taken[-1] in ("second", "minute")  # `1h 10 minute walk`
-    last = list(words.phrases_in(" ".join(taken)))[-1]
-    stands_alone = isinstance(last, Phrase) and last.text == words.plain(taken[-1])
-    follows_a_filler = _meanings(taken[-2]) == [Meaning.FILLER]
-    return stands_alone and not follows_a_filler and words.is_also_ordinary(taken[-1])
-
-
-def _meanings(text: str) -> list[Meaning | None]:
-    return [each.meaning if isinstance(each, Phrase) else None for each in words.phrases_in(text)]
-
-
-def _is_all_time(text: str) -> bool:
-    meanings = _meanings(text)
-    if None in meanings or meanings[-1:] in ([], [Meaning.FILLER]):
-        return False
-    # `9am 2 pills` has its time already, while in `19 30` the second number must be accounted for.
-    return not (Meaning.CLOCK in meanings and meanings[-1] is Meaning.BARE_NUMBER)
-
-
-def _is_duration(text: str) -> bool:
-    with contextlib.suppress(ValueError):
-        return bool(parse_in(text))
-    return False
-
-
-def _ends_in_hours(duration: str) -> bool:
-    return _is_duration(f"{duration} 1m")
-
-
-def _is_telling(phrase: Phrase) -> bool:
-    return phrase.meaning not in _NO_TIME_ALONE and not words.is_also_ordinary(phrase.text)
-
-
-def _would_change(phrase: Phrase, given: set[Meaning], schedule: Schedule) -> bool:
-    if phrase.meaning is Meaning.REPEAT:
-        return not schedule.every
-    if schedule.seconds is not None:
-        return phrase.meaning is Meaning.CLOCK and schedule.seconds % 86400 == 0  # `2d ... at 9am`
-    names_a_day = phrase.meaning in _NAME_A_DAY - {Meaning.DURATION} and not schedule.every
-    return phrase.meaning is Meaning.UNSUPPORTED or (names_a_day and not given & _NAME_A_DAY)
-
-
-def _unclear(text: str) -> ValueError:
-    problem = _(
-        "is {text!r} part of the time or of the text? Put each in quotes, "
-        "as in --at 'fri 7pm' 'Call home'"
-    )
-    return ValueError(problem.format(text=text))
+def check_text(text: Sequence[str]) -> None:
+    """Raise Unclear if a text of several loose words holds what may be more of the time."""
+    if len(text) < 2:
+        return
+    is_first = True
+    for each in words.phrases_in(" ".join(word for word in text if " " not in word)):
+        if not isinstance(each, Phrase):
+            if is_first and words.may_go_on_with_a_time(each, is_lower_case=text[0].islower()):
+                raise Unclear(each)
+        elif each.meaning in (Meaning.FILLER, Meaning.BARE_NUMBER):
+            continue
+        elif not words.is_also_ordinary(each.text) or (is_first and text[0].islower()):
+            raise Unclear(each.text)
+        is_first = False

@@ -65,25 +65,34 @@ DAY_SETS = {
     **dict.fromkeys(("weekend", "weekends", "fim de semana", "fins de semana"), WEEKEND),
 }
 PERIODS: dict[str, Period] = {
+    **dict.fromkeys(("minute", "minuto"), "minute"),
+    **dict.fromkeys(("hour", "hourly", "hora", "horas"), "hour"),
     **dict.fromkeys(("week", "weekly", "semana", "semanas", "semanalmente"), "week"),
     **dict.fromkeys(("month", "monthly", "mes", "meses", "mensalmente"), "month"),
     **dict.fromkeys(("year", "yearly", "annually", "ano", "anos", "anualmente"), "year"),
 }
-# Portuguese units, as base/times.py spells them.
-UNITS = {"segundo": "s", "minuto": "m", "hora": "h", "dia": "d", "semana": "w"}
+# Each unit of a length of time, without its plural's "s".
+UNITS = {
+    **dict.fromkeys(("s", "sec", "second", "segundo"), "second"),
+    **dict.fromkeys(("m", "min", "minute", "minuto"), "minute"),
+    **dict.fromkeys(("h", "hr", "hour", "hora"), "hour"),
+    **dict.fromkeys(("d", "day", "dia"), "day"),
+    **dict.fromkeys(("w", "week", "semana"), "week"),
+    **dict.fromkeys(("mo", "month", "mes", "mese"), "month"),
+    **dict.fromkeys(("y", "yr", "year", "ano"), "year"),
+}
 
-# A text may begin with one of these, as "Sun cream" and "Daily standup" do.
+# Words about time that are also ordinary words, as in "Sun cream" and "Daily standup".
 _ALSO_ORDINARY = re.compile(
     r"mo|tu|we|th|fr|sa|su|sat|sun|wed|seg|ter|qua|qui|sex|sab|dom|segunda|quarta|quinta"
-    r"|daily|everyday|weekly|monthly|yearly|weekdays?|weekends?|morning|afternoon|evening|night"
-    r"|tarde|noite|manha|\d+(st|nd|rd|th)|\d+[.]\d\d|second|minute|hour|day|week"
-    r"|may|march|set|out|am"
+    r"|daily|everyday|weekly|monthly|yearly|hourly|weekday|weekend|morning|afternoon|evening|night"
+    r"|tarde|noite|manha|\d+(st|nd|rd|th)|\d+[.]\d\d|am"
 )
 
-
-# Alone, none of these is a time. Straight after one, each most likely goes on with it.
+# None of these is a time by itself, but straight after a time each most likely continues it.
 _GOES_ON = {
     *("and", "or", "after", "before", "until", "till", "past", "half", "quarter", "twice"),
+    *("except", "but", "exceto"),
     *("e", "ou", "depois", "antes", "ate", "meia", "week", "weekend", "fifteen", "thirty"),
     *(month for month in MONTHS if month not in ("may", "set", "out")),
 }
@@ -101,7 +110,8 @@ _MONTH = rf"(?P<month>{_any(MONTHS)})\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?(?! ?[ap]\.?m\b)"
 _YEAR = r"(?:,? (?:de )?(?P<year>\d{4}))?"
 _NUMBER = rf"(?:\d+(?:[.,]\d+)? ?|{_any(NUMBERS)} )"
-_UNIT = rf"(?:[smhdw]|(?:sec|second|min|minute|hr|hour|day|week|{_any(UNITS)})s?)"
+_UNIT = rf"{_any(UNITS)}s?"
+_COUNT = rf"(?P<count>\d+ ?|other |{_any(NUMBERS)} )"
 _EVERY = r"(?:every|each|tod[oa]s?(?: [oa]s?)?|cada|aos)"
 
 
@@ -131,14 +141,18 @@ _PATTERNS = [
         (Meaning.REPEAT, rf"{_EVERY} (?P<what>{_any(DAY_SETS)}|{_any(PERIODS)})"),
         (Meaning.REPEAT, rf"{_EVERY} (?P<what>{_any(DAY_PARTS)})s?"),
         (Meaning.REPEAT, rf"{_EVERY} (?P<what>{WEEKDAY}{_MORE_DAYS})"),
+        (Meaning.REPEAT, rf"{_EVERY} {_COUNT}(?P<what>{_UNIT})"),
         (Meaning.REPEAT, rf"(?P<what>{_FULL_WEEKDAY}s(?:[- ]feiras)?{_MORE_DAYS})"),
-        (Meaning.REPEAT, rf"(?P<what>{WEEKDAY} ?- ?{WEEKDAY})"),
-        (Meaning.REPEAT, r"(?P<what>(?:dai|week|month|year|annual)ly|everyday|week(?:day|end)s)"),
+        (Meaning.REPEAT, rf"(?P<what>{WEEKDAY}(?: ?- ?{WEEKDAY})+)"),
+        (
+            Meaning.REPEAT,
+            r"(?P<what>(?:hour|dai|week|month|year|annual)ly|everyday|week(?:day|end)s)",
+        ),
         (Meaning.REPEAT, r"(?P<what>(?:diaria|semanal|mensal|anual)mente|dias uteis)"),
         (Meaning.WEEKDAY, rf"(?:(?P<next>next|proxim[oa]) |this |n?est[ea] )?(?P<name>{WEEKDAY})"),
         (Meaning.CLOCK, r"\d\d?(?:[:.h]\d\d(?::\d\d)?h?|h| o'?clock| horas?)?(?: ?[ap]\.?m\.?)"),
         (Meaning.CLOCK, r"\d\d?(?:[:.h]\d\d(?::\d\d)?h?|h| o'?clock| horas?)"),
-        (Meaning.CLOCK, _any(NAMED_HOURS)),
+        (Meaning.CLOCK, rf"(?:12(?:[:.]00)? ?)?(?P<hour>{_any(NAMED_HOURS)})"),
         (Meaning.DAY_PART, rf"(?P<name>{_any(DAY_PARTS)})"),
         (Meaning.DURATION, rf"{_NUMBER}{_UNIT}(?:\d+{_UNIT})*|half an hour|meia hora"),
         (Meaning.UNSUPPORTED, r"\d+/\d+(?:/\d+)?|\d+\.\d+\.\d+|\d\d?-\d\d?-\d+|[ap]\.?m\.?"),
@@ -146,11 +160,10 @@ _PATTERNS = [
             Meaning.UNSUPPORTED,
             r"(?:utc|gmt)(?:[+-][\d:]+)?|[ecmp][sd]t|ces?t|bst|brt|[+-]\d\d:?\d\d",
         ),
-        (Meaning.UNSUPPORTED, rf"{_EVERY} (?:other \w+|{_NUMBER}\w+|hour|minute|hora)s?"),
+        (Meaning.UNSUPPORTED, rf"{_EVERY} (?:other |{_NUMBER})\w+"),
         (Meaning.UNSUPPORTED, rf"(?:this|next|last|proxim[oa]) (?:{_any(PERIODS)}|weekend)"),
         (Meaning.UNSUPPORTED, rf"{WEEKDAY}(?:(?:, ?| and | e ){WEEKDAY})+"),  # once, or weekly?
-        (Meaning.UNSUPPORTED, rf"last {WEEKDAY}|{_NUMBER}(?:months?|years?|mes|meses|anos?)"),
-        (Meaning.UNSUPPORTED, r"yesterday|ontem|hourly|fortnightly|biweekly|que vem"),
+        (Meaning.UNSUPPORTED, rf"last {WEEKDAY}|yesterday|ontem|fortnightly|biweekly|que vem"),
         (Meaning.BARE_NUMBER, r"\d\d?"),
         (Meaning.FILLER, r"at|on|in|the|of|from|starting|@|as?|ao|n[oa]s?|d[ae]|em|pelas"),
     ]
@@ -185,6 +198,28 @@ def phrases_in(text: str) -> Iterator[Phrase | str]:
         else:
             word, _space, rest = rest.partition(" ")
             yield word
+
+
+def meanings_in(text: str) -> list[Meaning | None]:
+    """The meaning of each phrase, with None for each word that is not about time."""
+    return [each.meaning if isinstance(each, Phrase) else None for each in phrases_in(text)]
+
+
+def is_all_time(text: str) -> bool:
+    meanings = meanings_in(text)
+    if None in meanings or meanings[-1:] in ([], [Meaning.FILLER]):
+        return False
+    # `9am 2 pills` has its time already, while in `19 30` the second number must be accounted for.
+    return not (Meaning.CLOCK in meanings and meanings[-1] is Meaning.BARE_NUMBER)
+
+
+def has_time_of_day(text: str) -> bool:
+    meanings = meanings_in(text)
+    return Meaning.CLOCK in meanings and None not in meanings
+
+
+def unit_of(word: str) -> str | None:
+    return UNITS.get(word) or UNITS.get(word.removesuffix("s") if word != "ms" else "")
 
 
 def is_also_ordinary(word: str) -> bool:

@@ -1,1 +1,1 @@
-"""triggers.cbor."""
+"""Keeping the state on disk, in triggers.sqlite3."""

@@ -1,4 +1,4 @@
-"""The state file. The manager and the commands both change it, in turn."""
+"""Loading and saving the state. The manager and the commands both change it, under a lock."""
 
 import contextlib
 import logging
@@ -11,33 +11,34 @@ from ...base.files import lock
 from ...base.language import _
 from ...base.program import Failure
 from ...wire.messages import Emit
+from .. import clock
 from ..engine.cards import new_card
 from ..engine.state import State
-from ..system import clock
-from .records import FORMAT, StateReader, records_of
+from . import database, migration
+from .records import rows_of, state_of
 
-_UNSAVED_TAG = "unsaved:triggers.cbor"
+_UNSAVED_TAG = "unsaved"
 
 log = logging.getLogger(__name__)
 
 
 class Store:
+    """The state in memory, read again whenever another process has changed the database."""
+
     def __init__(self, folder: Path) -> None:
-        self.path = folder / "triggers.cbor"
+        self.path = folder / database.FILE
         self.problem: str | None = None  # why the last change is only in memory
-        self._state, self._saved = State(), State()
         self.damage: stored.Damage | None = None  # until the file has been set aside
-        self._on_disk: object = None
+        self._old_path = folder / database.OLD_FILE
+        self._state, self._saved = State(), State()
+        self._rows: database.Rows | None = None  # the database's; None if it must be made anew
+        self._revision: object = "not read yet"
 
     def read(self) -> State:
         """All that is whole in the file, with a card about any that is not. It writes nothing."""
-        if (identity := self._identity()) != self._on_disk:
-            reader = StateReader()
-            self.damage = stored.read(self.path, FORMAT, reader.add).damage
-            state = reader.state()
-            self._state, self._saved, self._on_disk = state, state.copy(), identity
-            if damage := self.damage:
-                _tell(state, damage.tag, {"summary": damage.summary, "body": damage.body})
+        if (revision := database.revision(self.path)) != self._revision:
+            self._revision = revision
+            self._load()
         return self._state
 
     @contextlib.contextmanager
@@ -52,7 +53,7 @@ class Store:
 
     @contextlib.contextmanager
     def edit_anyway(self) -> Iterator[State]:
-        """For the manager. A full disk is one of the things to warn of, so it must go on."""
+        """For the manager, which goes on from memory if it cannot save, to warn of a full disk."""
         with self._locked():
             yield self.read()
             if (problem := self._save()) and not self.problem:
@@ -69,8 +70,23 @@ class Store:
                     held.callback(os.close, descriptor)
             yield
 
+    def _load(self) -> None:
+        source = self.path if self._revision else self._old_path
+        if source == self.path:
+            rows, is_whole, is_newer = database.read(source)
+            self.damage = None if is_whole else stored.Damage(source, is_newer)
+        else:
+            rows, self.damage = migration.read(source)
+        self._state, is_whole = state_of(rows)
+        if not is_whole:
+            self.damage = stored.Damage(source)
+        self._saved = self._state.copy() if source == self.path else State()
+        self._rows = rows if source == self.path and not self.damage else None
+        if damage := self.damage:
+            _tell(self._state, damage.tag, {"summary": damage.summary, "body": damage.body})
+
     def _save(self) -> str | None:
-        """Writes only if something changed. Returns what went wrong."""
+        """Write what has changed, if anything has. Return what went wrong."""
         state = self._state.copy()
         if self.problem:
             _tell(state, _UNSAVED_TAG, None)  # which takes effect only if this save succeeds
@@ -79,22 +95,22 @@ class Store:
         if self.damage and os.access(self.path.parent, os.W_OK):
             stored.set_aside(self.damage)
             self.damage = None
+        rows, is_first = rows_of(state), not self._revision
         try:
-            stored.save(self.path, FORMAT, records_of(state))
+            if self._rows is None:
+                database.create(self.path, rows)
+            else:
+                database.update(self.path, self._rows, rows)
+            if is_first:
+                self._old_path.unlink(missing_ok=True)
         except OSError as error:
             return _("cannot write {path}: {reason}").format(path=self.path, reason=error.strerror)
         finally:
-            self._on_disk = self._identity()
-        self._state, self._saved, self.problem = state, state.copy(), None
-        return None
-
-    def _identity(self) -> object:
-        with contextlib.suppress(OSError):
-            status = self.path.stat()
-            return status.st_ino, status.st_ctime_ns, status.st_size
+            self._revision = database.revision(self.path)
+        self._state, self._saved, self._rows, self.problem = state, state.copy(), rows, None
         return None
 
 
 def _tell(state: State, tag: str, fields: Emit | None) -> None:
-    """A card of the manager's own or, with no fields, its withdrawal."""
+    """Post a card of the manager's own or, with no fields, its withdrawal."""
     state.post(new_card("", tag, clock.now(), fields and fields | {"private": False}))

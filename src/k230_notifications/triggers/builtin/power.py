@@ -1,17 +1,12 @@
-"""The device's batteries as one, read as the kernel's power-supply class defines them.
+"""The device's batteries as one, read as the kernel's power-supply class defines them."""
 
-Through udev, because psutil knows a battery by its name, and misses `bq27220-0`.
-"""
+from typing import NamedTuple
 
-from typing import Any, NamedTuple
-
-import pyudev
-
-from .sysfs import number, text
+from .sysfs import devices, number, subsystems_above, text
 
 LAST_PERCENT = 2
 
-# For a battery that gives only a word. Each lies well inside what the default settings call it.
+# Percentages for a battery that gives only a word, chosen so that the default settings agree.
 _NAMED_LEVELS = {"Critical": 3, "Low": 10, "Normal": 55, "High": 80, "Full": 100}
 _PERIPHERALS_BUSES = ("hid", "input", "bluetooth")  # for drivers that give no `scope`
 _MICRO = 10**6
@@ -33,7 +28,8 @@ class _Battery(NamedTuple):
 
     @property
     def discharges(self) -> bool:
-        # Beside "Full", which some gauges never take back, a current says little by itself.
+        # Some gauges still say "Full" while they discharge. But a full battery also gives a small
+        # current on the charger, so that status is overruled only when the battery is nearly empty.
         drawn_on = self.current < 0 and (self.status != "Full" or self.percent <= LAST_PERCENT)
         return drawn_on or self.status == "Discharging"
 
@@ -44,8 +40,7 @@ class _Battery(NamedTuple):
 
 def read_power() -> Power | None:
     """None if the device has no battery that gives a level."""
-    found = pyudev.Context().list_devices(subsystem="power_supply")
-    supplies = [each for each in found if not _is_peripherals(each)]
+    supplies = [each for each in devices("power_supply") if not _is_peripherals(each)]
     batteries = [battery for each in supplies if (battery := _battery(each))]
     if not batteries:
         return None
@@ -61,13 +56,13 @@ def read_power() -> Power | None:
     return Power(round(stored / sum(weights)), exact, plugged, draining)
 
 
-def _is_peripherals(supply: Any) -> bool:
+def _is_peripherals(supply: str) -> bool:
     if (scope := text(supply, "scope")) in ("Device", "System"):
         return scope == "Device"
-    return any(each.subsystem in _PERIPHERALS_BUSES for each in supply.ancestors)
+    return any(each in _PERIPHERALS_BUSES for each in subsystems_above(supply))
 
 
-def _battery(supply: Any) -> _Battery | None:
+def _battery(supply: str) -> _Battery | None:
     if text(supply, "type") != "Battery" or number(supply, "present") == 0:
         return None
     percent = _measured_percent(supply)
@@ -80,7 +75,7 @@ def _battery(supply: Any) -> _Battery | None:
     )
 
 
-def _measured_percent(supply: Any) -> float | None:
+def _measured_percent(supply: str) -> float | None:
     capacity = number(supply, "capacity")
     if capacity and capacity > 0:
         return capacity
@@ -92,7 +87,7 @@ def _measured_percent(supply: Any) -> float | None:
     return 0 if capacity == 0 else None
 
 
-def _estimated_percent(supply: Any) -> float | None:
+def _estimated_percent(supply: str) -> float | None:
     return _NAMED_LEVELS.get(text(supply, "capacity_level") or "") or _share(
         _first(supply, "voltage_ocv", "voltage_avg", "voltage_now") or None,
         _first(supply, "voltage_min_design", "voltage_min") or None,
@@ -100,12 +95,12 @@ def _estimated_percent(supply: Any) -> float | None:
     )
 
 
-def _size(supply: Any) -> float | None:
+def _size(supply: str) -> float | None:
     volts = _first(supply, "voltage_max_design", "voltage_min_design", "voltage_now") or 0
     return _full(supply, "energy") or (_full(supply, "charge") or 0) * volts / _MICRO or None
 
 
-def _full(supply: Any, unit: str) -> int | None:
+def _full(supply: str, unit: str) -> int | None:
     return _first(supply, f"{unit}_full", f"{unit}_full_design")
 
 
@@ -115,7 +110,7 @@ def _share(level: int | None, empty: int | None, full: int | None) -> float | No
     return 100 * (level - empty) / (full - empty)
 
 
-def _first(supply: Any, *names: str) -> int | None:
-    """The first that is not zero, which is also how drivers say that they do not know."""
+def _first(supply: str, *names: str) -> int | None:
+    """The first of these attributes that is not zero. Drivers report zero for "unknown"."""
     values = [value for name in names if (value := number(supply, name)) is not None]
     return next(filter(None, values), 0 if values else None)

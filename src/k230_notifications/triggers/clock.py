@@ -1,8 +1,8 @@
-"""Time, on a device whose clock may start wrong, jump, or change zone. No I/O."""
+"""Time, on a device whose clock may start wrong, jump, or change zone."""
 
 import bisect
-from collections.abc import Container, Iterable
-from datetime import datetime, time, timedelta
+import time
+from datetime import datetime
 from typing import NamedTuple
 
 DAY_SECONDS = 86400
@@ -13,6 +13,8 @@ CLOCK_PATIENCE_SECONDS = 3600
 
 
 class Moment(NamedTuple):
+    """A point in time on both clocks, so that a later step of the wall clock can be measured."""
+
     wall: float  # Unix time
     boot: float  # seconds since boot, sleep included
     boot_id: str
@@ -26,7 +28,7 @@ class Moment(NamedTuple):
         return self.wall - self.boot
 
     def since(self, earlier: "Moment") -> float:
-        """Within one boot, no change of the clock affects this."""
+        """Seconds since an earlier moment. Within one boot, setting the clock has no effect."""
         same_boot = self.boot_id == earlier.boot_id
         return self.boot - earlier.boot if same_boot else self.wall - earlier.wall
 
@@ -39,12 +41,17 @@ class Moment(NamedTuple):
         return earlier.wall if plausible else counted_back
 
 
+def now() -> Moment:
+    with open("/proc/sys/kernel/random/boot_id") as file:
+        return Moment(time.time(), time.clock_gettime(time.CLOCK_BOOTTIME), file.read().strip())
+
+
 def local(wall: float) -> datetime:
     return datetime.fromtimestamp(wall).astimezone()
 
 
 def unix_time(when: datetime) -> float:
-    """A time that DST skips becomes the next valid one. Of a repeated one, `fold` chooses."""
+    """Convert a time. One that summer time skips becomes the next valid time."""
     late, early = when.replace(fold=0).timestamp(), when.replace(fold=1).timestamp()
     if late <= early:
         return when.timestamp()
@@ -55,19 +62,3 @@ def unix_time(when: datetime) -> float:
         return datetime.fromtimestamp(second, when.tzinfo).replace(tzinfo=None) >= shown
 
     return seconds[bisect.bisect_left(seconds, True, key=has_passed)]
-
-
-def next_of(
-    times: Iterable[time], after: datetime, weekdays: Container[int] = range(7)
-) -> datetime:
-    """The first of these local times of day that is later than `after`. Monday is 0."""
-    start, in_order = after.timestamp(), sorted(times)
-    today = local(start).date()
-    days = (today + timedelta(days=count) for count in range(8))
-    moments = (
-        unix_time(datetime.combine(day, each))
-        for day in days
-        if day.weekday() in weekdays
-        for each in in_order
-    )
-    return local(next(moment for moment in moments if moment > start))

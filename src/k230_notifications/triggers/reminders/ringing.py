@@ -1,16 +1,17 @@
-"""Rings what the owner has set."""
+"""The notification type that rings reminders. `book` says when each is due."""
 
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import ClassVar
 
 from ...base.language import _, ngettext
 from ...wire.framing import to_json
 from ...wire.text import one_line
-from .. import Channel, Content, Context, NotificationType, Scheduled
-from ..api.clock import CLOCK_PATIENCE_SECONDS, IMPLAUSIBLE_SECONDS, Moment, local
+from ..api import Channel, Content, Context, NotificationType, Scheduled
+from ..clock import CLOCK_PATIENCE_SECONDS, IMPLAUSIBLE_SECONDS, Moment, local
 from ..engine.cards import BODY_BYTES
-from ..reminders.book import TYPE_ID, UNSET_BEFORE, Book, Pending
-from ..reminders.schedule import Schedule
+from .book import TYPE_ID, UNSET_BEFORE, Book, Pending, Reminder
+from .schedule import Schedule
 
 SEPARATE_CARDS = 8  # more at once would push each other out of history, so they share cards
 _SNOOZE = 0  # the button's index
@@ -28,21 +29,27 @@ class ReminderType(NotificationType):
 
     def next_time(self, context: Context, after: datetime) -> datetime | None:
         self._book, now = Book(context.memory), context.moment
-        self._book.tidy(now, context.showing)
-        return min((_ring_time(each, now) for each in self._book.pending(now)), default=None)
+        self._book.tidy(now)
+        return min((_ring_time(each, now) for each in self._active(now)), default=None)
 
     def content(self, context: Context) -> list[Content]:
-        pending, now = self._book.pending(context.moment), context.now
+        pending, now = self._active(context.moment), context.now
         ringing = sorted(each for each in pending if _ring_time(each, context.moment) <= now)
         batches = _shared(ringing) if len(ringing) > SEPARATE_CARDS else [[one] for one in ringing]
         return [self._ring(batch, context.moment) for batch in batches]
 
     def pressed(self, context: Context, subject: str, button: int) -> None:
-        """Stop has nothing to do: any press takes the card away."""
+        """Snooze sets a timer for each reminder on the card. The broker closes the card."""
         book, later = Book(context.memory), Schedule(60 * context.settings["snooze_minutes"])
-        for _number, reminder in book.all():
-            if button == _SNOOZE and reminder.card == subject:
-                book.add(reminder.text, later, context.moment, public=reminder.public)
+        for number, reminder in book.all():
+            if reminder.card != subject:
+                continue
+            book.put(number, reminder._replace(card=None))
+            if button == _SNOOZE:
+                book.add(Reminder.new(reminder.text, later, context.moment, public=reminder.public))
+
+    def _active(self, now: Moment) -> Iterator[Pending]:
+        return (each for each in self._book.pending(now) if not each.reminder.paused)
 
     def _ring(self, batch: list[Pending], now: Moment) -> Content:
         subject, summary, body = str(batch[0].number), batch[0].reminder.text, ""
@@ -59,14 +66,14 @@ class ReminderType(NotificationType):
 
 
 def _ring_time(pending: Pending, now: Moment) -> datetime:
-    """One that looks decades late gives the clock time to be corrected. The others do not wait."""
+    """When to ring it. A reminder that looks decades late waits for the clock to be corrected."""
     if now.wall - pending.due > IMPLAUSIBLE_SECONDS and pending.due > UNSET_BEFORE:
         return local(now.booted + CLOCK_PATIENCE_SECONDS)
     return local(pending.due)
 
 
 def _shared(ringing: list[Pending]) -> list[list[Pending]]:
-    """In batches whose texts fit one card."""
+    """Divide the reminders into batches whose texts fit one card."""
     whole_card = BODY_BYTES - 100  # the note of lateness comes first
     batches: list[list[Pending]] = []
     room = 0

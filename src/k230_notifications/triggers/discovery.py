@@ -16,18 +16,18 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
-from ...base.program import Failure
-from ...base.settings import Table
-from .. import builtin
-from ..api.types import Channel, Device, NotificationType, Poll, Scheduled
-from ..engine.run import describe
-from ..engine.state import ConfiguredType
-from .config import Config
+from ..base.program import Failure
+from ..base.settings import Table
+from . import builtin
+from .api import Channel, Device, NotificationType, Poll, Scheduled
+from .config import PRIORITIES, Config
+from .engine.run import describe
+from .engine.state import BUILT_IN, CHECK, ConfiguredType
+from .reminders.ringing import ReminderType
 
 ENTRY_POINTS = "k230_notifications.triggers"
 IMPORT_SECONDS = 30.0
 
-_BUILT_IN, _CHECK = "a built-in type", "a check in the configuration"
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 Types = list[type[NotificationType]]
 
@@ -42,14 +42,17 @@ class Catalogue(NamedTuple):
         return self.types[type_id]
 
     def has_plugins(self) -> bool:
-        return any(each.origin not in (_BUILT_IN, _CHECK) for each in self.types.values())
+        return any(each.is_plugin for each in self.types.values())
 
     def classes(self) -> dict[str, type[NotificationType]]:
         return {type_id: each.type for type_id, each in self.types.items()}
 
 
 def discover(config: Config) -> Catalogue:
-    """Of two with one id, the earlier wins: built in, configured, installed, then the folder."""
+    """Load every type, and note what is wrong with any that cannot be used.
+
+    If two have the same id, the first of these wins: built in, a check, installed, in the folder.
+    """
     types, problems = catalogue = Catalogue({}, [])
     for origin, load in _sources(config):
         try:
@@ -71,8 +74,9 @@ def discover(config: Config) -> Catalogue:
 
 def _sources(config: Config) -> Iterator[tuple[str, Callable[[], Types]]]:
     for module in pkgutil.iter_modules(builtin.__path__, f"{builtin.__name__}."):
-        yield _BUILT_IN, partial(_types_in, importlib.import_module(module.name))
-    yield _CHECK, lambda: config.checks
+        yield BUILT_IN, partial(_types_in, importlib.import_module(module.name))
+    yield BUILT_IN, lambda: [ReminderType]
+    yield CHECK, lambda: config.checks
     for entry in importlib.metadata.entry_points(group=ENTRY_POINTS):
         yield f"the entry point {entry.name}", partial(_load, entry.load)
     for path in sorted(config.plugins.glob("[!._]*.py")):
@@ -80,7 +84,7 @@ def _sources(config: Config) -> Iterator[tuple[str, Callable[[], Types]]]:
 
 
 def _load(plugin: Callable[[], object]) -> Types:
-    """In a thread, because importing runs the plugin's code, which may never return."""
+    """Import in a thread, because importing runs the plugin's code, which may never return."""
     outcome: list[Types | BaseException] = []
 
     def load() -> None:
@@ -111,7 +115,7 @@ def _import_file(path: Path) -> ModuleType:
 
 
 def _types_in(loaded: object) -> Types:
-    """A class that declares no id, and that others derive from, is only their base."""
+    """The types in a module, or the given class. A base class with no id is left out."""
     candidates = [loaded]
     if isinstance(loaded, ModuleType):
         defined = inspect.getmembers(loaded, inspect.isclass)
@@ -144,9 +148,8 @@ def _fault_in(declared: type[NotificationType]) -> str | None:
     for name, period in periods.items():
         if period is not None and not (isinstance(period, timedelta) and period > timedelta()):
             return f"needs a timedelta above zero for {name}"
-    priorities = ("ordinary", "important", "critical")
-    if not isinstance(declared.channel, Channel) or declared.channel.priority not in priorities:
-        return f"needs a priority among {', '.join(priorities)}"
+    if not isinstance(declared.channel, Channel) or declared.channel.priority not in PRIORITIES:
+        return f"needs a priority among {', '.join(PRIORITIES)}"
     if declared.channel.ongoing and declared.channel.priority != "critical":
         return "must be critical to be ongoing"
     if not isinstance(declared.source_name, str | None):

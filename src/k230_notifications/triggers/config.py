@@ -1,4 +1,4 @@
-"""Types with no Python: a command that fires when it exits 0, with its output as the body."""
+"""triggers.toml, and the checks that it defines. docs/triggers.md describes both."""
 
 import contextlib
 import os
@@ -6,35 +6,82 @@ import signal
 import subprocess
 import threading
 from datetime import timedelta
-from typing import Any, ClassVar
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
 
-from ...base.settings import Table
-from ...wire.limits import REQUEST_BYTES
-from ..api.types import Channel, Content, Context, Ids, NotificationType, Poll
+from ..base.language import _
+from ..base.paths import config_file, config_folder
+from ..base.settings import Table, read_toml
+from ..wire.limits import REQUEST_BYTES
+from .api import Channel, Content, Context, Ids, NotificationType, Poll
+from .engine.run import CannotRun
 
+PRIORITIES = ("ordinary", "important", "critical")
 SHORTEST_THROTTLE_SECONDS = 1
 _KILL_SECONDS = 5  # for a command to die once its time is up
 
 
+class Config(NamedTuple):
+    checks: list[type[NotificationType]]
+    plugins: Path
+    types: Table  # each entry is read once its type, and so its settings, are known
+
+
+class ConfigFile(NamedTuple):
+    """The file as it was when the service started, so that a half-made edit cannot stop it."""
+
+    path: str | None
+    values: dict[str, Any]
+
+    @classmethod
+    def read(cls, given: str | None) -> "ConfigFile":
+        path = config_file(given, "triggers.toml")
+        return cls(str(path) if path else None, dict(read_toml(path).values))
+
+    def parsed(self) -> Config:
+        with Table(self.values, str(self.path)) as table:
+            checks, plugins = table.table("check"), table.optional("plugins", str)
+            folder = Path(self.path or "").parent / Path(plugins).expanduser() if plugins else None
+            if folder and not folder.is_dir():
+                raise table.error(f"plugins: there is no folder {folder}")
+            return Config(
+                [_check_type(name, checks.table(name)) for name in checks],
+                folder or config_folder() / "triggers",
+                table.table("type"),
+            )
+
+
 class CommandCheck(NotificationType):
+    """A type with no Python: a command that fires when it exits 0, with its output as the body."""
+
     command: ClassVar[list[str]]
     summary: ClassVar[str]
     seconds: ClassVar[float]
 
     def should_fire(self, context: Context) -> bool:
-        status, self._output = _run(self.command, self.seconds)
+        try:
+            status, self._output = _run(self.command, self.seconds)
+        except TimeoutError:  # which is an OSError too
+            raise
+        except OSError as error:
+            raise CannotRun(f"{self.command[0]}: {error.strerror}") from error
+        # A shell, `env` and the dynamic linker all report with these two that nothing ran.
+        if status == 126:
+            raise CannotRun(_("exit status 126: a program is not executable"))
+        if status == 127:
+            raise CannotRun(_("exit status 127: a program was not found"))
         return status == 0
 
     def content(self, context: Context) -> Content:
         return Content(self.summary, self._output.decode(errors="replace").strip())
 
 
-def check_type(name: str, table: Table) -> type[NotificationType]:
+def _check_type(name: str, table: Table) -> type[NotificationType]:
     with table:
         command, summary = table.strings("command"), table.require("summary", str)
         throttle, ttl = table.duration("throttle"), table.duration("ttl")
         seconds = table.duration("timeout") or NotificationType.timeout.total_seconds()
-        priority: Any = table.get("priority", str, "ordinary")
+        priority: Any = table.choice("priority", PRIORITIES, "ordinary")
         members = {
             "id": name,
             "command": command,

@@ -1,14 +1,13 @@
-"""What a notification type declares, and what it is given."""
+"""What a notification type declares, and what it is given. The package exports these names."""
 
+import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from collections.abc import Container, Iterable, Mapping, Sequence
+from datetime import datetime, time, timedelta
 from enum import Enum
-from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
 
-from .clock import Moment
+from .clock import Moment, local, unix_time
 
 
 class Channel(NamedTuple):
@@ -45,6 +44,8 @@ class Device(NamedTuple):
 
 
 class Content(NamedTuple):
+    """What one card says."""
+
     summary: str
     body: str = ""
     subject: str = ""  # which disk, unit or reminder this is about, if a type has several
@@ -55,21 +56,31 @@ class Content(NamedTuple):
 
 
 class Account(ABC):
+    """A sign-in that a type needs. The type waits while there is no session."""
+
     @abstractmethod
     def refresh(self) -> object | None:
         """A session that is fit to use now, or None if the user is signed out."""
 
 
-@dataclass
 class Context:
-    moment: Moment
-    settings: Mapping[str, Any]
-    memory: dict[str, Any]  # plain values, saved together with whatever the check fires
-    ongoing: frozenset[str] = frozenset()  # the subjects that have an ongoing card
-    devices: Sequence[Any] = ()  # pyudev's, one for each event since the last check
-    session: Any = None  # what `Account.refresh` returned
-    resolved: list[str] = field(default_factory=list)
-    showing: frozenset[str] = frozenset()  # the subjects whose cards would return after a reboot
+    """What one run of a type is given."""
+
+    def __init__(
+        self,
+        moment: Moment,
+        settings: Mapping[str, Any],
+        memory: dict[str, Any],
+        ongoing: Iterable[str] = (),
+    ) -> None:
+        self.moment = moment
+        self.settings = settings
+        self.memory = memory  # plain values, saved together with whatever the check fires
+        self.ongoing = frozenset(ongoing)  # the subjects that have an ongoing card
+        self.is_first = False  # this is the type's first check since the service started
+        self.devices: Sequence[Any] = ()  # pyudev's, one for each event since the last check
+        self.session: Any = None  # what `Account.refresh` returned
+        self.resolved: list[str] = []
 
     @property
     def now(self) -> datetime:
@@ -81,7 +92,7 @@ class Context:
 
 
 class NotificationType(ABC):
-    """Each check gets a new instance, in a thread of its own, so it may block."""
+    """A kind of card, and when to show it. Each check gets a new instance, in its own thread."""
 
     id: ClassVar[str]
     trigger: ClassVar[Poll | Scheduled | Device]
@@ -90,10 +101,9 @@ class NotificationType(ABC):
     enabled_by_default: ClassVar[bool] = True
     channel: ClassVar[Channel] = Channel()
     ids: ClassVar[Ids] = Ids.REPLACE
-    image: ClassVar[str | Path | bytes | None] = None  # an icon's name, a file or a picture
+    image: ClassVar[str | os.PathLike[str] | bytes | None] = None  # an icon, a file or a picture
     group: ClassVar[str | None] = None
     ttl: ClassVar[timedelta | None] = None  # by default, a card stays until it is dismissed
-    standing: ClassVar[bool] = False  # its cards outlast a reboot even once read, until resolved
     public_buttons: ClassVar[bool] = False  # a banner may show their labels, if not the text
     needs_network: ClassVar[bool] = False
     account: ClassVar[Account | None] = None
@@ -115,3 +125,19 @@ class NotificationType(ABC):
     def pressed(self, context: Context, subject: str, button: int) -> None:
         """For a type whose content has buttons."""
         raise NotImplementedError
+
+
+def next_of(
+    times: Iterable[time], after: datetime, weekdays: Container[int] = range(7)
+) -> datetime:
+    """The first of these local times of day that is later than `after`. Monday is 0."""
+    start, in_order = after.timestamp(), sorted(times)
+    today = local(start).date()
+    days = (today + timedelta(days=count) for count in range(8))
+    moments = (
+        unix_time(datetime.combine(day, each))
+        for day in days
+        if day.weekday() in weekdays
+        for each in in_order
+    )
+    return local(next(moment for moment in moments if moment > start))

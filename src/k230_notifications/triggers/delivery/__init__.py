@@ -1,1 +1,0 @@
-"""Taking cards to the broker, and hearing what becomes of them."""

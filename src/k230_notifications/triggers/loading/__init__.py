@@ -1,1 +1,0 @@
-"""From the configuration and the plugins to the types that run."""

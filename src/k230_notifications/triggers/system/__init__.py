@@ -1,1 +1,0 @@
-"""Readings of this machine: its clock, batteries, thermal zones and disks."""
