@@ -50,11 +50,23 @@ def lay_out(
         top = header.bottom or GUTTER
         return Layout(sheet, header, Box(sheet.x, top, width, max(0, footer.y - top)), footer)
     feed = Box(header.right, GUTTER, width - header_width, sheet.height - GUTTER)
-    if typing:  # the field goes under the feed, where it has the most room
-        feed = feed._replace(height=max(0, feed.height - footer_height))
+    if typing:
         footer = footer._replace(x=feed.x)
+        if _is_strip(bounds, handheld):
+            return Layout(sheet, NOWHERE, feed._replace(x=sheet.x, width=header_width), footer)
+        feed = feed._replace(height=max(0, feed.height - footer_height))
     has_room = header.bottom <= (sheet.bottom if typing else footer.y)
     return Layout(sheet, header if has_room else NOWHERE, feed, footer)
+
+
+def tallest_field(bounds: Box, *, handheld: bool) -> float:
+    return bounds.height if _is_strip(bounds, handheld) else bounds.height / 2
+
+
+def _is_strip(bounds: Box, handheld: bool) -> bool:
+    """In landscape a keyboard leaves so little that the feed goes beside the field."""
+    is_wide = _sheet_width(bounds, handheld) >= SIDEBAR_WIDTH + PANEL_WIDTH
+    return is_wide and bounds.height < 4 * TARGET
 
 
 def _sheet_width(bounds: Box, handheld: bool) -> float:

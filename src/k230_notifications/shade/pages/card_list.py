@@ -67,9 +67,12 @@ class CardList:
             if event["dismissible"] and group in (None, grouping.group_key(event))
         ]
 
-    def toggle_expanded(self, event: Card) -> None:
-        ids = {message["id"] for message in self.conversation(event)}
+    def toggle_expanded(self, event: Card) -> str:
+        """Returns the key of its row."""
+        messages = self.conversation(event) or (event,)
+        ids = {message["id"] for message in messages}
         self._expanded = self._expanded - ids if self._expanded & ids else self._expanded | ids
+        return _row_key(messages)
 
     def expand(self, event: Card) -> str:
         """Open a card and its group. Returns the key of its row."""

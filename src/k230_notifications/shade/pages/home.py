@@ -112,7 +112,7 @@ class HomePage(Page):
             case Verb.TAP if event["action_available"]:
                 self._respond(event, intent)
             case Verb.TAP | Verb.EXPAND:
-                self.cards.toggle_expanded(event)
+                self.wanted_in_view = self.cards.toggle_expanded(event)
             case Verb.PRESS if intent.detail in enumerate(event["actions"]):
                 self._respond(event, intent)
             case Verb.PRESS:

@@ -28,7 +28,7 @@ from ..display.stylesheet import Style
 from ..display.surface import EVERYTHING, Place, Surface
 from ..model.geometry import GUTTER, NOWHERE, Box
 from ..model.intents import Intent, Target, target_at
-from ..model.layout import HANDLE_HEIGHT, Layout, lay_out, widths
+from ..model.layout import HANDLE_HEIGHT, Layout, lay_out, tallest_field, widths
 from ..model.rows import Row, unread_ids
 from ..pages.stack import Page, PageStack
 from ..render import controls
@@ -233,9 +233,9 @@ class Panel:
             viewport.show(new_ring)
         elif page.wanted_in_view and page.wanted_in_view in feed.rows:
             viewport.show(page.wanted_in_view)
-            page.wanted_in_view = None
         elif page.follows_end and not ringing and (resized or feed.rows != before):
             viewport.show_end_of(rows[-1].key)
+        page.wanted_in_view = None
 
     def _header(self, page: Page, width: float) -> Sketch:
         if page.title:
@@ -249,7 +249,7 @@ class Panel:
         view = controls.FieldView(
             page.field_label, field.placeholder, field.text, field.caret, field.composing
         )
-        most_height = self.surface.bounds.height / 2
+        most_height = tallest_field(self.surface.bounds, handheld=self.surface.screen.handheld)
         return self._sketch(controls.field_footer, width, most_height, view, page.submit_button())
 
     def _placed_toast(self) -> list[_Placed]:

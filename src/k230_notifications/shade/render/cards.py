@@ -13,7 +13,7 @@ from ..model import links, words
 from ..model.geometry import TARGET
 from ..model.intents import Button, Intent, Verb
 from ..model.rows import CardRow, EarlierRow, MediaRow
-from .face import HEADER, PADDING, THUMBNAIL, Face, Sender
+from .face import HEADER, PADDING, THUMBNAIL, Byline, Face
 from .sketch import Sketch
 
 SPACING = 12  # between cards
@@ -47,17 +47,17 @@ class Cards:
         sketch = face.finish(10 if buttons else PADDING)
         tap = Intent(Verb.TAP, preview["id"])
         face.describe(words.spoken(preview), tap, preview["body"], "notification")
-        sender = _sender(preview, preview["icon_file"], anonymous=preview["private"])
-        sketch.underlay(self._backdrop(sender, preview["priority"], sketch.height, closable))
+        byline = _byline(preview, preview["icon_file"], anonymous=preview["private"])
+        sketch.underlay(self._backdrop(byline, preview["priority"], sketch.height, closable))
         return sketch
 
     def card(self, row: CardRow) -> Sketch:
         event, count = row.newest, len(row.messages)
         face = self._face(event["priority"] + (".unread" if row.looks_unread else ""))
-        sender = _sender(event, event["icon_file"], anonymous=event["source_id"] == "unknown")
+        byline = _byline(event, event["icon_file"], anonymous=event["source_id"] == "unknown")
         age = _("ongoing") if event["ongoing"] else row.age
         reserved = CORNER + (face.style.scaled(COUNT) if count > 1 else 0)
-        face.header(sender, age, reserved, unread=row.looks_unread)
+        face.header(byline, age, reserved, unread=row.looks_unread)
         has_more = self._text_and_picture(face, row)
         has_chevron = (row.expanded or has_more) and not row.quoted
         if has_chevron:
@@ -80,8 +80,8 @@ class Cards:
     def earlier(self, row: EarlierRow) -> Sketch:
         entry = row.entry
         face = self._face(entry["priority"] + (".unread" if row.looks_unread else ""))
-        sender = _sender(entry, None, anonymous=entry["trace"] or entry["source_id"] == "unknown")
-        face.header(sender, words.time_of_day(entry["timestamp"]), CORNER, unread=row.looks_unread)
+        byline = _byline(entry, None, anonymous=entry["trace"] or entry["source_id"] == "unknown")
+        face.header(byline, words.time_of_day(entry["timestamp"]), CORNER, unread=row.looks_unread)
         is_cut = face.text(
             entry["summary"], entry["body"], lines=(0, 0) if row.expanded else (2, 3)
         )
@@ -92,7 +92,7 @@ class Cards:
 
     def media(self, row: MediaRow) -> Sketch:
         track, face = row.track, self._face("media")
-        face.header(Sender(track.player, glyph="music"), "", 0)
+        face.header(Byline(track.player, glyph="music"), "", 0)
         art = self._image(track.art, THUMBNAIL, track.title)
         face.text(track.title, track.artist, lines=(2, 1), thumbnail=art)
 
@@ -128,9 +128,9 @@ class Cards:
     def _face(self, classes: str) -> Face:
         return Face(self.style / f"card.{classes}", self.width, self._pictures, self._density)
 
-    def _new_backdrop(self, sender: Sender, priority: str, height: float, closable: bool) -> Sketch:
+    def _new_backdrop(self, byline: Byline, priority: str, height: float, closable: bool) -> Sketch:
         face = self._face(priority)
-        face.header(sender, "", 0.7 * TARGET + (CORNER if closable else 0))
+        face.header(byline, "", 0.7 * TARGET + (CORNER if closable else 0))
         face.y = height
         sketch = face.finish(0)
         face.background()
@@ -144,12 +144,12 @@ class Cards:
         return False if picture.failed else picture.image
 
 
-def _sender(
+def _byline(
     event: Card | Preview | EarlierEntry, icon_file: str | None, *, anonymous: bool
-) -> Sender:
+) -> Byline:
     unverified = event["source"] != event["name"]
     glyph = "bell" if anonymous else None
-    return Sender(event["name"], unverified, event["icon"], icon_file, glyph)
+    return Byline(event["name"], unverified, event["icon"], icon_file, glyph)
 
 
 def _presses(event: Card | Preview) -> list[Button]:

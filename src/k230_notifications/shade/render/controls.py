@@ -37,7 +37,7 @@ def button_line(width: float, y: float) -> Box:
 def clock_header(shade: Style, width: float, now: float, dnd: Dnd | None) -> Sketch:
     """The time and the date. Why it is quiet goes beside the time, or else below the date."""
     sketch, room = Sketch(width), width - 2 * MARGIN
-    clock = (shade / "clock").text(words.time_of_day(now), None)
+    clock = (shade / "clock").label(words.time_of_day(now), room).shrink()
     date = (shade / "date").label(words.date(now), room).shrink()
     sketch.text(clock, MARGIN - 2, 22)
     sketch.text(date, MARGIN, 21 + clock.height)

@@ -109,10 +109,7 @@ def _grid(shade: Style, width: float, row: rows.Grid) -> Sketch:
             middle = box.inset((box.width - GLYPH) / 2, (box.height - GLYPH) / 2)
             sketch.glyph(button.glyph, style, middle)
         else:
-            text = style.text(cell.text, None)
-            # A weekday's name is too wide for a calendar's column at large sizes.
-            is_too_wide = text.width > box.width - 4 and is_caption
-            sketch.centred(style.text(cell.text[0], None) if is_too_wide else text, box)
+            sketch.centred(style.label(cell.text, box.width - 10).shrink(), box)
         sketch.targets.append(Target(box, button.label, button.intent, checked=button.checked))
     return sketch
 
