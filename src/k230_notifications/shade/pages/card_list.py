@@ -99,7 +99,7 @@ class CardList:
                 yield Heading(key, first["group"] or first["source"], len(cards), clear)
             shown = grouping.shown_when_folded(cards)
             for card in cards if key in self._unfolded else cards[:shown]:
-                has_offer = any(message.get("offer") for message in card)
+                has_offer = any(message["offer"] for message in card)
                 yield self.row(card)._replace(offer=offer if has_offer else None)
             if folded := len(cards) - shown:
                 yield Buttons(f"fold {key}", (self._fold_button(key, folded),), plain=True)

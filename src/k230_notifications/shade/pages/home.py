@@ -142,7 +142,7 @@ class HomePage(Page):
             self._responding.discard(event_id)
             self.cards.failures.pop(event_id, None)
             if older and (is_chat or not event["actions"]):
-                self.stack.dismiss([each["id"] for each in older])
+                self.stack.ask(operations.DISMISS_ALL({"ids": [each["id"] for each in older]}))
             if intent.verb == Verb.TAP:
                 self.stack.host.close()
 
@@ -164,7 +164,7 @@ class HomePage(Page):
 
         def commit() -> None:
             if ids := list(filter(self.cards.is_hidden, event_ids)):
-                self.stack.dismiss(ids, bring_back)
+                self.stack.ask(operations.DISMISS_ALL({"ids": ids}), failed=bring_back)
 
         def bring_back(_error: object = None) -> None:
             self.cards.unhide(event_ids)

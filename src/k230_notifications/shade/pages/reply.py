@@ -60,7 +60,7 @@ class ReplyPage(Page):
             for event_id in [key for key, draft in self._drafts.items() if draft is self.field]:
                 del self._drafts[event_id]
             if answered := ids[:-1]:
-                self.stack.dismiss(answered)
+                self.stack.ask(operations.DISMISS_ALL({"ids": answered}))
             self.stack.show_toast(Toast(_("Reply sent")))
 
         def failed(error: BrokerError) -> None:

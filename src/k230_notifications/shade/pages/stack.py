@@ -6,7 +6,6 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from ...base.language import _
-from ...wire import operations
 from ...wire.errors import BrokerError
 from ...wire.messages import State
 from ...wire.reminders import Answer, Command
@@ -159,12 +158,6 @@ class PageStack:
         self.host.ask_triggers(
             command, partial(self._redraw_after, done), partial(self._redraw_after, failed)
         )
-
-    def dismiss(
-        self, event_ids: list[int], failed: Callable[[BrokerError], object] | None = None
-    ) -> None:
-        for event_id in event_ids:
-            self.ask(operations.DISMISS({"id": event_id}), failed=failed or (lambda _error: None))
 
     def complain(self, error: BrokerError) -> None:
         self.show_toast(Toast(words.trouble(error)))

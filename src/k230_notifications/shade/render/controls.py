@@ -79,7 +79,7 @@ def field_footer(
     """The field between Back and its own button, which stay at its foot as it grows."""
     sketch, style, top = Sketch(width), shade / "field", 5
     if field.label:
-        label = (shade / "recipient").text(field.label, width - 2 * MARGIN).shrink()
+        label = (shade / "recipient").text(field.label, width - 2 * MARGIN, lines=2).shrink()
         sketch.text(label, MARGIN, top + 3)
         top += label.height + 3
     lines = max(1, min(FIELD_LINES, int((most_height - top - TARGET) // style.line_height) + 1))
