@@ -49,7 +49,8 @@ def place(sketch, other, x, y):
 
 def checked_draw(sketch, *where):
     for words, box in parts(sketch):
-        buttons = [each.box for each in sketch.targets if each.intent and each.name == words]
+        named = (each for each in sketch.targets if each.name == words)
+        buttons = [each.box for each in named if each.intent and not each.role]
         rooms = buttons or [Box(0, 0, sketch.width, sketch.height)]
         if not any(_is_inside(box, room) for room in rooms):
             report("outside", words)

@@ -17,6 +17,7 @@ from .css import Look, Stylesheet
 from .text import Text, blank_layout, font_description
 
 SMALLEST_LABEL = 0.75  # of its size in the stylesheet; below that a word is broken instead
+LARGE_ENOUGH = 72  # pixels; the text size enlarges no font past this, so a clock leaves room
 _FOLDER = Path(__file__).parents[1]
 
 log = logging.getLogger(__name__)
@@ -26,7 +27,7 @@ class Theme(NamedTuple):
     """All that the owner has chosen of the shade's look."""
 
     stylesheet: Stylesheet
-    text_size: float  # multiplies every font's size
+    text_size: float  # multiplies the fonts' sizes
 
 
 def load_stylesheets(owners: Path | None, theme: str = "dark", text_size: float = 1) -> Theme:
@@ -122,7 +123,8 @@ class Style:
     @cached_property
     def _blank_layout(self) -> Any:
         """Gives layouts in this node's font. Copying one saves five calls into Pango."""
-        look, size = self._look, self._look.font_size * self._theme.text_size
+        look = self._look
+        size = min(look.font_size * self._theme.text_size, max(look.font_size, LARGE_ENOUGH))
         font = font_description(look.font_family, size, look.font_weight, look.font_style)
         return lru_cache(8)(partial(blank_layout, font))
 

@@ -110,7 +110,11 @@ def _lines(style: Style, buttons: Sequence[Button], line: Box) -> list[list[tupl
     lines: list[list[tuple[Button, float]]] = []
     for button in buttons:
         width = min(line.width, natural_width(style, button))
-        if not lines or sum(each for _, each in lines[-1]) + width > line.width:
+        room = line.width - sum(each for _, each in lines[-1]) if lines else 0
+        # A lone glyph, such as Back, is not worth a line, so the label beside it wraps instead.
+        if room >= 2 * TARGET and [each.glyph_only for each, _ in lines[-1]] == [True]:
+            width = min(width, room)
+        if width > room:
             lines.append([])
         lines[-1].append((button, width))
     return [_spread(each, line) for each in lines]
