@@ -1,14 +1,12 @@
 """Changes of network, in a namespace that holds nothing but the test's own loopback."""
 
 import ctypes
+from contextlib import ExitStack
 
 import pytest
 
-from tools.lab import Broker, wait_for
-from tools.lab.agent import Agent
-from tools.lab.ntfy import Ntfy
-from tools.lab.proxy import Proxy
-from tools.lab.relay import Relay
+from tools.lab import Broker
+from tools.lab.chain import Chain
 from tools.lab.triggers import Triggers
 
 CLONE_NEWNET = 0x40000000
@@ -24,17 +22,16 @@ def join_network(lab):
         assert libc.setns(original.fileno(), CLONE_NEWNET) == 0
 
 
-def test_the_agent_reconnects_at_once_on_a_new_network(lab, join_network):
-    with Proxy(Ntfy(lab).url) as to_ntfy:
-        broker, relay, agent = Broker(lab), Relay(lab, to_ntfy.url), Agent(lab, 'silence = "1h"')
-        agent.enable(relay.url, relay.token)
-        agent.wait_until("Active")
-        to_ntfy.fall_silent()
-        relay.publish("Sent to the old network")
-        wait_for(lambda: [each.status for each in to_ntfy.seen("POST")] == [200, 200], "the hint")
-        assert broker.events() == []
+@pytest.mark.parametrize("ntfy", [False, True], ids=["direct", "ntfy"])
+def test_the_agent_reconnects_at_once_on_a_new_network(lab, join_network, ntfy):
+    with ExitStack() as proxies:
+        chain = Chain(lab, proxies, ntfy=ntfy, config='silence = "1h"')
+        chain.activate()
+        chain.deliver("Before")
+        (chain.to_ntfy or chain.to_relay).fall_silent()
+        chain.relay.publish("Sent to the old network")
         join_network()
-        broker.await_event("Sent to the old network")
+        chain.broker.await_event("Sent to the old network")
 
 
 def test_a_check_that_needs_the_network_runs_when_it_comes(lab, join_network):

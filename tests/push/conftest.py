@@ -5,7 +5,6 @@ from contextlib import ExitStack
 import pytest
 
 from tools.lab.chain import Chain
-from tools.lab.release import ReleasedLab
 
 
 @pytest.fixture
@@ -21,11 +20,24 @@ def chain(make_chain):
 
 
 @pytest.fixture
+def ntfy_chain(make_chain):
+    return make_chain(ntfy=True)
+
+
+@pytest.fixture(params=["direct", "ntfy"])
+def either_chain(request, make_chain):
+    return make_chain(ntfy=request.param == "ntfy")
+
+
+@pytest.fixture
 def release(lab):
-    """The same lab, in which every `k230-` command is the last release's."""
-    if not os.path.isdir(os.environ.get("K230_RELEASE", "")):
-        pytest.skip("see scripts/unpack-release")
-    with ReleasedLab() as released:
+    """Gives the same lab, in which every `k230-` command is that of the tree in a variable."""
+
+    def view_of(variable):
+        if not os.path.isdir(tree := os.environ.get(variable, "")):
+            pytest.skip("see scripts/unpack-release")
         view = copy.copy(lab)
-        view.env = lab.env | {name: released.env[name] for name in ("PATH", "PYTHONPATH")}
-        yield view
+        view.env = lab.env | {"PYTHONPATH": f"{tree}/src"}
+        return view
+
+    return view_of

@@ -78,9 +78,31 @@ def test_a_question_can_be_answered_after_a_reboot(chain, is_read):
     chain.reboot()
     wait_for(lambda: [e["actions"] for e in chain.broker.events()] == [["Yes", "No"]], "buttons")
     assert chain.broker.events()[0]["unread"] != is_read
-    chain.deliver("Listening")
     press(chain.broker, chain.broker.await_event("Deploy?"), 1)
     assert outcome()["choice"] == "No"
+
+
+def test_an_answer_works_while_the_agent_is_down_and_outlasts_a_reboot(chain):
+    chain.activate()
+    card, outcome = ask(chain)
+    chain.agent.kill()
+    press(chain.broker, card, 1)
+    chain.broker.reboot()
+    chain.agent.start()
+    assert outcome()["choice"] == "No"
+    chain.deliver("Later")
+    assert chain.broker.summaries() == ["Later"]
+
+
+def test_a_question_that_was_read_keeps_its_buttons_through_a_flood(chain):
+    chain.activate()
+    card, outcome = ask(chain)
+    chain.broker.request("read", ids=[card["id"]])
+    for number in range(70):
+        chain.relay.publish(str(number), priority=4)
+    chain.broker.await_event("69", timeout=120)
+    press(chain.broker, card, 0)
+    assert outcome()["choice"] == "Yes"
 
 
 def test_an_answer_or_a_dismissal_takes_the_card_off_the_other_device(chain, other):
@@ -92,7 +114,9 @@ def test_an_answer_or_a_dismissal_takes_the_card_off_the_other_device(chain, oth
     wait_for(lambda: other.summaries() == ["For both"], "the question to go")
     chain.broker.dismiss(message["id"])
     wait_for(lambda: other.summaries() == [], "the message to go")
-    assert outcome()["choice"] == "Yes"
+    assert outcome()["choice"] == "Yes" and other.missed()["events"] == []
+    chain.deliver("Later")
+    assert sorted(chain.earlier()) == ["Deploy?", "For both"]
 
 
 def test_only_the_first_answer_counts_and_the_second_is_told_so(chain, other):

@@ -17,7 +17,8 @@ from tools.lab.proxy import answer, fields_in
 from tools.lab.relay import Relay
 
 
-def test_off_until_enabled_then_a_generic_banner_and_the_feeds_text(lab, chain):
+def test_off_until_enabled_then_a_generic_banner_and_the_feeds_text(lab, ntfy_chain):
+    chain = ntfy_chain
     agent, states = chain.agent, chain.broker.watch(events=False)
     assert agent.run("status").stdout == "Off\n"
     assert chain.to_relay.exchanges == chain.to_ntfy.exchanges == []
@@ -46,7 +47,8 @@ def test_a_relay_that_cannot_serve_learns_nothing_of_the_device(chain):
     assert chain.agent.status()["status"] == "Off"
 
 
-def test_only_a_current_hint_counts_and_pywebpush_can_make_one(chain):
+def test_only_a_current_hint_counts_and_pywebpush_can_make_one(ntfy_chain):
+    chain = ntfy_chain
     chain.activate()
     chain.to_ntfy.answer_instead(HINT, 200)
     stored = chain.agent.stored().enrolment
@@ -142,6 +144,25 @@ def test_disable_is_local_first_and_a_failed_revocation_is_remembered(chain):
     assert again["installation_id"] != first and again["revision"] == 1
 
 
+def test_disable_erases_the_relays_cards_wherever_they_are_and_no_others(lab, ntfy_chain):
+    chain, broker = ntfy_chain, ntfy_chain.broker
+    chain.agent.reload(f'[[topic]]\nurl = "{chain.ntfy.url}/plain"')
+    chain.activate()
+    wait_for(lambda: chain.agent.stored().bookmarks, "the subscription")
+    chain.ntfy.publish("plain", "From a topic")
+    broker.request("snooze", id=chain.deliver("Snoozed", session_id="a")["id"], seconds=600)
+    broker.dismiss(chain.deliver("Dismissed", kind="turn_done")["id"])
+    chain.relay.publish("Missed", ttl=3)
+    wait_for(lambda: broker.missed()["events"], "its expiry")
+    chain.deliver("In history")
+    broker.await_event("From a topic")
+    assert "Dismissed" in chain.earlier()
+    chain.agent.run("disable")
+    chain.reboot()
+    assert broker.summaries() == ["From a topic"]
+    assert chain.earlier() == broker.history(full=True)["snoozed"] == []
+
+
 def test_what_the_relay_revoked_stays_revoked(chain):
     chain.relay.command("device", "revoke", chain.activate()["installation_id"])
     chain.agent.retry()
@@ -152,7 +173,8 @@ def test_what_the_relay_revoked_stays_revoked(chain):
     assert len(chain.to_relay.seen("PUT")) == 1
 
 
-def test_state_under_another_key_contacts_nothing_and_says_how_to_recover(chain):
+def test_state_under_another_key_contacts_nothing_and_says_how_to_recover(ntfy_chain):
+    chain = ntfy_chain
     chain.activate()
     chain.agent.kill()
     (chain.agent.folder / "push.key").write_bytes(os.urandom(32))
@@ -172,7 +194,7 @@ def test_damaged_state_is_set_aside_with_one_card_and_the_rest_goes_on(chain):
     chain.deliver("Before")
     chain.agent.kill()
     state = chain.agent.folder / "push.state"
-    state.write_bytes(broken := state.read_bytes()[:-40])
+    state.write_bytes(broken := state.read_bytes()[:-20])
     chain.agent.start()
     chain.broker.dismiss(chain.broker.await_event("push.state was damaged")["id"])
     chain.deliver("After")
@@ -188,10 +210,15 @@ def test_a_folder_that_cannot_be_written_stops_no_notification(chain):
     try:
         chain.deliver("Unsaved")
         assert "cannot save" in chain.broker.await_event("Push is not working")["body"]
+        chain.deliver("Unsaved too")
     finally:
         chain.agent.folder.chmod(0o700)
     chain.deliver("Saved")
-    chain.await_summaries("Unsaved", "Saved")
+    wait_for(lambda: "Push is not working" not in chain.broker.summaries(), "the warning to go")
+    chain.reboot()
+    chain.deliver("Later")
+    pushed = [e["summary"] for e in chain.broker.events() if e["source"] == "Push"]
+    assert sorted(pushed) == ["Later", "Saved", "Unsaved", "Unsaved too"]
 
 
 def test_a_token_is_replaced_without_enrolling_again(chain):
@@ -206,7 +233,8 @@ def test_a_token_is_replaced_without_enrolling_again(chain):
     assert chain.agent.status()["installation_id"] == enrolled["installation_id"]
 
 
-def test_a_redirect_is_not_followed_with_the_token(chain):
+def test_a_redirect_is_not_followed_with_the_token(ntfy_chain):
+    chain = ntfy_chain
     chain.to_relay.rewrite = lambda *_: answer(307, {}, f"Location: {chain.to_ntfy.url}/x")
     refused = chain.agent.run("enable", chain.to_relay.url, input=chain.relay.token, check=False)
     assert "redirects" in refused.stderr and chain.to_ntfy.exchanges == []

@@ -8,7 +8,8 @@ def topic_of(chain):
     return chain.agent.stored().enrolment.endpoint.rpartition("/")[2].partition("?")[0]
 
 
-def test_a_passing_refusal_costs_neither_the_event_nor_the_registration(chain):
+def test_a_passing_refusal_costs_neither_the_event_nor_the_registration(ntfy_chain):
+    chain = ntfy_chain
     chain.activate()
     for status in (404, 410):
         refused = chain.to_ntfy.answer_instead(HINT, status, times=1)
@@ -18,7 +19,7 @@ def test_a_passing_refusal_costs_neither_the_event_nor_the_registration(chain):
 
 
 def test_a_dead_endpoint_is_renewed_with_nothing_lost(make_chain):
-    chain = make_chain(config='check = "1s"')
+    chain = make_chain(ntfy=True, config='check = "1s"')
     enrolled, dead = chain.activate(), topic_of(chain)
     chain.to_ntfy.answer_instead(f"POST /{dead}", 410)
     sent = []
@@ -36,7 +37,7 @@ def test_a_dead_endpoint_is_renewed_with_nothing_lost(make_chain):
 
 
 def test_the_owner_is_told_when_no_endpoint_works(make_chain):
-    chain = make_chain(config='check = "1s"')
+    chain = make_chain(ntfy=True, config='check = "1s"')
     chain.to_ntfy.answer_instead(HINT, 404)
     chain.enable()
     assert "cannot reach this device" in chain.broker.await_event("Push is not working", 90)["body"]

@@ -39,7 +39,9 @@ def test_the_closed_ntfy_is_closed_and_keeps_its_cache(lab):
     made = lab.run("bash", "-ec", commands, env=env)
     reader, writer = (word for word in (made.stdout + made.stderr).split() if word[:3] == "tk_")
     lab.write(".config/k230-notifications/ntfy-token", reader)
-    [config] = [each for each in blocks("docs/push.md", "toml") if "push_service" in each]
+    [config] = [
+        each for each in blocks("docs/push.md", "toml") if "push_service_token_file" in each
+    ]
     agent, relay = Agent(lab, ntfy.localised(config)), Relay(lab, ntfy.url)
     agent.enable(relay.url, relay.token)
     agent.wait_until("Active")

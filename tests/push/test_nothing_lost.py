@@ -11,7 +11,7 @@ INPUT = {"kind": "input", "request_id": "deploy"}
 
 
 def test_a_hint_that_ntfy_loses_is_made_up_for(make_chain):
-    chain = make_chain(config='check = "1s"')
+    chain = make_chain(ntfy=True, config='check = "1s"')
     chain.activate()
     chain.deliver("Hinted")
     swallowed = chain.to_ntfy.answer_instead(HINT, 200)
@@ -21,7 +21,7 @@ def test_a_hint_that_ntfy_loses_is_made_up_for(make_chain):
 
 
 @pytest.mark.parametrize("status", [404, 410, 502])
-def test_a_proxy_before_the_relay_cannot_change_the_devices_standing(chain, status):
+def test_a_proxy_before_the_relay_cannot_change_the_devices_registration(chain, status):
     enrolled = chain.activate()
     refused = chain.to_relay.answer_instead(FEED, status, times=2)
     chain.deliver("Through")
@@ -29,10 +29,11 @@ def test_a_proxy_before_the_relay_cannot_change_the_devices_standing(chain, stat
     chain.agent.wait_until("Active", revision=enrolled["revision"])
 
 
-def test_a_link_that_the_broker_would_refuse_does_not_cost_its_event(chain):
+def test_a_link_with_quotes_still_opens(chain):
     chain.activate()
     link = 'https://example.invalid/?q="disk"'
-    assert chain.deliver("Full", "See", link=link)["body"] == f"See\n{link}"
+    [sent] = chain.deliver("Full", link=link)["links"]
+    assert sent["url"] == "https://example.invalid/?q=%22disk%22"
 
 
 def test_an_alert_that_fires_again_shows_again(chain):
@@ -44,7 +45,7 @@ def test_an_alert_that_fires_again_shows_again(chain):
 
 
 def test_a_revocation_is_noticed_with_no_hint(make_chain):
-    chain = make_chain(config='check = "1s"')
+    chain = make_chain(ntfy=True, config='check = "1s"')
     chain.relay.command("device", "revoke", chain.activate()["installation_id"])
     assert "revoked" in chain.broker.await_event("Push is not working")["body"]
     assert chain.agent.status()["status"] == "Error"
@@ -79,7 +80,8 @@ def cue_of(chain, event):
     return chain.broker.request("explain", id=event["id"])["cue"]
 
 
-def test_events_that_expired_unread_give_one_card(chain):
+def test_events_that_expired_unread_give_one_card_that_stays(make_chain):
+    chain = make_chain(config="[show]\nturn_done = false")
     chain.activate()
     chain.agent.kill()
     for number in range(3):
@@ -117,12 +119,12 @@ def test_an_unread_event_is_back_whole_and_once_after_a_reboot(make_chain):
     chain.deliver("Unread")
     chain.reboot()
     chain.deliver("Later")
-    assert sorted(chain.broker.summaries()) == ["Approve?", "Later", "Unread"]
+    assert sorted(chain.broker.summaries()) == ["Approve?", "Later", "Read", "Unread"]
     card = chain.broker.await_event("Approve?")
     assert (card["body"], card["unread"], card["action_available"]) == ("The details", True, True)
     assert chain.broker.missed()["events"] == []
     chain.relay.publish(kind="input_resolved", request_id="deploy")
-    chain.await_summaries("Later", "Unread")
+    chain.await_summaries("Later", "Read", "Unread")
 
 
 def test_what_expired_or_was_evicted_is_not_sent_again(chain):

@@ -1,7 +1,9 @@
-"""This tree's agent and relay, each with the last release's other half."""
+"""Our agent and relay with the last release's other half, and upgrades from both releases."""
 
+import pytest
+
+from k230_notifications.push import api
 from tools.lab import wait_for
-from tools.lab.chain import HINT
 
 INPUT = {"kind": "input", "request_id": "deploy"}
 
@@ -16,28 +18,55 @@ def exercise(chain):
     chain.agent.wait_until("Active", generation=1)
 
 
-def test_our_agent_asks_the_old_relay_for_nothing_new_and_tells_of_its_revocation(
-    make_chain, release
-):
-    chain = make_chain(relay_lab=release, config='check = "1s"')
-    exercise(chain)
-    assert {each.status for each in chain.to_relay.exchanges} <= {200, 409, None}
-    chain.to_ntfy.answer_instead(HINT, 404)
-    wait_for(
-        lambda: chain.relay.publish("More") and "Push is not working" in chain.broker.summaries()
-    )
-    chain.agent.wait_until("Error", "revoked")
+def test_our_agent_works_with_the_old_relay(make_chain, release):
+    exercise(make_chain(ntfy=True, relay_lab=release("K230_RELEASE")))
 
 
-def test_the_old_agent_works_with_our_relay_and_is_upgraded_in_place(lab, make_chain, release):
-    chain = make_chain(agent_lab=release)
-    exercise(chain)
-    chain.deliver("Still open", kind="input", request_id="open")
-    chain.agent.kill()
+def test_the_old_agent_works_with_our_relay(make_chain, release):
+    exercise(make_chain(ntfy=True, device_lab=release("K230_RELEASE")))
+
+
+def upgrade(lab, chain, reboots):
+    chain.agent.stop()
     chain.relay.publish("During the upgrade")
-    chain.agent.lab = lab
+    chain.agent.lab = chain.broker.lab = lab
+    chain.broker.reboot() if reboots else (chain.broker.stop(), chain.broker.start())
     chain.agent.start()
-    chain.await_summaries("Last", "Still open", "During the upgrade")
-    chain.relay.publish(kind="input_resolved", request_id="open")
-    chain.await_summaries("Last", "During the upgrade")
-    chain.agent.wait_until("Active", generation=1)
+    chain.broker.await_event("During the upgrade")
+    chain.agent.wait_until("Active", generation=1, direct=False)
+
+
+@pytest.mark.parametrize("reboots", [False, True])
+def test_the_last_releases_cards_and_open_questions_are_there_once(
+    lab, make_chain, release, reboots
+):
+    chain = make_chain(ntfy=True, device_lab=release("K230_RELEASE"))
+    chain.activate()
+    chain.broker.dismiss(chain.deliver("Dismissed")["id"])
+    asked = chain.relay.publish("Deploy?", "Details", **INPUT, choices=["Yes", "No"])
+    chain.broker.request("read", ids=[chain.broker.await_event("Deploy?")["id"]])
+    chain.deliver("Unread", link="https://example.invalid/a")
+    upgrade(lab, chain, reboots)
+    assert sorted(chain.broker.summaries()) == ["Deploy?", "During the upgrade", "Unread"]
+    assert not {"Deploy?", "Unread"} & set(chain.earlier()) and chain.agent.stored().outbox == []
+    unread, question = map(chain.broker.await_event, ("Unread", "Deploy?"))
+    assert unread["unread"] and unread["links"][0]["url"] == "https://example.invalid/a"
+    assert (question["body"], question["actions"]) == ("Details", ["Yes", "No"])
+    chain.broker.request("invoke", id=question["id"], index=1)
+    path = api.OUTCOME.format(event_id=asked["event_id"])
+    wait_for(lambda: chain.relay.request("GET", path).json.get("choice") == "No", "the answer")
+
+
+def test_the_first_releases_cards_can_still_be_opened_and_resolved(lab, make_chain, release):
+    opened = lab.root / "opened"
+    config = f'on_tap = ["touch", "{opened}"]'
+    chain = make_chain(ntfy=True, device_lab=release("K230_FIRST_RELEASE"), config=config)
+    chain.activate()
+    chain.deliver("Approve?", **INPUT)
+    chain.deliver("Unread")
+    upgrade(lab, chain, reboots=False)
+    assert sorted(chain.broker.summaries()) == ["Approve?", "During the upgrade", "Unread"]
+    chain.broker.action(chain.broker.await_event("Unread")["id"])
+    wait_for(opened.exists, "the handler")
+    chain.relay.publish(kind="input_resolved", request_id="deploy")
+    chain.await_summaries("During the upgrade")

@@ -125,4 +125,28 @@ def test_a_topic_that_is_refused_does_not_silence_the_others(lab, broker):
     agent = follow(lab, ntfy.url, f'[[topic]]\nurl = "{ntfy.url}/closed"')
     ntfy.publish("s3cret", "Heard")
     broker.await_event("Heard")
-    assert "needs a token" in wait_for(lambda: agent.status()["topics"][1]["problem"], "the 403")
+    wait_for(lambda: "needs a token" in agent.status()["topics"][1]["problem"], "the 403")
+
+
+def test_markdown_and_view_actions_become_text_and_links_and_nothing_is_fetched(lab, broker):
+    ntfy = Ntfy(lab)
+    with Proxy(ntfy.url) as proxy:
+        follow(lab, ntfy.url)
+        text = "**Disk** is [full](https://example.invalid/disk)"
+        view, bait = "view, Open, https://example.invalid/open", f"{proxy.url}/door.png"
+        ntfy.publish("s3cret", text, Markdown="yes", Actions=view, Attach=bait)
+        links = broker.await_event("Disk is full")["links"]
+        assert [each["label"] for each in links] == ["Open", "door.png", "full"]
+        ntfy.publish("s3cret", "**As typed**")
+        broker.await_event("**As typed**")
+        assert proxy.exchanges == []
+
+
+def test_a_topic_is_not_ok_until_its_stream_is_open(lab, broker):
+    with Proxy(Ntfy(lab).url) as proxy:
+        hold = proxy.hold("GET")
+        agent = Agent(lab, f'[[topic]]\nurl = "{proxy.url}/s3cret"')
+        hold.reached()
+        assert agent.status()["topics"][0]["problem"] == "connecting"
+        hold.release()
+        wait_for(lambda: agent.status()["topics"][0]["problem"] is None, "the stream")

@@ -1,13 +1,12 @@
 import subprocess
 
 from tools.lab.agent import Agent
-from tools.lab.ntfy import Ntfy
 from tools.lab.relay import Relay
 
 
 def show(stage):
-    stage.say("A server pushes, encrypted, through ntfy on this machine")
-    relay = Relay(stage.lab, Ntfy(stage.lab).url)
+    stage.say("A server on this machine pushes to the device")
+    relay = Relay(stage.lab)
     Agent(stage.lab)
     stage.command("k230-push-agent", "enable", relay.url, input=relay.token)
     stage.command("k230-push-relay", "publish", "Build passed", "--data", str(relay.data))

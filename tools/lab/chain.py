@@ -1,30 +1,41 @@
-"""Relay, ntfy, agent and broker. The agent reaches each server through a proxy."""
+"""Relay, agent and broker, with ntfy or without. The agent reaches each server through a proxy."""
 
-import os
-import shutil
-import sys
-
-from .agent import PROGRAM, Agent
-from .broker import Broker, pin
+from .agent import Agent
+from .broker import Broker
 from .ntfy import Ntfy
 from .proxy import Proxy
 from .relay import Relay
 from .session import wait_for
 
-FEED, HINT = "GET .*/events", "POST /up"
+FEED, HINT, STREAM = "GET .*/events[?]", "POST /up", "GET .*/stream"
 
 
 class Chain:
-    """`relay_lab` and `agent_lab` are views of `lab` that run another release."""
+    """Hints come directly from the relay or, with `ntfy`, through the real ntfy.
 
-    def __init__(self, lab, proxies, *, config="", relay_lab=None, agent_lab=None):
+    `relay_lab` and `device_lab` are views of `lab` that run another release.
+    """
+
+    def __init__(
+        self,
+        lab,
+        proxies,
+        *,
+        ntfy=False,
+        config="",
+        broker_config=None,
+        relay_options=(),
+        relay_lab=None,
+        device_lab=None,
+    ):
         self.lab = lab
-        self.ntfy = Ntfy(lab)
-        self.to_ntfy = proxies.enter_context(Proxy(self.ntfy.url))
-        self.relay = Relay(relay_lab or lab, self.to_ntfy.url)
+        self.ntfy = Ntfy(lab) if ntfy else None
+        self.to_ntfy = self.ntfy and proxies.enter_context(Proxy(self.ntfy.url))
+        push_service = self.to_ntfy and self.to_ntfy.url
+        self.relay = Relay(relay_lab or lab, push_service, options=relay_options)
         self.to_relay = proxies.enter_context(Proxy(self.relay.url))
-        self.broker = Broker(lab, pins=agent_lab and _pins_of_agents(lab, agent_lab))
-        self.agent = Agent(agent_lab or lab, config)
+        self.broker = Broker(device_lab or lab, config=broker_config)
+        self.agent = Agent(device_lab or lab, config)
 
     def enable(self, *options):
         return self.agent.enable(self.to_relay.url, self.relay.token, *options)
@@ -40,12 +51,11 @@ class Chain:
     def await_summaries(self, *summaries):
         wait_for(lambda: sorted(self.broker.summaries()) == sorted(summaries), f"only {summaries}")
 
+    def earlier(self):
+        """The summaries on the first page of Earlier."""
+        return [each["summary"] for each in self.broker.request("earlier")["events"]]
+
     def reboot(self):
         self.agent.stop()
         self.broker.reboot()
         self.agent.start()
-
-
-def _pins_of_agents(*labs):
-    scripts = [shutil.which(PROGRAM, path=each.env["PATH"]) for each in labs]
-    return {f"{os.path.realpath(sys.executable)} {script}": pin("Push") for script in scripts}

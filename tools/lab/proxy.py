@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from tools.lab import wait_for
 
-STREAMS = r"/(json|ws|hints)(\?|$)"  # replies that never end, and so are passed on as they come
+STREAMS = r"/(json|ws|stream)(\?|$)"  # replies that never end, and so are passed on as they come
 
 
 @dataclass

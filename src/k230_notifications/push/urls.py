@@ -11,6 +11,7 @@ from urllib.parse import SplitResult, quote, urlsplit
 
 URL_CHARACTERS = 2048
 
+_KEPT_IN_LINKS = "".join(set(string.punctuation) - set('"<>\\'))  # those would end an address
 _LINK = re.compile(r"(?i:https?)://[!-~]{1,1000}")
 
 
@@ -41,7 +42,7 @@ def base_url(text: str) -> str:
 
 def link(address: str | None) -> str | None:
     """A sender's address, percent-encoded. None unless a card may offer to open it."""
-    encoded = quote((address or "").strip(), safe=string.punctuation, errors="replace")
+    encoded = quote((address or "").strip(), safe=_KEPT_IN_LINKS, errors="replace")
     return encoded if _LINK.fullmatch(encoded) else None
 
 

@@ -5,14 +5,13 @@ from dataclasses import replace
 import pytest
 
 from k230_notifications.push import api
+from k230_notifications.push.agent.cards import Backlog, Close, Context
 from k230_notifications.push.agent.config import load_config
 from k230_notifications.push.agent.relay import events
-from k230_notifications.push.agent.relay.replies import Event
-from k230_notifications.push.agent.state.cards import Backlog
+from k230_notifications.push.agent.relay.replies import CheckedEvent
 from k230_notifications.push.agent.state.enrolment import Account, Enrolment
-from k230_notifications.push.agent.state.records import HELD_CARDS, State
 from k230_notifications.wire.framing import encode_request
-from k230_notifications.wire.limits import REQUEST_BYTES
+from k230_notifications.wire.limits import CONTEXT_BYTES, DURABLE_REQUEST_BYTES
 
 NOW = 1_800_000_000
 ENROLMENT = Enrolment(Account("https://relay.example.org", "token"), None, None)
@@ -20,7 +19,7 @@ DEFAULTS = load_config("/dev/null")
 
 
 def event(name="e", kind="message", **fields):
-    return Event(1, name, kind, NOW + 600, "s", **fields)
+    return CheckedEvent(1, name, kind, NOW + 600, "s", **fields)
 
 
 def card(name="e", kind="message", config=DEFAULTS, **fields):
@@ -42,61 +41,59 @@ def card(name="e", kind="message", config=DEFAULTS, **fields):
 )
 def test_the_owner_decides_how_loud_a_relay_may_be(loudest, priority, wanted):
     config = replace(DEFAULTS, loudest=loudest or DEFAULTS.loudest)
-    content = card(config=config, priority=priority).content
+    content = card(config=config, priority=priority)
     loudness = ("urgency", "priority", "breakthrough")
     assert {name: content[name] for name in loudness if name in content} == wanted
 
 
 def test_a_card_has_its_time_of_sending_and_what_is_left_of_its_life():
-    content = card(created_at=NOW - 90).content
+    content = card(created_at=NOW - 90)
     assert (content["age"], content["ttl"]) == (90, 600)
 
 
-def test_every_field_at_its_longest_fits_one_request():
-    label = '"' * api.CHOICE_BYTES
+@pytest.mark.parametrize("character", ['"', "\x01", "😀"])
+def test_every_field_at_its_longest_fits_one_request(character):
+    label = character * api.CHOICE_BYTES
     longest = card(
-        kind="input",
-        title='"' * api.TITLE_BYTES,
-        body='"' * api.BODY_BYTES,
-        link="https://" + '"' * 1000,
+        "e" * 200,
+        "input",
+        title=character * api.TITLE_BYTES,
+        body=character * 10_000,
+        links=[(f"https://{n}" + "x" * 999, label) for n in range(9)],
         choices=(label,) * api.CHOICES,
         takes_text=True,
         placeholder=label,
     )
-    sent = longest.content | {"quiet": True, "age": 2_592_000, "ttl": 2_591_999.9}
-    assert len(encode_request("emit", sent)) <= REQUEST_BYTES
-    assert sent["actions"] == [label] * api.CHOICES
+    assert len(encode_request("emit", longest | {"hint": "x" * 160})) <= DURABLE_REQUEST_BYTES
+    assert len(longest["context"].encode()) <= CONTEXT_BYTES
+
+
+def test_a_choice_comes_back_as_the_relay_spelled_it():
+    choices = [' "Yes" ', "", "最终"]
+    assert Context.decode(card(choices=choices)["context"]).choices == choices
+
+
+def cued(*pages):
+    backlog = Backlog()
+    for page in pages:
+        backlog.hush(page, has_more=page is not pages[-1])
+    cards = [each for page in pages for each in page if not isinstance(each, Close)]
+    return [Context.decode(each["context"]).event_id for each in cards if not each.get("quiet")]
 
 
 def test_a_backlog_cues_once_with_the_newest_of_its_loudest():
-    backlog = Backlog()
-    pages = [[card("a"), card("b")], [card("c", "input"), card("d", "input"), card("e")], [card()]]
-    for page in pages:
-        backlog.hush(page, has_more=page is not pages[-1])
-    cued = [each for page in pages for each in page if not each.content.get("quiet")]
-    assert [each.receipt.event_id for each in cued] == ["d"]
+    second = [card("c", "input"), card("d", "input"), card("e")]
+    assert cued([card("a"), card("b")], second, [card()]) == ["d"]
 
 
-@pytest.mark.parametrize(
-    ("ending", "settled"),
-    [
-        (event(kind="input_resolved", request_id="r"), ["asked"]),
-        (event(kind="input_resolved", request_id="other"), []),
-        (event(kind="input_resolved"), []),
-        (event(kind="turn_done", turn_id="t"), ["asked"]),
-        (event(kind="turn_done"), []),
-    ],
-)
-def test_an_input_ends_with_its_own_request_or_turn(ending, settled):
-    held = [card("asked", "input", request_id="r", turn_id="t"), card("bare", "input")]
-    assert events.settled_by(ending, held) == [events.tag_of(ENROLMENT, each) for each in settled]
+def test_neither_an_update_nor_a_card_that_has_ended_takes_the_cue():
+    ended = card("ended")
+    page = [card("new"), card("update", card_id="old"), ended, Close(ended["tag"])]
+    assert cued(page) == ["new", "update"]
 
 
-def test_of_too_many_cards_the_oldest_and_least_go_first():
-    state = State()
-    state.hold(question := card("question", "input"))
-    for number in range(HELD_CARDS + 9):
-        state.hold(card(str(number)))
-    state.shed_cards()
-    first, second, *rest = state.cards.values()
-    assert (first, second.receipt.event_id, len(rest)) == (question, "10", HELD_CARDS - 2)
+def test_a_withdrawal_closes_its_cards_unless_an_update_follows():
+    withdrawal = event(kind="input_resolved", withdraws=("a",))
+    closed = events.changes_of(withdrawal, ENROLMENT, DEFAULTS, NOW)
+    assert closed == [Close(card("a")["tag"])] == [Close(card("b", card_id="a")["tag"])]
+    assert events.changes_of(withdrawal._replace(is_updated=True), ENROLMENT, DEFAULTS, NOW) == []

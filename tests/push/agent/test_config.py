@@ -55,6 +55,7 @@ def test_a_token_file_is_beside_the_configuration_or_a_credential(load, tmp_path
         ('loudest = "urgent"', "loudest must be one of low, ordinary, important, critical"),
         ("[show]\nchallenge = false", "unknown key 'challenge'"),
         ('push_service = "ntfy.example.org"', "must be a URL"),
+        ("distributor = true", "distributor needs push_service"),
         ('push_service_token_file = "token"', "needs push_service"),
         ('[topic]\nurl = "https://ntfy.example.org/a"', "double brackets"),
         ('[[topic]]\nurl = "https://ntfy.example.org"', "must end in one topic"),

@@ -4,8 +4,10 @@ import json
 
 import pytest
 
+from k230_notifications.push.agent.cards import Close
 from k230_notifications.push.agent.config import Address, Topic
 from k230_notifications.push.agent.net.ntfy import Line, parse_line
+from k230_notifications.push.agent.topics.messages import changes_of
 from k230_notifications.push.agent.topics.place import Place
 
 NOW, HOUR = 1_800_000_000, 3600
@@ -33,9 +35,10 @@ class Server:
     def connect(self, *lines):
         """One connection, which replays only what `since` allows. Returns the summaries."""
         place = Place(self.topics, self.bookmarks)
-        self.changes = place.read([line for line in lines if line.time >= (place.since or 0)])
+        replay = [line for line in lines if line.time >= (place.since or 0)]
+        self.changes = changes_of(place.read(replay))
         self.bookmarks |= place.bookmarks
-        self.cards = [card.content for card in self.changes.cards.values()]
+        self.cards = [each for each in self.changes if not isinstance(each, Close)]
         return [content["summary"] for content in self.cards]
 
 
@@ -86,24 +89,24 @@ def test_a_server_whose_clock_was_put_back_is_still_heard():
     server.connect(opened(HOUR))
     place = Place(server.topics, server.bookmarks)
     place.read([opened(0)])
-    assert place.read([message("now", 1)]).cards
+    assert place.read([message("now", 1)]).lines
 
 
 @pytest.mark.parametrize("ending", ["message_clear", "message_delete"])
 def test_a_sequence_is_one_card_and_then_none(ending):
     server = Server()
     first, second = (message(text, 1, sequence_id="s") for text in ("10%", "50%"))
-    assert server.connect(opened(0), first, second) == ["50%"]
-    tags = list(server.changes.cards)
+    assert server.connect(opened(0), first, second) == ["10%", "50%"]
+    [tag] = {each["tag"] for each in server.cards if each["update"]}
     assert server.connect(opened(2), Line(ending, "x", NOW + 3, "a", sequence_id="s")) == []
-    assert server.changes.withdrawn == tags
+    assert server.changes == [Close(tag)]
 
 
 def test_tags_become_emoji_or_words_and_only_a_web_address_becomes_a_link():
     server = Server()
     tagged = message("Disk", 1, tags=("warning", "floppy_disk", "nas", "space"), click="file:///x")
     assert server.connect(opened(0), tagged) == ["⚠️ 💾 Disk"]
-    assert (server.cards[0]["body"], server.cards[0]["link"]) == ("Tags: nas, space", None)
+    assert (server.cards[0]["body"], server.cards[0]["links"]) == ("Tags: nas, space", [])
 
 
 def test_an_odd_field_does_not_block_the_stream():

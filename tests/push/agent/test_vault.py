@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from k230_notifications.base import stored
 from k230_notifications.base.program import Failure
+from k230_notifications.push.agent.cards import Context, new_card
 from k230_notifications.push.agent.state.bookmarks import Bookmark
-from k230_notifications.push.agent.state.cards import Receipt, new_card
 from k230_notifications.push.agent.state.enrolment import Account, Answer, Enrolment, Revocation
+from k230_notifications.push.agent.state.records import App
 from k230_notifications.push.agent.state.vault import Vault
 
 SAMPLES = Path(__file__).with_name("samples")
@@ -26,8 +27,8 @@ def saved(tmp_path):
     vault = Vault(tmp_path / "state")
     vault.state.enrolment = Enrolment(Account("https://relay.example.org", "tok-123"), None, None)
     vault.state.enrolment.use_endpoint("https://ntfy.example.org/upSecret")
-    receipt = Receipt("e", 8, "input", "builds", None, "r", 2e9, ["Yes", "No"], is_question=True)
-    vault.state.hold(new_card("tag", "Deploy?", "", {"key": "tag"}, receipt))
+    vault.state.post(new_card("tag", "Deploy?", "", {"key": "tag"}))
+    vault.state.apps["t"] = App("org.example.Chat", "t", messages=[("id", b"For the app")])
     vault.state.queue(Answer("earlier", text="My reply"))
     vault.state.revocations.append(Revocation(Account("https://old", "t"), "old", True, None, "u"))
     vault.state.bookmarks["https://ntfy.example.org/alerts"] = Bookmark(1, 2, 3, {"abc": 2})
@@ -43,7 +44,15 @@ def reopened(folder):
 
 def test_the_file_gives_nothing_away_and_reads_back(saved):
     content = saved.path.read_bytes()
-    texts = b"tok-123", b"upSecret", b"relay.example", b"Deploy?", b"My reply", b"alerts"
+    texts = (
+        b"tok-123",
+        b"upSecret",
+        b"relay.example",
+        b"Deploy?",
+        b"My reply",
+        b"alerts",
+        b"For the app",
+    )
     for secret in (*texts, saved.state.enrolment.private_key):
         assert secret not in content
     assert {path.stat().st_mode & 0o777 for path in saved.path.parent.iterdir()} == {0o600}
@@ -57,25 +66,26 @@ def sample(folder, version):
     return reopened(folder)
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_each_version_opens_whole_and_is_saved_as_the_newest(tmp_path, version):
     vault = sample(tmp_path, version)
     state = vault.state
     assert state.enrolment.account == Account("https://relay.example.org", "sample", "work")
     assert (state.enrolment.phase, state.enrolment.cursor) == ("waiting", 7)
     assert state.enrolment.proof().generation == 2
-    assert state.cards["tag"].receipt.session_id == "builds"
     assert state.revocations[0].installation_id == "earlier"
     assert state.bookmarks["https://ntfy.example.org/alerts"].seen == {"abc": 1_800_000_000}
     vault.save()
-    assert {frame.version for frame in stored.frames(vault.path.read_bytes())} == {2}
+    assert {frame.version for frame in stored.frames(vault.path.read_bytes())} == {3}
     assert reopened(tmp_path).state == state and not list(tmp_path.glob("*.damaged"))
 
 
-def test_version_2_holds_a_question_and_an_answer(tmp_path):
-    state = sample(tmp_path, 2).state
-    question = state.cards["question"]
-    assert (question.content["summary"], question.receipt.choices) == ("Deploy?", ["Yes", "No"])
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_question_and_an_answer_are_still_there(tmp_path, version):
+    state = sample(tmp_path, version).state
+    [question] = state.outbox
+    assert (question["summary"], question["durable"]) == ("Deploy?", True)
+    assert Context.decode(question["context"]).choices == ["Yes", "No"]
     assert state.answers["earlier"].text == "Tomorrow"
 
 
@@ -96,7 +106,7 @@ HARM = (
 @given(*HARM)
 def test_damage_costs_only_what_it_touched_and_gives_one_card(tmp_path_factory, how, where, bit):
     folder = tmp_path_factory.mktemp("state")
-    original = sample(folder, 2)
+    original = sample(folder, 3)
     whole = original.path.read_bytes()
     original.path.write_bytes(broken := damaged(whole, how, where, bit))
     untouched = [
@@ -108,7 +118,7 @@ def test_damage_costs_only_what_it_touched_and_gives_one_card(tmp_path_factory, 
     vault.save()
     assert (folder / "push.state.damaged").read_bytes() == broken
     state = reopened(folder).state
-    assert state.cards.pop("damage:push.state").content["summary"] == "push.state was damaged"
+    assert state.outbox.pop()["summary"] == "push.state was damaged"
     unset = {"has_revoked_cards": False}
     assert [each for each in state.records() if each != unset] == [
         each for each in untouched if each != unset
@@ -137,15 +147,15 @@ def test_what_cannot_be_authenticated_is_never_used_or_lost(
 
 
 def test_a_record_with_a_good_checksum_but_a_bad_seal_is_not_believed(saved):
-    envelopes = stored.read(saved.path, stored.Format(2), dict).values
+    envelopes = stored.read(saved.path, stored.Format(3), dict).values
     envelopes[0]["sealed"] = envelopes[0]["sealed"][::-1]
-    stored.save(saved.path, stored.Format(2), envelopes)
+    stored.save(saved.path, stored.Format(3), envelopes)
     state = reopened(saved.path.parent).state
-    assert state.enrolment is None and "enable push again" in str(state.cards.popitem()[1].content)
+    assert state.enrolment is None and "enable push again" in str(state.outbox[-1])
 
 
 def test_a_newer_format_is_refused(saved):
-    stored.save(saved.path, stored.Format(3), [{}])
+    stored.save(saved.path, stored.Format(4), [{}])
     assert "newer release" in reopened(saved.path.parent).fault
 
 

@@ -4,11 +4,12 @@ import asyncio
 import contextlib
 import logging
 import signal
-from collections.abc import Coroutine
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from ...base import control
 from ...base.broker_link import BrokerLink
+from ...base.language import _
 from ...base.memory import release_memory
 from ...base.network import NetworkWatch
 from ...base.program import Failure
@@ -16,13 +17,21 @@ from ...base.service import signal_ready
 from ...base.tasks import spawn, wait_until_set
 from . import CONTROL_SOCKET, consent, status
 from .config import SHOWABLE_KINDS, Config, load_config
-from .health import ANSWERS, BROKER, ENDPOINT, RELAY, STATE, TRANSPORT, Health
+from .health import ANSWERS, APPS, BROKER, ENDPOINT, RELAY, STATE, TRANSPORT, Health
+from .net import ntfy
 from .net.trouble import LONGEST_WAIT_SECONDS
 from .presenter import Presenter
+from .relay.events import CARD_KINDS
 from .relay.revocations import Revoker
 from .relay.subscription import Subscription
+from .state.records import App
 from .state.vault import Vault
+from .topics import messages
 from .topics.follower import Follower, by_server
+from .topics.place import News
+
+if TYPE_CHECKING:
+    from .unifiedpush.distributor import Distributor
 
 log = logging.getLogger(__name__)
 
@@ -47,10 +56,12 @@ class Agent:
         self._link = link
         self._config = config
         self._health = Health(config.outage)
+        vault.report = partial(self._health.report, STATE, announce_in=0)
         self._presenter = Presenter(link, vault, self._health)
         self._revoker = Revoker(vault)
         self._subscription: Subscription | None = None
-        self._followers: list[Follower] = []
+        self._distributor: Distributor | None = None
+        self._streams: list[Follower | Distributor] = []
         self._sources: list[asyncio.Task[None]] = []
         self._changing = asyncio.Lock()
         self._was_asked = asyncio.Event()
@@ -108,11 +119,11 @@ class Agent:
             wait = IDLE_SECONDS if self._was_asked.is_set() else min(2 * wait, LONGEST_WAIT_SECONDS)
 
     def _has_sources(self) -> bool:
-        return bool(self._vault.state.enrolment or self._config.topics or self._vault.fault)
+        return bool(self._vault.state.enrolment or self._streams or self._vault.fault)
 
     def _is_idle(self) -> bool:
         owes = self._revoker.is_trying or self._vault.state.has_revoked_cards
-        is_busy = self._presenter.is_busy or self._changing.locked()
+        is_busy = bool(self._vault.state.outbox) or self._changing.locked()
         return not (self._has_sources() or owes or is_busy)
 
     async def _answer(self, request: dict[str, Any]) -> dict[str, Any]:
@@ -134,6 +145,10 @@ class Agent:
                 await self._restart_sources()
             case "disable":
                 await self._disable(forget=request["forget"])
+            case "remove-app":
+                consent.remove_app(request["service"], self._vault)
+                if self._distributor:
+                    self._distributor.apps_changed.set()
             case "retry":
                 await self._retry()
             case _:
@@ -144,7 +159,7 @@ class Agent:
         try:
             consent.disable(self._vault, forget=forget)
         finally:
-            await consent.try_to_withdraw_cards(self._vault, self._presenter)
+            await consent.try_to_erase_cards(self._vault, self._presenter)
             self._start_sources()
             self._revoker.hurry()
 
@@ -153,15 +168,15 @@ class Agent:
             await self._stop_sources()
             self._vault.load()
             self._start_sources()
-            self._presenter.resend()
+            self._presenter.send_outbox()
         self._hurry()
 
     def _hurry(self) -> None:
         self._revoker.hurry()
         if self._subscription:
             self._subscription.hurry()
-        for follower in self._followers:
-            follower.reconnect()
+        for stream in self._streams:
+            stream.reconnect()
 
     def _start_sources(self) -> None:
         """Start all that depends on the consent or the configuration.
@@ -171,36 +186,42 @@ class Agent:
         vault, presenter, config = self._vault, self._presenter, self._config
         self._health.report(STATE, vault.fault, announce_in=0)
         if enrolment := vault.state.enrolment:
-            self._subscription = presenter.responder = Subscription(
-                enrolment, vault, presenter, self._health, config
-            )
-        else:
-            presenter.responder = None
-        self._followers = [
-            Follower(topics, vault.state, presenter, self._health, config)
+            self._subscription = Subscription(enrolment, vault, presenter, self._health, config)
+        presenter.respond = self._subscription.responses.take if self._subscription else None
+        self._streams = [
+            Follower(topics, self._show, vault, self._health, config.silence)
             for topics in by_server(config.topics)
         ]
-        work: list[Coroutine[None, None, None]] = [each.run() for each in self._followers]
-        work.append(self._follow_relay())
-        if config.shown_kinds != set(SHOWABLE_KINDS):
-            work.append(presenter.withdraw_relays(keep=config.shown_kinds))
-        self._sources = [spawn(each) for each in work]
+        if config.distributor and config.push_service and not vault.fault:
+            from .unifiedpush.distributor import Distributor
+
+            self._distributor = Distributor(
+                config.push_service, vault, presenter, self._health, config.silence
+            )
+            self._streams.append(self._distributor)
+        self._sources = [spawn(each.run()) for each in self._streams]
+        self._sources.append(spawn(self._follow_relay()))
 
     async def _stop_sources(self) -> None:
-        self._subscription, self._followers = None, []
+        self._subscription, self._distributor, self._streams = None, None, []
         await _cancel(self._sources)
         topics = [topic.address.url for topic in self._config.topics]
-        self._health.forget(RELAY, TRANSPORT, ENDPOINT, ANSWERS, *topics)
+        self._health.forget(RELAY, TRANSPORT, ENDPOINT, ANSWERS, APPS, *topics)
 
     async def _restart_sources(self) -> None:
         await self._stop_sources()
         self._start_sources()
 
+    async def _show(self, news: News) -> None:
+        await self._presenter.apply(messages.changes_of(news))
+
     async def _follow_relay(self) -> None:
-        if self._vault.state.has_revoked_cards:
-            await self._presenter.withdraw_relays()
-            self._vault.state.has_revoked_cards = False
-            self._presenter.save()
+        state = self._vault.state
+        if state.has_revoked_cards:
+            await self._presenter.erase(CARD_KINDS)
+            state.has_revoked_cards = False
+            self._vault.try_save()
+        await self._presenter.erase(set(SHOWABLE_KINDS) - self._config.shown_kinds)
         if self._subscription:
             await self._subscription.run()
 
@@ -215,10 +236,17 @@ class Agent:
             problems=[*dict.fromkeys(problems[part] for part in parts if part in problems)],
             revocation_problems=self._revoker.problems,
             topics=[
-                (topic.label, problems.get(topic.address.url) or problems.get(BROKER))
+                (topic.label, problems.get(BROKER) or self._health.doubt_of(topic.address.url))
                 for topic in self._config.topics
             ],
+            app_problem=self._app_problem,
         )
+
+    def _app_problem(self, app: App) -> str | None:
+        if not (self._config.distributor and self._config.push_service):
+            return _("push.toml does not have distributor = true")
+        topic = ntfy.secret_topic(self._config.push_service, app.secret)
+        return self._health.doubt_of(APPS) or self._health.doubt_of(topic.url)
 
 
 async def _cancel(tasks: list[asyncio.Task[None]]) -> None:

@@ -49,7 +49,7 @@ def enable(parser: argparse.ArgumentParser) -> Run:
         "--distributor",
         metavar="NAME",
         default=os.environ.get("UNIFIEDPUSH_DISTRIBUTOR"),
-        help="use this UnifiedPush distributor (default: $UNIFIEDPUSH_DISTRIBUTOR, else ntfy)",
+        help="use this UnifiedPush distributor (default: $UNIFIEDPUSH_DISTRIBUTOR)",
     )
     add_config_option(parser)
     _add_report_options(parser)
@@ -122,6 +122,21 @@ def disable(parser: argparse.ArgumentParser) -> Run:
     )
 
 
+@program.command("apps", "list the apps that receive push through the agent, or remove one")
+def apps(parser: argparse.ArgumentParser) -> Run:
+    parser.add_argument("--remove", metavar="APP", help="end this app's registrations")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+    def run(arguments: argparse.Namespace) -> None:
+        act_as_service_user(CONTROL_SOCKET)
+        removal = {"command": "remove-app", "service": arguments.remove}
+        listed = (_obey(removal, arguments) if arguments.remove else _status())["apps"]
+        lines = "\n".join(map(_line_about, listed)) or "no app is registered"
+        print_text(json.dumps(listed) if arguments.json else lines)
+
+    return run
+
+
 @program.command("run", "run the agent; SIGHUP reloads its configuration")
 def run_agent(parser: argparse.ArgumentParser) -> Run:
     add_config_option(parser)
@@ -177,19 +192,24 @@ def _command(
     seconds: float = SETTLE_SECONDS,
 ) -> int:
     act_as_service_user(CONTROL_SOCKET)
-    report = _ask_or_lock(request)
-    if not isinstance(report, dict):
-        import asyncio
-
-        from .consent import obey_without_agent as obey
-
-        options = vars(arguments)
-        report = asyncio.run(obey(request, report, options.get("config"), options.get("socket")))
+    report = _obey(request, arguments)
     deadline = time.monotonic() + (0 if arguments.no_wait else seconds)
     while report["running"] and not is_settled(report) and time.monotonic() < deadline:
         time.sleep(POLL_SECONDS)
         report = _status()
     return _show(report, arguments.json)
+
+
+def _obey(request: dict[str, Any], arguments: argparse.Namespace) -> Report:
+    """Have the running agent carry out a command or, if there is none, do it here."""
+    if isinstance(found := _ask_or_lock(request), dict):
+        return found
+    import asyncio
+
+    from .consent import obey_without_agent as obey
+
+    options = vars(arguments)
+    return asyncio.run(obey(request, found, options.get("config"), options.get("socket")))
 
 
 def _ask_or_lock(request: dict[str, Any]) -> Report | Vault:
@@ -259,7 +279,7 @@ def _lines(report: Report) -> list[str]:
         lines += [
             f"relay: {report['relay']}{profile}",
             f"sessions: {', '.join(report['sessions'] or ['all that the relay allows'])}",
-            f"transport: {report['distributor'] or 'built-in ntfy stream'}",
+            f"transport: {report['distributor'] or ('direct' if report['direct'] else 'ntfy')}",
             f"installation: {report['installation_id']}",
         ]
     if unsent := report.get("unsent_answers"):
@@ -268,4 +288,10 @@ def _lines(report: Report) -> list[str]:
         why = f" ({each['problem']})" if each["problem"] else ""
         lines.append(f"not yet revoked at {each['relay']}: {each['installation_id']}{why}")
     lines += [f"topic {each['name']}: {each['problem'] or 'ok'}" for each in report["topics"]]
-    return lines
+    return lines + [f"app {_line_about(each)}" for each in report["apps"]]
+
+
+def _line_about(app: Report) -> str:
+    description = f" ({' '.join(app['description'].split())})" if app["description"] else ""
+    waiting = f"; messages waiting: {app['waiting']}" if app["waiting"] else ""
+    return f"{app['service']}{description}: {app['problem'] or 'ok'}{waiting}"

@@ -11,7 +11,7 @@ from ...base.program import Failure
 from ...base.settings import Table, read_text, read_toml
 from ...wire.limits import LINE_BYTES
 from ..urls import base_url, check_fit_for_token
-from .state.cards import LOUDNESS
+from .cards import LOUDNESS
 
 SHOWABLE_KINDS = ("message", "turn_done", "turn_error", "input")
 SILENCE_SECONDS = 100.0  # two of ntfy's keepalives, 45 s apart, have then gone missing
@@ -56,6 +56,7 @@ class Topic:
 @dataclass(frozen=True)
 class Config:
     push_service: Address | None
+    distributor: bool
     on_tap: list[str]
     silence: float
     outage: float
@@ -78,14 +79,17 @@ def load_config(given: str | None) -> Config:
             push_service=None
             if service is None
             else _address(table, "push_service", "push_service_token_file", secrets),
+            distributor=table.get("distributor", bool, False),
             on_tap=table.strings("on_tap"),
             silence=table.duration("silence") or SILENCE_SECONDS,
             outage=table.duration("outage") or OUTAGE_SECONDS,
             check=table.duration("check") or CHECK_SECONDS,
-            loudest=table.choice("loudest", LOUDNESS) or "important",
+            loudest=table.choice("loudest", LOUDNESS, "important"),
             shown_kinds=_shown_kinds(table.table("show")),
             topics=[_topic(n, each, secrets) for n, each in enumerate(table.tables("topic"), 1)],
         )
+        if config.distributor and not config.push_service:
+            raise table.error("distributor needs push_service, the ntfy server for apps' messages")
         if len({topic.address.url for topic in config.topics}) < len(config.topics):
             raise table.error("two topics have the same url; remove one")
         return config

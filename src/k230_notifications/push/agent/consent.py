@@ -13,8 +13,9 @@ from .health import Health
 from .net.trouble import Trouble
 from .presenter import Presenter
 from .relay.client import Relay, Superseded, Unknown
+from .relay.events import CARD_KINDS
 from .relay.revocations import Revoker
-from .relay.subscription import push_service
+from .relay.transports import push_service
 from .state.enrolment import ACTIVE, Account, Enrolment
 from .state.vault import Vault
 
@@ -33,7 +34,7 @@ async def enable(request: dict[str, Any], vault: Vault, config: Config) -> None:
     try:
         capabilities = await Relay(account).capabilities(enrolment.scope)
         if enrolment.distributor:
-            from .transports.unifiedpush import check_installed
+            from .unifiedpush.connector import check_installed
 
             await check_installed(enrolment.distributor)
         else:
@@ -91,11 +92,23 @@ def disable(vault: Vault, *, forget: bool) -> None:
         raise Failure(f"{failure}; mend that and disable again, or push comes back") from failure
 
 
-async def try_to_withdraw_cards(vault: Vault, presenter: Presenter) -> None:
+def remove_app(service: str, vault: Vault) -> None:
+    if vault.fault:
+        raise Failure(vault.fault)
+    apps = [app for app in vault.state.apps.values() if app.service == service]
+    if not apps:
+        raise Failure("no such app is registered; see `k230-push-agent apps`")
+    for app in apps:
+        app.is_removed, app.messages = True, []
+    vault.save()
+
+
+async def try_to_erase_cards(vault: Vault, presenter: Presenter) -> None:
     if vault.state.has_revoked_cards:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(BROKER_SECONDS):
-                await presenter.withdraw_relays()
+                await presenter.erase(CARD_KINDS)
+                vault.try_save()
 
 
 async def obey_without_agent(
@@ -107,9 +120,11 @@ async def obey_without_agent(
         await enable(request, vault, load_config(config_file))
     elif request["command"] == "token":
         await replace_token(request["token"], vault)
+    elif request["command"] == "remove-app":
+        remove_app(request["service"], vault)
     else:
         if request["command"] == "disable":
             disable(vault, forget=request["forget"])
-            await try_to_withdraw_cards(vault, Presenter(BrokerLink(socket), vault, Health(0)))
+            await try_to_erase_cards(vault, Presenter(BrokerLink(socket), vault, Health(0)))
         await revoker.try_all()
     return status.describe(vault.state, fault=vault.fault, revocation_problems=revoker.problems)

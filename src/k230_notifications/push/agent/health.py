@@ -10,13 +10,13 @@ from ...base.language import _
 from ...base.tasks import wait_until_set
 from ...wire import operations
 from ...wire.errors import Refused
-from .state.cards import new_card
+from .cards import new_card
 
 log = logging.getLogger(__name__)
 
 # The things that can fail. Each plain topic is one more, under its URL.
 STATE, RELAY, TRANSPORT, ENDPOINT = "state", "relay", "transport", "endpoint"
-ANSWERS, BROKER = "answers", "broker"
+ANSWERS, BROKER, APPS = "answers", "broker", "apps"
 
 OUTAGE_TAG = "outage"
 OUTAGE_CARD_SECONDS = 7 * 86400
@@ -25,17 +25,20 @@ OUTAGE_CARD_SECONDS = 7 * 86400
 class Health:
     def __init__(self, outage_seconds: float) -> None:
         self.problems: dict[str, str] = {}
+        self.working: set[str] = set()  # a part that has not yet been tried is in neither
         self.outage_seconds = outage_seconds
         self._due: dict[str, float] = {}  # on the loop's clock, so time asleep does not count
         self._changed = asyncio.Event()
 
     def report(self, part: str, problem: str | None, *, announce_in: float | None = None) -> None:
-        """None says that the part works."""
+        """Record a part's problem, or None if it works."""
         if problem is None:
             if part in self.problems:
                 log.info("over: %s", self.problems[part])
                 self.forget(part)
+            self.working.add(part)
             return
+        self.working.discard(part)
         if problem not in self.problems.values():
             log.warning("%s", problem)
         self.problems[part] = problem
@@ -45,9 +48,14 @@ class Health:
             self._due[part] = min(due, self._due.get(part, due))
             self._changed.set()
 
+    def doubt_of(self, part: str) -> str | None:
+        """A part's problem, for `status`. None only if it is known to work."""
+        return None if part in self.working else self.problems.get(part, _("connecting"))
+
     def forget(self, *parts: str) -> None:
         for part in parts:
             self.problems.pop(part, None)
+            self.working.discard(part)
             self._due.pop(part, None)
         self._changed.set()
 
@@ -73,7 +81,7 @@ async def _tell(link: BrokerLink, problems: list[str]) -> None:
         {"category": "network.error", "private": False, "ttl": OUTAGE_CARD_SECONDS},
     )
     with contextlib.suppress(Refused):
-        if problems and card.content:
-            await link.insist(operations.EMIT(card.content))
+        if problems:
+            await link.insist(operations.EMIT(card))
         else:
             await link.insist(operations.WITHDRAW({"tag": OUTAGE_TAG}))

@@ -1,12 +1,13 @@
 """The answer to `status`. No I/O."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ...base.language import _
+from .. import api
 from .state import enrolment as phases
 from .state.enrolment import Enrolment
-from .state.records import State
+from .state.records import App, State
 
 OFF, PENDING, ACTIVE, ERROR = "Off", "Pending", "Active", "Error"
 
@@ -32,8 +33,9 @@ def describe(
     problems: Sequence[str] = (),
     revocation_problems: Mapping[str, str] | None = None,
     topics: Sequence[tuple[str, str | None]] = (),
+    app_problem: Callable[[App], str | None] = lambda app: NOT_RUNNING,
 ) -> dict[str, Any]:
-    """It holds no token, key, endpoint or topic, so it is safe to paste into a bug report."""
+    """The report. It holds no token, key, endpoint or topic, so it is safe in a bug report."""
     enrolment = stored.enrolment
     status, reason = (
         (ERROR, fault) if fault else _judge(enrolment, is_running, is_connected, problems)
@@ -45,6 +47,7 @@ def describe(
             "profile": enrolment.account.profile,
             "sessions": enrolment.sessions,
             "distributor": enrolment.distributor,
+            "direct": enrolment.endpoint == api.DIRECT,
             "installation_id": enrolment.installation_id,
             "revision": enrolment.revision,
             "generation": enrolment.generation,
@@ -59,6 +62,16 @@ def describe(
         for each in stored.revocations
     ]
     report["topics"] = [{"name": name, "problem": problem} for name, problem in topics]
+    report["apps"] = [
+        {
+            "service": app.service,
+            "description": app.description,
+            "waiting": len(app.messages),
+            "problem": app_problem(app),
+        }
+        for app in stored.apps.values()
+        if not app.is_removed
+    ]
     return report
 
 

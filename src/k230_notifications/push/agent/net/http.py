@@ -75,6 +75,10 @@ class Silent(Trouble):
     """The server accepted the connection, and then took too long."""
 
 
+class TooLarge(Trouble):
+    """The reply is longer than its limit."""
+
+
 class _Socket(NamedTuple):
     reader: asyncio.StreamReader
     writer: asyncio.StreamWriter
@@ -122,7 +126,7 @@ class Response:
             content += chunk
             if len(content) > limit:
                 text = _("{peer} sent more than {limit} bytes")
-                raise Trouble(text.format(peer=self._socket.peer, limit=limit))
+                raise TooLarge(text.format(peer=self._socket.peer, limit=limit))
         return bytes(content)
 
     async def _next_event(self, seconds: float) -> object:

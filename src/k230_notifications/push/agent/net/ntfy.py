@@ -7,6 +7,7 @@ its messages back. Where the upgrade is refused, `/json` brings the same lines.
 import asyncio
 import base64
 import contextlib
+import hashlib
 import json
 from collections.abc import AsyncGenerator
 from typing import NamedTuple
@@ -44,6 +45,18 @@ class Line(NamedTuple):
 
 class TopicRefused(Trouble):
     """The server will not serve one of the topics, and does not say which."""
+
+
+def secret_topic(service: Address, secret: str) -> Address:
+    """A topic for Web Push. ntfy counts only `up` and 12 characters as one."""
+    digest = hashlib.sha256(f"{secret} {service.url}".encode()).digest()
+    name = "up" + base64.urlsafe_b64encode(digest)[:12].decode()
+    return Address(f"{service.url}/{name}", service.token_file)
+
+
+def endpoint_of(topic: Address) -> str:
+    """Where to post bytes that ntfy must not take for text or a file."""
+    return f"{topic.url}?up=1"
 
 
 async def follow(

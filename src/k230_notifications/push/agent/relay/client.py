@@ -3,7 +3,7 @@
 import contextlib
 import json
 import time
-from collections.abc import Callable
+from collections.abc import AsyncGenerator, Callable
 from email.utils import parsedate_to_datetime
 from typing import Any, TypeVar
 
@@ -11,12 +11,15 @@ from ....base.language import _
 from ....base.wall_timer import boot_time
 from ... import api, webpush
 from ..net import http
+from ..net.stream import Lines
 from ..net.trouble import Trouble
 from ..state.enrolment import Account, Answer, Enrolment, Proof
 from . import replies
 from .replies import Capabilities, Page
 
 T = TypeVar("T")
+
+PICTURE_SECONDS = 600.0  # the largest, at the speed of a poor mobile link
 
 _ENABLE_AGAIN = _("run `k230-push-agent disable`, then `enable`")
 
@@ -60,6 +63,7 @@ class Invalid(Trouble):
 
 class Relay:
     def __init__(self, account: Account) -> None:
+        self.url = account.url
         self._account = account
         self._clock_at_boot = time.time() - boot_time()
 
@@ -139,6 +143,40 @@ class Relay:
         path = api.DISMISSALS.format(installation_id=installation_id)
         await self._call("POST", path, dict, body=api.Dismissals(event_ids=event_ids))
 
+    async def picture(self, event_id: str) -> bytes | None:
+        """None if it will never be had, as when its event has ended."""
+        request = self._request(api.PICTURE.format(event_id=event_id))
+        try:
+            head, content = await http.fetch(request, api.PICTURE_BYTES, PICTURE_SECONDS)
+        except http.TooLarge:
+            return None
+        if head.status == 200:
+            return content
+        if (reply := _json_in(content)) and head.status in (403, 404):
+            return None
+        raise _refusal(head, reply or {})
+
+    async def hints(self, installation_id: str, silence: float) -> AsyncGenerator[bytes | None]:
+        """One direct connection's lines, as `replies.message_in` reads them."""
+        request = self._request(api.STREAM.format(installation_id=installation_id))
+        async with http.stream(request, silence) as response:
+            if response.head.status != 200:
+                content = await response.read_all(api.PAGE_BYTES)
+                raise _refusal(response.head, _json_in(content) or {})
+            lines = Lines()
+            try:
+                while piece := await response.read():
+                    for line in lines.feed(piece):
+                        yield replies.message_in(_json_in(line))
+            except ValueError as error:
+                raise _broken(str(error)) from None
+        raise http.closed(request.peer)
+
+    def _request(self, path: str, **query: str | int) -> http.Request:
+        if self._account.profile:
+            query["profile"] = self._account.profile
+        return http.Request(self.url + path, _("the relay"), self._account.token, query)
+
     async def _call(
         self,
         method: str,
@@ -147,10 +185,7 @@ class Relay:
         body: object = None,
         **query: str | int,
     ) -> T:
-        if self._account.profile:
-            query["profile"] = self._account.profile
-        url, token = self._account.url + path, self._account.token
-        request = http.Request(url, _("the relay"), token, query, method, body)
+        request = self._request(path, **query)._replace(method=method, body=body)
         head, content = await http.fetch(request, api.PAGE_BYTES)
         reply = _json_in(content)
         if head.status != 200:
@@ -179,9 +214,9 @@ def _broken(cause: str) -> Trouble:
 
 
 def _refusal(head: http.Head, reply: dict[str, Any]) -> Trouble:
-    """In our own words, so that nothing from the network reaches the log.
+    """Why the relay refused, in our own words, so that nothing from the network reaches the log.
 
-    Only the relay's own JSON changes the device's standing. A bare status may be a proxy's.
+    Only the relay's own JSON can end a registration, because a bare status may be a proxy's.
     """
     status, code = head.status, str(reply.get("error"))
     if status == 409 and reply:

@@ -1,67 +1,97 @@
-"""The card that a relay's event becomes, and the cards that it takes back. No I/O."""
+"""The cards that a relay's event shows, changes and closes. No I/O."""
 
 import hashlib
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from ....base.language import _, ngettext
 from ....wire.limits import LONGEST_TTL_SECONDS
 from ....wire.text import ELLIPSIS, as_field
 from ... import api, hint
-from ..config import Config
-from ..state.cards import LOUDNESS, Card, Receipt, new_card
-from ..state.enrolment import Enrolment
-from .replies import Event
+from ..cards import (
+    LABEL_BYTES,
+    LOUDNESS,
+    RELAY_CATEGORY,
+    Change,
+    Close,
+    Context,
+    links_of,
+    new_card,
+    source_of,
+)
+from ..config import SHOWABLE_KINDS, Config
+from ..state.enrolment import Answer, Enrolment
+from .replies import CheckedEvent
 
 if TYPE_CHECKING:
     from ....wire.messages import Emit
 
-PUSH_CATEGORY = "push."
+# The kinds of card that tell of the relay: the events', and two of the agent's own.
+LOSSES, LATE_ANSWER = "missed", "answer"
+CARD_KINDS = (*SHOWABLE_KINDS, LOSSES, LATE_ANSWER)
 
 _LOUDNESS_BY_PRIORITY = {1: "low", 2: "low", 3: "ordinary", 4: "important", 5: "critical"}
 _PRIORITY_BY_KIND = {hint.INPUT: 4, hint.TURN_ERROR: 4}
-_LABEL_BYTES = 2 * api.CHOICE_BYTES  # once JSON has escaped it
 
 
 def tag_of(enrolment: Enrolment, event_id: str) -> str:
     return hashlib.sha256(f"{enrolment.installation_id} {event_id}".encode()).hexdigest()
 
 
-def card_of(event: Event, enrolment: Enrolment, config: Config, now: float) -> Card:
-    """An event that has just expired still gets a second, which puts it on the missed list."""
-    tag = tag_of(enrolment, event.event_id)
+def changes_of(
+    event: CheckedEvent, enrolment: Enrolment, config: Config, now: float
+) -> list[Change]:
+    changes: list[Change] = []
+    if event.is_resolved and hint.INPUT in config.shown_kinds:
+        alert = event._replace(kind=hint.INPUT, card_id=event.card_id or event.withdraws[-1])
+        changes.append({**card_of(alert, enrolment, config, now), "resolved": True})
+    if not event.is_updated:
+        changes += [Close(tag_of(enrolment, each)) for each in event.withdraws]
+    if event.kind in config.shown_kinds:
+        changes.append(card_of(event, enrolment, config, now))
+    return changes
+
+
+def card_of(event: CheckedEvent, enrolment: Enrolment, config: Config, now: float) -> "Emit":
+    """An event that has just expired still gets a second, after which it is in Earlier."""
     is_question = bool(event.choices or event.takes_text)
+    question = event.title if is_question and not event.is_private else ""
+    context = Context(
+        enrolment.installation_id, event.event_id, event.cursor, event.choices, question
+    )
     fields: Emit = {
         **_loudness(event, config.loudest),
-        "key": tag,
-        "category": PUSH_CATEGORY + event.kind,
-        "private": True,
-        "storable": True,
-        "age": max(0, now - (event.created_at or now)),
+        "key": tag_of(enrolment, event.event_id),
+        "update": bool(event.card_id),
+        "context": context.encode(),
+        "subsource": source_of(event.session_id),
+        "category": RELAY_CATEGORY + event.kind,
+        "discreet": True,
+        "private": event.is_private or None,
+        "age": min(max(0, now - (event.created_at or now)), LONGEST_TTL_SECONDS),
         "ttl": min(max(event.expires_at - now, 1), LONGEST_TTL_SECONDS),
-        "link": event.link,
-        "actions": [as_field(each.strip() or ELLIPSIS, _LABEL_BYTES) for each in event.choices],
+        "links": links_of(event.links),
+        "actions": [as_field(each.strip() or ELLIPSIS, LABEL_BYTES) for each in event.choices],
         "reply": event.takes_text,
-        "placeholder": event.placeholder and as_field(event.placeholder, _LABEL_BYTES),
+        "placeholder": event.placeholder and as_field(event.placeholder, LABEL_BYTES),
         "tap": bool(config.on_tap) and not is_question,  # a tap would close it unanswered
     }
-    receipt = Receipt(
-        event.event_id,
-        event.cursor,
-        event.kind,
-        event.session_id,
-        event.turn_id,
-        event.request_id,
-        event.expires_at,
-        list(event.choices),
-        is_question,
-    )
+    tag = tag_of(enrolment, event.card_id or event.event_id)
     if event.title.strip():
-        return new_card(tag, event.title, event.body, fields, receipt)
-    return new_card(tag, _title_of(event.kind), event.body or event.session_id, fields, receipt)
+        return new_card(tag, event.title, event.body, fields)
+    return new_card(tag, _title_of(event.kind), event.body or event.session_id, fields)
 
 
-def card_about_losses(enrolment: Enrolment) -> Card:
+def advice_on_loudness(event: CheckedEvent, config: Config) -> str | None:
+    """What to tell the owner if `loudest` holds the event back from being critical."""
+    is_held_back = event.priority == api.HIGHEST_PRIORITY and config.loudest != "critical"
+    if is_held_back and event.kind in config.shown_kinds:
+        return _(
+            'Sent as urgent. Set loudest = "critical" in push.toml to let such events through.'
+        )
+    return None
+
+
+def card_about_losses(enrolment: Enrolment) -> "Emit":
     if count := enrolment.expired_events:
         summary = ngettext(
             "{count} notification expired unread", "{count} notifications expired unread", count
@@ -73,25 +103,23 @@ def card_about_losses(enrolment: Enrolment) -> Card:
         summary = _("Some notifications may be lost")
         body = _("The relay was restored from a backup, or this device was away for weeks.")
     tag = f"missed {enrolment.installation_id} {enrolment.cursor}"
-    fields: Emit = {"key": tag, "category": PUSH_CATEGORY + "missed", "private": False}
+    fields: Emit = {"key": tag, "category": RELAY_CATEGORY + LOSSES, "private": False}
     return new_card(tag, summary, body, fields)
 
 
-def settled_by(event: Event, cards: Iterable[Card]) -> list[str]:
-    """The tags of the inputs that it ends, for a relay that does not list them in `withdraws`."""
-    return [card.tag for card in cards if card.receipt and _settles(event, card.receipt)]
+def card_about_answer(answer: Answer, outcome: str) -> "Emit":
+    reason = {
+        "late": _("Another answer came first."),
+        "gone": _("The question had expired, or was taken back."),
+        "invalid": _("The relay refused it."),
+    }[outcome]
+    tag = f"answer {answer.event_id[:100]}"
+    fields: Emit = {"key": tag, "category": RELAY_CATEGORY + LATE_ANSWER, "discreet": True}
+    body = f"{answer.question}\n{reason}".strip()
+    return new_card(tag, _("Your answer did not count"), body, fields)
 
 
-def _settles(event: Event, earlier: Receipt) -> bool:
-    if earlier.kind != hint.INPUT or earlier.session_id != event.session_id:
-        return False
-    if event.kind == hint.INPUT_RESOLVED:
-        return event.request_id is not None and earlier.request_id == event.request_id
-    ends_turn = event.kind in (hint.TURN_DONE, hint.TURN_ERROR)
-    return ends_turn and event.turn_id is not None and earlier.turn_id == event.turn_id
-
-
-def _loudness(event: Event, loudest: str) -> "Emit":
+def _loudness(event: CheckedEvent, loudest: str) -> "Emit":
     priority = event.priority or _PRIORITY_BY_KIND.get(event.kind, api.USUAL_PRIORITY)
     match min(_LOUDNESS_BY_PRIORITY[priority], loudest, key=LOUDNESS.index):
         case "low":

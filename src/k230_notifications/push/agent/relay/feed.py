@@ -1,30 +1,42 @@
-"""Reading the relay's feed, so that each event becomes a card exactly once."""
+"""Reading the relay's feed, so that each event becomes a card exactly once, pictures included."""
 
-from functools import partial
+import asyncio
+import contextlib
+import logging
+import os
+from collections.abc import Iterator
+from typing import NoReturn
 
 from ....base.language import _
+from ....base.libc import memfd_create
+from ....base.memory import release_memory
+from ..cards import Backlog, Change, Close
 from ..config import Config
-from ..net.trouble import Trouble
+from ..net.trouble import ServerRetry, Trouble
 from ..presenter import Presenter
-from ..state.cards import Backlog, Card
 from ..state.enrolment import Enrolment
-from ..state.records import State
+from ..state.vault import Vault
 from . import events
 from .client import Relay
 from .replies import Page
 
+log = logging.getLogger(__name__)
+
 MOST_PAGES = 1000  # ten times what a relay keeps for a user
+WANTED_PICTURES = 64  # history holds no more cards than this
 
 
 class Feed:
     def __init__(
-        self, enrolment: Enrolment, relay: Relay, state: State, presenter: Presenter, config: Config
+        self, enrolment: Enrolment, relay: Relay, vault: Vault, presenter: Presenter, config: Config
     ) -> None:
         self._enrolment = enrolment
         self._relay = relay
-        self._state = state
+        self._vault = vault
         self._presenter = presenter
         self._config = config
+        self._pictures_retry = ServerRetry(enrolment.account.url)
+        self._was_read = asyncio.Event()
 
     async def catch_up(self) -> str | None:
         """Read to the end, or until the registration lapses. Returns the endpoint's status."""
@@ -33,46 +45,93 @@ class Feed:
             page = await self._relay.page(enrolment, enrolment.cursor)
             if not enrolment.is_active_with(nonce):
                 return None
-            cards, withdrawn = self._changes_in(page)
-            await self._presenter.withdraw(withdrawn)
-            backlog.hush(cards, has_more=page.has_more)
-            await self._presenter.show(cards, partial(self._pass, page))
+            await self._show(page, backlog)
             if not page.has_more:
-                await self._tell_of_losses(backlog)
+                self._tell_of_losses(backlog)
+                self._pictures_retry.hurry()
+                self._was_read.set()
                 return page.endpoint_status
         raise Trouble(_("the relay's feed does not end"))
 
-    def _changes_in(self, page: Page) -> tuple[list[Card], list[str]]:
-        """The cards to show, and the tags of those to take back first."""
+    async def fetch_pictures(self) -> NoReturn:
+        """Runs beside `catch_up`, so that no text waits for a picture."""
+        wanted = self._enrolment.wanted_pictures
+        while True:
+            await self._was_read.wait()
+            self._was_read.clear()
+            while wanted:
+                tag, event_id = next(reversed(wanted.items()))  # the newest may be on a banner
+                try:
+                    await self._fetch_picture(tag, event_id)
+                except Trouble as trouble:
+                    log.info("a picture will be fetched later: %s", trouble)
+                    if tag in wanted:  # it goes last, so that it holds up no other
+                        others = {each: wanted.pop(each) for each in list(wanted) if each != tag}
+                        wanted |= others
+                    await self._pictures_retry.wait(trouble.retry_after)
+
+    async def _show(self, page: Page, backlog: Backlog) -> None:
+        """Hand a page's cards to the broker, and only then move the cursor past them."""
         enrolment, config = self._enrolment, self._config
-        cards: dict[str, Card] = {}
-        withdrawn: list[str] = []
+        changes: list[Change] = []
+        pictures: dict[str, str | None] = {}
+        has_advised = enrolment.has_advised_on_loudness
         for event in page.events:
             if not enrolment.covers(event.session_id):
                 continue
-            tags = [events.tag_of(enrolment, each) for each in event.withdraws]
-            tags = tags or events.settled_by(event, [*self._state.cards.values(), *cards.values()])
-            withdrawn += [tag for tag in tags if not cards.pop(tag, None)]
-            if event.kind in config.shown_kinds:
-                card = events.card_of(event, enrolment, config, self._relay.now())
-                cards[card.tag] = card
-        return list(cards.values()), withdrawn
+            for change in events.changes_of(event, enrolment, config, self._relay.now()):
+                changes.append(change)
+                if isinstance(change, Close):
+                    pictures[change.tag] = None
+                    continue
+                pictures[str(change["tag"])] = event.event_id if event.has_picture else None
+                if not has_advised and (advice := events.advice_on_loudness(event, config)):
+                    change["hint"], has_advised = advice, True
+        backlog.hush(changes, has_more=page.has_more)
+        await self._presenter.apply(changes)
 
-    def _pass(self, page: Page) -> None:
-        enrolment, held = self._enrolment, self._state.cards
         enrolment.cursor = page.next_cursor
-        if self._config.shown_kinds:
+        enrolment.has_advised_on_loudness = has_advised
+        self._want(pictures)
+        if config.shown_kinds:
             enrolment.expired_events += page.missed
             enrolment.has_gap |= page.has_gap
-        # A reboot ends a card that was read, and nobody says so.
-        for card in list(held.values()):
-            if not card.content and card.receipt and card.receipt.expires_at < self._relay.now():
-                del held[card.tag]
+        self._vault.try_save()
 
-    async def _tell_of_losses(self, backlog: Backlog) -> None:
+    def _tell_of_losses(self, backlog: Backlog) -> None:
         enrolment = self._enrolment
         if enrolment.expired_events or enrolment.has_gap:
-            cards = [events.card_about_losses(enrolment)]
+            card = events.card_about_losses(enrolment)
             enrolment.expired_events, enrolment.has_gap = 0, False
-            backlog.hush(cards)
-            await self._presenter.show(cards)
+            backlog.hush([card])
+            self._presenter.post(card)
+
+    def _want(self, pictures: dict[str, str | None]) -> None:
+        wanted = self._enrolment.wanted_pictures
+        for tag, event_id in pictures.items():
+            wanted.pop(tag, None)
+            if event_id:
+                wanted[tag] = event_id
+        for tag in list(wanted)[:-WANTED_PICTURES]:
+            del wanted[tag]
+
+    async def _fetch_picture(self, tag: str, event_id: str) -> None:
+        wanted = self._enrolment.wanted_pictures
+        picture = await self._relay.picture(event_id)
+        if picture and wanted.get(tag) == event_id:  # the card may have changed meanwhile
+            with _file_in_memory(picture) as path:
+                await self._presenter.attach(tag, path)
+        del picture
+        release_memory()
+        if wanted.get(tag) == event_id:
+            del wanted[tag]
+            self._vault.try_save()
+
+
+@contextlib.contextmanager
+def _file_in_memory(content: bytes) -> Iterator[str]:
+    """A path from which the broker can copy a picture, so that none reaches the disk."""
+    with open(memfd_create(b"picture"), "wb") as file:
+        file.write(content)
+        file.flush()
+        yield f"/proc/{os.getpid()}/fd/{file.fileno()}"

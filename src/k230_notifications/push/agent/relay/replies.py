@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from ....base.fields import Fields
 from ....base.language import _
-from ... import api
+from ... import api, webpush
 from ...hint import EVENT_KINDS, FROZEN_KINDS
 from ...urls import base_url, is_loopback
 from ..net.trouble import Trouble
@@ -16,29 +16,35 @@ class Capabilities(NamedTuple):
     push_service: str | None
     kinds: tuple[str, ...]
     features: frozenset[str]
+    is_direct: bool  # it can send hints itself
 
 
-class Event(NamedTuple):
+class CheckedEvent(NamedTuple):
+    """An `api.FeedEvent` that has been checked."""
+
     cursor: int
     event_id: str
     kind: str
     expires_at: float
     session_id: str
     created_at: float | None = None
-    turn_id: str | None = None
-    request_id: str | None = None
     title: str = ""
     body: str = ""
     priority: int | None = None
-    link: str | None = None
+    is_private: bool = False
+    links: tuple[tuple[str, str], ...] = ()  # each URL with its label
+    has_picture: bool = False
+    card_id: str | None = None
     choices: tuple[str, ...] = ()
     takes_text: bool = False
     placeholder: str | None = None
     withdraws: tuple[str, ...] = ()
+    is_updated: bool = False
+    is_resolved: bool = False
 
 
 class Page(NamedTuple):
-    events: list[Event]
+    events: list[CheckedEvent]
     next_cursor: int
     has_more: bool
     missed: int  # events that expired unread
@@ -72,6 +78,7 @@ def capabilities_in(reply: dict[str, Any], relay_url: str, scope: str) -> Capabi
         service if usable else None,
         tuple(kind for kind in EVENT_KINDS if kind in offered),
         frozenset(fields.each("features", str)),
+        api.DIRECT in fields.each("transports", str),
     )
 
 
@@ -92,6 +99,14 @@ def check_revocation(reply: dict[str, Any]) -> None:
 def outcome_in(reply: dict[str, Any]) -> str:
     """From the reply to an answer."""
     return Fields(reply, ValueError).shaped(api.AnswerReceipt)["outcome"]
+
+
+def message_in(line: dict[str, Any] | None) -> bytes | None:
+    """From a line of the direct stream: None for `open`, a hint's message, or else nothing."""
+    fields = Fields(line or {}, ValueError)
+    if (event := fields.require("event", str)) == "hint":
+        return webpush.from_base64url(fields.require("message", str))
+    return None if event == "open" else b""
 
 
 def page_in(reply: dict[str, Any], enrolment: Enrolment, generation: int, after: int) -> Page:
@@ -119,28 +134,35 @@ def page_in(reply: dict[str, Any], enrolment: Enrolment, generation: int, after:
     )
 
 
-def _event(fields: Fields, after: int) -> Event:
+def _event(fields: Fields, after: int) -> CheckedEvent:
     expires_at = fields.number("expires_at", float, 1, api.LARGEST_NUMBER)
     if expires_at is None:
         raise ValueError("expires_at is missing")
-    link = fields.get("link", str, "")
-    return Event(
+    links = [Fields(each, ValueError).shaped(api.Link) for each in fields.each("links", dict)]
+    withdraws = tuple(fields.each("withdraws", str))
+    return CheckedEvent(
         cursor=_number(fields, "cursor", least=after + 1),
         event_id=_identifier(fields, "event_id"),
         kind=_identifier(fields, "kind"),
         expires_at=expires_at,
         session_id=_identifier(fields, "session_id"),
         created_at=fields.number("created_at", float, 0, api.LARGEST_NUMBER),
-        turn_id=fields.optional("turn_id", str) or None,
-        request_id=fields.optional("request_id", str) or None,
         title=fields.get("title", str, ""),
         body=fields.get("body", str, ""),
         priority=fields.number("priority", int, api.LOWEST_PRIORITY, api.HIGHEST_PRIORITY),
-        link=link if api.LINK.fullmatch(link) else None,
+        is_private=fields.get("private", bool, False),
+        links=(
+            (fields.get("link", str, ""), ""),
+            *((each["url"], each["label"]) for each in links),
+        ),
+        has_picture=bool(fields.optional("picture", dict)),
+        card_id=fields.optional("card_id", str),
         choices=tuple(fields.each("choices", str)[: api.CHOICES]),
         takes_text=fields.get("text", bool, False),
         placeholder=fields.optional("placeholder", str),
-        withdraws=tuple(fields.each("withdraws", str)),
+        withdraws=withdraws,
+        is_updated=fields.get("updated", bool, False),
+        is_resolved=fields.get("resolved", bool, False) and bool(withdraws),
     )
 
 

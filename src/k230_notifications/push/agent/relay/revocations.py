@@ -46,7 +46,7 @@ class Revoker:
     async def _try(self, revocation: Revocation) -> bool:
         installation_id = revocation.installation_id
         if revocation.distributor:
-            from ..transports.unifiedpush import unregister
+            from ..unifiedpush.connector import unregister
 
             with contextlib.suppress(Trouble):  # with the keys gone, it can deliver nothing
                 await unregister(revocation.distributor, revocation.transport_token)

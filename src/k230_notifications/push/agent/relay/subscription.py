@@ -1,33 +1,27 @@
-"""Keeping one enrolment registered, confirmed and read."""
+"""Keeping one enrolment registered, confirmed and read. `state/enrolment.py` has the rules."""
 
 import asyncio
 import contextlib
 import logging
-from typing import TYPE_CHECKING
 
 from ....base.language import _
 from ....base.program import Failure
 from ....base.tasks import wait_until_set
 from ... import api, webpush
 from ...hint import Hint
-from ..config import Address, Config
+from ..config import Config
 from ..health import ANSWERS, ENDPOINT, RELAY, TRANSPORT, Health
 from ..net.trouble import ServerRetry, Trouble
 from ..presenter import Presenter
-from ..state.cards import Card
 from ..state.enrolment import ACTIVE, REVOKED, WAITING, Enrolment, Proof
 from ..state.vault import Vault
 from ..status import REVOKED_BY_RELAY
-from ..transports import Transport
-from ..transports.built_in import BuiltIn
-from .answers import AnswerSender
+from . import transports
 from .client import Relay, Revoked, Superseded, Unconfirmed
 from .feed import Feed
 from .replies import Capabilities
-from .taps import Taps
-
-if TYPE_CHECKING:
-    from ....wire.messages import Invoked, Replied
+from .responses import Responses
+from .transports import Transport
 
 log = logging.getLogger(__name__)
 
@@ -48,13 +42,11 @@ class Subscription:
     ) -> None:
         self._enrolment = enrolment
         self._vault = vault
-        self._presenter = presenter
         self._health = health
         self._config = config
         self._relay = relay = Relay(enrolment.account)
-        self._feed = Feed(enrolment, relay, vault.state, presenter, config)
-        self._answers = AnswerSender(enrolment, relay, vault.state, presenter, health)
-        self._taps = Taps(enrolment, relay, presenter, config)
+        self._feed = Feed(enrolment, relay, vault, presenter, config)
+        self.responses = Responses(enrolment, relay, vault, presenter, health, config)
         self._retry = ServerRetry(enrolment.account.url)
         self._woken = asyncio.Event()
         self._capabilities: Capabilities | None = None
@@ -66,7 +58,8 @@ class Subscription:
     async def run(self) -> None:
         """Ends only if the relay revokes the installation."""
         async with asyncio.TaskGroup() as self._tasks:
-            helpers = [self._tasks.create_task(each.run()) for each in (self._answers, self._taps)]
+            work = self.responses.send(), self._feed.fetch_pictures()
+            helpers = [self._tasks.create_task(each) for each in work]
             while self._enrolment.phase != REVOKED:
                 await self._reconcile_and_wait()
             for task in helpers:
@@ -79,38 +72,23 @@ class Subscription:
         """Distrust every connection, and try everything again now."""
         self._should_check = True
         self._wake()
-        self._answers.hurry()
+        self.responses.hurry()
         if self._transport:
             self.is_connected = False
             self._transport[0].reconnect()
-
-    # What the presenter hears from the owner.
-
-    def responded(self, card: Card | None, notice: "Invoked | Replied") -> None:
-        if notice["notice"] == "invoked" and (notice["index"] is None or not card):
-            self._taps.add(card.receipt if card else None, notice["activation_token"])
-        elif not card:
-            self._taps.add(None, None)
-        elif notice["notice"] == "replied":
-            self._answers.answer(card, text=notice["text"])
-        else:
-            self._answers.answer(card, index=notice["index"])
-
-    def dismissed(self, card: Card) -> None:
-        self._answers.answer(card)
 
     # What the transport hears.
 
     def connected(self, endpoint: str) -> None:
         self.is_connected = True
         self._enrolment.use_endpoint(endpoint)
-        self._presenter.save()
+        self._vault.try_save()
         self._health.report(TRANSPORT, None)
         self._wake()
 
-    def disconnected(self, reason: str) -> None:
+    def disconnected(self, trouble: Trouble) -> None:
         self.is_connected = False
-        self._health.report(TRANSPORT, reason)
+        self._health.report(TRANSPORT, str(trouble))
         # The relay may name another push service by now, and its feed works without one.
         self._should_check = True
         self._woken.set()
@@ -122,7 +100,7 @@ class Subscription:
         except ValueError:
             return  # anyone who learns the endpoint can write to it
         if enrolment.offer_proof(hint):
-            self._presenter.save()
+            self._vault.try_save()
         elif enrolment.is_news(hint, self._relay.now()):
             self._has_news = True
         else:
@@ -140,11 +118,11 @@ class Subscription:
             patience = await self._reconcile()
         except Revoked:
             self._enrolment.revoke()
-            self._presenter.save()
+            self._vault.try_save()
         except Trouble as trouble:
             if isinstance(trouble, Superseded):
                 self._enrolment.lose_authority()
-                self._presenter.save()
+                self._vault.try_save()
             await self._report_and_wait(trouble)
         except Failure as failure:
             await self._report_and_wait(Trouble(str(failure), needs_owner=True))
@@ -187,6 +165,8 @@ class Subscription:
         self._has_news = False
         if not self._woken.is_set():
             self._retry.reset()
+        if endpoint_status in (api.FAILING, api.DEAD):
+            self._should_check = True  # the relay may have given up that push service
         if endpoint_status == api.WORKING:
             self._health.report(ENDPOINT, None)
         elif endpoint_status == api.DEAD:
@@ -206,8 +186,8 @@ class Subscription:
         if capabilities != self._capabilities:
             self._start_transport(capabilities)
             self._capabilities = capabilities
-        self._answers.features = capabilities.features
-        self._answers.hurry()
+        self.responses.features = capabilities.features
+        self.responses.hurry()
         return capabilities
 
     async def _register(self, capabilities: Capabilities) -> None:
@@ -249,9 +229,9 @@ class Subscription:
         self._stop_transport()
         spent = enrolment.transport_token
         enrolment.give_up_endpoint()
-        self._presenter.save()
+        self._vault.try_save()
         if enrolment.distributor:
-            from ..transports.unifiedpush import unregister
+            from ..unifiedpush.connector import unregister
 
             with contextlib.suppress(Trouble):
                 await unregister(enrolment.distributor, spent)
@@ -260,20 +240,18 @@ class Subscription:
     def _start_transport(self, capabilities: Capabilities) -> None:
         enrolment = self._enrolment
         transport: Transport
+        secret, silence = enrolment.transport_token, self._config.silence
         if enrolment.distributor:
-            from ..transports.unifiedpush import Connector
+            from ..unifiedpush.connector import Connector
 
-            token, key = enrolment.transport_token, capabilities.vapid_key
-            transport = Connector(enrolment.distributor, token, key, self)
-        else:
-            transport = BuiltIn(
-                push_service(self._config, capabilities),
-                enrolment.transport_token,
-                self,
-                silence=self._config.silence,
-                # The feed stands in for every missed hint, but not for a missed challenge.
-                wants_replay=lambda: enrolment.phase != ACTIVE,
+            transport = Connector(enrolment.distributor, secret, capabilities.vapid_key, self)
+        elif service := transports.push_service(self._config, capabilities):
+            # The feed stands in for every missed hint, but not for a missed challenge.
+            transport = transports.through_ntfy(
+                service, secret, self, silence, wants_replay=lambda: enrolment.phase != ACTIVE
             )
+        else:
+            transport = transports.direct(self._relay, enrolment.installation_id, self, silence)
         self._stop_transport()
         self._transport = transport, self._tasks.create_task(transport.run())
 
@@ -282,17 +260,3 @@ class Subscription:
             self._transport[1].cancel()
         self._transport = None
         self.is_connected = False
-
-
-def push_service(config: Config, capabilities: Capabilities) -> Address:
-    if config.push_service:
-        return config.push_service
-    if capabilities.push_service:
-        return Address(capabilities.push_service)
-    raise Trouble(
-        _(
-            "the relay names no push service that this device can use; "
-            "set push_service in push.toml, or give --distributor"
-        ),
-        needs_owner=True,
-    )

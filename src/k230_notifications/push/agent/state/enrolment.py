@@ -1,4 +1,44 @@
-"""The rules of consent. Times are the relay's."""
+"""Enrolment: how a device and a relay come to agree that the device gets push.
+
+The problem. The relay must send only to a device that holds the keys and still consents. But any
+request or reply can be lost, either side can crash, and a request that was held up in the network
+can arrive after a newer one.
+
+The steps. An enrolment is one act of consent, with a random installation id and its own keys.
+
+    NEW -> REGISTERING -> WAITING -> CONFIRMING -> ACTIVE
+        PUT the endpoint   a challenge   POST it back   read the feed
+        and public key     comes, as an
+                           encrypted hint
+
+Only the holder of the private key can read the challenge, so returning it (the proof) shows that
+hints reach this device. The steps are the same on every transport; only the endpoint differs.
+
+Three values name an attempt.
+
+- The nonce is random, and new for each attempt. Each hint repeats it, so the device can ignore a
+  hint or a reply that belongs to an earlier attempt.
+- The revision is the device's count of its attempts. The relay refuses a PUT whose revision is not
+  higher than the last that it took. That rule is the fence: an old PUT cannot undo a newer one.
+- The generation is the relay's count of the PUTs that it took. The device quotes it to confirm and
+  to read the feed, and gets 409 if the relay holds another.
+
+The rule for failure. No request is ever repeated. REGISTERING and CONFIRMING are saved before their
+request is sent, so to find one of them later means that the relay may or may not have acted. The
+device does not try to find out. It begins a new attempt, as it also does after a 409, a change of
+endpoint, or five minutes without a challenge. The installation id, the keys and the feed's cursor
+stay, so the owner is not asked again and no event is lost.
+
+An example. The PUT of revision 1 is stuck in a proxy, and the agent restarts. It finds REGISTERING,
+sends revision 2 with a new nonce, and becomes ACTIVE. Then the first PUT arrives. The fence refuses
+it, where otherwise it would have made the registration pending again, and push would have stopped.
+
+The end. Disabling erases the keys at once, and leaves a `Revocation` to send. An installation that
+is revoked, by either side, never comes back: enabling again makes a new one.
+
+This module holds the rules and does no I/O; `relay/subscription.py` takes the steps. Times are the
+relay's, because the device's clock may be years out.
+"""
 
 import secrets
 from dataclasses import dataclass, field
@@ -9,8 +49,7 @@ from ...hint import Hint
 QUEUED_PROOFS = 8  # one is expected; a stray one must not displace it
 CLOCK_SLACK_SECONDS = 5  # the Date header is rounded down, and takes time to arrive
 
-# An enrolment's phases. REGISTERING and CONFIRMING are saved before their request is sent, so to
-# find one at start-up means that the relay may have acted and its reply was lost.
+# An enrolment's phases.
 NEW = "new"
 REGISTERING = "registering"
 WAITING = "waiting"
@@ -59,6 +98,8 @@ class Enrolment:
     # What the feed has said was lost, until one card has told the owner.
     expired_events: int = 0
     has_gap: bool = False
+    has_advised_on_loudness: bool = False
+    wanted_pictures: dict[str, str] = field(default_factory=dict)  # event ids, by their card's tag
 
     @property
     def scope(self) -> str:

@@ -1,40 +1,52 @@
-"""All that is remembered, and its form as records that each stand alone."""
+"""All that the agent remembers, and its form as records that each stand alone."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from ....wire.limits import LONGEST_TTL_SECONDS
+from ..cards import Context, links_of, source_of
 from .bookmarks import Bookmark
-from .cards import Card, Receipt
-from .enrolment import Account, Answer, Enrolment, Proof, Revocation
+from .enrolment import Account, Answer, Enrolment, Proof, Revocation, new_token
+
+if TYPE_CHECKING:
+    from ....wire.messages import Emit
 
 Record = dict[str, Any]
 
-HELD_CARDS = 256  # history holds 64; the rest are cards whose closing went unheard
+OUTBOX_CARDS = 256
 HELD_DISMISSALS = 1000
+
+
+@dataclass(repr=False)
+class App:
+    """An app's registration with the agent's UnifiedPush distributor."""
+
+    service: str  # its name on the session bus
+    token: str  # chosen by the app, which ignores any call without it
+    description: str = ""
+    secret: str = field(default_factory=new_token)  # its topic is made from this
+    endpoint: str | None = None  # the last one that the app was given
+    messages: list[tuple[str, bytes]] = field(default_factory=list)  # with their ids; oldest first
+    is_removed: bool = False  # it is kept only until the app has been told
 
 
 @dataclass(repr=False)
 class State:
     enrolment: Enrolment | None = None
-    has_revoked_cards: bool = False  # the broker may still show some
+    has_revoked_cards: bool = False  # the broker may still keep some
     answers: dict[str, Answer] = field(default_factory=dict)  # by event id
     revocations: list[Revocation] = field(default_factory=list)
+    apps: dict[str, App] = field(default_factory=dict)  # by token
     bookmarks: dict[str, Bookmark] = field(default_factory=dict)  # by the topic's URL
-    cards: dict[str, Card] = field(default_factory=dict)  # by tag, oldest first
+    outbox: "list[Emit]" = field(default_factory=list)  # cards that the broker has yet to save
 
-    def hold(self, card: Card) -> None:
-        self.cards.pop(card.tag, None)
-        self.cards[card.tag] = card
-
-    def shed_cards(self) -> None:
-        """Only once the broker has them all."""
-        while len(self.cards) > HELD_CARDS:
-            least = min(self.cards.values(), key=lambda each: (bool(each.content), each.loudness))
-            del self.cards[least.tag]
+    def post(self, card: "Emit") -> None:
+        self.outbox = [*self.outbox, card][-OUTBOX_CARDS:]
 
     def queue(self, answer: Answer) -> None:
-        """Only the first for an event counts."""
+        """Keep an answer for the relay. Only the first for an event counts."""
         if not answer.is_dismissal or len(self.answers) < HELD_DISMISSALS:
             self.answers.setdefault(answer.event_id, answer)
 
@@ -43,7 +55,6 @@ class State:
             return
         self.enrolment = None
         self.answers = {}
-        self.cards = {tag: card for tag, card in self.cards.items() if not card.receipt}
         self.has_revoked_cards |= old.revision > 0
         self.revocations.append(
             Revocation(
@@ -57,14 +68,15 @@ class State:
         old.revoke()  # for work that still holds it
 
     def records(self) -> Iterator[Record]:
-        """The dearest first, since a file that is cut short loses its end."""
+        """The most important first, since a file that is cut short loses its end."""
         if self.enrolment:
             yield {"enrolment": self.enrolment}
         yield {"has_revoked_cards": self.has_revoked_cards}
         yield from ({"answer": each} for each in self.answers.values())
         yield from ({"revocation": each} for each in self.revocations)
+        yield from ({"app": each} for each in self.apps.values())
         yield from ({"bookmark": each, "url": url} for url, each in self.bookmarks.items())
-        yield from ({"card": each} for each in self.cards.values())
+        yield from ({"outbox": each} for each in self.outbox)
 
     def add(self, record: Record) -> None:
         """Take in one of `records`, with each object in it as a map of its fields."""
@@ -78,28 +90,49 @@ class State:
                 self.queue(Answer(**fields))
             case {"revocation": fields}:
                 self.revocations.append(Revocation(**_with_account(fields)))
+            case {"app": fields}:
+                fields["messages"] = [tuple(each) for each in fields["messages"]]
+                self.apps[fields["token"]] = App(**fields)
             case {"bookmark": fields, "url": url}:
                 self.bookmarks[url] = Bookmark(**fields)
-            case {"card": fields}:
-                receipt = fields["receipt"] and Receipt(**fields["receipt"])
-                self.hold(Card(**fields | {"receipt": receipt}))
+            case {"outbox": card}:
+                self.outbox.append(card)
+            case {"card": held}:
+                if held["content"]:
+                    self.outbox.append(_card_of_version_2(held, self.enrolment))
             case _:
                 raise ValueError("not one of the agent's records")
 
 
 def split_version_1(whole: Record) -> Iterator[Record]:
-    """Version 1 was one record. It kept a receipt for each recent event, and no text."""
+    """Version 1 was one record. It noted which events were recent, but held no card's text."""
     if enrolment := whole["enrolment"]:
-        receipts = enrolment.pop("receipts")
+        del enrolment["receipts"]
         yield {"enrolment": enrolment}
-        for tag, receipt in receipts.items():
-            del receipt["revision"]
-            yield {"card": {"tag": tag, "content": None, "receipt": receipt}}
     yield {"has_revoked_cards": whole["has_revoked_cards"]}
     yield from ({"revocation": each} for each in whole["revocations"])
     for url, bookmark in whole["bookmarks"].items():
         start = min([bookmark["time"], *bookmark["seen"].values()])
         yield {"bookmark": bookmark | {"start": start}, "url": url}
+
+
+def _card_of_version_2(held: Record, enrolment: Enrolment | None) -> "Emit":
+    """Version 2 kept a copy of each unread card and open question.
+
+    The copy is handed over once more, with its old key and tag, and replaces the broker's own.
+    """
+    card: Emit = held["content"] | {"durable": True, "update": True, "quiet": True}
+    waited = max(0.0, time.time() - held["arrived_at"])
+    left = (card.get("ttl") or 0) - waited
+    card["age"] = min((card.get("age") or 0) + waited, LONGEST_TTL_SECONDS)
+    card["ttl"] = left if left >= 1 else None  # the clock may be wrong, so it gets the usual time
+    card["links"] = links_of([(card.pop("link", None) or "", "")])
+    if (event := held["receipt"]) and enrolment:
+        about = event["event_id"], event["cursor"], event["choices"], card["summary"] or ""
+        card["context"] = Context(enrolment.installation_id, *about).encode()
+        card["subsource"] = source_of(event["session_id"])
+        card["private"], card["discreet"] = None, True
+    return card
 
 
 def _with_account(fields: Record) -> Record:

@@ -3,7 +3,9 @@
 import hashlib
 import os
 import stat
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import cbor2
 from cryptography.exceptions import InvalidTag
@@ -15,16 +17,21 @@ from ....base import stored
 from ....base.files import lock, write_atomically
 from ....base.language import _
 from ....base.program import Failure
-from .cards import Card, new_card
+from ..cards import new_card
 from .records import Record, State, split_version_1
+
+if TYPE_CHECKING:
+    from ....wire.messages import Emit
 
 CREDENTIAL = "push-key"
 KEY_BYTES = 32
 NONCE_BYTES = 12
 _PURPOSE = b"k230-push-agent state 1"  # the key is derived from it, so it never changes
 
-# Version 1's content can be split only once it is unsealed.
-FORMAT = stored.Format(2, {1: lambda envelopes: [each | {"whole": True} for each in envelopes]})
+# Older records can be converted only once they are unsealed, which `records` does.
+FORMAT = stored.Format(
+    3, {1: lambda envelopes: [each | {"whole": True} for each in envelopes], 2: list}
+)
 _UNOPENED = (InvalidTag, *stored.MALFORMED)
 
 
@@ -33,6 +40,7 @@ class Vault:
         self.path = folder / "push.state"
         self.state = State()
         self.fault: str | None = None  # why the file cannot be opened; nothing is saved over it
+        self.report: Callable[[str | None], None] = lambda problem: None  # for `try_save`
         self._key_file = folder / "push.key"
         self._damage: stored.Damage | None = None  # until the original is set aside
         self._saved: bytes | None = None  # a digest, to spare the flash a needless write
@@ -72,6 +80,16 @@ class Vault:
             raise Failure(text.format(path=self.path, cause=error.strerror)) from error
         self._saved, self._damage = digest, None
 
+    def try_save(self) -> bool:
+        """Save, or report why not. A disk that is full or read-only must stop no notification."""
+        try:
+            self.save()
+        except Failure as failure:
+            self.report(str(failure))
+            return False
+        self.report(None)
+        return True
+
     def start_afresh(self) -> None:
         """The file that cannot be opened, and its key, are kept under other names."""
         try:
@@ -99,7 +117,7 @@ class Vault:
             raise self._failure(_("{path} is damaged or has another key; restore both"))
         if damage or opened < len(envelopes):
             self._damage = stored.Damage(self.path)
-            state.hold(_card_about(self._damage, state))
+            state.outbox.append(_card_about(self._damage, state))
         return state
 
     def _unseal_into(self, state: State, envelopes: list[Record]) -> int:
@@ -138,7 +156,7 @@ class Vault:
         return Failure(text.format(path=self.path))
 
 
-def _card_about(damage: stored.Damage, state: State) -> Card:
+def _card_about(damage: stored.Damage, state: State) -> "Emit":
     advice = "" if state.enrolment else _("If this device had a relay, enable push again.")
     body = f"{damage.body} {advice}".strip()
     return new_card(damage.tag, damage.summary, body, {"private": False, "priority": "important"})

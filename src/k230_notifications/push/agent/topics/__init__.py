@@ -1,1 +1,1 @@
-"""Plain ntfy topics, shown under their own names as unverified sources."""
+"""Following ntfy topics. A plain one is shown under its own name, as an unverified source."""

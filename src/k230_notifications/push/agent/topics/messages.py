@@ -1,38 +1,64 @@
-"""The card that a topic's message becomes. No I/O."""
+"""The cards that a plain topic's messages become. No I/O."""
 
 import hashlib
 from typing import TYPE_CHECKING
 
 from ....base.language import _
 from ... import api, tags
+from ..cards import SUMMARY_BYTES, Change, Close, links_of, new_card
 from ..config import Topic
 from ..net.ntfy import Line
-from ..state.cards import SUMMARY_BYTES, Card, new_card
+from .place import News
 
 if TYPE_CHECKING:
     from ....wire.messages import Emit
 
+_ENDINGS = ("message_clear", "message_delete")
 
-def tag_of(topic: Topic, line: Line) -> str:
+
+def changes_of(news: News) -> list[Change]:
+    changes: list[Change] = [_card_about_gap(news.lapsed, news.opened_at)] if news.lapsed else []
+    replayed: list[Change] = []
+    for topic, line in news.lines:
+        if line.event in _ENDINGS:
+            changes.append(Close(_tag_of(topic, line)))
+        elif line.event == "message":
+            changes.append(_card_of(topic, line, age=news.now - line.time))
+        else:
+            continue
+        if line.time < news.opened_at:
+            replayed.append(changes[-1])
+    news.backlog.hush(replayed, has_more=news.has_more)
+    return changes
+
+
+def _tag_of(topic: Topic, line: Line) -> str:
     """A message without a sequence can be updated too, by its id."""
     return _digest(topic, line.sequence_id or line.id)
 
 
-def card_of(topic: Topic, line: Line, age: float) -> Card:
-    summary, body = tags.applied(*_texts_of(line), list(line.tags))
+def _card_of(topic: Topic, line: Line, age: float) -> "Emit":
+    text, links = line.content.decode(errors="replace").strip(), [*line.links[: api.LINKS]]
+    if line.is_markdown:
+        from ...markdown import plain  # megabytes that most devices never need
+
+        text, found = plain(text, api.LINKS - len(links))
+        links += [(each["url"], each["label"]) for each in found]
+    summary, body = tags.applied(*_split(line.title, text), list(line.tags))
     fields: Emit = {
         "on_behalf_of": topic.name,
         "key": _digest(topic, line.id),
+        "update": bool(line.sequence_id),
         "category": "ntfy.message",
         "priority": "important" if line.priority > api.USUAL_PRIORITY else "ordinary",
         "urgency": "low" if line.priority < api.USUAL_PRIORITY else None,
-        "link": line.click if api.LINK.fullmatch(line.click) else None,
+        "links": links_of([(line.click, ""), *links]),
         "age": age,
     }
-    return new_card(tag_of(topic, line), summary, body, fields)
+    return new_card(_tag_of(topic, line), summary, body, fields)
 
 
-def card_about_gap(topics: list[Topic], time: int) -> Card:
+def _card_about_gap(topics: list[Topic], time: int) -> "Emit":
     body = _("Its server no longer has all that was sent while this device was not connected.")
     if len(topics) > 1:
         body += "\n" + ", ".join(topic.name for topic in topics)
@@ -45,11 +71,10 @@ def card_about_gap(topics: list[Topic], time: int) -> Card:
     return new_card(_digest(topics[0], "a gap"), _("Some messages may be lost"), body, fields)
 
 
-def _texts_of(line: Line) -> tuple[str, str]:
+def _split(title: str, text: str) -> tuple[str, str]:
     """The summary and the body."""
-    text = line.content.decode(errors="replace").strip()
-    if line.title.strip():
-        return line.title, text
+    if title.strip():
+        return title, text
     first, _newline, rest = text.partition("\n")
     if len(first.encode()) > SUMMARY_BYTES // 2:  # escaping may double it, and it would be cut
         return first, text

@@ -1,21 +1,24 @@
 """Which lines of one stream are new, and whether any were lost. No I/O; times are the server's."""
 
 import copy
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from ..cards import Backlog
 from ..config import Topic
-from ..net.ntfy import Line
+from ..net.ntfy import BATCH_LINES, Line
 from ..state.bookmarks import Bookmark
-from ..state.cards import Backlog, Card
-from . import messages
-
-_ENDINGS = ("message_clear", "message_delete")
 
 
-@dataclass
-class Changes:
-    withdrawn: list[str] = field(default_factory=list)  # tags, to take back first
-    cards: dict[str, Card] = field(default_factory=dict)
+class News(NamedTuple):
+    """What one batch of a stream's lines brought."""
+
+    topics: list[Topic]  # all that the stream follows
+    lines: list[tuple[Topic, Line]]  # those not seen before
+    lapsed: list[Topic]  # the server may have dropped messages of these
+    opened_at: int  # a line from before this is replayed
+    now: int
+    has_more: bool
+    backlog: Backlog  # the connection's
 
 
 class Place:
@@ -31,31 +34,24 @@ class Place:
         self._opened_at = self._now = 0
         self._backlog = Backlog()
 
-    def read(self, lines: list[Line], *, has_more: bool = False) -> Changes:
-        changes, replayed = Changes(), []
+    def read(self, lines: list[Line]) -> News:
+        topics, fresh, lapsed = list(self._topics.values()), [], []
         self._now = max(self._now, *(line.time for line in lines))
         for line in lines:
+            self._expected.pop(line.id, None)
             if line.event == "open":
-                self._open(line.time, changes)
-                continue
-            self._check_replay(line, changes)
-            if line.event == "keepalive":
+                lapsed = self._open(line.time)
+            elif line.event == "keepalive":
+                lapsed = topics if self._has_lost_its_cache() else lapsed
                 for bookmark in self.bookmarks.values():
                     bookmark.heard_at = line.time
             elif (topic := self._topics.get(line.topic)) and self._take(topic, line):
-                tag = messages.tag_of(topic, line)
-                if line.event in _ENDINGS:
-                    changes.cards.pop(tag, None)
-                    changes.withdrawn.append(tag)
-                elif line.event == "message":
-                    changes.cards.pop(tag, None)
-                    changes.cards[tag] = messages.card_of(topic, line, self._now - line.time)
-                    replayed += [tag] if line.time < self._opened_at else []
-        late = [card for tag, card in changes.cards.items() if tag in replayed]
-        self._backlog.hush(late, has_more=has_more)
-        return changes
+                fresh.append((topic, line))
+        has_more = len(lines) == BATCH_LINES
+        return News(topics, fresh, lapsed, self._opened_at, self._now, has_more, self._backlog)
 
-    def _open(self, now: int, changes: Changes) -> None:
+    def _open(self, now: int) -> list[Topic]:
+        """Returns the topics that were not followed for longer than the server keeps messages."""
         self._opened_at, lapsed = now, []
         for topic in self._topics.values():
             # A topic that was never followed starts from now.
@@ -65,17 +61,14 @@ class Place:
             if expected := bookmark.expected_id(now):
                 self._expected[expected] = bookmark
             self._wanted_from[topic.address.url] = bookmark.since
-        if lapsed:
-            self._report_gap(lapsed, changes)
+        return lapsed
 
-    def _check_replay(self, line: Line, changes: Changes) -> None:
-        """A keepalive comes only after the replay, which by then has brought all that it will."""
-        self._expected.pop(line.id, None)
-        if line.event == "keepalive" and self._expected:
-            for bookmark in self._expected.values():
-                bookmark.cached_id = None
-            self._expected = {}
-            self._report_gap(list(self._topics.values()), changes)
+    def _has_lost_its_cache(self) -> bool:
+        """Ask at a keepalive, which comes only after the replay has brought all that it will."""
+        missing, self._expected = self._expected, {}
+        for bookmark in missing.values():
+            bookmark.cached_id = None
+        return bool(missing)
 
     def _take(self, topic: Topic, line: Line) -> bool:
         """Whether the line is new."""
@@ -88,7 +81,3 @@ class Place:
         for bookmark in self.bookmarks.values():
             bookmark.advance(line.time)
         return True
-
-    def _report_gap(self, topics: list[Topic], changes: Changes) -> None:
-        card = messages.card_about_gap(topics, self._opened_at)
-        changes.cards[card.tag] = card

@@ -1,0 +1,116 @@
+"""What the agent asks the broker to show or close, and which cards of a backlog may cue. No I/O."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias
+
+from ...wire.framing import to_json
+from ...wire.limits import LINE_BYTES, LINKS
+from ...wire.text import as_field
+from .. import api, urls
+
+if TYPE_CHECKING:
+    from ...wire.messages import AskedLink, Emit, Subsource
+
+# With the links and the context, these fit the request of a durable card.
+SUMMARY_BYTES = 400
+BODY_BYTES = 8192
+LABEL_BYTES = 2 * api.CHOICE_BYTES  # once JSON has escaped it
+QUESTION_BYTES = 160
+
+# How loud a card is, from least to most. The owner's `loudest` is one of these.
+LOUDNESS = ("low", "ordinary", "important", "critical")
+
+# A card that comes from the relay has this category, followed by its kind.
+RELAY_CATEGORY = "push."
+
+
+class Close(NamedTuple):
+    """Ends the card with this tag. Its text can still be found in Earlier."""
+
+    tag: str
+
+
+Change: TypeAlias = "Emit | Close"
+
+
+class Context(NamedTuple):
+    """What the agent needs to act on a tap or an answer.
+
+    The broker keeps it with the card and returns it with the owner's response, so the agent keeps
+    nothing.
+    """
+
+    installation_id: str
+    event_id: str
+    cursor: int
+    choices: Sequence[str] = ()
+    question: str = ""  # its title, for a card about an answer that did not count
+
+    def encode(self) -> str:
+        choices = [as_field(each, LABEL_BYTES) for each in self.choices]
+        question = as_field(self.question, QUESTION_BYTES)
+        return to_json([self.installation_id, self.event_id, self.cursor, choices, question])
+
+    @classmethod
+    def decode(cls, text: str) -> Self:
+        return cls(*json.loads(text))
+
+
+def new_card(tag: str, summary: str, body: str, fields: "Emit") -> "Emit":
+    return {
+        **fields,
+        "durable": True,
+        "tag": tag,
+        "summary": as_field(summary, SUMMARY_BYTES),
+        "body": as_field(body, BODY_BYTES),
+    }
+
+
+def source_of(session_id: str) -> "Subsource":
+    """A relay's session as a source under Push. The default session has Push's own name."""
+    name = session_id[:LINE_BYTES]
+    return {"id": name, "name": "" if session_id == api.DEFAULT_SESSION else name}
+
+
+def links_of(addresses: Iterable[tuple[str, str]]) -> "list[AskedLink]":
+    """From a sender's URLs and labels, those that a card may offer to open, each once."""
+    links: dict[str, AskedLink] = {}
+    for address, label in addresses:
+        if url := urls.link(address):
+            known = links.setdefault(url, {"url": url, "label": None})
+            known["label"] = known["label"] or as_field(label.strip(), LABEL_BYTES) or None
+    return list(links.values())[:LINKS]
+
+
+class Backlog:
+    """What waited while the device was away. One card cues for the lot, unless a louder follows.
+
+    Updates have a turn of their own. An update is silent if the broker still has its card, so it
+    must not take the cue from the new cards.
+    """
+
+    def __init__(self) -> None:
+        self._loudest_cued = {False: 0, True: 0}  # by whether the cards are updates
+
+    def hush(self, changes: Sequence[Change], *, has_more: bool = False) -> None:
+        """Make quiet all but the newest of the loudest."""
+        cards = [each for each in changes if not isinstance(each, Close)]
+        ended = {each.tag for each in changes if isinstance(each, Close)}
+        firsts: dict[str | None, Emit] = {}
+        for card in cards:
+            card["quiet"] = True
+            if card["tag"] not in ended and not card.get("resolved"):
+                firsts.setdefault(card["tag"], card)
+        for are_updates, cued in self._loudest_cued.items():
+            rivals = [each for each in firsts.values() if bool(each.get("update")) == are_updates]
+            loudest = max(reversed(rivals), key=_loudness, default=None)
+            # Later cards would push an ordinary one out of history, and its banner with it.
+            least = max(cued, LOUDNESS.index("ordinary") if has_more else 0)
+            if loudest and _loudness(loudest) > least:
+                self._loudest_cued[are_updates] = _loudness(loudest)
+                del loudest["quiet"]
+
+
+def _loudness(card: "Emit") -> int:
+    return 0 if card.get("urgency") == "low" else LOUDNESS.index(card.get("priority") or "ordinary")

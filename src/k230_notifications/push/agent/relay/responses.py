@@ -1,0 +1,176 @@
+"""Acting on what the owner does with a relay's card.
+
+Answers and dismissals are saved, and carried to the relay for as long as that takes. A tap runs
+the owner's handler, if the relay still lists the event.
+"""
+
+import asyncio
+import logging
+import os
+import subprocess
+from typing import TYPE_CHECKING, NoReturn
+
+from ....base.language import _
+from ....base.tasks import spawn
+from ....wire.text import cut
+from ... import api
+from ..cards import Context, new_card
+from ..config import Config
+from ..health import ANSWERS, Health
+from ..net.trouble import ServerRetry, Trouble
+from ..presenter import Presenter
+from ..state.enrolment import Answer, Enrolment
+from ..state.vault import Vault
+from . import events
+from .client import Invalid, Relay
+from .replies import CheckedEvent
+
+if TYPE_CHECKING:
+    from ....wire.messages import Emit, Invoked, Notice
+
+log = logging.getLogger(__name__)
+
+UNSENT_ANSWER_SECONDS = 30.0  # the owner thinks it is on its way, so is soon told that it is not
+FAILURE_CARD_SECONDS = 60
+
+
+class Responses:
+    def __init__(
+        self,
+        enrolment: Enrolment,
+        relay: Relay,
+        vault: Vault,
+        presenter: Presenter,
+        health: Health,
+        config: Config,
+    ) -> None:
+        self.features: frozenset[str] | None = None  # the relay's, once they are known
+        self._enrolment = enrolment
+        self._relay = relay
+        self._vault = vault
+        self._presenter = presenter
+        self._health = health
+        self._config = config
+        self._retry = ServerRetry(enrolment.account.url)
+        self._woken = asyncio.Event()
+
+    async def take(self, notice: "Notice") -> None:
+        """Act on one notice from the broker. The caller saves the state afterwards."""
+        context = Context.decode(text) if (text := notice.get("context")) else None
+        if notice["notice"] == "invoked" and notice["index"] is None:
+            # Not in the background: the dismissal that follows a tap takes the event off the feed.
+            await self._follow_tap(notice, context)
+        elif not context or context.installation_id != self._enrolment.installation_id:
+            return  # not the relay's card, or one from before push was disabled
+        elif answer := _answer_in(notice, context):
+            self._vault.state.queue(answer)
+            self.hurry()
+
+    def hurry(self) -> None:
+        self._retry.hurry()
+        self._woken.set()
+
+    async def send(self) -> NoReturn:
+        while True:
+            self._woken.clear()
+            try:
+                await self._send_all()
+            except Trouble as trouble:
+                if not all(each.is_dismissal for each in self._vault.state.answers.values()):
+                    text = _("your answer is kept, and will be sent when it can be: {reason}")
+                    problem = text.format(reason=trouble)
+                    self._health.report(ANSWERS, problem, announce_in=UNSENT_ANSWER_SECONDS)
+                await self._retry.wait(trouble.retry_after)
+            else:
+                self._health.report(ANSWERS, None)
+                await self._woken.wait()
+                self._retry.reset()
+
+    async def _send_all(self) -> None:
+        queued = self._vault.state.answers
+        for answer in [each for each in queued.values() if not each.is_dismissal]:
+            await self._send_answer(answer)
+        dismissed = [each.event_id for each in queued.values() if each.is_dismissal]
+        while dismissed and self.features is not None:
+            some, dismissed = dismissed[: api.DISMISSED_EVENTS], dismissed[api.DISMISSED_EVENTS :]
+            if api.TAKES_DISMISSALS in self.features:
+                await self._relay.dismiss(self._enrolment.installation_id, some)
+            for event_id in some:
+                del queued[event_id]
+            self._vault.try_save()
+
+    async def _send_answer(self, answer: Answer) -> None:
+        try:
+            outcome = await self._relay.answer(self._enrolment.installation_id, answer)
+        except Invalid:
+            outcome = "invalid"
+        del self._vault.state.answers[answer.event_id]
+        if outcome != "accepted":
+            self._presenter.post(events.card_about_answer(answer, outcome))
+        self._vault.try_save()
+
+    async def _follow_tap(self, tap: "Invoked", context: Context | None) -> None:
+        try:
+            if not self._config.on_tap:
+                raise Trouble(_("push.toml has no on_tap"))
+            event = await self._look_up(tap["tag"], after=context.cursor - 1 if context else 0)
+            await _run_handler(self._config.on_tap, event, tap["activation_token"])
+        except Trouble as trouble:
+            # The tap closed the card, so silence would look like success.
+            log.warning("a tap opened nothing: %s", trouble)
+            fields: Emit = {"private": False, "ttl": FAILURE_CARD_SECONDS}
+            summary = _("Could not open that notification")
+            self._presenter.post(new_card("tap", summary, str(trouble), fields))
+
+    async def _look_up(self, tag: str | None, after: int) -> CheckedEvent:
+        """The event of a card, if it is still the owner's to open."""
+        enrolment, nonce = self._enrolment, self._enrolment.nonce
+        if enrolment.is_active_with(nonce):
+            page = await self._relay.page(enrolment, after, api.LARGEST_PAGE_EVENTS)
+            for event in page.events:
+                if (
+                    events.tag_of(enrolment, event.card_id or event.event_id) == tag
+                    and event.kind in self._config.shown_kinds
+                    and event.expires_at > self._relay.now()
+                    and enrolment.covers(event.session_id)
+                    and enrolment.is_active_with(nonce)  # again, because the reply took time
+                ):
+                    return event
+        raise Trouble(_("it has expired or was taken back, or the relay is not ready"))
+
+
+def _answer_in(notice: "Notice", context: Context) -> Answer | None:
+    event_id, question = context.event_id, context.question
+    if notice["notice"] == "invoked" and notice["index"] is not None:
+        return Answer(event_id, choice=context.choices[notice["index"]], question=question)
+    if notice["notice"] == "replied":
+        return Answer(event_id, text=cut(notice["text"], api.ANSWER_BYTES), question=question)
+    if notice["notice"] == "closed" and notice["reason"] == "dismissed":
+        return Answer(event_id)
+    return None
+
+
+async def _run_handler(
+    command: list[str], event: CheckedEvent, activation_token: str | None
+) -> None:
+    # Only in the environment, where no value can become an option or a command.
+    given = {
+        "K230_PUSH_KIND": event.kind,
+        "K230_PUSH_EVENT_ID": event.event_id,
+        "K230_PUSH_SESSION_ID": event.session_id,
+        "XDG_ACTIVATION_TOKEN": activation_token,
+        "CREDENTIALS_DIRECTORY": None,
+    }
+    environment = {name: value for name, value in (os.environ | given).items() if value}
+    try:
+        handler = await asyncio.create_subprocess_exec(
+            *command, env=environment, stdin=subprocess.DEVNULL
+        )
+    except (OSError, ValueError) as error:
+        raise Trouble(_("cannot run on_tap: {cause}").format(cause=error)) from error
+    spawn(_log_failure(handler))
+
+
+async def _log_failure(handler: asyncio.subprocess.Process) -> None:
+    if status := await handler.wait():
+        log.warning("on_tap exited with %d", status)

@@ -1,0 +1,87 @@
+"""The ways in which the relay's encrypted hints reach the device.
+
+Each gives the subscription an endpoint to register, and then the messages sent to it. The third
+way, through another program, is in `unifiedpush/connector.py`.
+"""
+
+from collections.abc import AsyncGenerator, Callable
+from typing import NoReturn, Protocol
+
+from ....base.language import _
+from ... import api
+from ..config import Address, Config
+from ..net import ntfy
+from ..net.stream import Stream
+from ..net.trouble import Trouble
+from .client import Relay
+from .replies import Capabilities
+
+
+class Receiver(Protocol):
+    def connected(self, endpoint: str) -> None:
+        """Messages sent to the endpoint from now on will arrive."""
+
+    def received(self, message: bytes) -> None: ...
+
+    def disconnected(self, trouble: Trouble) -> None: ...
+
+
+class Transport(Protocol):
+    async def run(self) -> NoReturn: ...
+
+    def reconnect(self) -> None: ...
+
+
+def push_service(config: Config, capabilities: Capabilities) -> Address | None:
+    """The ntfy server for hints, or None to have them directly from the relay."""
+    if capabilities.push_service:
+        return config.push_service or Address(capabilities.push_service)
+    # A server that is named for the distributor's sake may be one that the relay cannot reach.
+    if capabilities.is_direct and (config.distributor or not config.push_service):
+        return None
+    if config.push_service:
+        return config.push_service
+    text = _(
+        "the relay names no push service that this device can use; "
+        "set push_service in push.toml, or give --distributor"
+    )
+    raise Trouble(text, needs_owner=True)
+
+
+def direct(relay: Relay, installation_id: str, receiver: Receiver, silence: float) -> Transport:
+    """Hints over a response that the relay keeps open."""
+
+    async def receive(message: bytes | None) -> None:
+        if message is None:
+            receiver.connected(api.DIRECT)
+        elif message:
+            receiver.received(message)
+
+    def connect() -> AsyncGenerator[bytes | None]:
+        return relay.hints(installation_id, silence)
+
+    return Stream(relay.url, connect, receive, receiver.disconnected)
+
+
+def through_ntfy(
+    service: Address,
+    secret: str,
+    receiver: Receiver,
+    silence: float,
+    wants_replay: Callable[[], bool],
+) -> Transport:
+    """Hints over a secret topic."""
+    topic = ntfy.secret_topic(service, secret)
+
+    async def receive(lines: list[ntfy.Line]) -> None:
+        for line in lines:
+            if line.event == "open":
+                receiver.connected(ntfy.endpoint_of(topic))
+            elif line.event == "message":
+                receiver.received(line.content)
+
+    def connect() -> AsyncGenerator[list[ntfy.Line]]:
+        since = "all" if wants_replay() else "none"
+        return ntfy.follow(topic, since, peer=_("the push service"), silence=silence)
+
+    return Stream(topic.url, connect, receive, receiver.disconnected)

@@ -1,0 +1,284 @@
+"""Push for the device's apps, so that none of them has to stay running.
+
+Each registration gets a secret topic on the owner's ntfy server, and one connection follows them
+all. A message is saved in its app's queue in the same write that moves the topic's bookmark, and
+leaves the queue when the app has answered the call that carries it. So each message arrives at
+least once, as the bytes that were posted: only the app can decrypt them.
+
+Each app has a courier of its own, so an app that hangs or cannot be started delays no other.
+"""
+
+import asyncio
+import logging
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from dbus_fast import Message, is_bus_name_valid
+from dbus_fast.aio import MessageBus
+
+from ....base import bus as session
+from ....base.language import _
+from ....base.tasks import Retry
+from ... import webpush
+from ..cards import new_card
+from ..config import Address, Topic
+from ..health import APPS, Health
+from ..net import ntfy
+from ..presenter import Presenter
+from ..state.records import App
+from ..state.vault import Vault
+from ..topics.follower import Follower
+from ..topics.place import News
+from . import calls
+from .calls import CONNECTOR, DISTRIBUTOR
+
+if TYPE_CHECKING:
+    from ....wire.messages import Emit
+
+log = logging.getLogger(__name__)
+
+NAME = calls.DISTRIBUTORS + "k230"
+MOST_APPS = 32
+WAITING_MESSAGES = 500  # for one app; at most 2 MB
+FIELD_BYTES = 100  # of a token and of a description, by the specification
+FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 1.0, 3600.0  # each try may start the app
+
+# KDE's connector looks here to learn which version a distributor speaks.
+_INTROSPECTABLE = DISTRIBUTOR[0], "org.freedesktop.DBus.Introspectable"
+_INTROSPECTION = f"""<node><interface name="{DISTRIBUTOR[1]}">
+<method name="Register"><arg type="a{{sv}}"/><arg type="a{{sv}}" direction="out"/></method>
+<method name="Unregister"><arg type="a{{sv}}"/></method>
+</interface></node>"""
+
+
+class Distributor:
+    def __init__(
+        self, service: Address, vault: Vault, presenter: Presenter, health: Health, silence: float
+    ) -> None:
+        self._service = service
+        self._vault = vault
+        self._apps = vault.state.apps
+        self._presenter = presenter
+        self._health = health
+        self._silence = silence
+        self._couriers: dict[Topic, Courier] = {}
+        self._follower: Follower | None = None
+        self.apps_changed = asyncio.Event()
+
+    async def run(self) -> NoReturn:
+        await calls.serve(
+            NAME, self._handle, self._serve_apps, lambda why: self._health.report(APPS, str(why))
+        )
+
+    def reconnect(self) -> None:
+        if self._follower:
+            self._follower.reconnect()
+        for courier in self._couriers.values():
+            courier.hurry()
+
+    def _handle(self, message: Message) -> Message | None:
+        if calls.is_call_to(_INTROSPECTABLE, message):
+            return Message.new_method_return(message, "s", [_INTROSPECTION])
+        if calls.is_call_to(DISTRIBUTOR, message) and message.member == "Register":
+            if reason := self._register(calls.fields_in(message)):
+                return calls.new_reply(message, success="REGISTRATION_FAILED", reason=reason)
+            return calls.new_reply(message, success="REGISTRATION_SUCCEEDED")
+        if calls.is_call_to(DISTRIBUTOR, message) and message.member == "Unregister":
+            self._unregister(str(calls.fields_in(message).get("token")))
+            return Message.new_method_return(message)
+        return None
+
+    def _register(self, fields: dict[str, Any]) -> str | None:
+        """Returns the specification's reason for a refusal. The endpoint follows later."""
+        if not (app := _app_in(fields)):
+            return "INTERNAL_ERROR"
+        if (known := self._apps.get(app.token)) and not known.is_removed:
+            if known.service != app.service:
+                return "INTERNAL_ERROR"
+            known.endpoint = None  # an app registers at each start, and is told its endpoint again
+            if courier := self._couriers.get(self._topic_of(known)):
+                courier.hurry()
+            return None
+        if len(self._apps) >= MOST_APPS:
+            self._presenter.post(_card_about_room(app))
+            return "ACTION_REQUIRED"
+        self._apps[app.token] = app
+        if not self._vault.try_save():
+            del self._apps[app.token]
+            return "INTERNAL_ERROR"
+        self._presenter.post(_card_about_registration(app))
+        self.apps_changed.set()
+        return None
+
+    def _unregister(self, token: str) -> None:
+        if app := self._apps.get(token):
+            app.is_removed = True
+            self.apps_changed.set()
+
+    async def _serve_apps(self, bus: MessageBus) -> NoReturn:
+        """Run the couriers and the stream, and start them afresh whenever an app comes or goes."""
+        self._health.report(APPS, None)
+        while True:
+            self.apps_changed.clear()
+            await self._forget_removed(bus)
+            apps = [app for app in self._apps.values() if not app.is_removed]
+            self._couriers = {self._topic_of(app): Courier(app, self._vault) for app in apps}
+            try:
+                async with asyncio.TaskGroup() as tasks:
+                    work = [each.run(bus) for each in self._couriers.values()]
+                    running = [*map(tasks.create_task, work), tasks.create_task(self._follow())]
+                    await self.apps_changed.wait()
+                    for task in running:
+                        task.cancel()
+            finally:
+                self._health.forget(*(topic.address.url for topic in self._couriers))
+
+    async def _forget_removed(self, bus: MessageBus) -> None:
+        removed = [app for app in self._apps.values() if app.is_removed]
+        for app in removed:
+            del self._apps[app.token]
+            self._vault.state.bookmarks.pop(self._topic_of(app).address.url, None)
+        self._vault.try_save()
+        for app in removed:
+            await calls.tell(bus, _call_to(app, "Unregistered"))
+
+    async def _follow(self) -> None:
+        if topics := list(self._couriers):
+            self._follower = Follower(
+                topics, self._queue, self._vault, self._health, self._silence, _("the push service")
+            )
+            await self._follower.run()
+
+    async def _queue(self, news: News) -> None:
+        for topic in news.topics:
+            await self._couriers[topic].wait_for_room()
+            # Only now, because ntfy may refuse a message for a topic that nobody follows.
+            self._couriers[topic].offer_endpoint(ntfy.endpoint_of(topic.address))
+        lossy = {topic.name for topic in news.lapsed}
+        for topic, line in news.lines:
+            is_message = line.event == "message" and 0 < len(line.content) <= webpush.MESSAGE_BYTES
+            if is_message and not self._couriers[topic].add(line.id, line.content):
+                lossy.add(topic.name)
+        for service in lossy:
+            self._presenter.post(_card_about_losses(service, news.opened_at))
+
+    def _topic_of(self, app: App) -> Topic:
+        return Topic(0, app.service, ntfy.secret_topic(self._service, app.secret))
+
+
+class Courier:
+    """Brings one app its endpoint and its messages, in order. The bus starts the app if it must."""
+
+    def __init__(self, app: App, vault: Vault) -> None:
+        self._app = app
+        self._vault = vault
+        self._endpoint: str | None = None
+        self._retry = Retry(FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS)
+        self._is_failing = False
+        self._woken = asyncio.Event()
+        self._tried = asyncio.Event()
+
+    def hurry(self) -> None:
+        self._retry.hurry()
+        self._woken.set()
+
+    def offer_endpoint(self, endpoint: str) -> None:
+        if endpoint != self._endpoint:
+            self._endpoint = endpoint
+            self.hurry()
+
+    def add(self, message_id: str, content: bytes) -> bool:
+        """False if the oldest message had to make way."""
+        self._app.messages.append((message_id, content))
+        self._woken.set()
+        if has_overflowed := len(self._app.messages) > WAITING_MESSAGES:
+            del self._app.messages[0]
+        return not has_overflowed
+
+    async def wait_for_room(self) -> None:
+        """A backlog can come faster than an app takes it, and that is no reason to drop any."""
+        while (
+            len(self._app.messages) + ntfy.BATCH_LINES > WAITING_MESSAGES and not self._is_failing
+        ):
+            self._tried.clear()
+            await self._tried.wait()
+
+    async def run(self, bus: MessageBus) -> NoReturn:
+        while True:
+            self._woken.clear()
+            await self._deliver(bus)
+            self._vault.try_save()
+            if self._is_failing:
+                await self._retry.wait()
+            else:
+                await self._woken.wait()
+                self._retry.reset()
+
+    async def _deliver(self, bus: MessageBus) -> None:
+        app = self._app
+        if self._endpoint and app.endpoint != self._endpoint:
+            app.endpoint = self._endpoint
+            await calls.tell(bus, _call_to(app, "NewEndpoint", endpoint=self._endpoint))
+        while app.messages:
+            message = app.messages[0]
+            self._is_failing = not await self._hand_over(bus, *message)
+            self._tried.set()
+            if self._is_failing:
+                log.info("%s is not taking its messages; %d wait", app.service, len(app.messages))
+                return
+            if app.messages[0] is message:  # or it has made way meanwhile
+                del app.messages[0]
+
+    async def _hand_over(self, bus: MessageBus, message_id: str, content: bytes) -> bool:
+        call = _call_to(self._app, "Message", message=content, id=message_id)
+        try:
+            await session.call(bus, call, may_start=True, seconds=calls.PATIENCE_SECONDS)
+        except session.Unavailable as error:
+            return _is_apps_verdict(error.reply)
+        return True
+
+
+def _call_to(app: App, member: str, **fields: str | bytes) -> Message:
+    return calls.new_call(app.service, CONNECTOR, member, token=app.token, **fields)
+
+
+def _is_apps_verdict(error: Message | None) -> bool:
+    """Whether the app saw the message and refused it, so that trying again would block the rest.
+
+    An app that is still starting answers that it has no such object or method.
+    """
+    if error is None or error.sender == session.DRIVER[0]:
+        return False
+    return not str(error.error_name).startswith("org.freedesktop.DBus.Error.Unknown")
+
+
+def _app_in(fields: dict[str, Any]) -> App | None:
+    match {"description": ""} | fields:
+        case {"service": str(service), "token": str(token), "description": str(description)} if (
+            is_bus_name_valid(service)
+            and not service.startswith(":")  # such a name ends with its connection
+            and 0 < len(token.encode()) <= FIELD_BYTES
+        ):
+            return App(service, token, description[:FIELD_BYTES])
+    return None
+
+
+def _card_about_registration(app: App) -> "Emit":
+    advice = _("To end that, run `k230-push-agent apps --remove {app}`.").format(app=app.service)
+    summary = _("{app} now receives push messages").format(app=app.service)
+    return _card(f"registered {app.secret[:8]}", summary, f"{app.description}\n{advice}".strip())
+
+
+def _card_about_room(app: App) -> "Emit":
+    advice = _("Too many apps are registered. See `k230-push-agent apps`.")
+    summary = _("{app} cannot receive push messages").format(app=app.service)
+    return _card(f"refused {app.service[:100]}", summary, advice)
+
+
+def _card_about_losses(service: str, time: int) -> "Emit":
+    summary = _("Some messages for {app} may be lost").format(app=service)
+    body = _("They waited longer than they could be kept. Open the app to catch up.")
+    return {**_card(f"lost {service[:100]} {time}", summary, body), "quiet": True}
+
+
+def _card(key: str, summary: str, body: str) -> "Emit":
+    return new_card(key, summary, body, {"key": key, "category": "unifiedpush"})
