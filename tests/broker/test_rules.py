@@ -13,7 +13,7 @@ from k230_notifications.broker.identity.processes import Process
 from k230_notifications.broker.model.events import Message, Priority, Urgency
 from k230_notifications.broker.model.names import reserved_names
 from k230_notifications.broker.model.rules import decide
-from tests.broker.model.world import MAIL, ROOT, STRANGER, World
+from tests.broker.model.world import MAIL, ROOT, STRANGER, World, message
 from tools.lab import Broker, pin
 from tools.lab.app import App
 
@@ -37,7 +37,7 @@ def load(tmp_path):
 
 
 def matches(config, sender, summary="text", **fields):
-    return bool(decide(config.rules, sender, Message(summary, **fields)).matched)
+    return bool(decide(config.rules, sender, message(summary, **fields)).matched)
 
 
 @pytest.mark.parametrize(

@@ -203,6 +203,15 @@ def test_key_bindings_reach_the_broker_and_the_shade(lab, sway, broker, shade):
     assert "`nop k230 dismis` is no command" in lab.log("broker")
 
 
+def test_bindings_work_when_sway_starts_after_the_broker(lab, pins):
+    broker = Broker(lab, pins=pins)
+    Sway(lab, config="bindsym F1 nop k230 dnd")
+    states = broker.watch()  # as the shade does when it starts
+    next(state for state in states if state["screen"]["lit"])
+    lab.run("wtype", "-k", "F1")
+    assert next(state for state in states if state["dnd"]["active"])
+
+
 def test_one_connection_to_sway_and_no_thread_serve_everything(sway, broker):
     window = sway.open_window("inbox")
     wait_for(lambda: "error" not in ask(broker.path, "action", id=broker.emit("x", target=window)))

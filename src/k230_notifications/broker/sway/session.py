@@ -33,13 +33,15 @@ class Sway:
         self._refresh_outputs = ipc.Refresher(self.screen.look)
         self._follows_windows = self._follows_outputs = False
         self._tried_at = -math.inf
+        self._next_try: asyncio.TimerHandle | None = None
 
     def keep_up(self, *, with_windows: bool = False) -> None:
         """Connect to Sway if it is there. Windows are followed only once they matter."""
-        if not self._follows_outputs and self._loop.time() >= self._tried_at + RETRY_SECONDS:
-            self._tried_at = self._loop.time()
-            self.connect()
-            self._refresh_outputs()  # before Sway 1.9, no event says that an output has changed
+        if not self._follows_outputs and not self._next_try:
+            if self._loop.time() >= self._tried_at + RETRY_SECONDS:
+                self._try()
+            else:  # this request may be the only sign that Sway has started
+                self._next_try = self._loop.call_at(self._tried_at + RETRY_SECONDS, self._try)
         if with_windows and not self._follows_windows:
             if self.ipc.run:
                 self._follows_windows = True
@@ -86,6 +88,11 @@ class Sway:
         """Have Sway start a program, which then has the session's environment and rights."""
         self.connect()
         return bool(await self.ipc.command(exec_command(command)))
+
+    def _try(self) -> None:
+        self._tried_at, self._next_try = self._loop.time(), None
+        self.connect()
+        self._refresh_outputs()  # before Sway 1.9, no event says that an output has changed
 
     def _subscribe(self, event: str) -> asyncio.Future[Any]:
         return self.ipc.send(ipc.SUBSCRIBE, json.dumps([event]))
