@@ -10,6 +10,7 @@ from k230_notifications.base.program import Failure
 from k230_notifications.broker.config import load_settings
 from k230_notifications.wire.errors import Refused
 from tools.lab import Broker, wait_for
+from tools.lab.docs import blocks
 
 
 def previews(broker, summary="Hello", **fields):
@@ -113,6 +114,11 @@ rule = [{ urgency = "Low", priority = "Important" }]
     config = load_settings(str(lab.write("broker.toml", text))).config
     assert [config.quiet_hours[day].end.hour for day in range(7)] == [7, 7, 7, 7, 9, 9, 7]
     assert (config.show_previews, config.rules[0].effects.priority) == ("source", 1)
+
+
+def test_the_manuals_commands_succeed(lab, broker):
+    [example] = blocks("docs/switches.md", "sh")
+    assert lab.run("bash", "-ec", example).stderr == ""
 
 
 def test_a_period_ends_with_no_request_to_prompt_it(broker):

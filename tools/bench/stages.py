@@ -4,6 +4,7 @@ A profiler's loop would keep the processor's caches warm, and show far less than
 """
 
 import json
+import os
 import pkgutil
 import statistics
 import sys
@@ -16,13 +17,13 @@ from tools.lab.probes import cpu_seconds
 from .figures import report
 from .peers import Sender, lab_in_memory
 
-COUNT = 100
+COUNT = int(os.environ.get("COUNT", 100))
 STAGES = {
     "cli": {
-        "Read the arguments": "broker.dbus.method_calls:parse_notify",
+        "Read the arguments": "broker.dbus.service:parse_notify",
         "Apply the rules, and store": "broker.model.core:Model.accept",
-        "Write the journal": "broker.storage.journal:Journal.append",
-        "Send the reply": "broker.dbus.method_calls:MethodCalls._reply",
+        "Write the runtime store": "broker.storage.store:Store.commit",
+        "Send the reply": "broker.dbus.service:Service._reply",
         "Then tell the shade": "broker.broker:Broker._publish",
     },
     "shade.cli": {

@@ -19,7 +19,7 @@ from .model.cues import Cue, wanted_cue
 from .model.policy import grant
 from .socket.presence import PresenceReports
 from .socket.requests import Operations
-from .socket.switches import Switches
+from .socket.switches import Switchboard
 from .sway import bindings
 from .sway.shade import ShadeRemote
 from .sway.waking import Waker
@@ -40,8 +40,8 @@ class Attention:
         self._dnd_file: DndFile | None = None
         self._started = False
         broker.sway.on_binding = self._key_pressed
-        PresenceReports(table, broker, self._waker)
-        Switches(table, broker)
+        PresenceReports(broker, self._waker).add_operations(table)
+        Switchboard(broker).add_operations(table)
 
     def configure(self, settings: Settings) -> None:
         self.cues.configure(settings.cues)

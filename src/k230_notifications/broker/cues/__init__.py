@@ -96,7 +96,8 @@ class Cues:
     def light(self, unread: bool) -> None:
         if unread != self._unread:
             self._unread = unread
-            self._light.start(self._show_unread())
+            if self._led or self._feedbackd_runs:
+                self._light.start(self._show_unread())
 
     def close(self) -> None:
         for effect in (self._single, self._ring, self._awake, self._light):

@@ -43,11 +43,13 @@ DEFAULT_REASON = "away"
 
 
 class PresenceReports:
-    def __init__(self, table: Operations, broker: Broker, waker: Waker) -> None:
+    def __init__(self, broker: Broker, waker: Waker) -> None:
         self._waker = waker
         self._broker = broker
         self._held = broker.model.held_away
         self._loop = asyncio.get_running_loop()
+
+    def add_operations(self, table: Operations) -> None:
         table.add(operations.AWAY, m.Away, self._away)
         table.add(operations.BACK, m.Back, self._back)
         table.add(switches.ACTIVITY, s.Activity, self._activity)

@@ -23,10 +23,14 @@ from .requests import Operations, Peer, invalid, seconds, word
 T = TypeVar("T")
 
 
-class Switches:
-    def __init__(self, table: Operations, broker: Broker) -> None:
+class Switchboard:
+    """Checks each request against the sources that can exist, and stores the new `Controls`."""
+
+    def __init__(self, broker: Broker) -> None:
         self._broker = broker
         self._model = broker.model
+
+    def add_operations(self, table: Operations) -> None:
         table.add(operations.DND, m.SetDnd, self._dnd)
         table.add(operations.MUTE, m.Mute, self._mute)
         table.add(operations.UNMUTE, m.Unmute, self._unmute)
