@@ -100,8 +100,10 @@ def test_an_input_method_composes_and_corrects_a_reply(sway, broker, shade, pers
     wait_for(lambda: method.surrounding() == ("日本語", ""), "the field to tell its text")
     method.commit("へ", delete_before=len("語".encode()))
     holds(person, "日本へ")
+    method.compose("いく")
+    holds(person, "日本へいく")
     person.tap("Send")
-    assert next(notices)["text"] == "日本へ"
+    assert next(notices)["text"] == "日本へいく"
     wait_for(lambda: not method.is_active(), "the input method to be sent away")
 
 

@@ -7,7 +7,7 @@ import pytest
 from k230_notifications.shade import control
 from tools.lab import wait_for
 from tools.lab.pointer import RIGHT
-from tools.lab.shade import BLACK, CARD, UNREAD_MARK, gone, look
+from tools.lab.shade import BLACK, CARD, UNREAD_MARK, drawn, gone, look, png
 
 
 def summaries(person):
@@ -215,6 +215,24 @@ def test_do_not_disturb_toggles_for_a_screen_reader_too(broker, shade, person):
     assert broker.history(full=True)["dnd"]["active"]
     person.reader.activate(person.find("Do Not Disturb"))
     wait_for(lambda: not broker.history(full=True)["dnd"]["active"], "the switch")
+
+
+def test_each_topic_is_a_group_whose_cards_have_pictures_and_labelled_links(lab, broker, shade, person):
+    green, labels = (10, 200, 30), ["Live view", "Open gate", "History"]
+    picture = lab.write("door.png", png(640, 480, lambda _: bytes(green) * 640))
+    links = [{"url": f"https://door.example/{n}", "label": each} for n, each in enumerate(labels)]
+    for number in range(2):
+        broker.emit(f"Build {number}", subsource={"id": "builds", "name": "builds"})
+    home = {"id": "home", "name": "home"}
+    broker.emit("Doorbell", image=str(picture), links=links, subsource=home)
+    shade.order("open")
+    assert person.find("builds").description == "2"
+    assert [name for name in person.names() if name in labels] == labels
+    drawn(lab, green)
+    person.tap("Expand")
+    wait_for(lambda: look(lab).count(green) > 100_000, "the larger picture")
+    person.tap("Open gate")
+    assert person.find("door.example").description == "https://door.example/1"
 
 
 def test_a_talkative_source_is_folded(broker, shade, person):

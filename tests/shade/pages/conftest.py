@@ -47,6 +47,9 @@ class Pages:
         self.stack.menu = None
         intent.subject(*intent.detail)
 
+    def intents(self):
+        return [intent for _, intent in self._targets()]
+
     def _targets(self):
         menu = self.stack.menu
         buttons = list(menu.options if menu else self.stack.page.buttons(self.now))

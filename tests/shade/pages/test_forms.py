@@ -43,6 +43,14 @@ def test_an_edit_leaves_a_schedule_alone_unless_it_was_touched(pages):
     assert form.command(pages.now) == {**edit, "public": True, **timing}
 
 
+def test_no_tap_changes_an_intent_so_the_keyboard_s_focus_stays_put(pages):
+    pages.tap("Reminders")
+    before = pages.intents()
+    for label in ("07", "Minutes later", "Show its text on the banner"):
+        pages.tap(label)
+    assert pages.intents() == before and len(set(before)) == len(before)
+
+
 def test_days_taken_out_of_quiet_hours_are_switched_off(pages):
     hours = {day: {"from": "22:00", "until": "07:00"} for day in DAYS}
     general = {"previews": "hidden", "alarms": True, "second_calls": True}

@@ -1,12 +1,15 @@
 """Which events share a card, which cards share a heading, and how many of those show."""
 
 from collections.abc import Hashable, Iterable
+from operator import itemgetter
+from typing import TypeVar
 
 from ...wire.messages import Card
 
 UNFOLDED_CARDS = 3  # of a longer group, so that one talkative source cannot bury the rest
 
 Conversation = tuple[Card, ...]  # the events on one card, the oldest first; often only one
+_AnyCard = TypeVar("_AnyCard", bound=Card)
 
 
 def group_key(event: Card) -> str:
@@ -30,12 +33,12 @@ def conversation_key(event: Card) -> Hashable:
     return sender, event["summary"], event["priority"], tuple(event["actions"])
 
 
-def conversations(events: Iterable[Card]) -> list[Conversation]:
-    """Each takes the place of its first event in the broker's order, which is its newest."""
-    found: dict[Hashable, list[Card]] = {}
+def conversations(events: Iterable[_AnyCard]) -> list[tuple[_AnyCard, ...]]:
+    """Each takes the place of the first of its events to be listed."""
+    found: dict[Hashable, list[_AnyCard]] = {}
     for event in events:
         found.setdefault(conversation_key(event), []).append(event)
-    return [tuple(reversed(messages)) for messages in found.values()]
+    return [tuple(sorted(messages, key=itemgetter("since_boot", "id"))) for messages in found.values()]
 
 
 def groups(cards: Iterable[Conversation]) -> dict[str, list[Conversation]]:

@@ -14,29 +14,39 @@ QUARTERS = (0, 15, 30, 45)
 MINUTE_STEP = 5
 
 
-def time_rows(chosen: time, choose: Callable[[time], None]) -> Iterator[Row]:
+class TimePicker:
     """The 24 hours, then the quarters between two buttons that step by five minutes."""
 
-    def hour(number: int) -> Cell:
-        text, intent = f"{number:02}", call(choose, chosen.replace(hour=number))
-        return Cell(text, Button(text, intent, checked=number == chosen.hour))
+    def __init__(self, chosen: time) -> None:
+        self.time = chosen
 
-    def quarter(minute: int) -> Cell:
+    def rows(self) -> Iterator[Row]:
+        for first in range(0, 24, HOURS_IN_A_LINE):
+            hours = range(first, first + HOURS_IN_A_LINE)
+            yield Grid(f"hours {first}", tuple(map(self._hour_cell, hours)))
+        earlier = Button(_("Minutes earlier"), call(self._step, -MINUTE_STEP), "minus")
+        later = Button(_("Minutes later"), call(self._step, MINUTE_STEP), "plus")
+        quarters = map(self._quarter_cell, QUARTERS)
+        yield Grid("minutes", (Cell("", earlier), *quarters, Cell("", later)))
+
+    def _hour_cell(self, hour: int) -> Cell:
+        text = f"{hour:02}"
+        return Cell(text, Button(text, call(self._set_hour, hour), checked=hour == self.time.hour))
+
+    def _quarter_cell(self, minute: int) -> Cell:
         """The chosen quarter shows the very minute, such as :20."""
-        is_chosen = minute <= chosen.minute < minute + 15
-        text = f":{chosen.minute if is_chosen else minute:02}"
-        intent = call(choose, chosen.replace(minute=minute))
-        return Cell(text, Button(text, intent, checked=is_chosen))
+        is_chosen = minute <= self.time.minute < minute + 15
+        text = f":{self.time.minute if is_chosen else minute:02}"
+        return Cell(text, Button(text, call(self._set_minute, minute), checked=is_chosen))
 
-    def step(label: str, glyph: str, minutes: int) -> Cell:
-        stepped = chosen.replace(minute=(chosen.minute + minutes) % 60)
-        return Cell("", Button(label, call(choose, stepped), glyph, glyph_only=True))
+    def _set_hour(self, hour: int) -> None:
+        self.time = self.time.replace(hour=hour)
 
-    for first in range(0, 24, HOURS_IN_A_LINE):
-        yield Grid(f"hours {first}", tuple(map(hour, range(first, first + HOURS_IN_A_LINE))))
-    quarters = map(quarter, QUARTERS)
-    earlier = step(_("Minutes earlier"), "minus", -MINUTE_STEP)
-    yield Grid("minutes", (earlier, *quarters, step(_("Minutes later"), "plus", MINUTE_STEP)))
+    def _set_minute(self, minute: int) -> None:
+        self.time = self.time.replace(minute=minute)
+
+    def _step(self, minutes: int) -> None:
+        self._set_minute((self.time.minute + minutes) % 60)
 
 
 def calendar_rows(

@@ -27,6 +27,11 @@ class TextField:
         self.caret += len(typed)
         return True
 
+    def finish_composing(self) -> None:
+        """Take the unfinished text as typed. A predictive keyboard holds the last word there."""
+        composed, self.composing = self.composing, ""
+        self.insert(composed)
+
     def delete(self, before: int, after: int) -> None:
         """Delete this many code points on each side of the caret."""
         start = max(0, self.caret - before)

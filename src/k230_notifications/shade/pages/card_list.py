@@ -58,7 +58,7 @@ class CardList:
         """All that shares a card with this event."""
         key = grouping.conversation_key(event)
         found = [each for each in self.listed() if grouping.conversation_key(each) == key]
-        return tuple(reversed(found))
+        return grouping.conversations(found)[0] if found else ()
 
     def dismissible(self, group: str | None = None) -> list[int]:
         return [

@@ -53,6 +53,10 @@ class EarlierPage(Page):
         if state and self._held != before and not (is_settled and self._listed()):
             self._fetch()
 
+    def were_read(self, event_ids: list[int]) -> None:
+        for entry_id in self._entries.keys() & event_ids:
+            self._entries[entry_id]["unread"] = False
+
     def typed(self) -> None:
         if self._fetching or self._search.text.strip() != self._words:
             self._fetch()
@@ -166,7 +170,7 @@ class EarlierPage(Page):
         self.stack.menu = Menu(_("Clear"), "", options)
 
     def _clear_entries(self, ids: tuple[int, ...]) -> None:
-        self._erase(ids, len(ids), _clear_by_ids(ids))
+        self._erase(ids, len(ids), _clear_by_ids(ids), self._batches)
 
     def _clear_everything(self) -> None:
         """All that the search matches, but for what has come since it was fetched."""
@@ -180,11 +184,16 @@ class EarlierPage(Page):
             }
         )
         # Listed entries go by id as well, since missed ones that were seen are no longer unread.
-        self._erase(ids, first["count"], [*_clear_by_ids(ids), rest])
+        self._erase(ids, first["count"], [*_clear_by_ids(ids), rest], [{**first, "next": None}])
 
-    def _erase(self, ids: tuple[int, ...], count: int, requests: "list[Call[Any]]") -> None:
+    def _erase(self, ids: tuple[int, ...], count: int, requests: "list[Call[Any]]", batches_left: list[messages.EarlierPage]) -> None:
         """Hide the entries now, and send the requests once Undo has gone."""
-        undo = partial(self._cleared.difference_update, ids)
+        batches, self._batches = self._batches, batches_left
+
+        def undo() -> None:
+            self._cleared.difference_update(ids)
+            if self._batches is batches_left:  # and not those of a search made meanwhile
+                self._batches = batches
 
         def failed(error: BrokerError) -> None:
             undo()

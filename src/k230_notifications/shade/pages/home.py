@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import date, datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -11,7 +11,7 @@ from ...wire import operations, switches
 from ...wire.errors import BrokerError, Refused
 from ...wire.messages import Card, PreviewLevel, State
 from ..clients.broker import response_call
-from ..model import words
+from ..model import grouping, words
 from ..model.intents import Button, Intent, Menu, Verb, call
 from ..model.rows import Buttons, Heading, Item, MediaRow, Placeholder, Row, Track
 from ..model.text_field import Drafts
@@ -51,7 +51,7 @@ class HomePage(Page):
             return [*rows, Placeholder("empty", True, not rows)] if self.broker_away else rows
         offer = Button(_("Show text on banners"), call(self._show_text_on_banners))
         rows += self.cards.rows(self._clear, offer)
-        put_off = [*self._snoozed_rows(state, now), *self._muted_rows(state)]
+        put_off = [*self._snoozed_rows(state, now.date()), *self._muted_rows(state, now.date())]
         if not self.cards.listed():
             rows.append(Placeholder("empty", False, roomy=not rows and not put_off))
         return [*rows, *self._ways_out(state), *put_off]
@@ -76,20 +76,21 @@ class HomePage(Page):
         settings = Button(_("Settings"), call(self._open_settings), "sliders")
         yield Buttons("pages", (earlier, settings), plain=True)
 
-    def _snoozed_rows(self, state: State, now: datetime) -> Iterator[Row]:
-        if snoozed := state.get("snoozed"):
+    def _snoozed_rows(self, state: State, today: date) -> Iterator[Row]:
+        if snoozed := grouping.conversations(state["snoozed"]):
             yield Heading("snoozed", _("Snoozed"), len(snoozed))
-            for card in snoozed:
-                detail = f"{card['source']} · {words.until(card['until'], now.date())}"
-                button = Button(_("Show now"), call(self._unsnooze, card["id"]))
-                yield Item(f"snoozed {card['id']}", "clock", card["summary"], detail, button=button)
+        for messages in snoozed:
+            card, until = messages[0], min(message["until"] for message in messages)
+            detail = f"{card['source']} · {words.until(until, today)}"
+            button = Button(_("Show now"), call(self._unsnooze, tuple(message["id"] for message in messages)))
+            yield Item(f"snoozed {card['id']}", "clock", card["summary"], detail, button=button)
 
-    def _muted_rows(self, state: State) -> Iterator[Row]:
+    def _muted_rows(self, state: State, today: date) -> Iterator[Row]:
         if muted := state["muted"]:
             yield Heading("muted", _("Muted"), len(muted))
         for source in muted:
             source_id, end = source["source_id"], source.get("until")
-            detail = words.until(end, datetime.now().date()) if end else ""
+            detail = words.until(end, today) if end else ""
             button = Button(_("Unmute"), call(self._unmute, source_id))
             yield Item(f"muted {source_id}", "silenced", source["name"], detail, button=button)
 
@@ -209,11 +210,11 @@ class HomePage(Page):
     def _snooze(self, event_ids: tuple[int, ...], seconds: float) -> None:
         until = words.time_of_day(time.time() + seconds)
         message = _("Snoozed until {time}").format(time=until)
-        toast = Toast(message, partial(self._unsnooze, *event_ids))
+        toast = Toast(message, partial(self._unsnooze, event_ids))
         for event_id in event_ids:
             self._change(operations.SNOOZE({"id": event_id, "seconds": seconds}), toast)
 
-    def _unsnooze(self, *event_ids: int) -> None:
+    def _unsnooze(self, event_ids: tuple[int, ...]) -> None:
         for event_id in event_ids:
             self.stack.ask(operations.UNSNOOZE({"id": event_id}))
 

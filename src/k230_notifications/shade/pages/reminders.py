@@ -72,7 +72,7 @@ class ReminderList(Page):
         def done(answer: Answer) -> None:
             if command == "skip-reminders":
                 when = _due(answer["reminders"][0], date.today())
-                self.stack.show_toast(Toast(_("Next on {time}").format(time=when)))
+                self.stack.show_toast(Toast(_("Next: {time}").format(time=when)))
             self.fetch()
 
         def failed(reason: str) -> None:
@@ -108,7 +108,7 @@ class ReminderList(Page):
 
 
 class ReminderForm(Page):
-    """Sets a new reminder, or edits one. With no day chosen, it is the next with that time."""
+    """Sets a new reminder, or edits one."""
 
     def __init__(
         self,
@@ -123,33 +123,34 @@ class ReminderForm(Page):
         self._edited = edited
         self._saving = False
         self._text = TextField(_("What is it about?"), TEXT_BYTES)
-        self._time = time((now.hour + 1) % 24)
-        self._day: date | None = None
+        self._text.insert(edited["text"] if edited else "")
+        self._public = bool(edited and edited["public"])
         self._rhythm: Rhythm | None = None  # None until one is chosen
-        self._public = False
-        self._moved = False  # whether a day or a time was chosen
-        if edited:
-            due = datetime.fromisoformat(edited["due"])
-            self._text.insert(edited["text"])
-            self._time, self._day = time(due.hour, due.minute), due.date()
-            self._public = edited["public"]
+        due = datetime.fromisoformat(edited["due"]) if edited else None
+        self._day = due.date() if due else now.date()
+        self._clock = pickers.TimePicker(due.time() if due else time((now.hour + 1) % 24))
+        self._opened_on = self._day, self._clock.time
+
+    @property
+    def _moved(self) -> bool:
+        return (self._day, self._clock.time) != self._opened_on
 
     def when(self, now: datetime) -> datetime:
         """Never in the past: a time that has gone by today means tomorrow."""
-        chosen = datetime.combine(max(self._day or now.date(), now.date()), self._time)
+        chosen = datetime.combine(max(self._day, now.date()), self._clock.time)
         return chosen if chosen > now else chosen + timedelta(days=1)
 
     # What it shows
 
     def rows(self, now: datetime) -> list[Row]:
         text = self._text.text or self._text.placeholder
-        flip_public = call(self._set_public, not self._public)
+        flip_public = call(self._flip_public)
         return [
             *self._first_rows(now.date()),
             Item("text", "edit", text, tap=call(self._start_typing)),
             *(() if self._edited else self._timer_rows()),
             Buttons("days", self._day_buttons(now)),
-            *pickers.time_rows(self._time, self._choose_time),
+            *self._clock.rows(),
             Item("repeat", "repeat", _("Repeat"), self._rhythm_label(), call(self._open_rhythms)),
             Switch("public", _("Show its text on the banner"), self._public, flip_public),
         ]
@@ -206,16 +207,13 @@ class ReminderForm(Page):
         self.field = self._text
 
     def _choose_day(self, day: date) -> None:
-        self._day, self._moved = day, True
-
-    def _choose_time(self, chosen: time) -> None:
-        self._time, self._moved = chosen, True
+        self._day = day
 
     def _choose_rhythm(self, rhythm: Rhythm) -> None:
         self._rhythm = rhythm
 
-    def _set_public(self, public: bool) -> None:
-        self._public = public
+    def _flip_public(self) -> None:
+        self._public = not self._public
 
     def _open_calendar(self) -> None:
         self.stack.open(Calendar(self.stack, self.when(datetime.now()).date(), self._choose_day))

@@ -34,7 +34,6 @@ class ReplyPage(Page):
         begun = (drafts[message["id"]] for message in self._messages if message["id"] in drafts)
         blank = TextField(event["reply"] or _("Message"), REPLY_BYTES, multiline=True)
         self.field = next(begun, blank)
-        self.field.composing = ""
         self._keep_draft()
 
     def heard(self, state: State | None) -> None:
@@ -48,7 +47,7 @@ class ReplyPage(Page):
         return [self._cards.row(self._messages)._replace(expanded=True, quoted=True)]
 
     def submit_button(self) -> Button:
-        intent = Intent(Verb.SUBMIT) if self.field.text.strip() else None
+        intent = Intent(Verb.SUBMIT) if (self.field.text + self.field.composing).strip() else None
         return Button(_("Send"), intent, "send", glyph_only=True)
 
     def submit(self) -> None:

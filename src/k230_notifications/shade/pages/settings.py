@@ -3,13 +3,13 @@
 import calendar
 from collections.abc import Callable, Iterator
 from datetime import datetime, time
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from ...base.language import _
 from ...wire import operations, switches
 from ...wire.errors import BrokerError
 from ...wire.messages import State
-from ...wire.switch_messages import Day, SourceSwitches, Switches
+from ...wire.switch_messages import Day, PreviewLevel, SourceSwitches, Switches
 from ..model import pickers, words
 from ..model.intents import Button, call
 from ..model.rows import Buttons, Cell, Grid, Heading, Item, Note, Row, Switch
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 USUAL_NIGHT = time(22), time(7)
 
 Weekdays = tuple[int, ...]  # Monday is 0
+SourceSwitch = Literal["banner", "sound", "previews", "breakthrough"]
 
 
 class SettingsPage(Page):
@@ -42,15 +43,14 @@ class SettingsPage(Page):
     def rows(self, now: datetime) -> list[Row]:
         if not (current := self._switches):
             return [Note("trouble", self._trouble)] if self._trouble else []
-        alarms, calls = current["alarms"], current["second_calls"]
-        text = current["previews"] == "text"
+        shows_text = current["previews"] == "text"
         rows: list[Row] = [
             Heading("dnd", _("Do Not Disturb")),
             *self._quiet_rows(current),
-            Switch("alarms", _("Alarms still ring"), alarms, call(self._let_alarms, not alarms)),
-            Switch("calls", _("A second call rings"), calls, call(self._let_calls, not calls)),
+            Switch("alarms", _("Alarms still ring"), current["alarms"], call(self._flip, "alarms")),
+            Switch("calls", _("A second call rings"), current["second_calls"], call(self._flip, "second_calls")),
             Heading("sources", _("Sources")),
-            Switch("text", _("Show text on banners"), text, call(self._show_all_text, not text)),
+            Switch("text", _("Show text on banners"), shows_text, call(self._flip, "previews")),
         ]
         for source in sorted(current["sources"], key=lambda each: self._order[each["source_id"]]):
             rows += self._source_rows(source)
@@ -75,67 +75,74 @@ class SettingsPage(Page):
 
     def _source_rows(self, source: SourceSwitches) -> Iterator[Row]:
         source_id, name = source["source_id"], source["name"]
-        choices = (
-            (_("Banner"), source["banner"], self._set_banner),
-            (_("Sound"), source["sound"], self._set_sound),
-            (_("Text on the banner"), source["previews"] == "text", self._set_text),
-            (_("Passes Do Not Disturb"), source["breakthrough"], self._set_breakthrough),
-        )
+        labels: dict[SourceSwitch, str] = {
+            "banner": _("Banner"),
+            "sound": _("Sound"),
+            "previews": _("Text on the banner"),
+            "breakthrough": _("Passes Do Not Disturb"),
+        }
         is_open = source_id == self._opened
-        summary = " · ".join(label for label, on, _change in choices if on) or _("Silent")
+        summary = " · ".join(label for switch, label in labels.items() if _is_on(source, switch))
         yield Item(
             f"source {source_id}",
             "up" if is_open else "down",
-            name if source["verified"] else _("{name} (unverified)").format(name=name),
+            name if source["verified"] else f"{name} ({_('unverified')})",
             summary if source["banner"] else _("Muted"),
             call(self._toggle_source, source_id),
         )
-        for label, on, change in choices if is_open else ():
-            yield Switch(f"{label} {source_id}", label, on, call(change, source_id, not on), name)
+        for switch, label in labels.items() if is_open else ():
+            flip = call(self._flip_for_source, source_id, switch)
+            yield Switch(f"{switch} {source_id}", label, _is_on(source, switch), flip, name)
 
     def _toggle_source(self, source_id: str) -> None:
         self._opened = None if self._opened == source_id else source_id
-        if self._opened:
-            self.wanted_in_view = f"{_('Passes Do Not Disturb')} {source_id}"
+        self.wanted_in_view = f"breakthrough {source_id}"
 
     def _edit_quiet_hours(self, span: tuple[time, time], days: Weekdays, exists: bool) -> None:
         self.stack.open(QuietHoursForm(self.stack, span, days, self._change, exists=exists))
 
-    def _let_alarms(self, on: bool) -> None:
-        self._change(switches.DND_EXCEPTIONS({"alarms": on}))
+    def _flip(self, switch: Literal["alarms", "second_calls", "previews"]) -> None:
+        if not (current := self._switches):
+            return
+        match switch:
+            case "alarms":
+                self._change(switches.DND_EXCEPTIONS({"alarms": not current["alarms"]}))
+            case "second_calls":
+                self._change(switches.DND_EXCEPTIONS({"second_calls": not current["second_calls"]}))
+            case "previews":
+                self._change(switches.ALL_PREVIEWS({"level": _level(current["previews"] != "text")}))
 
-    def _let_calls(self, on: bool) -> None:
-        self._change(switches.DND_EXCEPTIONS({"second_calls": on}))
+    def _flip_for_source(self, source_id: str, switch: SourceSwitch) -> None:
+        if not (source := _find(self._switches, source_id)):
+            return
+        on = not _is_on(source, switch)
+        match switch:
+            case "banner" if on:
+                self._change(operations.UNMUTE({"source_id": source_id}))
+            case "banner":
+                self._change(operations.MUTE({"source_id": source_id}))
+            case "sound":
+                self._change(switches.SOUND({"source_id": source_id, "on": on}))
+            case "previews":
+                self._change(operations.PREVIEWS({"source_id": source_id, "level": _level(on)}))
+            case "breakthrough" if on:
+                self._change(switches.BREAKTHROUGH({"source_id": source_id, "on": True}))
+            case "breakthrough":
+                self._stop_breakthrough(source_id)
 
-    def _show_all_text(self, on: bool) -> None:
-        self._change(switches.ALL_PREVIEWS({"level": "text" if on else "hidden"}))
+    def _stop_breakthrough(self, source_id: str) -> None:
+        """Forget the switch, and store "off" only if a rule would still let the source through.
 
-    def _set_banner(self, source_id: str, on: bool) -> None:
-        mute = operations.MUTE({"source_id": source_id})
-        self._change(operations.UNMUTE({"source_id": source_id}) if on else mute)
-
-    def _set_sound(self, source_id: str, on: bool) -> None:
-        self._change(switches.SOUND({"source_id": source_id, "on": on}))
-
-    def _set_text(self, source_id: str, on: bool) -> None:
-        self._change(
-            operations.PREVIEWS({"source_id": source_id, "level": "text" if on else "hidden"})
-        )
-
-    def _set_breakthrough(self, source_id: str, on: bool) -> None:
-        """Off first gives the choice back to the files: a firm no stops important events too."""
+        A stored "off" also stops a pinned source's important events, which pass by default.
+        """
 
         def check(current: Switches) -> None:
-            passing = {each["source_id"] for each in current["sources"] if each["breakthrough"]}
-            if source_id in passing:
+            if (source := _find(current, source_id)) and source["breakthrough"]:
                 self._change(switches.BREAKTHROUGH({"source_id": source_id, "on": False}))
             else:
                 self._fetch()
 
-        if on:
-            self._change(switches.BREAKTHROUGH({"source_id": source_id, "on": True}))
-        else:
-            self.stack.ask(switches.BREAKTHROUGH({"source_id": source_id, "on": None}), check)
+        self.stack.ask(switches.BREAKTHROUGH({"source_id": source_id, "on": None}), check)
 
     def _change(self, request: "Call[Any]") -> None:
         def failed(error: BrokerError) -> None:
@@ -171,7 +178,7 @@ class QuietHoursForm(Page):
     ) -> None:
         super().__init__(stack)
         self.title = _("Quiet hours")
-        self._span = list(span)
+        self._ends = [pickers.TimePicker(each) for each in span]
         self._editing = 0  # which end of the span the grid sets
         self._days = set(days)
         self._days_before = set(days) if exists else set()
@@ -180,7 +187,7 @@ class QuietHoursForm(Page):
     def rows(self, now: datetime) -> list[Row]:
         ends = (
             Button(
-                label.format(time=words.clock(self._span[end])),
+                label.format(time=words.clock(self._ends[end].time)),
                 call(self._edit_end, end),
                 checked=end == self._editing,
             )
@@ -197,23 +204,20 @@ class QuietHoursForm(Page):
         ]
         return [
             Buttons("ends", tuple(ends)),
-            *pickers.time_rows(self._span[self._editing], self._choose_time),
+            *self._ends[self._editing].rows(),
             Heading("days", _("Starting on")),
             Grid("workdays", tuple(days[:4])),
             Grid("weekend", (*days[4:], None)),
         ]
 
     def buttons(self, now: datetime) -> tuple[Button, ...]:
-        is_whole = self._days and self._span[0] != self._span[1]
+        is_whole = self._days and self._ends[0].time != self._ends[1].time
         remove = (Button(_("Remove"), call(self._remove)),) if self._days_before else ()
         save = Button(_("Save"), call(self._save) if is_whole else None, "done")
         return back_button(glyph_only=True), *remove, save
 
     def _edit_end(self, end: int) -> None:
         self._editing = end
-
-    def _choose_time(self, chosen: time) -> None:
-        self._span[self._editing] = chosen
 
     def _toggle_day(self, day: int) -> None:
         self._days ^= {day}
@@ -226,12 +230,25 @@ class QuietHoursForm(Page):
         if dropped := self._days_before - self._days:
             self._change(switches.QUIET_HOURS({"mode": "off", "days": _names(dropped)}))
         if self._days:
-            start, end = (each.isoformat("minutes") for each in self._span)
+            start, end = (each.time.isoformat("minutes") for each in self._ends)
             days = _names(self._days)
             self._change(
                 switches.QUIET_HOURS({"mode": "on", "from": start, "until": end, "days": days})
             )
         self.stack.leave(self)
+
+
+def _find(current: Switches | None, source_id: str) -> SourceSwitches | None:
+    sources = current["sources"] if current else []
+    return next((source for source in sources if source["source_id"] == source_id), None)
+
+
+def _is_on(source: SourceSwitches, switch: SourceSwitch) -> bool:
+    return source[switch] in (True, "text")
+
+
+def _level(shows_text: bool) -> PreviewLevel:
+    return "text" if shows_text else "hidden"
 
 
 def _names(days: set[int]) -> list[Day]:

@@ -73,6 +73,9 @@ class Page:
     def heard(self, state: State | None) -> None:
         """The broker's state has changed. None means that the broker is away."""
 
+    def were_read(self, event_ids: list[int]) -> None:
+        """These have been in view, and the broker has been told."""
+
     def typed(self) -> None:
         """The field's text may have changed."""
 

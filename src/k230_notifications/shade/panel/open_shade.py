@@ -92,6 +92,7 @@ class OpenShade:
 
     def end(self) -> None:
         self._ended = True
+        self._finish_composing()
         del self._stack.pages[1:]
         self._follow_typing()
         self._stack.show_toast(None)
@@ -124,6 +125,8 @@ class OpenShade:
         stack = self._stack
         if intent.verb != Verb.BACK:
             stack.menu = None
+        if intent.verb in (Verb.BACK, Verb.SUBMIT):
+            self._finish_composing()
         match intent.verb:
             case Verb.CALL:
                 intent.subject(*intent.detail)
@@ -215,6 +218,11 @@ class OpenShade:
         self._stack.page.typed()
         self.changed()
 
+    def _finish_composing(self) -> None:
+        if (field := self._stack.page.field) and field.composing:
+            field.finish_composing()
+            self._typed()
+
     def _pasted(self, text: str) -> None:
         if (field := self._stack.page.field) and not field.insert(text):
             self._stack.show_toast(Toast(_("That is too long to paste")))
@@ -246,3 +254,4 @@ class OpenShade:
 
     def _read(self, event_ids: list[int]) -> None:
         self._broker.request(operations.READ({"ids": event_ids}))
+        self._stack.page.were_read(event_ids)
