@@ -217,7 +217,9 @@ def test_do_not_disturb_toggles_for_a_screen_reader_too(broker, shade, person):
     wait_for(lambda: not broker.history(full=True)["dnd"]["active"], "the switch")
 
 
-def test_each_topic_is_a_group_whose_cards_have_pictures_and_labelled_links(lab, broker, shade, person):
+def test_each_topic_is_a_group_whose_cards_have_pictures_and_labelled_links(
+    lab, broker, shade, person
+):
     green, labels = (10, 200, 30), ["Live view", "Open gate", "History"]
     picture = lab.write("door.png", png(640, 480, lambda _: bytes(green) * 640))
     links = [{"url": f"https://door.example/{n}", "label": each} for n, each in enumerate(labels)]

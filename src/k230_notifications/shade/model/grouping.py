@@ -38,7 +38,9 @@ def conversations(events: Iterable[_AnyCard]) -> list[tuple[_AnyCard, ...]]:
     found: dict[Hashable, list[_AnyCard]] = {}
     for event in events:
         found.setdefault(conversation_key(event), []).append(event)
-    return [tuple(sorted(messages, key=itemgetter("since_boot", "id"))) for messages in found.values()]
+    return [
+        tuple(sorted(messages, key=itemgetter("since_boot", "id"))) for messages in found.values()
+    ]
 
 
 def groups(cards: Iterable[Conversation]) -> dict[str, list[Conversation]]:

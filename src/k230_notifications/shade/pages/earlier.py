@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from datetime import date, datetime
-from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
@@ -186,7 +185,13 @@ class EarlierPage(Page):
         # Listed entries go by id as well, since missed ones that were seen are no longer unread.
         self._erase(ids, first["count"], [*_clear_by_ids(ids), rest], [{**first, "next": None}])
 
-    def _erase(self, ids: tuple[int, ...], count: int, requests: "list[Call[Any]]", batches_left: list[messages.EarlierPage]) -> None:
+    def _erase(
+        self,
+        ids: tuple[int, ...],
+        count: int,
+        requests: "list[Call[Any]]",
+        batches_left: list[messages.EarlierPage],
+    ) -> None:
         """Hide the entries now, and send the requests once Undo has gone."""
         batches, self._batches = self._batches, batches_left
 

@@ -82,7 +82,9 @@ class HomePage(Page):
         for messages in snoozed:
             card, until = messages[0], min(message["until"] for message in messages)
             detail = f"{card['source']} · {words.until(until, today)}"
-            button = Button(_("Show now"), call(self._unsnooze, tuple(message["id"] for message in messages)))
+            button = Button(
+                _("Show now"), call(self._unsnooze, tuple(message["id"] for message in messages))
+            )
             yield Item(f"snoozed {card['id']}", "clock", card["summary"], detail, button=button)
 
     def _muted_rows(self, state: State, today: date) -> Iterator[Row]:

@@ -3,7 +3,7 @@
 import calendar
 from collections.abc import Callable, Iterator
 from datetime import datetime, time
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import TYPE_CHECKING, Any, Literal
 
 from ...base.language import _
 from ...wire import operations, switches
@@ -48,7 +48,12 @@ class SettingsPage(Page):
             Heading("dnd", _("Do Not Disturb")),
             *self._quiet_rows(current),
             Switch("alarms", _("Alarms still ring"), current["alarms"], call(self._flip, "alarms")),
-            Switch("calls", _("A second call rings"), current["second_calls"], call(self._flip, "second_calls")),
+            Switch(
+                "calls",
+                _("A second call rings"),
+                current["second_calls"],
+                call(self._flip, "second_calls"),
+            ),
             Heading("sources", _("Sources")),
             Switch("text", _("Show text on banners"), shows_text, call(self._flip, "previews")),
         ]
@@ -110,7 +115,9 @@ class SettingsPage(Page):
             case "second_calls":
                 self._change(switches.DND_EXCEPTIONS({"second_calls": not current["second_calls"]}))
             case "previews":
-                self._change(switches.ALL_PREVIEWS({"level": _level(current["previews"] != "text")}))
+                self._change(
+                    switches.ALL_PREVIEWS({"level": _level(current["previews"] != "text")})
+                )
 
     def _flip_for_source(self, source_id: str, switch: SourceSwitch) -> None:
         if not (source := _find(self._switches, source_id)):
@@ -252,4 +259,4 @@ def _level(shows_text: bool) -> PreviewLevel:
 
 
 def _names(days: set[int]) -> list[Day]:
-    return [cast(Day, switches.DAYS[day]) for day in sorted(days)]
+    return [switches.DAYS[day] for day in sorted(days)]

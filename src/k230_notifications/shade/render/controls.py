@@ -34,6 +34,12 @@ def button_line(width: float, y: float) -> Box:
     return Box(GUTTER - 6, y, width - 2 * GUTTER + 12, TARGET)
 
 
+def glyph_in(style: Style, box: Box) -> Box:
+    """A glyph's place in the middle of a box. It grows half as fast as the text."""
+    side = (GLYPH + style.scaled(GLYPH)) // 2
+    return box.inset((box.width - side) / 2, (box.height - side) / 2)
+
+
 def clock_header(shade: Style, width: float, now: float, dnd: Dnd | None) -> Sketch:
     """The time and the date. Why it is quiet goes beside the time, or else below the date."""
     sketch, room = Sketch(width), width - 2 * MARGIN
@@ -44,8 +50,8 @@ def clock_header(shade: Style, width: float, now: float, dnd: Dnd | None) -> Ske
     sketch.height = 21 + clock.height + date.height
     if quiet := dnd and words.quiet(dnd):
         style, beside = shade / "status", room - clock.width - 16
-        if beside >= style.scaled(140):
-            text = style.label(quiet, beside).shrink()
+        text = style.label(quiet, max(1, beside)).shrink()
+        if beside >= style.scaled(140) and text.height <= clock.height:
             x, y = width - MARGIN - text.width, 26 + (clock.height - text.height) // 2
         else:
             text, x, y = style.label(quiet, room).shrink(), MARGIN, sketch.height
@@ -133,9 +139,9 @@ def menu(shade: Style, width: float, choices: Menu) -> Sketch:
         column = index // each
         label = (style / "option").label(option.label, span - 100).shrink()
         box = Box(GUTTER + column * span, bottoms[column], span, max(TARGET, label.height + 24))
-        glyph = Box(box.x + 26, box.y + (box.height - GLYPH) // 2, GLYPH, GLYPH)
-        sketch.glyph(option.glyph or "", style / "icon", glyph)
-        sketch.text(label, glyph.right + 22, box.y + (box.height - label.height) // 2)
+        lead = box._replace(width=84)
+        sketch.glyph(option.glyph or "", style / "icon", glyph_in(style, lead))
+        sketch.text(label, lead.right - 4, box.y + (box.height - label.height) // 2)
         sketch.targets.append(Target(box, option.label, option.intent))
         bottoms[column] = box.bottom
     sketch.height = max(bottoms) + 10

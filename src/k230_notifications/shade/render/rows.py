@@ -5,14 +5,15 @@ from ..display.stylesheet import Style
 from ..model import rows
 from ..model.geometry import GUTTER, TARGET, Box
 from ..model.intents import Button, Target
-from .buttons import GLYPH, flow_buttons, text_and_button
+from .buttons import flow_buttons, text_and_button
 from .cards import SPACING, Cards
-from .controls import MARGIN, button_line
+from .controls import MARGIN, button_line, glyph_in
 from .sketch import Sketch
 
 CELL_HEIGHT = 84  # less than a thumb's target, so that all the hours of a day fit one screen
 TOGGLE_WIDTH, TOGGLE_HEIGHT = 84, 48
 HALO = 168
+MOST_LINES = 4  # of a title: enough for our own words at any size, but not for any sender's
 
 
 def sketch_row(cards: Cards, row: rows.Row, view_height: float) -> Sketch:
@@ -49,10 +50,10 @@ def _heading(shade: Style, width: float, row: rows.Heading) -> Sketch:
     if row.clear:
         inside, clear = Box(MARGIN, 0, width - MARGIN - GUTTER, 0), Button(_("Clear"), row.clear)
         sketch.height = text_and_button(
-            sketch, shade, inside, [(style, title, 2)], clear, row.title
+            sketch, shade, inside, [(style, title, MOST_LINES)], clear, row.title
         )
     else:
-        text = style.text(title, width - 2 * MARGIN, lines=2).shrink()
+        text = style.text(title, width - 2 * MARGIN, lines=MOST_LINES).shrink()
         sketch.height = text.height + 26
         sketch.text(text, MARGIN, 13)
     box = Box(GUTTER, 0, width - 2 * GUTTER, sketch.height)
@@ -62,14 +63,14 @@ def _heading(shade: Style, width: float, row: rows.Heading) -> Sketch:
 
 def _item(shade: Style, width: float, row: rows.Item) -> Sketch:
     style, sketch = shade / "card", Sketch(width)
-    paragraphs = [(style / "item", row.title, 2)]
+    paragraphs = [(style / "item", row.title, MOST_LINES)]
     if row.detail:
         paragraphs.append((style / "age", row.detail, 0))
     inside = Box(GUTTER + 72, 0, width - 2 * GUTTER - 72, 0)
     height = text_and_button(sketch, style, inside, paragraphs, row.button, row.title)
     box = Box(GUTTER, 0, width - 2 * GUTTER, height)
     sketch.box(style, box, beneath=True)
-    sketch.glyph(row.glyph, style / "age", Box(box.x + 26, (height - GLYPH) // 2, GLYPH, GLYPH))
+    sketch.glyph(row.glyph, style / "age", glyph_in(style, box._replace(x=box.x + 4, width=76)))
     sketch.targets.insert(0, Target(box, row.title, row.tap, row.detail))
     sketch.height = height + SPACING
     return sketch
@@ -106,10 +107,9 @@ def _grid(shade: Style, width: float, row: rows.Grid) -> Sketch:
         style = shade / "cell.off.small" if is_caption else style
         sketch.box(style, box.inset(4, 4))
         if button.glyph:
-            middle = box.inset((box.width - GLYPH) / 2, (box.height - GLYPH) / 2)
-            sketch.glyph(button.glyph, style, middle)
+            sketch.glyph(button.glyph, style, glyph_in(style, box))
         else:
-            sketch.centred(style.label(cell.text, box.width - 10).shrink(), box)
+            sketch.centred(style.label(cell.text, box.width - 16).shrink(), box)
         sketch.targets.append(Target(box, button.label, button.intent, checked=button.checked))
     return sketch
 
