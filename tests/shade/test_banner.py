@@ -1,3 +1,4 @@
+import re
 import signal
 import subprocess
 
@@ -5,8 +6,13 @@ import pytest
 
 from tools.lab import wait_for
 from tools.lab.app import App
+from tools.lab.docs import CHECKOUT
+from tools.lab.pointer import RIGHT
 from tools.lab.shade import CRITICAL_BANNER, INK, UNREAD_MARK, drawn, gone, look
 
+ACCENT = 0x8F, 0xB8, 0xFF
+PREVIEWS = 'show_previews = true\nbanner_duration = "30s"'
+TAG = "string:x-dunst-stack-tag:volume"
 ONGOING = {"priority": "critical", "ongoing": True, "private": False, "tag": "hot"}
 
 
@@ -33,7 +39,7 @@ def test_a_private_banner_keeps_nothing_of_the_one_before(lab, broker, shade):
 def test_private_banners_all_look_the_same(lab, broker, shade, person):
     screens = []
     for send in (
-        lambda: broker.emit("Your code is 4711", "Tell nobody", progress=50, actions=["Copy"]),
+        lambda: broker.emit("Your code is 4711", "Tell nobody", actions=["Copy"]),
         lambda: lab.run("notify-send", "-a", "Clinic", "-i", "folder", "Results", "Positive"),
     ):
         send()
@@ -107,15 +113,134 @@ def test_a_swipe_hides_even_an_ongoing_one_and_keeps_its_event(lab, broker, shad
 
 
 def test_a_tap_with_no_action_opens_the_shade(lab, broker, shade, person):
-    broker.emit("Secret")
+    broker.emit("Hello", private=False)
     person.tap_banner()
-    assert person.find("Secret").name == "Mail: Secret"
+    assert person.find("Hello").name == "Mail: Hello"
+
+
+def test_a_tap_on_a_private_banner_reveals_it_and_runs_nothing(lab, broker, shade, person):
+    app = lab.spawn(
+        "notify-send", "-a", "Chat", "-A", "default=Open", "-A", "Not today", "Ana", "Hi"
+    )
+    person.tap_banner("New notification")
+    person.find("Not today")
+    assert person.banners()[0][:2] == ("Chat (unverified): Ana", "Hi")
+    wait_for(lambda: not broker.state()["unread"], "it to be read")
+    assert app.poll() is None and broker.state()["preview"]["private"]
+    broker.request("away")
+    person.sees_banner("Notification: New notification")
+
+
+def test_an_apps_call_is_named_and_answered_with_default_settings(lab, broker, shade, person):
+    lab.spawn("notify-send", "-c", "call.incoming", "-A", "yes=Answer", "-A", "no=Decline", "Ana")
+    person.sees_banner("Notification: Incoming call")
+    shade.order("open")
+    person.find("Clear all")
+    shade.order("close")
+    person.wait_until_gone("Clear all")
+    person.find("Decline")
+    person.tap("Answer")
+    wait_for(lambda: lab.log("notify-send") == "yes\n", "the answer")
+
+
+@pytest.mark.parametrize("dnd", ["off", "on"])
+def test_the_volume_shows_its_bar_with_default_settings(lab, broker, shade, person, dnd):
+    broker.request("dnd", mode=dnd)
+    hints = "-h", "int:value:40", "-h", "string:x-canonical-private-synchronous:volume"
+    lab.run("notify-send", *hints, "Volume")
+    person.sees_banner("40%")
+    left, _, right, _ = drawn(lab).box_of(ACCENT)
+    assert 120 < right - left < 170
+
+
+@pytest.mark.parametrize("broker_config", [PREVIEWS])
+def test_an_icon_that_comes_as_the_image_is_drawn(lab, broker, shade):
+    def shown(icon):
+        lab.run("notify-send", "-h", f"string:image-path:{icon}", "-h", TAG, "Volume")
+
+    shown("no-such-icon")
+    lettered = drawn(lab).rgb
+    shown("audio-volume-muted")
+    muted = wait_for(lambda: (now := drawn(lab).rgb) != lettered and now, "the icon")
+    shown("audio-volume-high")
+    wait_for(lambda: drawn(lab).rgb not in (lettered, muted), "the other icon")
+
+
+@pytest.mark.parametrize(
+    ("lines", "offers"),
+    [(3, ["Confirm"]), (8, ["Expand", "Confirm"]), (60, ["Expand", "Show all"])],
+)
+def test_buttons_come_only_with_all_of_the_text(broker, shade, person, lines, offers):
+    notices = broker.listen()
+    body = "Pairing request\n" * (lines - 1) + "123456"
+    broker.emit("Bluetooth", body, actions=["Confirm"], private=False)
+    for label in offers:
+        person.find(label)
+        assert ("Confirm" in person.names()) == (label == "Confirm")
+        person.tap(label)
+    if lines == 60:
+        person.find("Clear all")
+    else:
+        assert next(notices)["index"] == 0
+
+
+def test_reply_opens_the_shade_on_its_field(broker, shade, person):
+    notices = broker.listen()
+    broker.emit("Lunch?", reply=True, private=False)
+    person.tap("Reply")
+    person.aim("Send")
+    person.type("Yes")
+    person.tap("Send")
+    assert next(notices)["text"] == "Yes"
+
+
+@pytest.mark.parametrize("broker_config", ['show_previews = true\nbanner_duration = "1s"'])
+def test_a_critical_banner_stays_unread_until_it_is_dismissed(lab, broker, shade, person):
+    lab.run("notify-send", "-u", "critical", "Disk failing")
+    broker.emit("Passing")
+    wait_for(lambda: len(broker.state()["banners"]) == 1, "a later banner to end")
+    person.sees_banner("notify-send (unverified): Disk failing")
+    assert broker.await_event("Disk failing")["unread"]
+    broker.request("dismiss", id=broker.await_event("Disk failing")["id"])
+    wait_for(lambda: not person.banner(), "it to go")
+
+
+@pytest.mark.parametrize("broker_config", [PREVIEWS])
+def test_a_banner_follows_the_settings_in_force(lab, broker, shade, person):
+    lab.run("notify-send", "-a", "Chat", "Secret")
+    person.sees_banner("Chat (unverified): Secret")
+    broker.dismiss_all()
+    broker.request("previews", source_id="app:chat", level="hidden")
+    broker.request("restore")
+    person.sees_banner("Notification: New notification")
+
+
+def test_a_right_click_on_a_button_presses_nothing(broker, shade, person):
+    broker.emit("Hello", actions=["Delete"], private=False)
+    person.pointer.click(*person.aim("Delete"), RIGHT)
+    person.find("Clear all")
+    assert broker.summaries() == ["Hello"]
+
+
+@pytest.mark.parametrize("shade_config", ["banners = false\nedge = false\nunread_mark = false"])
+def test_beside_another_shell_it_draws_nothing_until_its_launcher_entry_opens_it(
+    lab, sway, broker, shade, person
+):
+    heard = sway.open_recorder()
+    broker.emit("Hot", **ONGOING)
+    shade.reload()  # a barrier
+    person.pointer.click(284, 80)
+    wait_for(heard.read_text, "the click to reach the app")
+    assert look(lab).count(CRITICAL_BANNER) == 0
+    entry = (CHECKOUT / "share/applications/k230-shade.desktop").read_text()
+    lab.run(*re.search("^Exec=(.*)", entry, re.MULTILINE)[1].split())
+    person.find("Mail: Hot")
 
 
 def test_a_tap_focuses_the_window(lab, sway, broker, shade, person):
     window = sway.open_window("mail")
     sway.command("workspace 2")
-    broker.emit("Look", target=window)
+    broker.emit("Look", target=window, private=False)
     person.tap_banner()
     wait_for(lambda: sway.focused() == window, "the focus")
     gone(lab)
@@ -216,6 +341,7 @@ Gtk.main()
 """
 
 
+@pytest.mark.parametrize("broker_config", [PREVIEWS])
 def test_a_tap_gives_the_app_a_token_that_raises_it(lab, sway, bus, broker, shade, person):
     script = lab.write("raiser.py", RAISER)
     raiser = lab.spawn("python", script, stdin=subprocess.PIPE, env={"NO_AT_BRIDGE": "1"})

@@ -1,11 +1,9 @@
 """On a large screen, with a pointer."""
 
-import time
-
 import pytest
 
 from tools.lab import Sway, wait_for
-from tools.lab.shade import BANNER, CARD, STILL_SECONDS, drawn, gone, look
+from tools.lab.shade import BANNER, CARD, drawn, gone, look
 
 
 @pytest.fixture
@@ -24,7 +22,7 @@ def test_banners_stack_in_a_corner_and_each_has_a_close_button(lab, broker, shad
     stack(person, "3", "2", "1")
     left, top, right, _ = drawn(lab).box_of(BANNER)
     assert left > 1500 and right > 1900 and top < 20
-    time.sleep(STILL_SECONDS)
+    wait_for(lambda: not any(each.busy for each in person.banners()), "them to take a click")
     person.pointer.click(right - 20, person.banners()[1].box[1] + 20)
     stack(person, "3", "1")
     wait_for(lambda: [e["unread"] for e in broker.events()] == [True, False, True], "the reading")
@@ -81,3 +79,21 @@ def test_it_comes_on_the_focused_output_unless_one_is_configured(lab, sway, brok
     shade.reload()
     broker.emit("Hello", private=False)
     assert where(BANNER) == [names[1]]
+
+
+def test_a_banner_goes_to_the_lit_output(lab, sway, broker, shade, person):
+    sway.command("create_output")
+    shade.reload()  # a barrier: it has then seen the new output
+    broker.emit("Hello", private=False)
+    for dark, lit in (("HEADLESS-1", "HEADLESS-2"), ("HEADLESS-2", "HEADLESS-1")):
+        sway.command(f"output {lit} power on; focus output {dark}; output {dark} power off")
+        wait_for(lambda lit=lit: look(lab, "-o", lit).count(BANNER) > 5000, "the banner")
+
+
+def test_a_banner_has_five_lines_of_its_body(broker, shade, person):
+    def height(lines):
+        broker.emit(f"{lines} lines", "Line\n" * lines, private=False, tag="t")
+        stack(person, f"{lines} lines")
+        return person.banners()[0].box[3]
+
+    assert height(4) < height(5) == height(9)

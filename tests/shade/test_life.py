@@ -1,15 +1,20 @@
 """What the shade lives through, and how it is configured."""
 
+import os
 import signal
+from pathlib import Path
 
 import pytest
 
+from k230_notifications.shade.config import load_config
 from tools.lab import wait_for
 from tools.lab.docs import blocks
+from tools.lab.pointer import Pointer
 from tools.lab.probes import descriptors
 from tools.lab.shade import CARD, CRITICAL_BANNER, Shade, drawn, gone, look
 
 AMBER, OWNERS = (0xFF, 0xC8, 0x61), (0x10, 0x2A, 0x43)
+OWNERS_STYLE = "card { background-color: #102a43; }"
 ONGOING = {"priority": "critical", "ongoing": True, "private": False, "tag": "hot"}
 
 
@@ -108,30 +113,31 @@ def test_every_script_has_its_glyphs_and_emoji_their_colours(lab, sway, broker):
     assert lab.run("python", "-c", check).stdout == "0\n1\n"
 
 
-def test_the_manuals_settings_and_stylesheet_and_another_language(lab, broker, person):
-    lab.write(".config/k230-notifications/shade.css", blocks("docs/shade.md", "css")[0])
-    shade = Shade(lab, config=blocks("docs/shade.md", "toml")[0], env={"LANGUAGE": "pt"})
+def test_the_manuals_settings_a_stylesheet_and_another_language(lab, broker, person):
+    lab.write(".config/k230-notifications/shade.css", OWNERS_STYLE)
+    shade = Shade(lab, config=blocks("docs/banners.md", "toml")[0], env={"LANGUAGE": "pt"})
     broker.emit("Olá")
     shade.order("open")
     person.find("Limpar tudo")
     drawn(lab, OWNERS)
 
 
-def test_sighup_reloads_the_stylesheet_and_a_mistake_changes_nothing(lab, broker, shade, person):
+def test_sighup_reloads_and_a_mistake_changes_nothing(lab, broker, shade, person):
     stylesheet = ".config/k230-notifications/shade.css"
     broker.emit("Kept")
     shade.order("open")
     drawn(lab, CARD)
-    lab.write(stylesheet, "card { background-color: #102a43; }")
+    lab.write(stylesheet, OWNERS_STYLE)
     shade.reload()
     drawn(lab, OWNERS)
-    lab.write(stylesheet, "card { colour: red }")
+    lab.write(stylesheet, "")
+    lab.write("shade.toml", "zoom = 9")
     shade.reload()
-    assert "not valid GTK CSS" in lab.log("shade")
+    assert "the old settings stay" in lab.log("shade")
     person.swipe("Kept")
     person.tap("Undo")
     drawn(lab, OWNERS)
-    lab.write(stylesheet, "")
+    lab.write("shade.toml", "")
     broker.request("reload")
     drawn(lab, CARD)
 
@@ -155,6 +161,24 @@ def test_use_leaves_no_file_open(lab, sway, broker):
     wait_for(lambda: descriptors(shade.process.pid) <= before, "its files to be closed")
 
 
+def test_requests_share_one_connection(lab, sway, broker):
+    def sockets():
+        links = (os.readlink(each) for each in Path(f"/proc/{shade.process.pid}/fd").iterdir())
+        return {link for link in links if link.startswith("socket:")}
+
+    def close_a_banner():
+        broker.emit("Hello", private=False)
+        drawn(lab)
+        pointer.swipe(150, 80, 300, 0)
+        wait_for(lambda: not broker.state()["banners"], "the request")
+        gone(lab)
+        return sockets()
+
+    pointer, shade = Pointer(sway), Shade(lab, env={"NO_AT_BRIDGE": "1"})
+    at_first = sockets()
+    assert at_first < close_a_banner() == close_a_banner()
+
+
 def test_a_second_shade_is_refused(lab, shade):
     assert "another shade is running" in lab.run("k230-shade", "run", check=False).stderr
 
@@ -172,13 +196,21 @@ def test_it_ends_with_its_compositor(lab, sway, broker):
         ("shade.toml", 'position = "left"', "position must be one of top-left"),
         ("shade.toml", 'idle_after = "9d"', "idle_after must be from"),
         ("shade.toml", "animation = false", "unknown key 'animation'"),
-        ("shade.toml", 'stylesheet = "gone.css"', "cannot read"),
-        ("shade.css", "card {\n colour: red }", "not valid GTK CSS at 2:"),
+        ("shade.toml", "text_size = 1.5", "text_size must be a percentage from 100 to 200"),
+        ("shade.toml", 'theme = "blue"', "theme must be one of dark, light"),
+        ("shade.toml", 'stylesheet = "gone.css"', "does not exist"),
+        ("shade.css", "card {\n colour: red }", "the property colour is not supported"),
     ],
 )
 def test_a_mistake_is_named_with_no_display(lab, name, content, reason):
     lab.write(f".config/k230-notifications/{name}", content)
     assert reason in lab.run("k230-shade", "check-config", check=False).stderr
+
+
+def test_no_choice_depends_on_case(lab):
+    path = lab.write("shade.toml", 'position = "Bottom-Right"\ntheme = "LIGHT"\ntext_size = "150%"')
+    config = load_config(str(path))
+    assert (config.position, config.theme, config.text_size) == ("bottom-right", "light", 1.5)
 
 
 def test_it_says_what_is_missing(lab):

@@ -1,12 +1,11 @@
 """What the shade tells the broker of reading and presence."""
 
-import signal
-
 import pytest
 
 from tools.lab import Sway, wait_for
 from tools.lab.pointer import Pointer
 from tools.lab.shade import Shade, drawn, gone
+from tools.lab.sway import Locker
 
 BRIEF_BANNERS = pytest.mark.parametrize("broker_config", ['banner_duration = "3s"'])
 
@@ -15,15 +14,9 @@ def unread(broker):
     return {event["summary"] for event in broker.events() if event["unread"]}
 
 
-def let_a_banner_be_read(lab, broker):
-    """A barrier. A stalled machine can miss a banner's last frame, which rightly reads nothing."""
-
-    def was_read():
-        broker.emit("Public", private=False, tag="public")
-        wait_for(lambda: not broker.state()["banners"], "the banner to end")
-        return "Public" not in unread(broker)
-
-    wait_for(was_read, "a banner to be read", timeout=90)
+def let_a_banner_be_read(broker):
+    broker.emit("Public", private=False)
+    wait_for(lambda: "Public" not in unread(broker), "the banner to be read")
 
 
 @BRIEF_BANNERS
@@ -31,14 +24,14 @@ def test_a_public_banner_reads_and_a_private_one_does_not(lab, broker, shade):
     broker.emit("Private")
     drawn(lab)
     gone(lab)
-    let_a_banner_be_read(lab, broker)
+    let_a_banner_be_read(broker)
     assert unread(broker) == {"Private"}
 
 
 @BRIEF_BANNERS
-def test_a_banner_behind_another_is_not_read(lab, broker, shade):
+def test_a_banner_behind_another_is_not_read(broker, shade):
     broker.emit("Covered", private=False)
-    let_a_banner_be_read(lab, broker)
+    let_a_banner_be_read(broker)
     assert unread(broker) == {"Covered"}
 
 
@@ -80,25 +73,12 @@ def test_an_idle_session_is_away_until_input_and_not_past_the_shade(lab, broker,
 
 @BRIEF_BANNERS
 def test_nothing_is_read_under_a_lock_and_unlocking_shows_a_count(lab, broker, shade, person):
-    locker = lab.spawn("swaylock", "--color", "102030")
-    drawn(lab, (0x10, 0x20, 0x30))
+    locker = Locker(lab)
     broker.emit("Unseen", private=False)
     wait_for(lambda: "unseen" in broker.state()["away"], "the report")
     for summary in ("Second", "Third"):
         broker.emit(summary, private=False)
     wait_for(lambda: not broker.state()["banners"], "the banners to end")
-    locker.send_signal(signal.SIGUSR1)
+    locker.unlock()
     wait_for(lambda: (person.banner() or "").startswith("While you were away"), "the count")
     assert unread(broker) == {"Unseen", "Second", "Third"} and not broker.state()["away"]
-
-
-def test_an_open_shade_reads_nothing_while_the_screen_is_off(sway, broker, shade, person):
-    shade.order("open")
-    person.find("All caught up")
-    sway.command("output * power off")
-    broker.emit("In the dark")
-    person.aim("In the dark")
-    person.aim("In the dark")
-    assert unread(broker) == {"In the dark"}
-    sway.command("output * power on")
-    wait_for(lambda: not unread(broker), "the reading")

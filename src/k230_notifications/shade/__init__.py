@@ -1,9 +1,9 @@
-"""The banners and the shade: a layer-shell client of the broker's `watch`.
+"""The banners, the shade and the glance: a layer-shell client of the broker.
 
-`model` and `input` decide, with no toolkit. `render` lays cards out, `display` speaks Wayland and
-GTK, and `clients` talk to other programs. `banner` and `panel` join them into the two windows.
+`model` and `input` make decisions and do no I/O. `render` lays cards out, `display` speaks Wayland,
+and `clients` talk to other programs. `banner`, `panel` and `glance` join those into the three
+things that the owner sees, and app.py decides which of them is on the screen.
 
-The board has one slow core and no GPU, so cards are not trees of widgets. Each is laid out once
-as a `Sketch`, painted once, and from then on only copied. Lengths are pixels of the board's
-panel; a screen's zoom turns them into those of its output.
+The board has one slow core and no GPU, so cards are not trees of widgets. Each is laid out once as
+a `Sketch`, painted once, and from then on only copied. display/surface.py follows one frame.
 """

@@ -1,20 +1,26 @@
-"""The running program: it joins the broker, the outputs, the banners and the open shade."""
+"""The running program: it joins the broker, the outputs, the banners, the shade and the glance.
+
+At most one of the open shade and the glance is on the screen, and banners show only when neither
+is. The shade shows private text, so it is open only in front of its owner: it closes when it loses
+the keyboard (display/focus.py), when its output goes dark, and when the owner is reported away.
+
+The shade and the glance are imported when first needed, so that the program starts sooner.
+"""
+
+from __future__ import annotations
 
 import gc
 import logging
 import signal
 import socket
-from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING
 
 from gi.repository import GLib
 
-from ..base.control import answer_waiting
 from ..base.memory import release_memory
 from ..base.program import Failure
 from ..base.service import signal_ready
 from ..wire import operations
-from ..wire.messages import State
 from . import control
 from .banner.actions import Banners
 from .clients.broker import BrokerLink
@@ -23,14 +29,18 @@ from .config import Config, load_config
 from .display.loop import Reader, Timer, handle, on_signal
 from .display.places import Places
 from .display.stylesheet import Style, load_stylesheets
-from .display.surface import Place
 from .input import swipes
-from .input.gesture import Gesture
-from .model.contents import Drafts
-from .panel.open_shade import OpenShade
-from .presence import Presence
+from .presence import InputWatch, Presence
 
-TIDY_SECONDS = 1.0  # after the shade closes, when it has slid away
+if TYPE_CHECKING:
+    from ..wire.messages import State
+    from .display.surface import Place
+    from .glance.actions import Glance
+    from .input.gesture import Gesture
+    from .model.text_field import Drafts
+    from .panel.open_shade import OpenShade
+
+TIDY_SECONDS = 1.0  # after the start, and after the shade has closed and slid away
 
 log = logging.getLogger(__name__)
 
@@ -45,11 +55,13 @@ class App:
         self._commands = control.listen(broker_socket)
         self._broker = BrokerLink(broker_socket, self._heard)
         self._broker_away = False
-        self._reloads: int | None = None
-        self._presence = Presence(self._places, self._broker)
+        self._state: State | None = None  # the latest, even while the broker is away
+        self._presence = Presence(self._places, self._broker, self._owner_left)
+        self._input = InputWatch(self._places, self._broker)
         self._pictures = Pictures(self._picture_arrived)
         self._banners = Banners(self._places, self._broker, self._presence, self)
         self._shade: OpenShade | None = None
+        self._glance: Glance | None = None
         self._drafts: Drafts = {}
         self._pulling: Gesture | None = None
         self._tidy = Timer(release_memory)
@@ -61,39 +73,51 @@ class App:
         Reader(self._commands.fileno(), self._accept)
         self._broker.watch(events=False)
         handle(self._start_afresh)
-        release_memory()
         gc.freeze()
+        gc.enable()
         signal_ready()
+        self._tidy.start(TIDY_SECONDS)
         self._loop.run()
         self._places.connection.close()
         if self._failure:
             raise self._failure
 
+    # The shade
+
     def open(self, place: Place | None = None) -> None:
+        """Open the shade on that output, or else on the focused one."""
+        from .panel.open_shade import OpenShade
+
         if self._shade:
             return
+        self._close_glance()
         self._shade = OpenShade(self._config, self._broker, self._drafts, self.close, self.touched)
         if self._broker_away:
             self._shade.heard(None)
         self._broker.watch(events=True)
-        # Even if nothing rings: it shows the broker that somebody is at a screen that it woke.
-        self._broker.request(operations.SILENCE({}))
-        self._banners.set_shade_open(True)
+        self._banners.set_cover("shade")
         if place:
             self._open_on(place)
         else:
             self._places.find_focused(self._open_on)
 
+    def open_card(self, place: Place, event_id: int, *, reply: bool) -> None:
+        self.open(place)
+        if self._shade:
+            self._shade.show_card(event_id, reply=reply)
+
     def close(self) -> None:
+        """Close the shade. Its drafts are kept."""
         if shade := self._shade:
             self._shade = self._pulling = None
             shade.end()
             self._broker.watch(events=False)
-            self._banners.set_shade_open(False)
+            self._banners.set_cover(None)
             self._pictures.forget()
             self._tidy.start(TIDY_SECONDS)
 
     def pull(self, place: Place, gesture: Gesture) -> None:
+        """Have the shade follow a finger that drags down from the edge or from a banner."""
         if not self._shade and swipes.pulls_shade(gesture):
             self._pulling = gesture
             self.open(place)
@@ -111,10 +135,87 @@ class App:
     def touched(self) -> None:
         self._banners.silence()
 
+    def _open_on(self, place: Place) -> None:
+        if not self._shade:
+            return
+        self._shade.move_to(place, self._config, self._shade_style, self._pictures)
+        if panel := self._shade.panel:
+            # Opening it answers a ring, and shows that somebody is here: but not under a lock.
+            panel.surface.when_seen(lambda: self._broker.request(operations.SILENCE({})))
+
+    def _shade_is_dark(self) -> bool:
+        panel = self._shade and self._shade.panel
+        return bool(panel and panel.surface.place.name in self._places.dark)
+
+    def _owner_left(self) -> None:
+        self._banners.conceal()
+        if shade := self._shade:
+            surface = shade.panel and shade.panel.surface
+            self.close()
+            if surface:  # it does not slide away, as it would for its owner
+                surface.destroy()
+
+    # The glance
+
+    def _show_glance(self) -> Glance:
+        from .glance.actions import Glance
+
+        if not self._glance:
+            state = None if self._broker_away else self._state
+            self._glance = Glance(
+                self._places, self._broker, state, self._close_glance, self._input.glance_touched
+            )
+            self._owner_left()
+            self._banners.set_cover("glance")
+            self._presence.set_glance(True)
+            self._glance.move_in(self._glance_style)
+        return self._glance
+
+    def _close_glance(self) -> None:
+        if glance := self._glance:
+            self._glance = None
+            glance.end()
+            self._presence.set_glance(False)
+            self._banners.set_cover(None)
+            self._tidy.start(TIDY_SECONDS)
+
+    # The broker's state
+
+    def _heard(self, state: State | None) -> None:
+        self._broker_away = state is None
+        if state:
+            before, self._state = self._state, state
+            self._follow_screen(state, before)
+            if before and state["reloads"] > before["reloads"]:
+                self._reload()
+        self._input.set_wanted(bool(state and state["screen"]["wants_input"]))
+        self._banners.heard(state)
+        for cover in (self._shade, self._glance):
+            if cover:
+                cover.heard(state)
+
+    def _follow_screen(self, state: State, before: State | None) -> None:
+        """Act only on changes, so that the owner can open the shade during a long `away`."""
+        was_dark = self._shade_is_dark()
+        if state["screen"]["dark"] != self._places.dark:
+            self._places.dark = state["screen"]["dark"]
+            self._presence.await_return()
+        if not before:
+            if state["screen"]["woken"]:  # we were restarted while the glance was up
+                self._show_glance()
+            return
+        known = {*before["away"], "dnd", "glance", self._broker.away_reason}
+        if set(state["away"]) - known or (self._shade_is_dark() and not was_dark):
+            self._owner_left()
+
+    # Settings and outputs
+
     def _configure(self, config: Config) -> None:
-        sheets = load_stylesheets(config.stylesheet, config.theme, config.text_size)
+        theme = load_stylesheets(config.stylesheet, config.theme, config.text_size)
         self._config = config
-        self._banner_style, self._shade_style = Style("banner", sheets), Style("shade", sheets)
+        self._banner_style, self._shade_style, self._glance_style = (
+            Style(root, theme) for root in ("banner", "shade", "glance")
+        )
 
     def _reload(self) -> None:
         try:
@@ -139,50 +240,44 @@ class App:
             self._banners.update()  # a touchscreen may have come or gone
 
     def _move_in(self) -> None:
+        """Make every surface anew."""
         self._pulling = None
         self._banners.move_in(self._config, self._banner_style, self._pictures)
         self._presence.await_return()
+        if self._glance:
+            self._glance.move_in(self._glance_style)
         if self._shade:
             self._shade.leave_output()
             self._places.find_focused(self._open_on)
-
-    def _open_on(self, place: Place) -> None:
-        if self._shade:
-            self._shade.move_to(place, self._config, self._shade_style, self._pictures)
-
-    def _heard(self, state: State | None) -> None:
-        self._broker_away = state is None
-        self._banners.heard(state)
-        if self._shade:
-            self._shade.heard(state)
-        if state:
-            before, self._reloads = self._reloads, state["reloads"]
-            if before is not None and self._reloads > before:
-                self._reload()
 
     def _picture_arrived(self) -> None:
         self._banners.repaint()
         if self._shade and self._shade.panel:
             self._shade.panel.repaint()
 
+    # Commands, and the end
+
     def _accept(self) -> None:
         connection: socket.socket = self._commands.accept()[0]
 
-        def answer() -> None:
+        def readable() -> None:
             reader.stop()
-            answer_waiting(connection, self._obey)
+            if command := control.receive(connection):
+                self._obey(command, connection)
 
-        reader = Reader(connection.fileno(), answer)
+        reader = Reader(connection.fileno(), readable)
 
-    def _obey(self, request: Mapping[str, Any]) -> dict[str, Any]:
-        command = request.get("command")
-        if command not in ("open", "close", "toggle"):
-            raise Failure("the shade's commands are open, close and toggle")
+    def _obey(self, command: str, connection: socket.socket) -> None:
+        if command == "glance":
+            # The broker lights the screen when we answer, and no frame of the app may show first.
+            self._show_glance().when_covering(lambda: control.answer(connection))
+            return
         if command == "close" or (command == "toggle" and self._shade):
             self.close()
+            self._close_glance()
         else:
             self.open()
-        return {}
+        control.answer(connection)
 
     def _stop(self) -> None:
         self.close()

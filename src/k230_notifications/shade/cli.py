@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from argparse import ArgumentParser, Namespace
 from functools import partial
@@ -22,6 +23,7 @@ def _run(parser: ArgumentParser) -> Run:
     add_config_option(parser)
 
     def run(arguments: Namespace) -> None:
+        gc.disable()  # importing makes no garbage, and `App.run` switches the collector on again
         from ..base.memory import forgo_openssl
         from ..base.service import start_logging
         from .config import load_config

@@ -1,5 +1,7 @@
-"""The socket, beside the broker's, that takes `open`, `close` and `toggle`."""
+"""The shade's own socket, beside the broker's. `k230-shade` and the broker send commands to it."""
 
+import contextlib
+import json
 import os
 import socket
 from pathlib import Path
@@ -7,8 +9,11 @@ from pathlib import Path
 from ..base import control
 from ..base.program import Failure
 from ..wire.address import socket_path
+from ..wire.framing import encode
 
+COMMANDS = ("open", "close", "toggle", "glance")
 PATIENCE_SECONDS = 20.0
+REQUEST_BYTES = 4096
 
 
 def send(command: str, broker_socket: str | None) -> None:
@@ -27,6 +32,21 @@ def listen(broker_socket: str | None) -> socket.socket:
         return control.listen(path)
     except OSError as error:
         raise Failure(f"cannot listen at {path}: {error.strerror or error}") from error
+
+
+def receive(connection: socket.socket) -> str | None:
+    """The command on a readable connection, or None after refusing anything else."""
+    with contextlib.suppress(OSError, ValueError, RecursionError):
+        match json.loads(connection.recv(REQUEST_BYTES, socket.MSG_DONTWAIT)):
+            case {"command": str(command)} if command in COMMANDS:
+                return command
+    answer(connection, failure=f"the shade's commands are {', '.join(COMMANDS)}")
+    return None
+
+
+def answer(connection: socket.socket, **fields: str) -> None:
+    with connection, contextlib.suppress(OSError):
+        connection.send(encode(fields), socket.MSG_DONTWAIT)
 
 
 def _path(broker_socket: str | None) -> Path:

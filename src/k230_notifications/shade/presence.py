@@ -1,22 +1,52 @@
-"""Tells the broker what Sway's events do not: that the session is idle, or hidden by a lock."""
+"""Tells the broker what Sway's own events do not: idleness, a lock screen, and input.
 
+The broker knows from Sway which outputs are lit. Everything else about the owner can be seen only
+by a Wayland client, so the shade reports it, as one `away` reason at a time:
+
+    idle     The compositor has had no input for `idle_after`.
+    unseen   A banner has not reached the screen in 2 s, so something covers it.
+    glance   The glance is up, so the device may be in a pocket.
+
+Sway does not announce a lock. But it sends no frame callbacks to a surface that is behind a lock or
+on a dark output, so a frame callback is our evidence that the owner could see a surface. Input
+alone is no evidence, since it may be a password. After `idle` or `unseen`, we therefore map a
+probe, one clear pixel, and the owner is back when the probe gets a frame callback.
+
+The same evidence marks text as read: see `Surface.when_seen`. Before Sway 1.8, frame callbacks go
+on under a lock and prove nothing, so there only the owner's own gestures read anything.
+
+While something rings, or a cue has woken the screen, the broker asks for input too. It asks only
+once its own feigned activity is over, so that waking the screen cannot silence the alarm. Then:
+
+    Input, and the probe is shown        The owner is here, at an unlocked screen.
+    Input, and the probe is not shown    It was at a lock screen. The ring goes quiet for now.
+    Input on the glance, or in the dark  It may be cloth, and is not reported.
+
+A wrong guess is harmless: it leaves a card unread, or makes an alarm ring again later.
+"""
+
+from collections.abc import Callable
 from typing import Any
 
+from ..wire import switches
 from .clients.broker import BrokerLink
 from .display.loop import Timer
-from .display.places import Places, clear_pixel
+from .display.places import Places
 from .display.surface import Surface
 
 UNSEEN_SECONDS = 2.0  # a banner that takes longer to reach the screen is behind something
+LOCKED_SECONDS = 1.0  # likewise for the probe, which has nothing to draw
+AT_ONCE = 0.001  # as an idle timeout, it makes every touch or key a `resumed`
 
 
 class Presence:
-    """The owner is back once a frame of ours is shown, since input alone does not undo a lock."""
+    """Holds the shade's `away` report. Calls `left` when the owner goes idle or cannot see us."""
 
-    def __init__(self, places: Places, broker: BrokerLink) -> None:
-        self._places, self._broker = places, broker
+    def __init__(self, places: Places, broker: BrokerLink, left: Callable[[], None]) -> None:
+        self._places, self._broker, self._left = places, broker, left
         self._idleness: Any = None
-        self._idle = False
+        self._is_idle = self._has_glance = False
+        self._absence: str | None = None  # "idle" or "unseen", until the probe is shown
         self._probe: Surface | None = None
         self._unseen = Timer(self._gone_unseen)
 
@@ -30,36 +60,95 @@ class Presence:
         self._places.connection.flush()
         self._resumed()
 
+    def set_glance(self, is_up: bool) -> None:
+        self._has_glance = is_up
+        self._report()
+
     def expect_frame(self, surface: Surface) -> None:
+        """Report the owner away unless this surface reaches the screen soon."""
         self._unseen.start_unless_running(UNSEEN_SECONDS)
         surface.when_shown(self._unseen.stop)
         surface.on_destroy(self._unseen.stop)
 
     def await_return(self) -> None:
+        """Map the probe anew, if the owner is away and may be back. Call it when outputs change."""
         self._end_probe()
-        if self._broker.away_reason and not self._idle and self._places.all:
-            self._probe = clear_pixel(self._places.all[0])
-            self._probe.when_shown(self._returned)
+        if self._absence and not self._is_idle:
+            self._probe = self._places.probe(self._returned)
 
     def _idled(self, *_: object) -> None:
-        self._idle = True
-        self._end_probe()
-        self._broker.report_away("idle")
+        self._is_idle = True
+        self._leave("idle")
 
     def _resumed(self, *_: object) -> None:
-        self._idle = False
+        self._is_idle = False
         self.await_return()
 
     def _gone_unseen(self) -> None:
-        if not self._broker.away_reason:
-            self._broker.report_away("unseen")
-            self.await_return()
+        if not self._absence:
+            self._leave("unseen")
+
+    def _leave(self, reason: str) -> None:
+        self._absence = reason
+        self._report()
+        self.await_return()
+        self._left()
 
     def _returned(self) -> None:
         self._end_probe()
-        self._broker.report_away(None)
+        self._absence = None
+        self._report()
+
+    def _report(self) -> None:
+        reason = "glance" if self._has_glance else self._absence
+        if reason != self._broker.away_reason:
+            self._broker.report_away(reason)
 
     def _end_probe(self) -> None:
         if self._probe:
             self._probe.destroy()
             self._probe = None
+
+
+class InputWatch:
+    """Reports touches and keys while the broker wants them, and whether they met a lock."""
+
+    def __init__(self, places: Places, broker: BrokerLink) -> None:
+        self._places, self._broker = places, broker
+        self._notification: Any = None
+        self._probe: Surface | None = None
+        self._verdict = Timer(self._decide)
+        # The glance takes the input that follows a touch, so we hear of these in either order.
+        self._glance_touched = Timer(lambda: None)
+        self._was_shown = False
+
+    def set_wanted(self, wanted: bool) -> None:
+        connection = self._places.connection
+        if wanted and not self._notification:
+            self._notification = connection.watch_idleness(AT_ONCE)
+            if self._notification:
+                self._notification.dispatcher["resumed"] = self._input_came
+        elif not wanted and self._notification:
+            self._notification.destroy()
+            self._notification = None
+        connection.flush()
+
+    def glance_touched(self) -> None:
+        """Input that reached the glance met no lock, and yet does not show that anyone is here."""
+        self._glance_touched.start(2 * LOCKED_SECONDS)
+
+    def _input_came(self, *_: object) -> None:
+        if self._places.lit and not self._verdict.running and not self._glance_touched.running:
+            self._was_shown = False
+            self._probe = self._places.probe(self._probe_shown)
+            self._verdict.start(LOCKED_SECONDS)
+
+    def _probe_shown(self) -> None:
+        self._was_shown = self._places.connection.has_session_lock
+
+    def _decide(self) -> None:
+        if self._probe:
+            self._probe.destroy()
+            self._probe = None
+        if not self._glance_touched.running:
+            self._broker.request(switches.ACTIVITY({"locked": not self._was_shown}))

@@ -135,3 +135,48 @@ def test_what_a_drag_does_in_the_shade(to, in_feed, at_end, result):
 def test_what_a_swipe_does_on_a_banner(to, hides, opens):
     gesture = drag((*to, 1))
     assert (swipes.hides_banner(gesture), swipes.opens_shade(gesture)) == (hides, opens)
+
+
+def test_a_right_click_never_ends_as_a_tap():
+    hand = Hand(takes_long_press=False)
+    hand.recognizer.down("pointer", 100, 100, 0)
+    hand.recognizer.right_click()
+    hand.recognizer.up("pointer", 0.1)
+    assert hand.heard == []
+
+
+@pytest.mark.parametrize(
+    ("steps", "completes"),
+    [
+        ([(200, 20, 0.2), (380, -30, 0.2)], True),
+        ([(300, 0, 0.02)], False),  # a flick
+        ([(400, 0, 0.2), (100, 0, 0.2)], False),  # there and back
+        ([(200, 150, 0.2), (400, 0, 0.2)], False),  # by a detour
+    ],
+)
+def test_a_slide_must_go_straight_to_the_end(steps, completes):
+    assert swipes.completes_slide(drag(*steps), travel=400) == completes
+
+
+@pytest.mark.parametrize(
+    ("end", "leaves"), [((40, -250), True), ((0, -150), False), ((200, -250), False)]
+)
+def test_only_a_long_straight_swipe_leaves_the_glance(end, leaves):
+    assert swipes.leaves_glance(drag((*end, 0.05))) == leaves
+
+
+@pytest.mark.parametrize("other_lands", ["before", "meanwhile"])
+def test_several_contacts_at_once_neither_slide_nor_leave(other_lands):
+    hand, gestures = Hand(), []
+    hand.swiped = gestures.append
+    if other_lands == "before":
+        hand.recognizer.down(0, 0, 0, 0)
+        hand.recognizer.down(2, 300, 300, 0)
+        hand.recognizer.up(0, 0)
+    hand.recognizer.down(1, 0, 900, 0)
+    if other_lands == "meanwhile":
+        hand.recognizer.down(2, 300, 300, 0)
+        hand.recognizer.up(2, 0)
+    hand.recognizer.move(1, 0, 100, 0.3)
+    hand.recognizer.up(1, 0.3)
+    assert gestures[0].crowded and not swipes.leaves_glance(gestures[0])

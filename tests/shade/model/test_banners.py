@@ -1,11 +1,18 @@
 import pytest
 
 from k230_notifications.shade.model.banners import BannerQueue, BannerReading, TapGuard
-from tests.shade.samples import preview
+
+
+def preview(event_id, **fields):
+    words = {"name": "Mail", "summary": "Hello", "body": "", "kind_label": "New notification"}
+    flags = dict.fromkeys(("private", "public", "ongoing", "ringing"), False)
+    rest = {"kind": "notification", "seconds": 5.0, "progress": None}
+    buttons = {"actions": [], "ring_actions": []}
+    return {"id": event_id, "alert": event_id, **words, **flags, **rest, **buttons, **fields}
 
 
 def shown(queue):
-    return [each["id"] for each in queue.shown]
+    return [each.preview["id"] for each in queue.shown]
 
 
 def test_a_newcomer_passes_an_ongoing_banner_but_not_one_that_rings():
@@ -31,9 +38,28 @@ def test_a_hidden_banner_returns_only_when_it_alerts_again():
 def test_what_came_meanwhile_is_counted_and_says_no_more():
     queue = BannerQueue()
     queue.update([], meanwhile=3)
-    assert [(each["summary"], each["private"]) for each in queue.shown] == [
-        ("3 new notifications", True)
-    ]
+    [(count, _)] = queue.shown
+    assert (count["summary"], count["private"]) == ("3 new notifications", True)
+
+
+def test_a_call_and_a_critical_banner_outlast_the_passing_ones():
+    queue = BannerQueue()
+    call, rung = (preview(id, kind=kind, seconds=None) for id, kind in ((1, "call"), (2, "alarm")))
+    queue.update([call, rung, preview(3, seconds=None), preview(4)], meanwhile=1)
+    queue.hide_passing()
+    assert sorted(shown(queue)) == [1, 3]
+
+
+@pytest.mark.parametrize(
+    ("change", "summary"),
+    [({"ringing": False}, "Secret"), ({"alert": 9}, "Hello"), ({"name": "Notification"}, "Hello")],
+)
+def test_revealed_text_lasts_until_the_broker_words_the_banner_anew(change, summary):
+    queue, private = BannerQueue(), preview(1, private=True, ringing=True)
+    queue.update([private])
+    queue.expand(preview(1, summary="Secret"))
+    queue.update([private | change])
+    assert queue.shown[0].preview["summary"] == summary
 
 
 def test_the_count_does_not_cover_an_alarm_that_was_just_silenced():

@@ -1,10 +1,11 @@
 """Puts the broker's previews on the focused output, and tells the broker what became of them."""
 
 import time
+from typing import Literal
 
 from ...wire import operations
 from ...wire.errors import BrokerError
-from ...wire.messages import Preview, State
+from ...wire.messages import Preview, Revealed, State
 from ..clients.broker import BrokerLink, response_call
 from ..clients.pictures import Pictures
 from ..config import Config
@@ -12,43 +13,53 @@ from ..display.loop import Timer
 from ..display.places import Places
 from ..display.stylesheet import Style
 from ..display.surface import Place, Surface
-from ..model.banners import MEANWHILE_ID, BannerQueue, BannerReading
+from ..model.banners import MEANWHILE_ID, Banner, BannerQueue, BannerReading
 from ..model.intents import Intent, Verb
 from ..presence import Presence
-from .edge import Edge, Mark, Pullable
+from .edge import Edge, Mark, ShadeOpener
 from .window import BannerWindow
+
+Cover = Literal["shade", "glance"]
 
 
 class Banners:
+    """Keeps the banner windows and the edges of all outputs in step with the broker's state."""
+
     def __init__(
-        self, places: Places, broker: BrokerLink, presence: Presence, shade: Pullable
+        self, places: Places, broker: BrokerLink, presence: Presence, shade: ShadeOpener
     ) -> None:
         self._places, self._broker, self._presence, self._shade = places, broker, presence, shade
         self._queue = BannerQueue()
         self._state: State | None = None
-        self._broker_away = self._shade_open = self._marks_unread = False
+        self._cover: Cover | None = None
+        self._broker_away = self._enabled = self._marks_unread = False
         self._windows: dict[Place, BannerWindow] = {}
         self._edges: list[Edge] = []
         self._mark: Mark | None = None
-        self._current: BannerWindow | None = None  # banners stay where the first of a run came
-        self._looking = False
+        self._place: Place | None = None  # banners stay where the first of a run came
+        self._looking = False  # for the focused output
         self._held: set[int] = set()
-        self._awaited: set[int] = set()
+        self._responding: set[int] = set()  # events whose tap the broker has yet to answer
         self._reading = BannerReading()
         self._surface: Surface | None = None
         self._nearly_over = Timer(self._ask_for_frame)
 
     def move_in(self, config: Config, style: Style, pictures: Pictures) -> None:
+        """Make the surfaces anew, for changed settings or outputs."""
         for window in self._windows.values():
             window.destroy()
         for edge in self._edges:
             edge.destroy()
-        places, shade = self._places.all, self._shade
-        self._marks_unread, self._current, self._looking = config.unread_mark, None, False
-        self._edges = [Edge(place, style, shade, pullable=config.edge) for place in places]
+        shade = self._shade
+        self._enabled, self._marks_unread = config.banners, config.unread_mark
+        self._place, self._looking = None, False
+        self._edges = [
+            Edge(each, style, shade, pullable=config.edge) for each in self._places.chosen
+        ]
         self._windows = {
             place: BannerWindow(place, style, pictures, config.position, self, shade)
-            for place in places
+            for place in self._places.all
+            if config.banners
         }
         self.update()
 
@@ -58,30 +69,41 @@ class Banners:
             self._queue.update(state["banners"], state["meanwhile"])
         self.update()
 
-    def set_shade_open(self, is_open: bool) -> None:
-        self._shade_open = is_open
+    def set_cover(self, cover: Cover | None) -> None:
+        """No banner is shown while the shade is open or the glance is up."""
+        self._cover = cover
+        self.update()
+
+    def conceal(self) -> None:
+        """Take back the text that a tap revealed, since the owner has left."""
+        self._queue.collapse_all()
         self.update()
 
     def update(self) -> None:
-        if self._shade_open:  # it shows them, so they need not come back when it closes
+        if self._cover == "shade":  # it shows them, so they need not come back when it closes
             self._queue.hide_passing()
-        state = None if self._shade_open else self._state
-        previews = self._queue.shown if state else []
-        if previews and not self._current:
-            if not self._looking:
-                self._looking = True
-                self._places.find_focused(self._appear_on)
-            return
-        if self._current:
-            self._current.show(previews, state["more"] if state and previews else 0)
-        if not previews:
-            self._current, self._mark = None, self._due_mark()
+        state = self._state if self._enabled and not self._cover else None
+        banners = self._queue.shown if state else []
+        lit = self._places.lit
+        if self._place and (not banners or (lit and self._place not in lit)):
+            self._windows[self._place].show([], 0)
+            self._place = None
+        if state and banners and self._place:
+            self._windows[self._place].show(banners, state["more"])
+        elif banners and not self._looking:
+            self._looking = True
+            self._places.find_focused(self._appear_on)
+        if not banners:
+            self._mark = self._due_mark()
         for edge in self._edges:
-            edge.show(self._mark)
+            if self._cover == "glance":
+                edge.hide()
+            else:
+                edge.show(self._mark)
 
     def repaint(self) -> None:
-        if self._current:
-            self._current.repaint()
+        for window in self._windows.values():
+            window.repaint()
 
     def silence(self) -> None:
         if self._queue.ringing:
@@ -97,74 +119,96 @@ class Banners:
             self._nearly_over.stop()
             self.hold([])
 
-    def perform(self, intent: Intent, preview: Preview, surface: Surface) -> None:
-        if intent.verb == Verb.HIDE:
-            if not preview["private"]:
-                self._broker.request(operations.READ({"ids": [preview["id"]]}))
-            self.swiped_away(preview, alone=True)
-        elif intent.verb == Verb.TAP and not preview["action_available"]:
-            self._shade.open(surface.place)
-        elif preview["id"] not in self._awaited:
-            self._respond(intent, preview, surface)
+    def perform(self, intent: Intent, banner: Banner, surface: Surface) -> None:
+        preview, place = banner.preview, surface.place
+        match intent.verb:
+            case Verb.HIDE:
+                if not preview["private"]:
+                    self._mark_read([preview["id"]])
+                self.swiped_away(preview, alone=True)
+            case Verb.TAP if preview["id"] == MEANWHILE_ID:
+                self._shade.open(place)
+            case Verb.TAP if preview["private"]:
+                self._expand(preview, surface)
+            case Verb.TAP if not preview["action_available"]:
+                self._shade.open(place)
+            case Verb.EXPAND if not banner.expanded:
+                self._expand(preview, surface)
+            case Verb.EXPAND | Verb.REPLY:
+                self._shade.open_card(place, preview["id"], reply=intent.verb == Verb.REPLY)
+            case _ if preview["id"] not in self._responding:
+                self._respond(intent, preview, surface)
 
     def swiped_away(self, preview: Preview, *, alone: bool) -> None:
-        """On a phone, those that wait behind it go too, unless one of them rings."""
+        """On a phone, those that wait behind it go too, unless one of them must be answered."""
         self._queue.hide(preview)
-        if preview["id"] == MEANWHILE_ID and (alone or self._queue.ringing):
-            pass  # the broker could end it only with all the others
-        elif alone or self._queue.ringing or preview["ongoing"]:
-            self._broker.request(operations.HIDE({"id": preview["id"]}))
-        else:
+        if not (alone or preview["ongoing"] or self._queue.awaits_answer):
             self._queue.hide_passing()
             self._broker.request(operations.HIDE({}))
+        elif preview["id"] != MEANWHILE_ID:  # the broker can end that one only with all the others
+            self._broker.request(operations.HIDE({"id": preview["id"]}))
         self.update()
 
     def hold(self, previews: list[Preview]) -> None:
-        """These, and no others, stay up for now."""
+        """Keep these banners up, and no others, while the pointer is on them."""
         before, self._held = self._held, {each["id"] for each in previews if each["seconds"]}
         for event_id in before ^ self._held:
             self._broker.request(operations.HOLD({"id": event_id, "held": event_id not in before}))
 
     def _appear_on(self, place: Place) -> None:
-        self._looking, self._current = False, self._windows.get(place)
+        self._looking, self._place = False, place if place in self._windows else None
         self.update()
 
     def _due_mark(self) -> Mark | None:
-        if self._shade_open:
+        if self._cover:
             return None
         if not self._state:
-            return "away" if self._broker_away else None
-        if self._queue.ongoing:
+            return "away" if self._broker_away and self._enabled else None
+        if self._queue.ongoing and self._enabled:
             return "ongoing"
         has_unread = self._state["unread"] or self._state["missed"]
         return "unread" if has_unread and self._marks_unread else None
 
+    def _expand(self, preview: Preview, surface: Surface) -> None:
+        """Ask the broker for the whole text, and show it in the banner's place."""
+
+        def revealed(reply: Revealed) -> None:
+            self._queue.expand(reply["preview"])
+            self.update()
+            surface.when_seen(lambda: self._mark_read([preview["id"]]))
+
+        call = operations.REVEAL({"id": preview["id"]})
+        self._broker.request(call, revealed, lambda _: self._shade.open(surface.place))
+
     def _respond(self, intent: Intent, preview: Preview, surface: Surface) -> None:
         def done(_: object) -> None:
-            self._awaited.discard(preview["id"])
+            self._responding.discard(preview["id"])
             if not preview["ongoing"] or intent.verb == Verb.TAP:
                 self.swiped_away(preview, alone=True)
 
         def failed(_: BrokerError) -> None:
-            self._awaited.discard(preview["id"])
+            self._responding.discard(preview["id"])
             self._shade.open()  # the card there says what went wrong, and offers a retry
 
         def send(token: str | None) -> None:
             surface.take_keyboard(False)
             self._broker.request(response_call(intent, token), done, failed)
 
-        self._awaited.add(preview["id"])
+        self._responding.add(preview["id"])
         # A compositor honours only a token from the surface that has the keyboard.
         surface.take_keyboard(True)
         surface.activation_token(send)
 
     def _ask_for_frame(self) -> None:
         if self._surface:
-            self._surface.when_shown(self._frame_shown)
+            self._surface.when_seen(self._frame_shown)
 
     def _frame_shown(self) -> None:
         now = time.monotonic()
         if event_ids := self._reading.frame_shown(now):
-            self._broker.request(operations.READ({"ids": event_ids}))
+            self._mark_read(event_ids)
         if (due := self._reading.next_check) is not None:
             self._nearly_over.start(due - now + 0.001)
+
+    def _mark_read(self, event_ids: list[int]) -> None:
+        self._broker.request(operations.READ({"ids": event_ids}))

@@ -22,8 +22,12 @@ DOT = 12
 WANDER = 60  # the dot is somewhere new each time, so that it wears no pixels of an AMOLED
 
 
-class Pullable(Protocol):
+class ShadeOpener(Protocol):
+    """What the edge and the banners may ask of the program."""
+
     def open(self, place: Place | None = None) -> None: ...
+
+    def open_card(self, place: Place, event_id: int, *, reply: bool) -> None: ...
 
     def pull(self, place: Place, gesture: Gesture) -> None: ...
 
@@ -33,9 +37,13 @@ class Pullable(Protocol):
 
 
 class Edge(Touchable):
-    """Anything over a fullscreen app makes each of its frames dearer, so this is seldom there."""
+    """The strip on one output.
 
-    def __init__(self, place: Place, style: Style, shade: Pullable, *, pullable: bool) -> None:
+    Sway needs about three times the CPU for a fullscreen app's frame when any surface lies over
+    it. So the strip stays beneath such an app, unless a finger needs it or its mark is urgent.
+    """
+
+    def __init__(self, place: Place, style: Style, shade: ShadeOpener, *, pullable: bool) -> None:
         self._place, self._style, self._shade, self._pullable = place, style, shade, pullable
         self._mark: Mark | None = None
         self._box = Box(0, 0, 0, 0)
@@ -45,7 +53,7 @@ class Edge(Touchable):
 
     def show(self, mark: Mark | None) -> None:
         if not mark and not self._pullable:
-            self._remove_surface()
+            self.hide()
         else:
             surface = self._surface = self._surface or self._new_surface()
             for_fingers = self._pullable and self._place.connection.seat.has_touchscreen
@@ -56,8 +64,14 @@ class Edge(Touchable):
             if self._surface:
                 self._surface.damage(before.joined(self._box))
 
+    def hide(self) -> None:
+        """Take the strip away until the next `show`."""
+        if self._surface:
+            self._surface.destroy()
+            self._surface = None
+
     def destroy(self) -> None:
-        self._remove_surface()
+        self.hide()
         self._description.end()
 
     def landed(self, gesture: Gesture) -> None:
@@ -82,11 +96,6 @@ class Edge(Touchable):
         surface.listen(Recognizer(self, Timer))
         return surface
 
-    def _remove_surface(self) -> None:
-        if self._surface:
-            self._surface.destroy()
-            self._surface = None
-
     def _place_mark(self, mark: Mark | None) -> Box:
         middle = self._place.screen.width // 2
         if mark == "unread":
@@ -96,7 +105,7 @@ class Edge(Touchable):
 
     def _spoken(self) -> tuple[list[Target], None]:
         unread = Target(self._box, _("Unread notifications"), Intent(Verb.OPEN))
-        return [unread] if self._mark == "unread" else [], None
+        return [unread] if self._mark == "unread" and self._surface else [], None
 
     def _draw(self, canvas: Any) -> None:
         if self._mark:

@@ -20,32 +20,40 @@ from ..display.surface import Place, Surface
 from ..input import swipes
 from ..input.gesture import Gesture
 from ..input.recognizer import Recognizer, Touchable
-from ..model.banners import TapGuard, alert_of
+from ..model.banners import REACTION_SECONDS, Banner, TapGuard, alert_of
 from ..model.geometry import GUTTER, Box
 from ..model.intents import Intent, Target, Verb, target_at
-from ..render.cards import SPACING, Cards
+from ..render.banner import BannerPainter
 from ..render.sketch import Sketch
-from .edge import Pullable
+from .edge import ShadeOpener
 
-WIDEST = 720
-TALLEST = 300  # of one banner
+SPACING = 12  # between the banners of a stack
+FIRST_HEIGHT = 300  # of the empty surface; each frame then takes the height that it needs
 
 
-class Owner(Protocol):
+class BannerListener(Protocol):
+    """Hears what is on the screen, and what the owner does with it."""
+
     def placed(self, previews: list[Preview], surface: Surface) -> None: ...
 
-    def perform(self, intent: Intent, preview: Preview, surface: Surface) -> None: ...
+    def perform(self, intent: Intent, banner: Banner, surface: Surface) -> None: ...
 
     def swiped_away(self, preview: Preview, *, alone: bool) -> None: ...
 
     def hold(self, previews: list[Preview]) -> None: ...
 
 
-class _Banner(NamedTuple):
-    preview: Preview
+class _Placed(NamedTuple):
+    """A banner that has been laid out."""
+
+    banner: Banner
     more: int
     sketch: Sketch
     top: float
+
+    @property
+    def preview(self) -> Preview:
+        return self.banner.preview
 
     @property
     def box(self) -> Box:
@@ -54,60 +62,60 @@ class _Banner(NamedTuple):
     @property
     def identity(self) -> object:
         """While this stays the same, a tap means what it did."""
-        return alert_of(self.preview), self.top, self.sketch.height, *self.preview["actions"]
+        place = self.top, self.sketch.height
+        return alert_of(self.preview), self.banner.expanded, place, *self.preview["actions"]
 
 
 class BannerWindow(Touchable):
+    """Draws banners, and turns touches on them into intents. Under a finger, none changes."""
+
     def __init__(
         self,
         place: Place,
         style: Style,
         pictures: Pictures,
         position: str,
-        owner: Owner,
-        shade: Pullable,
+        listener: BannerListener,
+        shade: ShadeOpener,
     ) -> None:
         self._place, self._style, self._pictures = place, style, pictures
-        self._owner, self._shade = owner, shade
+        self._listener, self._shade = listener, shade
         screen = place.screen
         self._stacks = not screen.handheld
         self._position = position if self._stacks else "top-center"
-        self._size: tuple[float, float] = min(screen.width, WIDEST), TALLEST
-        self._cards = Cards(style, self._size[0], pictures, screen.density)
-        self._wanted: tuple[list[Preview], int] = [], 0
+        self._painter = BannerPainter(style, screen, pictures)
+        self._size: tuple[float, float] = self._painter.width, FIRST_HEIGHT
+        self._wanted: tuple[list[Banner], int] = [], 0
         self._outdated = False
-        self._banners: list[_Banner] = []
+        self._banners: list[_Placed] = []
+        self._reusable: list[_Placed] = []  # those whose sketches the next layout may keep
         self._guard = TapGuard()
         self._frozen = False
-        self._touched: _Banner | None = None
+        self._touched: _Placed | None = None
         self._target: Target | None = None
         self._pressed: Box | None = None
         self._sideways = False
         self._buffers = Buffers(place.connection.shm)
         self._description = Description("", screen.zoom, self._spoken, self._perform)
+        self._guard_ends = Timer(self._description.changed)
         self._prepare_surface()
 
-    def show(self, previews: list[Preview], beyond: int) -> None:
+    def show(self, banners: list[Banner], beyond: int) -> None:
         """`beyond` counts those that the broker did not send."""
-        room = max(1, int(self._place.screen.height // TALLEST)) if self._stacks else 1
-        wanted = previews[:room], len(previews[room:]) + beyond
-        if wanted != self._wanted:
+        if (wanted := (banners, beyond)) != self._wanted:
             self._wanted, self._outdated = wanted, True
             self._update()
 
     def repaint(self) -> None:
-        """A picture has arrived."""
-        if self._banners:
-            self._cards = Cards(
-                self._style, self._size[0], self._pictures, self._place.screen.density
-            )
-            self._banners = [each._replace(more=-1) for each in self._banners]
-            self._outdated = True
-            self._update()
+        """Lay the banners out again, because a picture has arrived."""
+        self._painter = BannerPainter(self._style, self._place.screen, self._pictures)
+        self._reusable, self._outdated = [], bool(self._banners) or self._outdated
+        self._update()
 
     def destroy(self) -> None:
         self._surface.destroy()
         self._buffers.free()
+        self._guard_ends.stop()
         self._description.end()
 
     def landed(self, gesture: Gesture) -> None:
@@ -128,7 +136,7 @@ class BannerWindow(Touchable):
 
     def swiped(self, gesture: Gesture) -> None:
         if self._touched and swipes.hides_banner(gesture):
-            self._owner.swiped_away(self._touched.preview, alone=self._stacks)
+            self._listener.swiped_away(self._touched.preview, alone=self._stacks)
             beyond = math.copysign(self._size[0], gesture.dx) if self._sideways else -self._size[1]
             self._slide.settle(beyond, self._thaw)
 
@@ -138,7 +146,7 @@ class BannerWindow(Touchable):
 
     def held(self, gesture: Gesture) -> bool:
         intent = self._target.intent if self._target else None
-        if not intent or intent.verb != Verb.TAP:
+        if not intent or not (intent.verb == Verb.TAP or gesture.secondary):
             return False
         self._shade.open(self._place)
         return True
@@ -154,7 +162,7 @@ class BannerWindow(Touchable):
             self._slide.settle(0, self._thaw)
 
     def hovered(self, over: bool) -> None:
-        self._owner.hold([each.preview for each in self._banners] if over else [])
+        self._listener.hold([each.preview for each in self._banners] if over else [])
 
     def _prepare_surface(self) -> None:
         sides = {"top": protocols.TOP, "bottom": protocols.BOTTOM}
@@ -181,9 +189,9 @@ class BannerWindow(Touchable):
         elif self._surface.visible:
             self._surface.destroy()
             self._prepare_surface()
-            # The next is most likely of the same size, and then has this much less to do.
+            # The next banner is most likely of the same size, and then need not set this region.
             self._surface.take_input(*(each.box for each in self._banners))
-            self._banners = []
+            self._banners = self._reusable = []
             self._announce()
 
     def _thaw(self) -> None:
@@ -192,41 +200,65 @@ class BannerWindow(Touchable):
         self._update()
 
     def _lay_out(self) -> None:
-        """Only when a frame is due, so that a flood is not laid out faster than it can be shown."""
+        """Runs only when a frame is due, so a flood is laid out no faster than it is shown."""
         if self._frozen or not self._outdated:
             return
-        (previews, beyond), self._outdated = self._wanted, False
-        entries = [(each, beyond if each is previews[-1] else 0) for each in previews]
+        (banners, beyond), self._outdated = self._wanted, False
+        stack = self._fitting(banners, beyond)
         if self._position.startswith("bottom"):
-            entries.reverse()
-        before, self._banners, top = self._banners, [], float(GUTTER)
-        for preview, more in entries:
-            same = (each.sketch for each in before if each[:2] == (preview, more))
-            sketch = next(same, None) or self._cards.banner(preview, more, closable=self._stacks)
-            self._banners.append(_Banner(preview, more, sketch, top))
-            top += sketch.height + SPACING
-        self._size = self._size[0], top
+            stack.reverse()
+        self._banners, top = [], float(GUTTER)
+        for placed in stack:
+            self._banners.append(placed._replace(top=top))
+            top += placed.sketch.height + SPACING
+        self._reusable, self._size = self._banners, (self._size[0], top)
         self._surface.resize(*self._size)
         self._surface.take_input(*(each.box for each in self._banners))
         self._announce()
 
+    def _fitting(self, banners: list[Banner], beyond: int) -> list[_Placed]:
+        """As many as the screen has room for. The last of them counts all the rest."""
+        stack: list[_Placed] = []
+        room = self._place.screen.height - GUTTER
+        for banner in banners[: None if self._stacks else 1]:
+            is_last = not self._stacks or banner is banners[-1]
+            placed = self._sketched(
+                banner, len(banners) - len(stack) - 1 + beyond if is_last else 0
+            )
+            room -= placed.sketch.height + SPACING
+            if stack and room < 0:
+                stack[-1] = self._sketched(stack[-1].banner, len(banners) - len(stack) + beyond)
+                break
+            stack.append(placed)
+        return stack
+
+    def _sketched(self, banner: Banner, more: int) -> _Placed:
+        same = (each for each in self._reusable if (each.banner, each.more) == (banner, more))
+        return next(same, None) or _Placed(banner, more, self._painter.sketch(banner, more), 0)
+
     def _announce(self) -> None:
         self._guard.place([each.identity for each in self._banners], time.monotonic())
         self._description.changed()
-        self._owner.placed([each.preview for each in self._banners], self._surface)
+        self._listener.placed([each.preview for each in self._banners], self._surface)
 
     def _targets(self) -> list[Target]:
+        now = time.monotonic()
         return [
-            target.moved(0, each.top) for each in self._banners for target in each.sketch.targets
+            target.moved(0, each.top)._replace(busy=not self._guard.allows(each.identity, now))
+            for each in self._banners
+            for target in each.sketch.targets
         ]
 
     def _spoken(self) -> tuple[list[Target], None]:
-        return self._targets(), None
+        targets = self._targets()
+        if any(target.busy for target in targets):
+            self._guard_ends.start_unless_running(REACTION_SECONDS / 2)
+        return targets, None
 
     def _perform(self, intent: Intent) -> None:
-        for banner in self._banners:
-            if banner.preview["id"] == intent.subject:
-                self._owner.perform(intent, banner.preview, self._surface)
+        for placed in self._banners:
+            if placed.preview["id"] == intent.subject:
+                self._listener.perform(intent, placed.banner, self._surface)
 
     def _press(self, box: Box | None) -> None:
         if box != self._pressed:

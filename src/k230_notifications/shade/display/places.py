@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ..config import Config
-from .connection import Connection
+from .connection import WaylandClient
 from .loop import Timer
 from .protocols import TOP
 from .surface import Place, Surface
@@ -16,39 +16,67 @@ class Places:
     """Calls `changed` when outputs or input devices may have, and `lost` when Sway has gone."""
 
     def __init__(self, changed: Callable[[], None], lost: Callable[[], None]) -> None:
-        self.all: list[Place] = []
+        self.all: list[Place] = []  # one for every output
+        self.dark: list[str] = []  # the outputs that the broker says are switched off
+        self._preferred: str | None = None
         self._settled = Timer(changed)
         self._outdated = False
-        self.connection = Connection(self._recheck, lost)
+        self.connection = WaylandClient(self._recheck, lost)
+
+    @property
+    def lit(self) -> list[Place]:
+        return [place for place in self.all if place.name not in self.dark]
+
+    @property
+    def chosen(self) -> list[Place]:
+        """The configured output if it is there, or else all."""
+        return self._prefer(self.all)
 
     def update(self, config: Config) -> bool:
         """Returns whether surfaces must be made anew."""
-        outputs = self.connection.outputs.usable()
-        outputs = [each for each in outputs if each.name == config.output] or outputs
         before, outdated, self._outdated = self.all, self._outdated, False
+        self._preferred = config.output
         self.all = [
             Place(self.connection, each, each.screen(config.zoom), config.animations, self._closed)
-            for each in outputs
+            for each in self.connection.outputs.usable()
         ]
         return outdated or self.all != before
 
     def find_focused(self, found: Callable[[Place], None]) -> None:
-        """Among several, the compositor tells only by where it puts a new surface."""
-        if len(self.all) <= 1:
-            for place in self.all:
+        """Find the lit output that is configured, or else focused. With none lit, any will do.
+
+        The compositor tells which output is focused only by where it puts a new surface.
+        """
+        if len(candidates := self._candidates()) <= 1:
+            for place in candidates:
                 found(place)
             return
 
         def entered(_: object = None, proxy: object = None) -> None:
             give_up.stop()
             surface.destroy()
-            matches = [each for each in self.all if each.output and each.output.proxy is proxy]
-            for place in (matches or self.all)[:1]:
+            places = self._candidates()
+            matches = [each for each in places if each.output and each.output.proxy is proxy]
+            for place in (matches or places)[:1]:
                 found(place)
 
-        surface, give_up = clear_pixel(self.all[0]), Timer(entered)
+        surface, give_up = _clear_pixel(candidates[0]._replace(output=None)), Timer(entered)
         surface.proxy.dispatcher["enter"] = entered
         give_up.start(ANSWER_SECONDS)
+
+    def probe(self, shown: Callable[[], None]) -> Surface | None:
+        """A clear pixel, which calls `shown` once it is on a screen. The caller destroys it."""
+        if not self.all:
+            return None
+        surface = _clear_pixel(self._candidates()[0])
+        surface.when_shown(shown)
+        return surface
+
+    def _candidates(self) -> list[Place]:
+        return self._prefer(self.lit or self.all)
+
+    def _prefer(self, places: list[Place]) -> list[Place]:
+        return [place for place in places if place.name == self._preferred] or places
 
     def _recheck(self) -> None:
         self._settled.start(SETTLE_SECONDS)
@@ -58,10 +86,8 @@ class Places:
         self._recheck()
 
 
-def clear_pixel(place: Place) -> Surface:
-    """On the focused output."""
-    anywhere = place._replace(output=None)
-    surface = Surface(anywhere, "k230-probe", lambda _: None, anchor=TOP, size=(1, 1))
+def _clear_pixel(place: Place) -> Surface:
+    surface = Surface(place, "k230-probe", lambda _: None, anchor=TOP, size=(1, 1))
     surface.take_input()
     surface.show()
     return surface

@@ -29,7 +29,7 @@ import cairo
 
 from ..model.geometry import NOWHERE, Box, Screen
 from .buffers import Buffers
-from .connection import Connection
+from .connection import WaylandClient
 from .loop import defer
 from .outputs import Output
 from .protocols import BELOW_FULLSCREEN, OVERLAY
@@ -41,7 +41,7 @@ EVERYTHING = Box(0, 0, 1 << 15, 1 << 15)
 class Place(NamedTuple):
     """An output, and how to draw on it."""
 
-    connection: Connection
+    connection: WaylandClient
     output: Output | None  # None leaves the choice to the compositor
     screen: Screen
     animations: bool

@@ -1,13 +1,14 @@
 """Which of the broker's previews are on the screen, and when one counts as read."""
 
 from collections.abc import Hashable, Iterable
+from typing import NamedTuple
 
 from ...base.language import _, ngettext
 from ...wire.messages import Preview
 
-Alert = tuple[int, int]
+Alert = tuple[int, int]  # an event's id, and a number that changes when it should show anew
 
-MEANWHILE_ID = 0  # no event has it
+MEANWHILE_ID = 0  # of our own banner that counts what came during an absence; no event has it
 REACTION_SECONDS = 0.4  # a tap this soon after a banner came was aimed at what lay beneath
 READ_EARLY_SECONDS = 0.5  # so that the report reaches the broker before a timeout closes the event
 
@@ -16,40 +17,70 @@ def alert_of(preview: Preview) -> Alert:
     return preview["id"], preview["alert"]
 
 
-class BannerQueue:
-    """The latest alert comes first, so that an ongoing one does not hide what follows it.
+def must_be_answered(preview: Preview) -> bool:
+    """Whether it stays until the owner deals with it: it rings, or is a call, or is critical."""
+    has_rung = preview["kind"] in ("alarm", "reminder")
+    is_timeless = preview["seconds"] is None and preview["id"] != MEANWHILE_ID
+    return preview["ringing"] or (is_timeless and not has_rung and not preview["ongoing"])
 
-    One that rings stays ahead, since it must be answered.
+
+class Banner(NamedTuple):
+    preview: Preview
+    expanded: bool = False  # the owner asked for all of its text
+
+
+class BannerQueue:
+    """The banners to show, in order.
+
+    The latest alert comes first, so that an ongoing or critical one does not hide what follows it.
+    One that rings stays ahead of all, since it must be answered.
     """
 
     def __init__(self) -> None:
         self._live: dict[Alert, Preview] = {}  # in order of arrival
         self._hidden: set[Alert] = set()
+        self._expanded: dict[Alert, Preview] = {}  # with the text that the broker revealed
 
     def update(self, previews: list[Preview], meanwhile: int = 0) -> None:
         """Take all that the broker offers, the most urgent first."""
         offered = {alert_of(preview): preview for preview in reversed(previews)}
         if meanwhile:
             offered[MEANWHILE_ID, 0] = _meanwhile(meanwhile)
+        self._expanded = {
+            alert: revealed
+            for alert, revealed in self._expanded.items()
+            if alert in offered and _wording(offered[alert]) == _wording(self._live[alert])
+        }
         self._live = {alert: offered[alert] for alert in self._live if alert in offered} | offered
         self._hidden &= offered.keys()
+
+    def expand(self, revealed: Preview) -> None:
+        """Show this in place of its banner, until that ends or the broker words it anew."""
+        if alert_of(revealed) in self._live:
+            self._expanded[alert_of(revealed)] = revealed
+
+    def collapse_all(self) -> None:
+        self._expanded = {}
 
     def hide(self, preview: Preview) -> None:
         self._hidden.add(alert_of(preview))
 
     def hide_passing(self) -> None:
-        """All that would go by themselves."""
+        """Hide every banner that would go by itself."""
         self._hidden.update(
-            alert for alert, each in self._live.items() if not (each["ongoing"] or each["ringing"])
+            alert
+            for alert, each in self._live.items()
+            if not (each["ongoing"] or must_be_answered(each))
         )
 
     @property
-    def shown(self) -> list[Preview]:
+    def shown(self) -> list[Banner]:
         visible = [self._live[alert] for alert in reversed(self._live) if alert not in self._hidden]
         # The touch that silences an alarm is also a return, whose count must not cover Snooze.
         if any(preview["actions"] for preview in visible):
             visible.sort(key=lambda preview: preview["id"] == MEANWHILE_ID)
-        return sorted(visible, key=lambda preview: not preview["ringing"])
+        visible.sort(key=lambda preview: not preview["ringing"])
+        return [self._banner(preview) for preview in visible]
 
     @property
     def ringing(self) -> bool:
@@ -58,6 +89,15 @@ class BannerQueue:
     @property
     def ongoing(self) -> bool:
         return any(preview["ongoing"] for preview in self._live.values())
+
+    @property
+    def awaits_answer(self) -> bool:
+        return any(map(must_be_answered, self._live.values()))
+
+    def _banner(self, preview: Preview) -> Banner:
+        if revealed := self._expanded.get(alert_of(preview)):
+            return Banner({**revealed, "progress": preview["progress"]}, expanded=True)
+        return Banner(preview)
 
 
 class TapGuard:
@@ -74,7 +114,7 @@ class TapGuard:
 
 
 class BannerReading:
-    """A public banner is read if frames show that it was seen both early and late in its time."""
+    """A banner's text is read if frames show that it was seen both early and late in its time."""
 
     def __init__(self) -> None:
         self._due: dict[Alert, tuple[float, float]] = {}  # its middle, and just before its end
@@ -101,25 +141,39 @@ class BannerReading:
 
     @property
     def next_check(self) -> float | None:
+        """When to ask for another frame, if any banner may yet be read."""
         return min((self._due[alert][1] for alert in self._seen - self._done), default=None)
 
 
+def _wording(preview: Preview) -> object:
+    text = preview["name"], preview["summary"], preview["body"]
+    return preview["private"], text, preview["actions"]
+
+
 def _meanwhile(count: int) -> Preview:
-    summary = ngettext("{count} new notification", "{count} new notifications", count)
+    words = ngettext("{count} new notification", "{count} new notifications", count)
+    summary = words.format(count=count)
     return {
         "id": MEANWHILE_ID,
         "alert": 0,
+        "kind": "notification",
+        "kind_label": summary,
         "source": _("While you were away"),
         "name": _("While you were away"),
         "verified": True,
-        "summary": summary.format(count=count),
+        "summary": summary,
         "body": "",
+        "body_cut": False,
         "icon": None,
         "icon_file": None,
+        "image": None,
         "priority": "ordinary",
         "private": True,
+        "public": False,
         "progress": None,
         "actions": [],
+        "ring_actions": [],
+        "reply": None,
         "action_available": False,
         "seconds": None,
         "ongoing": False,

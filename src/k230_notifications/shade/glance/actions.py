@@ -1,0 +1,168 @@
+"""The glance from when it is shown until it ends, on all outputs at once.
+
+The broker asks for it before lighting a dark screen, so it is usually mapped in the dark. It stays
+when the screen goes dark again, and so the next touch also meets the glance, and not the app.
+
+It is no lock, and it must not get in the way of one. It takes the keyboard only once a frame has
+been shown, and gives the keyboard back in the dark. If it loses the keyboard, or a screen is lit
+and yet shows no frame of it, then a lock screen lies over it, and it ends.
+"""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from ...wire import operations, switches
+from ...wire.errors import BrokerError
+from ...wire.messages import State
+from ..clients.broker import BrokerLink, response_call
+from ..clients.triggers import Triggers
+from ..display.focus import FRAME_PATIENCE_SECONDS, KeyboardFocus
+from ..display.loop import Timer
+from ..display.places import Places
+from ..display.stylesheet import Style
+from ..display.surface import Surface
+from ..input.keys import Key
+from ..model import words
+from ..model.intents import Intent, Verb
+from .layout import scene_of
+from .window import GlanceWindow
+
+
+class Glance:
+    """Calls `close` when it should end, and `touched` whenever input reaches it."""
+
+    def __init__(
+        self,
+        places: Places,
+        broker: BrokerLink,
+        state: State | None,
+        close: Callable[[], None],
+        touched: Callable[[], None],
+    ) -> None:
+        self._places, self._broker, self._close, self._touched = places, broker, close, touched
+        self._scene = scene_of(state)
+        self._windows: list[GlanceWindow] = []
+        self._waiting: list[Callable[[], None]] = []  # until it covers every output
+        self._is_lit = bool(places.lit)
+        self._in_view: Surface | None = None  # the surface that has the keyboard
+        self._focus: KeyboardFocus | None = None
+        self._never_shown = Timer(close)
+        self._triggers = Triggers()
+        self._ask_for_next_reminder()
+
+    def move_in(self, style: Style) -> None:
+        """Cover every output. The new surfaces are mapped before the old ones go."""
+        old = self._windows
+        self._windows = [
+            GlanceWindow(
+                place,
+                style,
+                self._scene,
+                perform=self._perform,
+                drawn=self._check_covered,
+                touched=self._touched,
+            )
+            for place in self._places.all
+        ]
+        self._await_frame()
+        for window in old:
+            self.when_covering(window.surface.destroy)
+
+    def when_covering(self, then: Callable[[], None]) -> None:
+        """Call `then` once the compositor has the glance for every output, or the glance ends."""
+        self._waiting.append(then)
+        self._check_covered()
+
+    def heard(self, state: State | None) -> None:
+        was_lit, self._is_lit = self._is_lit, bool(self._places.lit)
+        if self._is_lit != was_lit and not (self._is_lit and self._in_view):
+            self._await_frame()
+        before, scene = self._scene, scene_of(state)
+        is_same_alert = scene.choices == before.choices
+        trouble = before.trouble if is_same_alert else ""
+        self._scene = scene._replace(next_reminder=before.next_reminder, trouble=trouble)
+        self._show()
+        if not is_same_alert or (self._is_lit and not was_lit):
+            self._ask_for_next_reminder()
+
+    def end(self) -> None:
+        self._never_shown.stop()
+        windows, self._windows = self._windows, []
+        for window in windows:
+            window.surface.destroy()
+        self._check_covered()
+
+    def key(self, key: Key) -> None:
+        self._leave()
+
+    def text(self, text: str) -> None: ...
+
+    def delete(self, before: int, after: int) -> None: ...
+
+    def compose(self, text: str) -> None: ...
+
+    def _show(self) -> None:
+        for window in self._windows:
+            window.show(self._scene)
+
+    def _check_covered(self) -> None:
+        if all(window.has_drawn or not window.surface.alive for window in self._windows):
+            while self._waiting:
+                self._places.connection.after_roundtrip(self._waiting.pop())
+
+    def _await_frame(self) -> None:
+        if self._focus:
+            self._focus.release()
+        self._focus = self._in_view = None
+        self._never_shown.stop()
+        if self._is_lit:
+            self._never_shown.start(FRAME_PATIENCE_SECONDS)
+        for window in self._windows:
+            window.surface.when_shown(lambda surface=window.surface: self._shown(surface))  # type: ignore[misc]
+
+    def _shown(self, surface: Surface) -> None:
+        if not self._in_view and any(window.surface is surface for window in self._windows):
+            self._never_shown.stop()
+            self._in_view, self._focus = surface, KeyboardFocus(surface, self, self._close)
+
+    def _perform(self, intent: Intent) -> None:
+        if intent.verb == Verb.CLOSE:
+            self._leave()
+        elif intent.verb == Verb.HIDE:
+            self._broker.request(operations.HIDE({"id": intent.subject}))
+        elif self._in_view:
+            self._in_view.activation_token(lambda token: self._press(intent, token))
+        else:
+            self._press(intent, None)
+
+    def _press(self, intent: Intent, token: str | None) -> None:
+        is_call = self._scene.is_call
+
+        def done(_: object) -> None:
+            self._broker.request(operations.HIDE({"id": intent.subject}))
+            if is_call:  # whoever answers a call needs its app
+                self._leave()
+
+        def failed(error: BrokerError) -> None:
+            self._broker.request(operations.SILENCE({}))
+            self._scene = self._scene._replace(trouble=words.trouble(error))
+            self._show()
+
+        self._broker.request(response_call(intent, token), done, failed)
+
+    def _leave(self) -> None:
+        """End the glance at the owner's gesture, which shows that somebody is here."""
+        if self._windows:
+            self._broker.request(switches.ACTIVITY({"locked": False}))
+            self._close()
+
+    def _ask_for_next_reminder(self) -> None:
+        def answered(answer: Any) -> None:
+            due = datetime.fromisoformat(answer["due"]).astimezone() if answer["due"] else None
+            self._scene = self._scene._replace(next_reminder=due)
+            self._show()
+
+        self._triggers.ask(
+            {"command": "next-reminder"}, answered, lambda _: answered({"due": None})
+        )

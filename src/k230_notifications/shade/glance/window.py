@@ -1,0 +1,132 @@
+"""The glance on one output. It takes every touch, and acts only on a deliberate one."""
+
+import time
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from ...base.language import _
+from ..display.accessibility import Description
+from ..display.loop import Timer, defer
+from ..display.motion import Motion
+from ..display.protocols import BOTTOM, LEFT, RIGHT, TOP
+from ..display.stylesheet import Style
+from ..display.surface import Place, Surface
+from ..input import swipes
+from ..input.gesture import Gesture
+from ..input.recognizer import Recognizer, Touchable
+from ..model.intents import Intent, Target, Verb
+from ..render.sketch import Sketch
+from .layout import Scene, Slider, lay_out
+
+DESKTOP_MAGNIFICATION = 2.2  # on a large screen it is read from across the room
+
+
+class GlanceWindow(Touchable):
+    """Calls `drawn` after each frame that it commits, and `touched` at any input."""
+
+    def __init__(
+        self,
+        place: Place,
+        style: Style,
+        scene: Scene,
+        *,
+        perform: Callable[[Intent], None],
+        drawn: Callable[[], None],
+        touched: Callable[[], None],
+    ) -> None:
+        self.has_drawn = False
+        self._style, self._scene = style, scene
+        self._perform, self._drawn, self._touched = perform, drawn, touched
+        self._sketch: Sketch | None = None  # None while it is out of date
+        self._sliders: list[Slider] = []
+        self._gripped: Slider | None = None
+
+        place = _magnified(place)
+        anchor = TOP | BOTTOM | LEFT | RIGHT
+        self.surface = surface = Surface(
+            place, "k230-glance", self._draw, anchor=anchor, over_bars=True
+        )
+        self._knob = Motion(surface, self._knob_moved)  # the offset of the gripped slider's knob
+        self._minute = Timer(self._refresh)
+        self._description = Description(_("Glance"), place.screen.zoom, self._spoken, perform)
+        surface.on_resize = self._refresh
+        surface.before_frame = self._lay_out
+        surface.on_destroy(self._minute.stop)
+        surface.on_destroy(self._description.end)
+        surface.listen(Recognizer(self, Timer))
+        surface.show()
+
+    def show(self, scene: Scene) -> None:
+        if scene != self._scene:
+            self._scene = scene
+            self._refresh()
+
+    def landed(self, gesture: Gesture) -> None:
+        self._touched()
+        self._knob.jump(0)
+        grips = (each for each in self._sliders if each.grip.holds(gesture.x, gesture.y))
+        self._gripped = next(grips, None)
+
+    def dragged(self, gesture: Gesture) -> None:
+        self._touched()
+        if self._gripped:
+            self._knob.jump(swipes.slider_offset(gesture, self._gripped.travel))
+
+    def swiped(self, gesture: Gesture) -> None:
+        slider = self._gripped
+        if slider and swipes.completes_slide(gesture, slider.travel):
+            self._perform(slider.intent)
+        elif swipes.leaves_glance(gesture):
+            self._perform(Intent(Verb.CLOSE))
+
+    def finished(self) -> None:
+        if self.surface.alive and self._knob.value:
+            self._knob.settle(0)
+
+    def hovered(self, over: bool) -> None:
+        if over:
+            self._touched()
+
+    def _refresh(self) -> None:
+        self._sketch = None
+        self.surface.damage()
+
+    def _knob_moved(self) -> None:
+        if self._gripped:
+            self.surface.damage(self._gripped.track)
+
+    def _lay_out(self) -> None:
+        if self._sketch:
+            return
+        bounds = self.surface.bounds
+        self._sketch, self._sliders = lay_out(self._style, bounds, self._scene, datetime.now())
+        if self._gripped not in self._sliders:  # another alert took its place under the finger
+            self._gripped = None
+        self.surface.promise_opaque(bounds)
+        self._description.changed()
+        # No frame is due while the output is off, so the clock then wakes nothing.
+        self._minute.start(60 - time.time() % 60)
+        self.has_drawn = True
+        defer(self._drawn)
+
+    def _spoken(self) -> tuple[list[Target], None]:
+        return self._sketch.targets if self._sketch else [], None
+
+    def _draw(self, canvas: Any) -> None:
+        # It must hide the app even if the owner's stylesheet makes its background clear.
+        canvas.set_source_rgb(*self._style.background[:3])
+        canvas.paint()
+        if self._sketch:
+            self._sketch.draw(canvas, 0, 0)
+        for slider in self._sliders:
+            offset = self._knob.value if slider == self._gripped else 0
+            slider.draw_knob(canvas, self._style, offset)
+
+
+def _magnified(place: Place) -> Place:
+    screen, by = place.screen, DESKTOP_MAGNIFICATION
+    if screen.handheld:
+        return place
+    size = {"width": screen.width / by, "height": screen.height / by, "zoom": screen.zoom * by}
+    return place._replace(screen=screen._replace(**size))  # type: ignore[arg-type]

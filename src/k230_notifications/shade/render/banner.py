@@ -1,0 +1,150 @@
+"""The look of a banner."""
+
+import math
+from functools import lru_cache
+
+from ...base.language import _, ngettext
+from ...wire.messages import Preview
+from ...wire.text import cut, one_line
+from ..clients.pictures import Pictures
+from ..display.stylesheet import Style
+from ..model import words
+from ..model.banners import Banner
+from ..model.geometry import GUTTER, TARGET, Box, Screen
+from ..model.intents import Button, Intent, Target, Verb
+from .face import LINE_BYTES, PADDING, Byline, Face
+from .sketch import Sketch
+
+WIDEST = 720
+BODY_LINES, LAPTOP_BODY_LINES = 3, 5
+EXPANDED_SUMMARY_LINES = 6
+LINE_GAP = 3  # between paragraphs
+BUTTONS = 3
+KEYBOARD_HEIGHT = 240  # the board's in landscape, which a banner leaves uncovered
+CLOSE_WIDTH = 44
+COUNT_WIDTH = 70
+PROGRESS_HEIGHT = 26
+UNDER_BUTTONS = 10
+
+
+class BannerPainter:
+    """Lays out the banners of one output."""
+
+    def __init__(self, style: Style, screen: Screen, pictures: Pictures) -> None:
+        self.width = min(screen.width, WIDEST)
+        self._style, self._screen, self._pictures = style, screen, pictures
+        self._close_width = 0 if screen.handheld else CLOSE_WIDTH
+        # The box and the header are most of a banner's cost, and the same for a run of banners.
+        self._backdrop = lru_cache(2)(self._new_backdrop)
+
+    def sketch(self, banner: Banner, more: int) -> Sketch:
+        """`more` counts the banners that wait behind this one."""
+        preview = banner.preview
+        if preview["kind"] == "level" and preview["private"]:
+            return self._bare_level(preview)
+        face, byline = self._face(preview["priority"]), _byline(preview)
+        face.y += face.header_height(byline, "", self._header_margin())
+        buttons = _buttons(preview)
+        if self._text(face, banner, has_buttons=bool(buttons)) and buttons:
+            # A button must never confirm what the owner could not read, such as a pairing code.
+            label = _("Show all") if banner.expanded else _("Expand")
+            buttons = [Button(label, Intent(Verb.EXPAND, preview["id"]), "down")]
+        face.progress(preview["progress"])
+        face.buttons(buttons)
+        if more:
+            name = ngettext("{count} more notification", "{count} more notifications", more)
+            face.count(more, name.format(count=more), self._close_width)
+        if self._close_width:
+            face.corner("close", _("Close"), Intent(Verb.HIDE, preview["id"]))
+        sketch = face.finish(UNDER_BUTTONS if buttons else PADDING)
+        tap = Intent(Verb.TAP, preview["id"])
+        face.describe(words.spoken(preview), tap, preview["body"], "notification")
+        sketch.underlay(self._backdrop(byline, preview["priority"], sketch.height))
+        return sketch
+
+    def _text(self, face: Face, banner: Banner, *, has_buttons: bool) -> bool:
+        """Lay out the summary and as much of the body as there is room for. True if any is cut."""
+        preview = banner.preview
+        bottom = self._screen.height - GUTTER - (0 if banner.expanded else KEYBOARD_HEIGHT)
+        bottom -= TARGET + 6 + UNDER_BUTTONS if has_buttons else PADDING
+        bottom -= 0 if preview["progress"] is None else PROGRESS_HEIGHT
+
+        def lines(node: str, most: float, spare: int = 0) -> int:
+            fitting = (bottom - face.y) // ((face.style / node).line_height + LINE_GAP)
+            return int(max(1, min(most, fitting - spare)))
+
+        summary_lines = EXPANDED_SUMMARY_LINES if banner.expanded else 2 if has_buttons else 1
+        summary_lines = lines("summary", summary_lines, spare=bool(preview["body"]))
+        is_cut = face.text(preview["summary"], "", lines=(summary_lines, 0))
+        if preview["body"]:
+            usual = BODY_LINES if self._screen.handheld else LAPTOP_BODY_LINES
+            body_lines = lines("body", math.inf if banner.expanded else usual)
+            is_cut |= self._body(face, preview["body"], body_lines)
+        return is_cut or preview["body_cut"]
+
+    def _body(self, face: Face, body: str, lines: int) -> bool:
+        """Keep the body's line breaks within `lines` lines in all. Returns whether it is cut."""
+        style, width = face.style / "body", self.width - 2 * (GUTTER + PADDING)
+        paragraphs = [one_line(each).strip() for each in body.split("\n") if each.strip()]
+        while len(paragraphs) > 1:
+            used = style.text(cut(paragraphs[0], lines * LINE_BYTES), width, lines=lines).line_count
+            if used >= lines:
+                break
+            face.y += LINE_GAP
+            face.text("", paragraphs.pop(0), lines=(0, 0))
+            lines -= used
+        # What remains runs on in the last lines, so that an ellipsis shows whatever does not fit.
+        face.y += LINE_GAP
+        return face.text("", " ".join(paragraphs), lines=(0, lines))
+
+    def _bare_level(self, preview: Preview) -> Sketch:
+        """A bar and its number. A private level, such as the volume, says no more than that."""
+        style, percent = self._style / f"card.{preview['priority']}", preview["progress"] or 0
+        name = _("{percent}%").format(percent=percent)
+        number = (style / "summary").text(name, None)
+        sketch = Sketch(self.width, max(TARGET, number.height + 2 * PADDING))
+        whole = Box(GUTTER, 0, self.width - 2 * GUTTER, sketch.height)
+        inner = whole.inset(PADDING + 6, 0)
+        track = Box(inner.x, whole.height // 2 - 5, inner.width - style.scaled(104), 10)
+        sketch.box(style, whole)
+        sketch.box(style / "track", track)
+        sketch.box(style / "fill", track._replace(width=track.width * percent / 100))
+        sketch.centred(number, inner._replace(x=inner.right - number.width, width=number.width))
+        tap = Intent(Verb.TAP, preview["id"])
+        sketch.targets.append(Target(whole, name, tap, role="notification"))
+        return sketch
+
+    def _header_margin(self) -> float:
+        return self._style.scaled(COUNT_WIDTH) + self._close_width
+
+    def _face(self, priority: str) -> Face:
+        style = self._style / f"card.{priority}"
+        return Face(style, self.width, self._pictures, self._screen.density)
+
+    def _new_backdrop(self, byline: Byline, priority: str, height: float) -> Sketch:
+        face = self._face(priority)
+        face.header(byline, "", self._header_margin())
+        face.y = height
+        sketch = face.finish(0)
+        face.background()
+        return sketch
+
+
+def _byline(preview: Preview) -> Byline:
+    unverified = preview["source"] != preview["name"]
+    # libnotify sends `-i audio-volume-low` as the image, and means it as the icon.
+    if (image := preview["image"]) and not image.startswith("/"):
+        return Byline(preview["name"], unverified, image)
+    glyph = "alarm" if preview["kind"] in ("alarm", "reminder") else "bell"
+    icons = preview["icon"], preview["icon_file"], glyph if preview["private"] else None
+    return Byline(preview["name"], unverified, *icons)
+
+
+def _buttons(preview: Preview) -> list[Button]:
+    buttons = [
+        Button(label, Intent(Verb.PRESS, preview["id"], (index, label)))
+        for index, label in enumerate(preview["actions"])
+    ]
+    if preview["reply"] is not None:
+        buttons.insert(0, Button(_("Reply"), Intent(Verb.REPLY, preview["id"]), "edit"))
+    return buttons[:BUTTONS]
