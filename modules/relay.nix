@@ -42,7 +42,7 @@ in
       type = types.nullOr (types.strMatching "https?://.+");
       default = null;
       example = "https://ntfy.example.org";
-      description = "The ntfy server that devices are told to use. With null, each names its own.";
+      description = "An ntfy server for devices to use. With null, they connect to the relay itself.";
     };
 
     allowEndpoints = mkOption {
@@ -50,6 +50,16 @@ in
       default = [ ];
       example = [ "http://127.0.0.1:2586" ];
       description = "Origins of push services that are allowed although they are not public HTTPS.";
+    };
+
+    extraArguments = mkOption {
+      type = types.listOf types.str;
+      default = [ ];
+      example = [
+        "--pictures=1024"
+        "--lifetime=7d"
+      ];
+      description = "More options for `k230-push-relay serve`, such as its limits.";
     };
 
     database = {
@@ -120,7 +130,7 @@ in
     };
 
     systemd.services.k230-push-relay = lib.mkMerge [
-      (systemd.service "k230-push-relay" cfg.package flags)
+      (systemd.service "k230-push-relay" cfg.package (flags ++ cfg.extraArguments))
       # Not `requires`: the relay rides out a restart of its database.
       (lib.mkIf database.createLocally {
         wants = [ "postgresql.target" ];

@@ -1,4 +1,4 @@
-"""The relay: flat costs, its sustained rate beside ntfy's, dead devices, and one event to many.
+"""The relay: its rate on each engine, idle and dead devices, flat costs, and one event to many.
 
 `python -m tools.bench.relay [--small] [PART...]`. `--small` only shows that it runs.
 """
@@ -7,29 +7,36 @@ import asyncio
 import contextlib
 import http.client
 import itertools
+import json
+import resource
 import statistics
 import sys
 import time
 
 import aiohttp
 
-from k230_notifications.push import api
+from k230_notifications.push import api, webpush
+from k230_notifications.push.hint import Hint
 from k230_notifications.push.relay.store.places import Database, Folder
 from tools.lab import Lab, relay_crowd, wait_for
-from tools.lab.ntfy import Ntfy
+from tools.lab.ntfy import Ntfy, direct
 from tools.lab.postgres import Postgres
+from tools.lab.probes import private_mb
 from tools.lab.push_service import SILENCE, PushService
 from tools.lab.relay import Relay
-from tools.lab.subscriber import Subscriber
+from tools.lab.release import ReleasedLab
+from tools.lab.subscriber import DirectSubscriber, Subscriber
 
 from .figures import percentile, ratio, report, spread, timed
 
 SCALE = 100 if "--small" in sys.argv else 1
 CROWDS = [(1_000 // SCALE, 10_000 // SCALE), (100_000 // SCALE, 1_000_000 // SCALE)]
 SAMPLES = max(200 // SCALE, 5)
-RATE_SECONDS = 10 / SCALE
+RATE_SECONDS = 4 / SCALE
+RATE_ROUNDS = 5 if SCALE == 1 else 1
 CLIENTS = 16
 DEAD_DEVICES = 200 // SCALE
+IDLE_DEVICES = 5000 // SCALE
 MANY_DEVICES = 1000 // SCALE
 
 NTFY_CACHES = {
@@ -48,10 +55,12 @@ class Bench:
         self.postgres = Postgres(lab, durable=True)
         self._numbers = itertools.count()
 
-    def relay(self, engine):
+    def relay(self, engine, lab=None):
         database = self.postgres.new_database() if engine == "PostgreSQL" else None
         name = f"relay{next(self._numbers)}"
-        return Relay(self.lab, self.service.url, options=NO_LIMITS, name=name, database=database)
+        return Relay(
+            lab or self.lab, self.service.url, options=NO_LIMITS, name=name, database=database
+        )
 
 
 def flat_costs(bench):
@@ -123,16 +132,96 @@ def rate(bench):
     theirs = max(rates.values())
     rows = [(f"{CLIENTS} clients", "Events a second", "Of ntfy's")]
     rows += [(name, f"{each:.0f}", "") for name, each in rates.items()]
-    for engine, count in (("SQLite", 1), ("PostgreSQL", 1), ("PostgreSQL", 2)):
-        servers = [first := bench.relay(engine)]
-        servers += [first.replica() for _ in range(1, count)]
-        device = Subscriber(first, bench.service).enrol()
-        ours = asyncio.run(_events_a_second([f"{s.url}/topic?token={s.token}" for s in servers]))
-        device.wait_for_hint(first.publish("Last"))
-        rows.append((f"{count} on {engine}", f"{ours:.0f}", ratio([ours], [theirs])))
-        for server in servers:
-            server.kill()
-    return rows
+    relay = bench.relay("SQLite")
+    device = Subscriber(relay, bench.service).enrol()
+    ours = asyncio.run(_events_a_second([f"{relay.url}/topic?token={relay.token}"]))
+    device.wait_for_hint(relay.publish("Last"))
+    return [*rows, ("The relay on SQLite", f"{ours:.0f}", ratio([ours], [theirs]))]
+
+
+def postgresql(bench):
+    """Each client is a user of its own, and one device is hinted of all that they publish.
+
+    The three set-ups take turns in every round, so that drift falls on all of them.
+    """
+    with ReleasedLab() as released:
+        old, one, two = (bench.relay("PostgreSQL", lab) for lab in (released, None, None))
+        setups, devices = [], []
+        for servers in ([old], [one], [two, two.replica()]):
+            devices.append(Subscriber(servers[0], bench.service).enrol())
+            tokens = [servers[0].add_user(f"user{n}", "--all") for n in range(CLIENTS)]
+            urls = enumerate(zip(itertools.cycle(servers), tokens))
+            setups.append([f"{server.url}/topic{n}?token={token}" for n, (server, token) in urls])
+        rounds = [[asyncio.run(_events_a_second(s)) for s in setups] for _ in range(RATE_ROUNDS)]
+        for device in devices:
+            device.wait_for_hint(device.relay.publish("Last"))
+    before, single, double = zip(*rounds, strict=True)
+    return [
+        (f"{CLIENTS} users on PostgreSQL", "Events a second", "Ratio"),
+        ("The release", spread(before, digits=0), ""),
+        ("One server, against the release", spread(single, digits=0), ratio(single, before)),
+        ("Two servers, against one", spread(double, digits=0), ratio(double, single)),
+    ]
+
+
+def idle_devices(bench):
+    """Enrolled devices hold streams open to one of two relays. Another user publishes to each."""
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
+    quiet, crowded = relays = bench.relay("SQLite"), bench.relay("SQLite")
+    tokens = [crowded.add_user(f"user{n}") for n in range(max(IDLE_DEVICES // 250, 1))]
+    with asyncio.Runner() as runner, DirectSubscriber(quiet) as a, DirectSubscriber(crowded) as b:
+        for device in (a, b):
+            device.enrol().wait_for_hint(device.relay.publish("Warm"))
+        before = private_mb(crowded.process.pid)
+        session, streams = runner.run(_connect_devices(crowded, tokens))
+        each_kb = (private_mb(crowded.process.pid) - before) * 1024 / len(streams)
+
+        def publish(device):
+            lines = len(device.lines)
+            seconds = timed(lambda: device.relay.publish("Backup finished"))
+            wait_for(lambda: len(device.lines) > lines, "the hint")
+            return seconds
+
+        alone, beside = zip(*([publish(a), publish(b)] for _ in range(SAMPLES)), strict=True)
+        with direct.open(f"{crowded.url}/metrics") as metrics:
+            assert f"_streams {len(streams) + 1}.0" in metrics.read().decode()
+        runner.run(session.close())
+    for relay in relays:
+        relay.kill()
+    return [
+        ("", "Alone", f"With {IDLE_DEVICES:,} idle devices", "Ratio"),
+        ("Publish, ms", spread(alone, 1000, 2), spread(beside, 1000, 2), ratio(beside, alone)),
+        ("Private kB for each device", "", f"{each_kb:.1f}", ""),
+    ]
+
+
+async def _connect_devices(relay, tokens):
+    """Returns the client's session, and the open stream of each device."""
+    session = aiohttp.ClientSession(
+        relay.url,
+        connector=aiohttp.TCPConnector(limit=0),
+        timeout=aiohttp.ClientTimeout(sock_read=120),
+        raise_for_status=True,
+    )
+    few_at_once = asyncio.Semaphore(CLIENTS)
+
+    async def enrol(token):
+        async with few_at_once:
+            device = DirectSubscriber(relay)
+            path, login = api.REGISTRATION.format(installation_id=device.id), {"token": token}
+            stream = await session.get(f"{path}/stream", params=login)
+            await (await session.put(path, params=login, json=device.registration())).read()
+            while "message" not in (line := json.loads(await stream.content.readline())):
+                pass
+            message = webpush.from_base64url(line["message"])
+            hint = Hint.decode(webpush.decrypt(message, device.private_key, device.auth))
+            proof = {"generation": hint.generation, "challenge": hint.challenge}
+            await (await session.post(f"{path}/confirm", params=login, json=proof)).read()
+            return stream
+
+    owners = itertools.islice(itertools.cycle(tokens), IDLE_DEVICES)
+    return session, await asyncio.gather(*map(enrol, owners))
 
 
 async def _events_a_second(urls):
@@ -196,7 +285,10 @@ def many_devices(bench):
     ]
 
 
-PARTS = {part.__name__: part for part in (flat_costs, rate, dead_devices, many_devices)}
+PARTS = {
+    part.__name__: part
+    for part in (postgresql, idle_devices, rate, flat_costs, dead_devices, many_devices)
+}
 
 
 def main():

@@ -1,13 +1,13 @@
 import json
 
 from k230_notifications.push.relay.http.publishers import ALERTS
-from tools.lab.ntfy import Ntfy, direct
+from tools.lab.ntfy import direct
 from tools.lab.relay import Relay
 
 
 def show(stage):
     stage.say("An operator's view of a relay: the usual senders, its metrics and a backup")
-    relay = Relay(stage.lab, Ntfy(stage.lab).url, name="operated")
+    relay = Relay(stage.lab, name="operated")
     stage.command("ntfy", "publish", "--token", relay.token, f"{relay.url}/backups", "Finished")
     alerts = json.dumps({"alerts": [{"status": "firing", "labels": {"alertname": "DiskFull"}}]})
     stage.command("curl", "-su", f":{relay.token}", "-d", alerts, relay.url + ALERTS)

@@ -22,7 +22,12 @@ def new(relay, service):
 
 def test_capabilities(relay, service):
     offered = relay.request("GET", api.CAPABILITIES).json
-    frozen = {"schema": 1, "registration_fence": 1, "enabled": True, "transports": ["webpush", "direct"]}
+    frozen = {
+        "schema": 1,
+        "registration_fence": 1,
+        "enabled": True,
+        "transports": ["webpush", "direct"],
+    }
     assert frozen.items() <= offered.items()
     assert offered["session_scope_modes"] == ["explicit", "authorized"]
     assert (len(offered["vapid_public_key"]), offered["push_service_url"]) == (87, service.url)

@@ -121,7 +121,7 @@ def test_the_manual_leads_from_one_folder_to_two_replicas(lab, postgres, service
 
     ports = [free_port(), free_port()]
     script = move.replace("8231", str(ports[0])).replace("8232", str(ports[1]))
-    script = script.replace("http://127.0.0.1:2586", service.url)
+    script = script.replace("$port &", f"$port --allow-endpoint {service.url} &")
     env = postgres.env | {"PATH": f"{lab.env['PATH']}:{programs()}"}
     lab.spawn("bash", "-ec", f"{script}\nwait", cwd=lab.root, env=env)
     wait_for(lambda: lab.log("bash").count('"status":"ok"') == 2, "both replicas", 120)

@@ -305,7 +305,33 @@ def test_alerts_are_resolved_even_by_a_group_that_overfills_its_session(lab, ser
 
 
 def test_the_manuals_commands(lab, relay, device):
-    script = blocks("docs/publishing.md", "sh")[0].replace("https://", "http://")
+    first, updates, _ = blocks("docs/publishing.md", "sh")
+    script = (first + updates).replace("https://", "http://").replace("gotifys:", "gotify:")
     script = script.replace("relay.example.org", relay.url.removeprefix("http://"))
-    lab.run("bash", "-ec", script.replace("gotifys:", "gotify:"), env={"TOKEN": relay.token})
-    assert len(cards(device)) == 4
+    lab.write("door.png", PNG)
+    lab.run("bash", "-ec", script, env={"TOKEN": relay.token}, cwd=lab.root)
+    assert [(card["session_id"], card["title"], "picture" in card) for card in cards(device)] == [
+        ("backups", "Backup finished", False),
+        ("home", "Doorbell", True),
+        ("ci", "Build", False),
+        ("default", "Door", False),
+    ]
+    assert len(last(device, "withdraws")[0]) == 2
+
+
+def test_the_requests_of_the_tools_in_the_manuals_table(relay, device):
+    basic = {"Authorization": f"Basic {base64.b64encode(f':{relay.token}'.encode()).decode()}"}
+    view = {"action": "view", "label": "Open NAS", "url": "https://nas.example/"}
+    kuma = {"topic": "uptime", "title": "NAS", "message": "Down", "priority": 5, "actions": [view]}
+    markdown = {"client::display": {"contentType": "text/markdown"}}
+    proxmox = {"title": "vzdump", "message": "```\nOK\n```", "priority": 1, "extras": markdown}
+    shoutrrr = basic | {"Title": "Updates", "Priority": "Default", "Firebase": "no"}
+    for path, body, headers, expected in [
+        ("/home", {"message": "Open", "title": "Door"}, basic, ("home", "Door", "Open")),
+        ("/", kuma, {}, ("uptime", "NAS", "Down")),
+        ("/message", proxmox, {"X-Gotify-Key": relay.token}, ("default", "vzdump", "OK")),
+        ("/watchtower", b"Found 1", shoutrrr, ("watchtower", "Updates", "Found 1")),
+        (api.EVENTS, {"text": "Deployed", "username": "ci"}, {}, ("default", "Deployed", "")),
+    ]:
+        assert relay.request("POST", path, body, headers=headers).status == 200
+        assert last(device, "session_id", "title", "body") == expected
