@@ -52,7 +52,6 @@ LOWEST_PRIORITY, USUAL_PRIORITY, HIGHEST_PRIORITY = 1, 3, 5
 # Use `fullmatch`.
 IDENTIFIER = re.compile(r"[A-Za-z0-9_.:@-]{1,200}")  # installations, sessions, events, profiles
 NONCE = re.compile(r"[A-Za-z0-9_-]{16,128}")  # challenges too
-LINK = re.compile(r"(?i:https?)://[!-~]{1,1000}")
 
 REQUEST_BYTES = 32 * 1024
 SESSION_IDS = 128

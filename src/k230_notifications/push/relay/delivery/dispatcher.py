@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 FIRST_BATCH, LARGEST_BATCH = 2, 64
 SHORTEST_WAIT_SECONDS = 0.02  # what is due but was not claimed is locked by another server
 STUCK_SECONDS = 30
+FLOOD_WAIT_SECONDS = 0.1  # so that one hint stands for many batches of events
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,6 +62,7 @@ class Dispatcher:
         self._hosts = Hosts()
         self._sends: dict[asyncio.Task[None], _Job] = {}
         self._woken = asyncio.Event()
+        self._next_flood_wake = 0.0  # by the event loop's clock
         self._is_crowded = False  # something may be waiting for a send to end
         self._looked_at = time.monotonic()
         store.listeners.append(self._heard)
@@ -105,6 +107,11 @@ class Dispatcher:
         match notice.split():
             case [notices.OUTBOX | notices.RECONNECTED]:
                 self._woken.set()
+            case [notices.OUTBOX_SOON]:
+                loop = asyncio.get_running_loop()
+                if loop.time() >= self._next_flood_wake:
+                    self._next_flood_wake = loop.time() + FLOOD_WAIT_SECONDS
+                    loop.call_at(self._next_flood_wake, self._woken.set)
             case [notices.GENERATION, device, generation] if generation.isdecimal():
                 for task, job in self._sends.items():
                     if job.entry.device == device and job.generation < int(generation):

@@ -21,6 +21,7 @@ from ..store.users import Account
 from .exchange import Credentials
 
 BATCH_DRAFTS = 50  # so that other writers wait little
+FLOOD_DRAFTS = 3  # in one batch
 
 
 @dataclass(frozen=True, repr=False)
@@ -119,6 +120,9 @@ class Batches:
             if isinstance(caller, Caller)
         ]
         published = iter(await publishing.publish_all(tx, admitted, now))
+        if len(batch) >= FLOOD_DRAFTS and notices.OUTBOX in tx.notices:
+            tx.notices.remove(notices.OUTBOX)
+            tx.notices.add(notices.OUTBOX_SOON)
         return [next(published) if isinstance(each, Caller) else each for each in callers]
 
     def _caller(

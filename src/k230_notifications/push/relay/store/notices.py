@@ -6,6 +6,7 @@ A notice can be lost, so whoever waits for one also looks at the store now and t
 from typing import Final
 
 OUTBOX: Final = "outbox"  # a hint has become due
+OUTBOX_SOON: Final = "outbox-soon"  # the same, in a flood: wait a moment, for more to come
 OUTCOME: Final = "outcome"  # EVENT_ID: this question has ended
 GENERATION: Final = "generation"  # DEVICE NUMBER: sends to an earlier generation must stop
 HINT: Final = "hint"  # USER DEVICE MESSAGE: write this to the device's stream

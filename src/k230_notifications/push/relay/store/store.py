@@ -21,6 +21,7 @@ from .outbox import Outbox
 from .schema import VERSION
 from .users import Users
 
+_FOR_A_DISPATCHER = {notices.OUTBOX, notices.OUTBOX_SOON}
 _SETTINGS = [field.name for field in fields(Settings)]
 
 
@@ -122,7 +123,7 @@ class Store:
     async def _transaction(self, mode: Mode, bulk: bool) -> AsyncIterator[Transaction]:
         async with self.engine.transaction(mode, bulk=bulk) as sql:
             yield (tx := Transaction(sql))
-            if for_others := tx.notices - ({notices.OUTBOX} if self.sends_hints else set()):
+            if for_others := tx.notices - (_FOR_A_DISPATCHER if self.sends_hints else set()):
                 await sql.announce(for_others)
         for notice in tx.notices:
             self._tell(notice)
