@@ -1,6 +1,7 @@
 """The trigger manager under its shipped unit, with the real udev, systemd and a reboot."""
 
 import json
+from datetime import datetime
 
 import pytest
 
@@ -8,6 +9,19 @@ from .machine import SPARE_DISK_SLOT
 
 UNIT = "k230-triggers"
 CAP_WAKE_ALARM = 35
+# A plugin that lets the manager rest before a reminder that a test can wait for.
+SHORT_RESTS = """
+from k230_notifications.triggers import NotificationType, Scheduled, manager
+
+manager.SHORTEST_REST_SECONDS = 35
+
+class Idle(NotificationType):
+    id = "idle"
+    trigger = Scheduled()
+
+    def next_time(self, context, after): ...
+    def content(self, context): ...
+"""
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -26,6 +40,16 @@ def rows(vm):
     return {row["id"]: row for row in command(vm, "list")["types"]}
 
 
+def await_rest(vm):
+    """Only the standby has an eventfd."""
+    descriptors = f"/proc/{vm.pid(UNIT)}/fd"
+
+    def is_resting():
+        return "eventfd" in vm.run("ls", "-l", descriptors, check=False).stdout
+
+    vm.wait_for(is_resting, "the standby")
+
+
 def fill_disk(vm):
     vm.run("sh", "-c", "fallocate -l $(($(df -B1 --output=avail / | tail -1) - 50000000)) /filler")
 
@@ -38,13 +62,15 @@ def test_every_check_works_in_the_sandbox(vm):
     assert set(vm.wait_for(results, "the first checks")) <= {"quiet", "fired"}
 
 
-def test_the_sandbox_leaves_it_the_right_to_set_a_wake_alarm(vm):
+def test_the_sandbox_lets_it_rest_and_keep_the_right_to_set_a_wake_alarm(vm):
+    await_rest(vm)
     capabilities = vm.run("grep", "CapEff", f"/proc/{vm.pid(UNIT)}/status").stdout.split()[1]
     assert int(capabilities, 16) == 1 << CAP_WAKE_ALARM
 
 
 def test_a_real_udev_event(vm):
     vm.wait_for(lambda: rows(vm)["storage"]["last_result"], "the manager to take stock")
+    await_rest(vm)
     vm.run("sh", "-c", f"echo 1 >/sys/bus/pci/devices/0000:00:{SPARE_DISK_SLOT}/remove")
     assert vm.event("Storage removed")["source"] == "Drives"
     vm.run("sh", "-c", "echo 1 >/sys/bus/pci/rescan")
@@ -67,12 +93,31 @@ def test_a_reminder_follows_the_zone_and_the_clock(vm):
     true_time = vm.run("date", "+%s").stdout.strip()
     vm.run("date", "--utc", "--set", "03:00")
     command(vm, "remind", "--at", "13:00", "Lunch")
+    await_rest(vm)
     vm.run("ln", "-sf", "/usr/share/zoneinfo/Asia/Tokyo", "/etc/localtime")
     vm.wait_for(lambda: "T13:00:00+09:00" in rows(vm)["reminder"]["next_run"], "the new zone")
+    await_rest(vm)
     vm.run("date", "--set", "13:30")
     assert vm.event("Lunch")["body"] == "Late: this was due at 13:00."
     vm.run("date", "--set", f"@{true_time}")
     vm.run("ln", "-sf", "/usr/share/zoneinfo/UTC", "/etc/localtime")
+
+
+def test_a_reminder_rings_on_time_from_rest_on_a_slow_core(vm):
+    plugins = "/etc/k230-notifications/triggers"
+    vm.run("install", "--directory", "--mode=755", plugins)
+    vm.write(f"{plugins}/short_rests.py", SHORT_RESTS)
+    try:
+        vm.systemctl("restart", UNIT)
+        pid = vm.pid(UNIT)
+        [added] = command(vm, "remind", "--in", "2m", "Punctual")
+        await_rest(vm)
+        card = vm.event("Punctual", timeout=300)
+        assert -2 <= card["timestamp"] - datetime.fromisoformat(added["due"]).timestamp() <= 5
+        assert (card["source"], vm.pid(UNIT)) == ("Reminder", pid)
+    finally:
+        vm.run("rm", "-r", plugins)
+        vm.systemctl("restart", UNIT)
 
 
 def test_root_reaches_the_service_and_leaves_its_files_with_their_owner(vm):
@@ -83,7 +128,7 @@ def test_root_reaches_the_service_and_leaves_its_files_with_their_owner(vm):
     assert vm.run("find", "/var/lib/k230-notifications/", "!", "-user", "shell").stdout == ""
 
 
-def test_after_a_reboot_each_reminder_and_standing_alert_is_there_once(vm):
+def test_after_a_reboot_each_reminder_and_alert_is_there_once(vm):
     fill_disk(vm)
     vm.systemctl("restart", UNIT)
     command(vm, "remind", "--in", "1s", "Rung")
@@ -108,7 +153,9 @@ def test_after_a_reboot_each_reminder_and_standing_alert_is_there_once(vm):
     finally:
         vm.run("rm", "/filler")
     assert command(vm, "remind", "--list") == []
-    vm.request("invoke", id=vm.event("Rung")["id"], index=0)
+    vm.systemctl("stop", UNIT)
+    vm.request("invoke", id=vm.event("Rung")["id"], index=0)  # which the broker must keep
+    vm.systemctl("start", UNIT)
     [snoozed] = vm.wait_for(lambda: command(vm, "remind", "--list"), "the snooze")
     assert snoozed["text"] == "Rung"
     vm.run(UNIT, "remind", "--cancel", str(snoozed["id"]))

@@ -78,7 +78,7 @@ class Manager:
         self._online = True
         self._stay_until = 0.0  # on the boot clock
 
-    async def run(self, handover: standby.Handover | None) -> NoReturn:
+    async def run(self, handover: "standby.Handover | None") -> NoReturn:
         self._watch_world()
         with self._store.edit_anyway() as state:
             state.end_earlier_boots(clock.now())
@@ -99,8 +99,9 @@ class Manager:
             if self._may_rest():
                 stay = self._stay_until - clock.now().boot
                 await wait_until_set(self._woken, max(LINGER_SECONDS, stay))
-                # A thread that is still running now is a plugin's own, and must not be cut off.
-                if not self._woken.is_set() and self._may_rest() and threading.active_count() == 1:
+                if self._woken.is_set() or not self._may_rest():
+                    continue
+                if threading.active_count() == 1:  # any other thread by now is a plugin's own
                     self._rest()
             await self._woken.wait()
 
@@ -312,7 +313,7 @@ class Manager:
             self._woken.set()
             self._stay_until = now.boot + clock.DAY_SECONDS
 
-    def _resume(self, handover: standby.Handover) -> None:
+    def _resume(self, handover: "standby.Handover") -> None:
         descriptors = handover["descriptors"]
         descriptors.pop("lock", None)  # which stays open for as long as the service runs
         self._listener = socket.socket(fileno=descriptors.pop("listener"))

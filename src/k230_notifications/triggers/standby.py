@@ -44,40 +44,39 @@ from ..wire.framing import encode
 from . import clock
 from .api import Context, Device, NotificationType, Poll
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # these types would cost memory, and nothing needs them at run time
     from ..wire.messages import Notice
     from ..wire.reminders import Answer, NextReminder
+
+    class Sensor(TypedDict):
+        """A built-in type, with all that is needed to run its check."""
+
+        module: str
+        name: str
+        settings: dict[str, Any]
+        memory: dict[str, Any]
+        ongoing: list[str]
+        due: float  # on the boot clock
+
+    class Handover(TypedDict):
+        """What the manager and the standby pass to each other, as JSON."""
+
+        version: str
+        to_standby: bool
+        file: int  # the descriptor of the file in memory that carries this
+        # lock, listener, timer, zone; and perhaps alarm, connection, and each udev subsystem's name
+        descriptors: dict[str, int]
+        config: tuple[str | None, dict[str, Any]]
+        jobs: dict[str, tuple[str | None, clock.Moment | None]]  # each type's last result and check
+        sensors: list[Sensor]
+        reminders: Answer  # the soonest ones
+        notices: list[Notice]  # that the standby heard
+        is_editing: bool  # the standby has listed the reminders for the shade
+
 
 HANDOVER_VARIABLE = "K230_TRIGGERS_HANDOVER"  # the descriptor of the file that holds it
 ZONE_FILE = b"localtime"  # in /etc
 GATHERING_SECONDS = 1.0  # a reading waits this long, so that those due together share one wake-up
-
-
-class Sensor(TypedDict):
-    """A built-in type, with all that is needed to run its check."""
-
-    module: str
-    name: str
-    settings: dict[str, Any]
-    memory: dict[str, Any]
-    ongoing: list[str]
-    due: float  # on the boot clock
-
-
-class Handover(TypedDict):
-    """What the manager and the standby pass to each other, as JSON."""
-
-    version: str
-    to_standby: bool
-    file: int  # the descriptor of the file in memory that carries this
-    # lock, listener, timer, zone; and perhaps alarm, connection, and each udev subsystem's name
-    descriptors: dict[str, int]
-    config: tuple[str | None, dict[str, Any]]
-    jobs: dict[str, tuple[str | None, clock.Moment | None]]  # each type's last result and check
-    sensors: list[Sensor]
-    reminders: Answer  # the soonest ones
-    notices: list[Notice]  # that the standby heard
-    is_editing: bool  # the standby has listed the reminders for the shade
 
 
 def hand_over(handover: Handover) -> NoReturn:

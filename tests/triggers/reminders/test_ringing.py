@@ -335,3 +335,13 @@ def test_an_interval_with_no_first_time_starts_now():
     world.type("--every 90m Stretch")
     world.run(4 * HOUR)
     assert world.times("%H:%M") == ["13:30", "15:00"]
+
+
+def test_a_press_that_is_heard_after_the_next_ring_leaves_the_new_cards_snooze_working():
+    world = with_reminder("2027-01-04 06:00", "07:00", "day")
+    world.run(DAY + HOUR + MINUTE)
+    world.state.press(world.field("tag")[0], STOP, receipt=1)
+    world.run()
+    world.press(SNOOZE)
+    world.run(HOUR)
+    assert world.times() == ["01-04 07:00", "01-05 07:00", "01-05 07:11"]

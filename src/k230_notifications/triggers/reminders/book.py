@@ -41,8 +41,6 @@ corrected to Monday. The drift is minus four days, so `since` was really Monday,
 occurrence is Tuesday at 07:00 after all (rule 5).
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
@@ -63,7 +61,7 @@ UNSET_BEFORE = 1735689600  # 2025: a clock that reads less has not been set
 _NOTABLE_DRIFT_SECONDS = 60  # a smaller drift is not worth a write to the disk
 
 # The control socket's word for each way to repeat.
-REPEATS: dict[wire.Repeat, Repetition | None] = {
+REPEATS: dict["wire.Repeat", Repetition | None] = {
     "once": None,
     "hourly": Repetition("hour"),
     "daily": Repetition("day"),
@@ -82,13 +80,13 @@ class Reminder(NamedTuple):
     since_local: str  # that moment's local time, in the zone that the device was then in
     public: bool = False
     rang_for: str | None = None  # the occurrence that it last rang for
-    card: str | None = None  # the subject of the card that it rang on, until a button is pressed
+    card: str | None = None  # the subject of the card that it rang on, while that may be open
     drift: float = 0.0  # as last seen in the boot of `since`
     paused: bool = False
     skipped: str | None = None  # the last occurrence that the owner chose to pass over
 
     @classmethod
-    def new(cls, text: str, schedule: Schedule, now: Moment, *, public: bool) -> Reminder:
+    def new(cls, text: str, schedule: Schedule, now: Moment, *, public: bool) -> "Reminder":
         return cls(text, schedule, now.wall, now, _local_time(now), public)
 
     def due(self, now: Moment) -> float | None:
@@ -129,7 +127,7 @@ class Reminder(NamedTuple):
             since = max(since, datetime.fromisoformat(self.skipped))
         return self.schedule.first_after(since)
 
-    def rung(self, now: Moment, card: str) -> Reminder:
+    def rung(self, now: Moment, card: str) -> "Reminder":
         occurrence = self.occurrence(now)
         return self._counting_from(now)._replace(
             schedule=self.schedule if occurrence else None,
@@ -138,16 +136,16 @@ class Reminder(NamedTuple):
             skipped=None,
         )
 
-    def resumed(self, now: Moment) -> Reminder:
+    def resumed(self, now: Moment) -> "Reminder":
         """No longer paused. If it repeats, what passed during the pause does not count as late."""
         repeats = self.paused and self.schedule and self.schedule.every
         return (self._counting_from(now) if repeats else self)._replace(paused=False)
 
-    def with_next_skipped(self, now: Moment) -> Reminder:
+    def with_next_skipped(self, now: Moment) -> "Reminder":
         occurrence = self.resumed(now).occurrence(now)
         return self._replace(skipped=occurrence.isoformat() if occurrence else None)
 
-    def corrected(self, now: Moment) -> Reminder:
+    def corrected(self, now: Moment) -> "Reminder":
         """With its drift written down, since the next boot cannot measure that."""
         if self.schedule and self.schedule.time and self._clock_is_unset(now):
             return self
@@ -162,7 +160,7 @@ class Reminder(NamedTuple):
             return self._replace(since=Moment(self.since.wall, 0.0, now.boot_id), drift=drift)
         return self
 
-    def _counting_from(self, now: Moment) -> Reminder:
+    def _counting_from(self, now: Moment) -> "Reminder":
         return self._replace(since=now, since_local=_local_time(now), drift=0.0)
 
     def _drift(self, now: Moment) -> float:
@@ -180,7 +178,7 @@ class Reminder(NamedTuple):
         return json.dumps(_unless_default(self) | {"schedule": schedule}).encode()
 
     @classmethod
-    def unpacked(cls, packed: bytes) -> Reminder:
+    def unpacked(cls, packed: bytes) -> "Reminder":
         fields = json.loads(packed)
         if fields["schedule"]:
             schedule = Schedule(**fields["schedule"])
@@ -195,7 +193,7 @@ class Pending(NamedTuple):
     number: int
     reminder: Reminder
 
-    def described(self) -> wire.Reminder:
+    def described(self) -> "wire.Reminder":
         schedule = self.reminder.schedule or Schedule()
         repetition = schedule.repetition()
         kind = repetition and repetition._replace(interval=1)

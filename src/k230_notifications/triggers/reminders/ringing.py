@@ -44,7 +44,9 @@ class ReminderType(NotificationType):
         for number, reminder in book.all():
             if reminder.card != subject:
                 continue
-            book.put(number, reminder._replace(card=None))
+            # A repeating reminder keeps its card, since it may have rung again after the press.
+            if reminder.due(context.moment) is None:
+                book.put(number, reminder._replace(card=None))
             if button == _SNOOZE:
                 book.add(Reminder.new(reminder.text, later, context.moment, public=reminder.public))
 

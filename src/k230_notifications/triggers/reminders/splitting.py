@@ -5,56 +5,77 @@ side, as "3d" could in `--at 9am 3d print`, nothing is guessed: the command is r
 """
 
 import re
-from collections.abc import Callable, Sequence
+import shlex
+from collections.abc import Mapping
 from itertools import takewhile
 
+from ...base.language import _
 from . import words
+from .parsing import is_duration, is_repetition
 from .words import Meaning, Phrase
 
 _LONGEST_TIME_WORDS = 16
+_READS_AS = {"--at": words.is_all_time, "--in": is_duration, "--every": is_repetition}
+_IS_COMPLETE = _READS_AS | {"--at": words.has_time_of_day}
 
 
-class Unclear(Exception):
-    """These words could be part of the time or of the text."""
+def split(options: Mapping[str, list[str]], text: list[str]) -> tuple[dict[str, str], str]:
+    """Return each option's value, and the text. An option is given all the words that follow it."""
+    values, before_text = {}, None
+    for option, typed in options.items():
+        loose = list(takewhile(lambda word: " " not in word, typed[:_LONGEST_TIME_WORDS]))
+        lengths = range(len(loose), 1, -1)
+        length = next((n for n in lengths if _READS_AS[option](" ".join(loose[:n]))), 1)
+        values[option] = typed[:length]
+        if typed[length:] and text:
+            raise ValueError(_("the text is in pieces; put it in one place, after the time"))
+        if typed[length:]:
+            text, before_text = typed[length:], option
+    doubtful = _time_in_text(text, values.get("--in", [])) if values and len(text) > 1 else None
+    time = values[before_text] if before_text else []
+    if before_text and " " not in text[0] and (end := _doubtful_end(before_text, time)):
+        doubtful, text = " ".join(end), end + text
+        del time[-len(end) :]
+    joined = {option: " ".join(value) for option, value in values.items()}
+    if doubtful:
+        command = shlex.join([*(word for pair in joined.items() for word in pair), " ".join(text)])
+        problem = _(
+            "is {words!r} part of the time or of the text? If it is text, write {command}; "
+            "if not, put the whole time in quotes"
+        )
+        raise ValueError(problem.format(words=doubtful, command=command))
+    return joined, " ".join(text)
 
-    def __init__(self, doubtful: str, given_back: int = 0) -> None:
-        self.doubtful = doubtful
-        self.given_back = given_back  # how many words at the end of the time could be text
 
-
-def time_length(typed: Sequence[str], is_time: Callable[[str], bool]) -> int:
-    """How many of an option's words make its time. One that was quoted is never joined to more."""
-    loose = list(takewhile(lambda word: " " not in word, typed[:_LONGEST_TIME_WORDS]))
-    return next((n for n in range(len(loose), 1, -1) if is_time(" ".join(loose[:n]))), 1)
-
-
-def check_end_of_time(time: Sequence[str], is_whole: Callable[[str], bool]) -> None:
-    """Raise Unclear if the time would be whole without its last part, which could begin a text."""
+def _doubtful_end(option: str, time: list[str]) -> list[str]:
+    """The last words of a time, if it is complete without them and they could begin a text."""
     for start in range(len(time) - 1, 0, -1):
-        last = " ".join(time[start:])
-        is_joined = words.meanings_in(time[start - 1]) == [Meaning.FILLER]
-        starts_with_number = last[:1].isdigit() and not re.match(r"\d{4}-", last)
-        if start == len(time) - 1:
-            could_be_text = starts_with_number or words.is_also_ordinary(last)
-        else:
-            could_be_text = starts_with_number and not is_joined
-        if could_be_text and is_whole(" ".join(time[:start])):
+        is_last = start == len(time) - 1
+        is_number = time[start][:1].isdigit() and not re.match(r"\d{4}-", time[start])
+        # "in 3 days" and "and 30 minutes" are tied to the time by their first word.
+        is_tied = not is_last and words.meanings_in(time[start - 1]) == [Meaning.FILLER]
+        could_be_text = (is_number and not is_tied) or (
+            is_last and words.is_also_ordinary(time[-1])
+        )
+        if could_be_text and _IS_COMPLETE[option](" ".join(time[:start])):
             while start > 1 and words.meanings_in(time[start - 1]) == [Meaning.FILLER]:
                 start -= 1
-            raise Unclear(last, len(time) - start)
+            return time[start:]
+    return []
 
 
-def check_text(text: Sequence[str]) -> None:
-    """Raise Unclear if a text of several loose words holds what may be more of the time."""
-    if len(text) < 2:
-        return
+def _time_in_text(text: list[str], duration: list[str]) -> str | None:
+    """The first words of an unquoted text that may be more of the time."""
+    if duration and re.fullmatch(r"\d\d", text[0]) and is_duration(" ".join([*duration, "1m"])):
+        return text[0]  # as in `--in 1h 30 Oven`
     is_first = True
     for each in words.phrases_in(" ".join(word for word in text if " " not in word)):
         if not isinstance(each, Phrase):
             if is_first and words.may_go_on_with_a_time(each, is_lower_case=text[0].islower()):
-                raise Unclear(each)
+                return each
         elif each.meaning in (Meaning.FILLER, Meaning.BARE_NUMBER):
             continue
         elif not words.is_also_ordinary(each.text) or (is_first and text[0].islower()):
-            raise Unclear(each.text)
+            return each.text
         is_first = False
+    return None
