@@ -11,6 +11,7 @@ from k230_notifications.wire import operations
 from k230_notifications.wire.errors import Refused
 from k230_notifications.wire.framing import encode_request
 from tools.lab import Broker, wait_for
+from tools.lab.shell import ask
 
 
 def readable(broker):
@@ -52,13 +53,13 @@ def test_a_shutdown_saves_at_once_all_but_private_text(lab, broker):
     broker.request("read", ids=[broker.emit("Read")])
     wait_for(lambda: broker.state()["missed"], "the miss")
     broker.reboot()
-    assert readable(broker) == ["A private notification arrived", "Missed", "Unread"]
+    assert readable(broker) == ["A private notification arrived", "Missed", "Read", "Unread"]
     state = lab.root / ".local/state/k230-notifications"
     assert not any(b"s3cr3t" in path.read_bytes() for path in state.iterdir())
 
 
-def test_it_saves_by_itself_and_erases_what_is_then_read(lab, broker):
-    saved = lab.root / ".local/state/k230-notifications/unread.cbor"
+def test_it_saves_by_itself_and_erases_what_is_then_dismissed(lab, broker):
+    saved = lab.root / ".local/state/k230-notifications/notifications.sqlite3"
     event_id = broker.emit("Lasting")
     wait_for(lambda: saved.exists() and b"Lasting" in saved.read_bytes(), "the save", timeout=60)
     broker.dismiss(event_id)
@@ -79,31 +80,25 @@ def test_turning_persist_off_reaches_the_missed_list(lab, pins, written):
     assert readable(broker) == ["A private notification arrived"]
 
 
-def test_a_sender_that_hears_of_a_closing_and_sends_again_leaves_one_copy(broker):
-    notices = broker.listen()
-    for _ in range(3):
-        broker.emit("Expires", ttl=0.01)
-        assert next(notices)["reason"] == "expired"
-    broker.emit("Evicted")
-    for _ in range(70):
-        broker.emit("Flood")
-    broker.emit("Evicted")
-    assert readable(broker) == ["Evicted", "Expires", *["Flood"] * 70]
-
-
-def test_our_own_clients_polls_read_nothing(lab, pins):
-    broker = Broker(lab, pins=pins, config='banner_duration = "2s"')
+def test_polling_reads_nothing(lab, pins):
+    broker = Broker(lab, pins=pins, config='banner_duration = "1s"')
     broker.emit("Public", private=False)
-    wait_for(lambda: not broker.history()["preview"], "the banner's end")
+    wait_for(lambda: not ask(broker.path, "history")["preview"], "the banner's end")
     assert broker.state()["unread"] == 1
 
 
-def test_a_state_folder_that_cannot_be_written_gives_one_card(lab, pins):
+def test_the_owner_is_told_once_when_saving_fails_and_when_it_works_again(lab, pins):
     (lab.root / ".local").touch()
     broker = Broker(lab, pins=pins)
-    broker.emit("Hello")
-    broker.await_event("Unread notifications cannot be saved", timeout=60)
+    for _ in range(2):
+        with pytest.raises(Refused, match="not-saved"):
+            broker.emit("Hello", durable=True, key="k")
+    broker.await_event("Notifications cannot be saved")
     assert len(broker.events()) == 2 and not broker.request("inspect")["saved"]
+    (lab.root / ".local").unlink()
+    broker.emit("Hello", durable=True, key="k")
+    broker.await_event("Notifications are being saved again")
+    assert broker.summaries() == ["Notifications are being saved again", "Hello"]
 
 
 def test_a_second_broker_leaves_the_firsts_unread_alone(lab, broker):

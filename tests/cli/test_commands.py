@@ -89,6 +89,32 @@ def test_missed_lists_whole_text_that_cannot_control_the_terminal(lab, broker, c
     assert on_terminal(lab, "missed") == "Nothing missed.\n"
 
 
+def test_earlier_lists_searches_restores_and_clears(lab, broker, mailer, cli):
+    mailer.emit("Invoice \x1b[2Jdue", "Água", link="https://example.org/pay")
+    first = broker.emit("Invoice paid")
+    broker.emit("Lunch")
+    broker.dismiss_all()
+
+    def listed(*words):
+        return [each["summary"] for each in json.loads(cli("earlier", *words).stdout)["events"]]
+
+    assert listed() == ["Lunch", "Invoice paid", "Invoice due"]
+    assert listed("INVOICE", "água") == listed("--source", "mail") == ["Invoice due"]
+    shown = on_terminal(lab, "earlier", "due")
+    assert "dismissed" in shown and "https://example.org/pay" in shown and "\x1b" not in shown
+    cli("restore", first)
+    assert (broker.summaries(), listed("invoice", "--clear")) == (["Invoice paid"], ["Invoice due"])
+    assert listed() == ["Lunch"]
+
+
+def test_history_lists_what_is_snoozed_and_unsnooze_brings_it_back(lab, broker, cli):
+    event_id = broker.emit("Later")
+    cli("snooze", event_id, "1h")
+    assert "snoozed" in on_terminal(lab, "history") and broker.summaries() == []
+    cli("unsnooze", event_id)
+    assert (broker.summaries(), cli("status", "--count").stdout) == (["Later"], "1\n")
+
+
 def test_the_latest_is_dismissed_and_restored_in_order(broker, cli):
     broker.emit("First", priority="critical")
     broker.emit("Second")
@@ -113,7 +139,7 @@ def test_explain_names_the_rules_and_gives_the_reasons(lab):
     config = '[[rule]]\ncategory = "news"\nmute = true\npersist = false'
     broker = Broker(lab, config=config)
     shown = on_terminal(lab, "explain", broker.emit("s3cr3t", category="news"))
-    for words in ("rule 1", "no banner, because a rule mutes it", "no sound", "only a trace"):
+    for words in ("rule 1", "no banner, because a rule mutes it", "no sound", "never on disk"):
         assert words in shown
     assert "s3cr3t" not in shown
 

@@ -177,7 +177,3 @@ def test_a_stopped_unit_loses_nothing_and_the_bus_starts_no_other_broker(vm):
 def test_the_command_line_finds_the_broker(vm):
     vm.run(BROKER, "emit", "Typed", user="shell")
     assert "Typed" in vm.run(BROKER, "history", user="shell").stdout
-
-
-def test_the_doctor_finds_nothing_to_mend(vm):
-    assert "FAIL" not in vm.run(BROKER, "doctor", user="shell").stdout

@@ -13,25 +13,29 @@ import atheris
 with atheris.instrument_imports(include=["k230_notifications"]):
     from k230_notifications.base import times
     from k230_notifications.base.program import Failure
-    from k230_notifications.broker.dbus import markup, notify_arguments
+    from k230_notifications.broker.dbus import arguments, markup
     from k230_notifications.broker.model.controls import Controls
     from k230_notifications.broker.model.core import Model
-    from k230_notifications.broker.model.events import SYSTEM, Message, Now, PreviewLevel, Sender
+    from k230_notifications.broker.model.earlier import Earlier
+    from k230_notifications.broker.model.events import (
+        SYSTEM,
+        Now,
+        PreviewLevel,
+        Sender,
+        build_message,
+    )
     from k230_notifications.broker.model.history import History
-    from k230_notifications.broker.model.missed import MissedList
     from k230_notifications.broker.model.names import claimed_source
     from k230_notifications.broker.model.rules import Config
     from k230_notifications.broker.model.views import Views
     from k230_notifications.broker.model.windows import Windows
-    from k230_notifications.broker.socket import emit, requests
-    from k230_notifications.broker.storage import journal, png, records
+    from k230_notifications.broker.socket import requests, sending
+    from k230_notifications.broker.storage import png, records, upgrade
     from k230_notifications.push.hint import Hint
     from k230_notifications.push.relay.formats import alerts, devices, gotify, native, ntfy, posts
     from k230_notifications.triggers.reminders.parsing import parse_at
     from k230_notifications.wire import messages
     from k230_notifications.wire.errors import Refused
-
-import cbor2
 
 from tools.lab.docs import CHECKOUT
 from tools.lab.shell import checked_history
@@ -43,21 +47,19 @@ HINTS += ["x-dunst-stack-tag", "x-kde-origin-name", "sound-file", "sound-name", 
 
 
 def survives_the_broker(source, message):
-    """Whatever parses must be journalled whole, and make a reply that the board's shell takes."""
-    model = Model(History(), MissedList(), Config(PreviewLevel.TEXT), Controls())
+    """Whatever parses must be stored whole, and make a reply that the board's shell takes."""
+    model = Model(History(), Earlier(), Config(PreviewLevel.TEXT), Controls())
     model.accept(Sender(source, "", "owner"), message, NOW)
     checked_history(Views(model).history(Windows(), NOW))
-    Views(model).state(Windows(), NOW, with_events=True)
-    history = History()
-    for record in records.snapshot(model.history, model.history.events.values()):
-        records.replay(history, cbor2.loads(cbor2.dumps(record)))
-    assert history.events == model.history.events
+    Views(model).state(Windows(), {}, NOW, with_events=True)
+    for event in model.history.events.values():
+        assert records.event_from(*records.event_columns(event)[1:]) == event
 
 
 def fuzz_requests(data):
     with contextlib.suppress(Refused):
         fields = requests.read_request(data + b"\n").shaped(messages.Emit)
-        survives_the_broker(SYSTEM, emit.parse_emit(fields).message)
+        survives_the_broker(SYSTEM, sending.parse_emit(fields))
 
 
 def fuzz_hints(data):
@@ -86,12 +88,12 @@ def fuzz_hints(data):
     ]
     hints = {source.PickValueInList(HINTS): source.PickValueInList(makers)() for _ in range(3)}
     actions = [source.PickValueInList([text(), "default", "inline-reply"]) for _ in range(4)]
-    claim, _, images, _, _, fields = notify_arguments.parse_notify(
+    claim, _, images, _, _, fields = arguments.parse_notify(
         text(), abs(number()), text(), text(), text(), actions, hints, source.ConsumeInt(4)
     )
     for image in images:
         assert isinstance(image, str) or b"".join(png.encode_png(image)).startswith(b"\x89PNG")
-    survives_the_broker(claimed_source(claim.name, claim.icon, frozenset()), Message(**fields))
+    survives_the_broker(claimed_source(claim.name, claim.icon, frozenset()), build_message(fields))
 
 
 def fuzz_markup(data):
@@ -102,9 +104,8 @@ def fuzz_markup(data):
 
 
 def fuzz_journal(data):
-    (SCRATCH / "journal-0").write_bytes(data)
-    (SCRATCH / "journal-1").write_bytes(b"")
-    journal.Journal(SCRATCH / "journal", "boot")
+    (path := SCRATCH / "events.sock.journal-0").write_bytes(data)
+    upgrade.take_in([path], History(), Earlier(), "boot")
 
 
 def fuzz_push(data):
@@ -156,7 +157,6 @@ SEEDS = {
 
 def main(parser, runs, seed):
     logging.disable()
-    journal.RESERVED_BYTES = 64  # wiping the real size would take most of each run
     corpus = Path(tempfile.mkdtemp(dir=SCRATCH))
     for number, content in enumerate(SEEDS[parser]):
         (corpus / str(number)).write_bytes(content)

@@ -387,7 +387,6 @@ class MissedEvent(TypedDict):
 class EarlierEntry(MissedEvent):
     unread: bool
     links: list[Link]
-    left: int  # when it left history, in Unix time
     ending: Ending
 
 

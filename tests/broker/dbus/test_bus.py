@@ -5,14 +5,15 @@ import os
 import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 from dbus_fast import Message
 from dbus_fast.aio import MessageBus
 from jeepney import MatchRule, message_bus
 
-from k230_notifications.broker.dbus.bus import Bus as BrokersBus
-from k230_notifications.broker.dbus.method_calls import MethodCalls
-from k230_notifications.broker.dbus.send_queue import WAITING_MESSAGES, SendQueue
+from k230_notifications.broker.dbus.bus import WAITING_MESSAGES, SendQueue
+from k230_notifications.broker.dbus.service import Service
+from tests.broker.model.world import World
 from tools.lab import Broker, Bus, wait_for
 from tools.lab.app import NAME, App, notify_call
 from tools.lab.docs import CHECKOUT
@@ -107,13 +108,12 @@ def test_signals_for_a_bus_that_does_not_read_have_a_bound(bus, app):
 
 def test_calls_that_wait_for_the_bus_have_a_bound():
     async def flood():
-        bus, replies = BrokersBus(), []
+        bus, replies = Service(SimpleNamespace(model=World().model)).bus, []
         bus.send_queue.send = replies.append
-        calls = MethodCalls(bus, None, bool)
         body = ["App", 0, "", "x" * 2**20, "", [], {}, -1]
         for serial in range(1, 101):
             fields = {"signature": "susssasa{sv}i", "sender": f":1.{serial}", "serial": serial}
-            calls.called(Message(path="/", member="Notify", body=body, **fields))
+            bus.on_call(Message(path="/", member="Notify", body=body, **fields))
         for task in asyncio.all_tasks() - {asyncio.current_task()}:
             task.cancel()
         return [reply.error_name for reply in replies]

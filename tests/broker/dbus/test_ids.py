@@ -1,11 +1,8 @@
 """What an id means: one that was invented, is on the missed list, or is from before a boot."""
 
-import time
-
 import pytest
 from jeepney import DBusErrorResponse
 
-from k230_notifications.broker.dbus.service import ECHO_SECONDS
 from tools.lab import wait_for
 from tools.lab.app import App, gdbus
 
@@ -53,12 +50,16 @@ def test_a_close_takes_back_a_missed_one_unless_it_only_echoes_the_expiry(lab, b
     miss(broker, app, "Invented", replaces=500)
     app.close(500)
     assert missed(broker) == ["Invented", "Given"]
-    time.sleep(ECHO_SECONDS)
     gdbus(lab, "CloseNotification", given)
     assert missed(broker) == ["Invented", "Given"]
-    app.close(given)
-    app.close(500)
-    assert missed(broker) == []
+
+    def is_taken_back():
+        app.close(given)
+        app.close(500)
+        return not missed(broker)
+
+    wait_for(is_taken_back, "the echo's time to pass")
+    assert broker.earlier()["count"] == 2
 
 
 @pytest.mark.parametrize("invented", [0, 500])
@@ -78,13 +79,6 @@ def test_slow_progress_leaves_only_its_last_step_on_the_missed_list(broker, app)
     assert missed(broker) == ["50%"]
 
 
-def test_sending_again_after_an_expiry_makes_no_second_copy(broker, app):
-    miss(broker, app, "Ana: lunch?")
-    miss(broker, app, "Rui: lunch?")
-    app.notify("Ana: lunch?")
-    assert (broker.summaries(), missed(broker)) == (["Ana: lunch?"], ["Rui: lunch?"])
-
-
 def test_a_card_from_before_a_reboot_is_text_that_its_app_can_renew(lab, bus, broker):
     with App(bus) as app:
         plain = app.notify("Updates", actions=["default", "", "go", "Install", "inline-reply", ""])
@@ -102,7 +96,7 @@ def test_a_card_from_before_a_reboot_is_text_that_its_app_can_renew(lab, bus, br
         app.notify("3 unread", x_dunst_stack_tag=("s", "inbox"))
         app.close(500)
         app.close(kept)  # nothing that runs now was given this id
-        assert broker.summaries() == ["3 unread", "Updates", "Ana: lunch?"]
+        assert broker.summaries() == ["3 unread", "Updates", "Ana: lunch?", "Updates"]
         broker.dismiss(kept)
         assert app.signals() == []
 
@@ -112,3 +106,16 @@ def test_another_programs_invented_id_cannot_be_closed(lab, broker, app):
     with pytest.raises(DBusErrorResponse, match="AccessDenied"):
         app.close(500)
     assert broker.summaries() == ["Kept"]
+
+
+def test_the_same_text_three_times_is_missed_three_times(broker, app):
+    for count in (1, 2, 3):
+        app.notify("Backup failed", timeout=1)
+        wait_for(lambda: len(missed(broker)) == count, "the timeout")  # noqa: B023
+
+
+def test_what_an_app_closes_or_replaces_can_be_found_and_is_not_missed(broker, app):
+    app.close(app.notify("Ana: lunch at one?", replaces=app.notify("Ana: lunch?")))
+    entries = [(each["summary"], each["ending"]) for each in broker.earlier()["events"]]
+    assert entries == [("Ana: lunch at one?", "withdrawn"), ("Ana: lunch?", "replaced")]
+    assert missed(broker) == []

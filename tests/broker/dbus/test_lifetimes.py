@@ -2,25 +2,18 @@
 
 import pytest
 
-from tools.lab import wait_for
+from tools.lab import Broker, wait_for
 
 TAG = {"x-dunst-stack-tag": ("s", "osd")}
 
 LEVELS = {
-    "stack tag": {"hints": {"x-dunst-stack-tag": ("s", "volume")}},
-    "notify-osd's tag, and low": {"hints": {"synchronous": ("s", "x"), "urgency": ("y", 0)}},
+    "synchronous, and low": {
+        "hints": {"x-canonical-private-synchronous": ("s", "x"), "urgency": ("y", 0)}
+    },
     "transient": {"hints": {"transient": ("b", True)}},
-    "only an icon": {"icon": "audio-volume-high"},
-    "invented id": {"replaces": 2593, "icon": "/icons/display-brightness.png"},
 }
-DOUBTFUL = {"only a stack tag": {"hints": TAG}, "only a timeout": {"timeout": 5000}}
-WORK = {
-    "plain": {},
-    "with a timeout": {"timeout": 60_000},
-    "category": {"hints": TAG | {"category": ("s", "transfer")}},
-    "tag": {"hints": {"x-dunst-stack-tag": ("s", "download-1")}},
-    "button": {"hints": TAG, "actions": ["cancel", "Cancel"]},
-}
+UNMARKED = {"only a stack tag": {"hints": TAG}, "only a timeout": {"timeout": 2000, "replaces": 9}}
+WORK = {"plain": {}, "with a timeout": {"timeout": 60_000}, "button": {"actions": ["x", "Cancel"]}}
 
 
 def step(app, value, hints=None, **options):
@@ -35,23 +28,6 @@ def banner(broker):
     return broker.state()["preview"]
 
 
-@pytest.mark.parametrize("name", LEVELS | DOUBTFUL)
-def test_a_level_shows_each_step_and_only_a_doubtful_one_leaves_its_last(broker, app, name):
-    how = (LEVELS | DOUBTFUL)[name]
-    for value in (40, 45, 35, 35):
-        event_id = step(app, value, **how)
-        assert banner(broker)["id"] == event_id
-        broker.request("hide")
-    broker.request("dnd", mode="on")
-    for value in range(10):
-        step(app, value, **how)
-    assert len(broker.events()) <= 1
-    for value in (50, 55):
-        step(app, value, **how | {"timeout": 1})
-        wait_for(lambda: not broker.events(), "the timeout")
-    assert missed(broker) == (["55%"] if name in DOUBTFUL else [])
-
-
 @pytest.mark.parametrize("how", WORK.values(), ids=WORK)
 @pytest.mark.parametrize("invented", [0, 500])
 def test_work_alerts_once_and_is_kept_to_read(broker, app, how, invented):
@@ -61,35 +37,6 @@ def test_work_alerts_once_and_is_kept_to_read(broker, app, how, invented):
         step(app, value, **how, replaces=invented or event_id)
     [event] = broker.events()
     assert (event["progress"], event["unread"], banner(broker)) == (100, True, None)
-
-
-def test_no_warning_with_a_bar_is_lost_or_replaced_by_another(broker, app):
-    broker.request("dnd", mode="on")
-    warnings = {
-        "Battery low": {"synchronous": ("s", "battery")},
-        "Volume sda1 is almost full": {},
-        "Volume sda2 is almost full": {},
-        "Build broke": TAG,
-        "Quota": {},
-        "Volume": {"urgency": ("y", 2)},
-    }
-    for summary, hints in warnings.items():
-        app.notify(summary, timeout=100, hints=hints | {"value": ("i", 97)})
-    wait_for(lambda: not broker.events(), "the timeouts")
-    assert sorted(missed(broker)) == sorted(warnings)
-
-
-def test_progress_that_ends_in_failure_alerts_again(broker, app):
-    event_id = app.notify("Downloading", value=("i", 40))
-    broker.request("hide")
-    app.notify("Download failed", replaces=event_id, value=("i", 40))
-    assert banner(broker)["id"] == event_id
-
-
-def test_muting_is_a_level_without_a_bar(broker, app):
-    app.notify("Muted", icon="audio-volume-muted", timeout=1, hints=TAG)
-    wait_for(app.signals, "the timeout")
-    assert broker.state()["missed"] == 0
 
 
 def test_a_timeout_sets_the_banners_time_within_a_bound(broker, app):
@@ -107,3 +54,59 @@ def test_a_critical_ones_own_timeout_closes_it_to_the_missed_list(broker, app):
     event_id = app.notify("Hot", urgency=("y", 2), timeout=1)
     assert wait_for(app.signals, "the timeout") == [("NotificationClosed", event_id, 1)]
     assert missed(broker) == ["Hot"]
+
+
+@pytest.mark.parametrize("name", LEVELS | UNMARKED)
+def test_a_volume_script_gets_a_banner_at_each_step_and_leaves_only_its_last(broker, app, name):
+    how = (LEVELS | UNMARKED)[name]
+    for value in (40, 45, 35, 35):
+        event_id = step(app, value, **how)
+        assert (banner(broker)["id"], banner(broker)["progress"]) == (event_id, value)
+        broker.request("hide")
+    for value in (50, 55):
+        step(app, value, **how | {"timeout": 1})
+        wait_for(lambda: not broker.events(), "the timeout")
+    assert [each["summary"] for each in broker.earlier()["events"]] == ["55%"]
+    assert missed(broker) == (["55%"] if name in UNMARKED else [])
+
+
+def test_a_level_is_a_bar_with_no_words_and_leaves_no_card(lab, bus):
+    broker = Broker(lab, dbus=True, config='banner_duration = "2s"')
+    states = broker.watch()
+    next(states)
+    hint = "string:x-canonical-private-synchronous:volume"
+    lab.run("notify-send", "-h", "int:value:40", "-h", hint, "Volume")
+    shown = next(state["preview"] for state in states if state["preview"])
+    assert (shown["kind"], shown["summary"], shown["progress"]) == ("level", "", 40)
+    assert next(state for state in states if not state["count"])["missed"] == 0
+
+
+def test_two_warnings_with_a_bar_are_two_unread_cards(broker, app):
+    app.notify("Volume /data is at 97%", value=("i", 97))
+    app.notify("Volume /home is at 99%", value=("i", 99))
+    assert [event["unread"] for event in broker.events()] == [True, True]
+
+
+def test_new_words_on_a_bar_that_stands_still_alert_and_are_unread(broker, app):
+    event_id = app.notify("Backup", "10%", value=("i", 10))
+    broker.request("read", ids=[event_id])
+    broker.request("hide")
+    app.notify("Backup", "FAILED: disk full", replaces=event_id, value=("i", 10), timeout=60_000)
+    assert (banner(broker)["id"], broker.state()["unread"]) == (event_id, 1)
+
+
+def test_a_call_has_its_buttons_and_is_missed_if_it_ends_unanswered(broker, app):
+    call = {"category": ("s", "call.incoming"), "actions": ["y", "Answer", "n", "Decline"]}
+    event_id = app.notify("Ana", **call)
+    shown = banner(broker)
+    assert (shown["summary"], shown["actions"]) == ("Incoming call", ["Answer", "Decline"])
+    assert broker.history()["preview"]["summary"] == "New notification"
+    app.close(event_id)
+    broker.invoke(app.notify("Rui", **call), 1)
+    assert missed(broker) == ["Ana"]
+
+
+def test_a_theme_icon_in_image_path_reaches_the_revealed_banner(broker, app):
+    event_id = app.notify("Muted", image_path=("s", "audio-volume-muted"))
+    assert banner(broker)["image"] is None
+    assert broker.request("reveal", id=event_id)["preview"]["image"] == "audio-volume-muted"

@@ -64,7 +64,7 @@ def test_a_history_of_ongoing_events_refuses_all_but_their_updates(world):
 def test_what_is_read_goes_before_what_is_not(world):
     ids = [world.send(MAIL) for _ in range(63)]
     read = world.send(MAIL, priority=Priority.IMPORTANT)
-    world.reading.shown([read])
+    world.read(read)
     newest = world.send(MAIL)
     assert (set(world.ids()), world.missed()) == ({*ids, newest}, [])
 
@@ -81,7 +81,7 @@ def test_low_urgency_goes_before_normal_and_normal_before_important(world):
 def test_low_urgency_under_many_names_pushes_out_nothing_important(world, programs):
     kept = [world.send(MAIL, priority=Priority.IMPORTANT) for _ in range(63)]
     kept.append(world.send(MAIL, **REMINDER))
-    world.reading.shown(kept)
+    world.read(*kept)
     for number in range(200):
         world.send(app(f"App {number}", f"/bin/{number % programs}"), urgency=Urgency.LOW)
     assert (set(world.ids()), len(world.missed())) == (set(kept), 200)
@@ -100,3 +100,13 @@ def test_without_a_flood_whoever_holds_most_makes_room(world):
         ids.append(world.send(sender))
         world.wait(10)
     assert world.missed() == [ids[24]]
+
+
+def test_each_topic_of_one_sender_has_its_own_share(world):
+    def topic(name):
+        return MAIL._replace(source=MAIL.source._replace(id=f"mail/{name}", parent=MAIL.source))
+
+    bill = world.send(topic("bills"))
+    for _ in range(150):
+        world.send(topic("builds"))
+    assert bill in world.ids()

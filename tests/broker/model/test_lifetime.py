@@ -2,14 +2,14 @@ import math
 
 import pytest
 
-from k230_notifications.broker.model.events import Button, Connection, Message, Priority, Urgency
+from k230_notifications.broker.model.events import BusName, Button, Priority, Reason, Urgency
 from k230_notifications.broker.model.rules import Config, Effects, Rule
 from k230_notifications.broker.model.windows import Windows
 from tests.broker.model.world import MAIL, ROOT, World, app
 from tools.lab.shell import checked_history
 
 ONGOING = {"priority": Priority.CRITICAL, "ongoing": True}
-OVER_DBUS = {"connection": Connection("bus", ":1.5")}
+OVER_DBUS = {"connection": BusName("bus", ":1.5")}
 
 
 @pytest.fixture
@@ -69,7 +69,7 @@ def test_an_ongoing_event_keeps_its_preview_and_names_the_one_behind(world):
 
 def test_progress_alerts_once_unless_its_priority_rises(world):
     def update(**fields):
-        world.model.accept(MAIL, Message("copy", tag="t", **fields), world.now, quietly=True)
+        world.send(MAIL, "copy", tag="t", quietly=True, **fields)
 
     update(progress=1)
     alert = world.preview()["alert"]
@@ -95,7 +95,7 @@ def test_it_sleeps_until_the_next_change_and_no_longer(world):
 def test_the_keep_rule_leaves_a_copy_of_what_an_app_withdraws():
     world = World(Config(rules=(Rule(Effects(keep=True), app="chat"),)))
     event_id = world.send(app("Chat"), tag="t", **OVER_DBUS)
-    world.model.withdraw(world.model.history.get(event_id), world.now)
+    world.model.close(world.model.history.get(event_id), Reason.WITHDRAWN, world.now)
     assert (world.ids(), world.preview()) == ([event_id], None)
     assert world.send(app("Chat"), tag="t", **OVER_DBUS) != event_id
 

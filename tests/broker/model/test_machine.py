@@ -3,6 +3,7 @@
 import json
 import math
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
@@ -10,10 +11,11 @@ from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
+from k230_notifications.broker.model.events import Reason
 from k230_notifications.broker.model.rules import Config, Effects, Rule
 from k230_notifications.broker.model.windows import Windows
-from k230_notifications.broker.socket.emit import parse_emit
 from k230_notifications.broker.socket.requests import read_request
+from k230_notifications.broker.socket.sending import parse_emit
 from k230_notifications.wire import messages
 from k230_notifications.wire.errors import Refused
 from k230_notifications.wire.framing import encode
@@ -22,7 +24,7 @@ from tools.lab.shell import checked_history, checked_reply
 
 SECRET, UNSTORABLE = "s3cr3t", "n0t-0n-d1sk"
 POWER_CUT_SECONDS = 20
-ROOM_FOR_MISSED = 30  # so that short runs overflow it too
+ROOM_IN_EARLIER = 90  # so that short runs overflow it too
 
 senders = st.sampled_from([ROOT, MAIL, STRANGER, app("Chat"), app('"' * 200, "/bin/other")])
 texts = st.text(max_size=30) | st.builds(
@@ -41,31 +43,42 @@ requests = st.fixed_dictionaries(
         "private": st.booleans(),
         "transient": st.booleans(),
         "ongoing": st.booleans(),
+        "durable": st.booleans(),
         "ttl": st.sampled_from([1, 1, 30, 7200, 0]),
         "progress": st.integers(0, 101),
         "actions": st.lists(texts, max_size=8),
     },
 )
+DAY = 86400
+
+
+@dataclass
+class Text:
+    """The test's own account of one accepted text."""
+
+    event_id: int
+    owner: str
+    tag: str | None
+    progress: int | None
+    read: bool = False  # the broker may take it for read
+    in_memory: bool = False  # a reboot may end it
+    seen_in_history: float = 0.0  # when last, on the test's clock
 
 
 class BrokerMachine(RuleBasedStateMachine):
-    """`owed` is the test's own account of what the owner has yet to read, with its summary."""
+    """Each accepted text has a summary of its own, and stays in `texts` until it may be gone."""
 
     def __init__(self):
         super().__init__()
         self.patch = pytest.MonkeyPatch()
-        self.patch.setattr("k230_notifications.broker.model.missed.MISSED", ROOM_FOR_MISSED)
+        self.patch.setattr("k230_notifications.broker.model.earlier.EARLIER", ROOM_IN_EARLIER)
         self.folder = tempfile.TemporaryDirectory(dir="/dev/shm")  # where fsync is free
         config = Config(rules=(Rule(Effects(block=True), category="spam"),))
         self.world = StoredWorld(Path(self.folder.name), config)
-        self.issued = []
-        self.owed = {}
-        self.traces = set()
-        self.ended = set()
-        self.dropped = 0
+        self.texts = {}
+        self.erased = set()
         self.public = set()
-        self.can_see = {"lit": True, "unlocked": True}
-        self.sent = 0
+        self.clock = self.sent = self.last_id = self.dropped = 0
 
     def teardown(self):
         self.world.store.close()
@@ -75,6 +88,18 @@ class BrokerMachine(RuleBasedStateMachine):
     @property
     def events(self):
         return self.world.model.history.events
+
+    def any_event(self, data):
+        return self.events[data.draw(st.sampled_from(sorted(self.events)))]
+
+    def mark(self, summary, **marks):
+        if summary in self.texts:  # else it is a trace
+            vars(self.texts[summary]).update(marks)
+
+    def erase(self, summaries):
+        for summary in list(summaries):
+            if self.texts.pop(summary, None):
+                self.erased.add(summary)
 
     @rule(sender=senders, fields=requests, copies=st.sampled_from([1, 1, 1, 5, 70]))
     def emit(self, sender, fields, copies):
@@ -86,75 +111,70 @@ class BrokerMachine(RuleBasedStateMachine):
 
     @rule(sender=senders)
     def flood(self, sender):
-        self.emit(sender, {"summary": SECRET}, 64 + ROOM_FOR_MISSED + 5)
+        self.emit(sender, {"summary": SECRET}, 64 + ROOM_IN_EARLIER + 5)
 
     def emit_one(self, sender, fields):
-        before = dict(self.events)
-        missed = self.world.model.missed.tagged(sender.owner, fields.get("tag"))
+        model, before = self.world.model, dict(self.events)
+        entry = model.earlier.tagged(sender.owner, fields.get("tag"))
+        old = model.history.tagged(sender.owner, fields.get("tag"))
+        old = old or (entry and model.earlier.text(entry))
         try:
-            message = parse_emit(read_request(encode(fields)).shaped(messages.Emit)).message
-            event_id = self.world.model.accept(sender, message, self.world.now)
+            message = parse_emit(read_request(encode(fields)).shaped(messages.Emit))
+            event_id = model.accept(sender, message, self.world.now)
         except Refused as refusal:
             checked_reply(encode(refusal.reply()))
             assert self.events == before
             if refusal.code == "history-full":
-                assert [event.message.ongoing for event in before.values()] == [True] * 64
+                assert sum(event.message.ongoing for event in before.values()) >= 64
             return
         self.world.settle()
         if event_id in before:
             assert before[event_id].sender.owner == sender.owner
         else:
-            assert event_id > max(self.issued[-1:], default=0)
-            self.issued.append(event_id)
+            assert event_id > self.last_id
+            self.last_id = event_id
         assert not any(before[i].message.ongoing for i in before.keys() - self.events - {event_id})
-        for account in (self.public, self.traces, self.ended):
-            account.discard(event_id)
-        self.owed.pop(event_id, None)
+
+        progress = None if sender is STRANGER else fields.get("progress")
+        if old and (replaced := self.texts.get(old.message.summary)):
+            self.mark(old.message.summary, read=True, in_memory=True)
+            if None not in (replaced.progress, progress) and replaced.progress != progress:
+                self.erase([old.message.summary])  # a step
+        is_level = bool(fields.get("transient")) and progress is not None
+        marks = {"read": is_level, "in_memory": UNSTORABLE in message.summary}
+        text = Text(event_id, sender.owner, fields.get("tag"), progress, **marks)
+        self.texts[message.summary], text.seen_in_history = text, self.clock
         if fields.get("category") == "spam":
-            self.ended.add(event_id)
-            return
-        if missed:
-            self.end([missed.id])
-        if not message.level or sender is STRANGER:
-            self.owed[event_id] = message.summary
+            self.erase([message.summary])
+        self.public.discard(event_id)
         if sender.source.verified and fields.get("private") is False:
             self.public.add(event_id)
 
-    @precondition(lambda self: self.events)
-    @rule(data=st.data())
-    def card_is_in_view(self, data):
-        event_id = data.draw(st.sampled_from(sorted(self.events)))
-        self.world.reading.shown([event_id])
-        if all(self.can_see.values()) and not self.events[event_id].snoozed:
-            self.owed.pop(event_id, None)
+    @rule(chance=st.randoms(use_true_random=True))
+    def the_shade_says_at_random_what_was_read(self, chance):
+        for row in self.rows():
+            if chance.random() < 0.3:
+                self.world.read(row["id"])
+                if self.world.reading.can_see():
+                    self.mark(row["summary"], read=True)
 
     @precondition(lambda self: self.events)
     @rule(data=st.data(), seconds=st.sampled_from([60, 7200]))
     def snooze(self, data, seconds):
-        event = self.events[data.draw(st.sampled_from(sorted(self.events)))]
-        if not event.message.ongoing:
+        if not (event := self.any_event(data)).message.ongoing:
             self.world.reading.snooze(event.id, seconds, self.world.now)
-            self.owed[event.id] = event.message.summary
-
-    @precondition(lambda self: self.issued)
-    @rule(data=st.data())
-    def dismiss(self, data):
-        event_id = data.draw(st.sampled_from(self.issued))
-        event = self.events.get(event_id)
-        try:
-            self.world.reading.dismiss(event_id, self.world.now)
-        except Refused as refusal:
-            assert refusal.code == ("critical-retained" if event else "event-gone")
-        else:
-            self.end([event_id])
-        assert (event_id in self.events) == bool(event and event.message.ongoing)
 
     @precondition(lambda self: self.events)
     @rule(data=st.data())
-    def withdraw(self, data):
-        event = self.events[data.draw(st.sampled_from(sorted(self.events)))]
-        assert self.world.model.withdraw_own(event.sender.owner, event.id, self.world.now)
-        self.end([event.id])
+    def dismiss(self, data):
+        event = self.any_event(data)
+        try:
+            self.world.reading.dismiss(event.id, self.world.now)
+        except Refused as refusal:
+            assert refusal.code == "critical-retained"
+        else:
+            self.mark(event.message.summary, read=True, in_memory=True)
+        assert (event.id in self.events) == event.message.ongoing
 
     @rule()
     def dismiss_all(self):
@@ -162,22 +182,50 @@ class BrokerMachine(RuleBasedStateMachine):
         ongoing = [event["id"] for event in shown if event["ongoing"]]
         assert self.world.reading.dismiss_all(self.world.now) == len(ongoing)
         assert self.world.ids() == ongoing
-        self.end([event["id"] for event in shown if not event["ongoing"]])
+        for event in shown:
+            if not event["ongoing"]:
+                self.mark(event["summary"], read=True, in_memory=True)
+
+    @precondition(lambda self: self.events)
+    @rule(data=st.data())
+    def its_app_closes_it(self, data):
+        event = self.any_event(data)
+        self.world.model.close(event, Reason.WITHDRAWN, self.world.now)
+        self.mark(event.message.summary, read=True, in_memory=True)
+
+    @precondition(lambda self: self.events)
+    @rule(data=st.data())
+    def withdraw(self, data):
+        event = self.any_event(data)
+        if event.sender.source.verified and not event.detached:
+            assert self.world.model.withdraw(event.sender.owner, event.id, self.world.now)
+            self.erase(each for each, text in self.texts.items() if text.event_id == event.id)
 
     @rule()
-    def clear_missed(self):
-        self.end(self.world.missed())
-        self.world.reading.clear_missed()
-        self.dropped = 0
+    def withdraw_all(self):
+        self.world.model.withdraw_all("mail", lambda _: True, self.world.now, everything=True)
+        self.erase(each for each, text in self.texts.items() if text.owner == "mail")
 
-    def end(self, ids):
-        self.ended.update(ids)
-        for event_id in ids:
-            self.owed.pop(event_id, None)
+    @precondition(lambda self: len(self.world.model.earlier))
+    @rule(data=st.data())
+    def restore(self, data):
+        entry = data.draw(st.sampled_from(self.world.entries()))
+        self.world.reading.restore(self.world.now, entry["id"])
+        marks = {"event_id": entry["id"], "read": True, "seen_in_history": self.clock}
+        self.mark(entry["summary"], **marks)
+        event = self.events[entry["id"]]
+        is_public = event.sender.source.verified and event.message.private is False
+        (self.public.add if is_public else self.public.discard)(event.id)
 
-    @rule(seconds=st.sampled_from([0.5, 5, 60, 3600, 4 * 86400]), asleep=st.booleans())
+    @rule()
+    def clear(self):
+        self.erase(self.world.earlier())
+        self.world.reading.clear(list(self.world.model.earlier))
+
+    @rule(seconds=st.sampled_from([0.5, 5, 60, 3600, DAY / 2, 4 * DAY]), asleep=st.booleans())
     def time_passes(self, seconds, asleep):
         self.world.wait(seconds, asleep=asleep)
+        self.clock += seconds
 
     @rule(seconds=st.sampled_from([-86400, 86400]))
     def the_clock_is_set(self, seconds):
@@ -191,47 +239,58 @@ class BrokerMachine(RuleBasedStateMachine):
     @rule(lit=st.booleans())
     def screen(self, lit):
         self.world.set_dark(not lit)
-        self.can_see["lit"] = lit
 
     @rule(locked=st.booleans())
     def lock(self, locked):
         reading = self.world.reading
         reading.leave("lock", 1e9, self.world.now) if locked else reading.come_back(None)
-        self.can_see["unlocked"] = not locked
 
     @rule()
     def crash(self):
+        def seen():
+            state = self.world.state() | {"earlier_revision": 0}
+            return state, self.world.entries(), self.world.model.history.notices
+
         self.world.settle()
-        before = self.world.state(), self.world.missed_rows()
+        before = seen()
         self.world.crash()
-        assert (self.world.state(), self.world.missed_rows()) == before
+        assert seen() == before
 
     @rule(cleanly=st.booleans(), wall=st.sampled_from([None, 0.0]))
     def reboot(self, cleanly, wall):
-        while not cleanly and self.world.store.schedule.due < math.inf:
-            self.world.wait(POWER_CUT_SECONDS)  # which it may lose
+        while not cleanly and self.world.store.due < math.inf:
+            self.time_passes(POWER_CUT_SECONDS, asleep=False)  # which it may lose
+        self.every_text_can_be_found_or_is_accounted_for()
         self.world.reboot(cleanly=cleanly, wall=wall)
-        self.can_see = dict.fromkeys(self.can_see, True)
-        self.traces |= {each for each, summary in self.owed.items() if UNSTORABLE in summary}
-        self.public -= self.traces
-        assert self.events.keys() <= self.owed.keys()
-        self.issued = sorted([*self.events, *self.world.missed()])  # other ids may come again
+        self.clock += 30
+        found = {row["summary"] for row in self.rows()}
+        self.texts = {s: t for s, t in self.texts.items() if s in found or not t.in_memory}
+        self.public &= {text.event_id for text in self.texts.values()}
+        self.last_id = max([0, *(row["id"] for row in self.rows())])  # other ids may come again
+
+    def rows(self):
+        state = self.world.state()
+        return state["events"] + state["snoozed"] + self.world.entries()
 
     @invariant()
-    def whatever_is_unread_can_be_read_or_was_counted(self):
+    def every_text_can_be_found_or_is_accounted_for(self):
+        """Unless it was erased in one of the three ways, it aged out or was counted as dropped."""
         self.world.settle()
-        unread = {each for each, event in self.events.items() if event.unread}
-        missed = set(self.world.missed())
-        assert not missed & self.events.keys()
-        assert unread | missed <= self.owed.keys()
-        assert not self.ended & self.events.keys()
-        for event_id in self.owed.keys() - unread - missed:
-            self.dropped += 1
-            del self.owed[event_id]
-        assert self.world.state()["dropped"] == self.dropped
-        for row in self.world.state()["events"] + self.world.missed_rows():
-            if row["id"] in self.owed.keys() - self.traces:
-                assert row["summary"] == self.owed[row["id"]]
+        rows = self.rows()
+        found = [row["summary"] for row in rows if row["source_id"]]
+        assert len(found) == len(set(found)) and len(rows) == len({row["id"] for row in rows})
+        assert not self.erased.intersection(found)
+        uncounted, dropped = 0, self.world.state()["dropped"]
+        for summary in self.texts.keys() - found:
+            text = self.texts.pop(summary)
+            uncounted += not (text.read and self.clock - text.seen_in_history >= DAY)
+        assert uncounted <= dropped - self.dropped
+        self.dropped = dropped
+        for event in self.events.values():
+            self.mark(event.message.summary, seen_in_history=self.clock)
+        for row in rows:
+            text = self.texts.get(row["summary"])
+            assert not text or text.read or row["unread"]
 
     @invariant()
     def private_text_stays_off_the_disk(self):
@@ -239,7 +298,7 @@ class BrokerMachine(RuleBasedStateMachine):
 
     @invariant()
     def the_boards_shell_accepts_the_reply(self):
-        line = self.world.views.history(Windows(), self.world.now)
+        line = self.world.views.history(Windows(), self.world.now, missed_row=True)
         reply = checked_history(line, clock_is_right=not self.world.boots)
         if any(not event["dismissible"] for event in reply["events"]):
             assert reply["preview"] is not None

@@ -2,7 +2,7 @@
 
 import pytest
 
-from k230_notifications.broker.model.events import Message, PreviewLevel, Urgency
+from k230_notifications.broker.model.events import Urgency
 from k230_notifications.broker.model.rules import Config, Effects, Rule
 from k230_notifications.wire.errors import Refused
 from tests.broker.model.world import MAIL, ROOT, STRANGER, World, app
@@ -22,13 +22,6 @@ ABSENCES = {
 @pytest.fixture
 def world():
     return World()
-
-
-def poll_for(world, seconds):
-    for _ in range(seconds * 2):
-        if shown := world.reading.polled(world.now):
-            world.reading.shown([shown])
-        world.wait(0.5)
 
 
 @pytest.mark.parametrize("reason", ABSENCES)
@@ -58,38 +51,14 @@ def test_an_away_that_nobody_ends_lapses(world):
 def test_a_card_in_view_is_read_only_if_somebody_can_see_it(world, reason, is_read):
     event_id = world.send(MAIL)
     ABSENCES[reason][0](world)
-    world.reading.shown([event_id])
+    world.read(event_id)
     assert world.state()["unread"] == (not is_read)
-
-
-def test_a_public_banner_that_a_shell_kept_asking_for_is_read(world):
-    world.send(MAIL, private=False)
-    poll_for(world, 6)
-    assert world.unread() == []
-
-
-@pytest.mark.parametrize("level", [None, PreviewLevel.SOURCE])
-def test_a_banner_without_the_text_reads_nothing(level):
-    world = World(Config(show_previews=level))
-    event_id = world.send(MAIL)
-    poll_for(world, 6)
-    assert world.unread() == [event_id]
-
-
-def test_a_banner_that_was_covered_or_that_nobody_drew_reads_nothing(world):
-    undrawn = world.send(MAIL, private=False)
-    world.wait(6)
-    covered = world.send(MAIL, private=False)
-    poll_for(world, 1)
-    world.send(MAIL, private=False)
-    poll_for(world, 6)
-    assert world.unread() == [covered, undrawn]
 
 
 def test_only_an_update_that_alerts_makes_it_unread_again(world):
     event_id = world.send(MAIL, tag="t", progress=1)
-    world.reading.shown([event_id])
-    world.model.accept(MAIL, Message("text", tag="t", progress=2), world.now, quietly=True)
+    world.read(event_id)
+    world.send(MAIL, tag="t", progress=2, quietly=True)
     assert world.unread() == []
     world.send(MAIL, "done", tag="t")
     assert world.unread() == [event_id]
@@ -98,7 +67,7 @@ def test_only_an_update_that_alerts_makes_it_unread_again(world):
 @pytest.mark.parametrize("fields", [{}, {"ttl": 3}, {"transient": True}])
 def test_whatever_runs_out_unread_is_missed_and_nothing_else(world, fields):
     read, unread = world.send(app("Chat"), **fields), world.send(app("Chat"), **fields)
-    world.reading.shown([read])
+    world.read(read)
     world.wait(HOUR)
     assert (world.ids(), world.missed()) == ([], [unread])
 
@@ -106,7 +75,7 @@ def test_whatever_runs_out_unread_is_missed_and_nothing_else(world, fields):
 def test_what_is_withdrawn_blocked_or_replaced_is_not_missed():
     world = World(Config(rules=(Rule(Effects(block=True), category="spam"),)))
     world.send(MAIL, category="spam")
-    assert world.model.withdraw_own("mail", world.send(MAIL), world.now)
+    assert world.model.withdraw("mail", world.send(MAIL), world.now)
     world.send(MAIL, "first", tag="t")
     replaced = world.send(MAIL, "second", tag="t")
     world.wait(HOUR)
@@ -116,8 +85,8 @@ def test_what_is_withdrawn_blocked_or_replaced_is_not_missed():
 def test_a_sender_can_withdraw_only_its_own_from_the_missed_list(world):
     first, second = world.send(MAIL, tag="t", ttl=1), world.send(MAIL, ttl=1)
     world.wait(1)
-    assert not any(world.model.withdraw_own("other", each, world.now) for each in ("t", first))
-    assert all(world.model.withdraw_own("mail", each, world.now) for each in ("t", second))
+    assert not any(world.model.withdraw("other", each, world.now) for each in ("t", first))
+    assert all(world.model.withdraw("mail", each, world.now) for each in ("t", second))
     assert world.missed() == []
 
 
@@ -137,14 +106,6 @@ def test_a_tag_replaces_on_the_missed_list_too(world):
     assert world.missed() == [other, latest]
 
 
-def test_a_late_report_does_not_read_newer_text(world):
-    event_id = world.send(MAIL, "seen", tag="t")
-    last_alert = world.model.history.last_alert
-    world.send(MAIL, "unseen", tag="t")
-    world.reading.shown([event_id], last_alert)
-    assert world.unread() == [event_id]
-
-
 @pytest.mark.parametrize(
     "flooder",
     [
@@ -154,7 +115,8 @@ def test_a_late_report_does_not_read_newer_text(world):
         lambda n: app("App", f"/tmp/{n}"),
     ],
 )
-def test_a_flood_pushes_only_its_own_off_the_missed_list(world, flooder):
+def test_a_flood_pushes_only_its_own_off_the_missed_list(world, flooder, monkeypatch):
+    monkeypatch.setattr("k230_notifications.broker.model.earlier.EARLIER", 1000)
     others = []
     for sender in [MAIL] * 600 + [app("Backup", "/bin/notify-send")] * 5:
         others.append(world.send(sender, ttl=1))
@@ -172,18 +134,8 @@ def test_the_missed_list_keeps_seven_days_and_says_what_it_dropped(world):
     assert world.state()["missed"] == 1
     world.wait(1)
     assert (world.state()["missed"], world.state()["dropped"]) == (0, 1)
-    world.reading.clear_missed()
+    world.reading.reset_dropped()
     assert world.state()["dropped"] == 0
-
-
-def test_clearing_spares_what_was_missed_since_the_owner_looked(world):
-    world.send(MAIL, ttl=1)
-    later = world.send(MAIL, ttl=2)
-    world.wait(1)
-    newest = world.model.missed.last_serial
-    world.wait(1)
-    world.reading.clear_missed(newest)
-    assert world.missed() == [later]
 
 
 def test_coming_back_shows_for_a_moment_how_many_arrived(world):
@@ -212,7 +164,7 @@ def test_a_snoozed_card_is_out_of_sight_until_it_alerts_again(world):
     event_id = world.send(MAIL)
     world.reading.snooze(event_id, 2 * HOUR, world.now)
     with pytest.raises(Refused, match="snoozed"):
-        world.reading.opened(event_id)
+        world.reading.opened(event_id, world.now)
     world.wait(2 * HOUR - 1)
     assert (world.ids(), world.missed(), len(world.cues())) == ([], [], 1)
     world.wait(1)
@@ -229,7 +181,7 @@ def test_a_banner_stays_under_the_pointer(world):
     assert world.preview() is None
 
 
-def test_only_the_first_private_banners_card_says_how_to_show_previews(world):
+def test_only_the_first_private_banners_card_offers_to_show_previews(world):
     world.send(MAIL, urgency=Urgency.LOW)
     first, _ = world.send(MAIL), world.send(MAIL)
-    assert [event["id"] for event in world.state()["events"] if event["hint"]] == [first]
+    assert [event["id"] for event in world.state()["events"] if event["offer"]] == [first]

@@ -77,7 +77,7 @@ class World:
         self.settle()
 
     def unsilence(self):
-        self.model.controls = self.model.controls.unsilenced(None, self.now.wall)
+        self.model.controls = self.model.controls.unsilenced({}, self.now.wall)
         self.settle()
 
     def set_dark(self, dark):

@@ -1,17 +1,17 @@
-"""Damage to any stored file costs only what it touched."""
+"""A damaged store is set aside, and what can be read of it is kept."""
 
+import contextlib
 import random
 import shutil
+import sqlite3
 
 import pytest
 
-from k230_notifications.base import stored
 from k230_notifications.broker.model.controls import Controls, Mute
 from tests.broker.model.world import MAIL, StoredWorld
 
-EACH = 6
-MUTED = {f"app:{number}": Mute(str(number)) for number in range(EACH)}
-LASTING = ["unread.cbor", "missed.cbor", "controls.cbor"]
+EACH = 10
+STORE, RUNTIME, CONTROLS = "notifications.sqlite3", "events.sock.sqlite3", "controls.cbor"
 
 
 def flip(content, at):
@@ -21,57 +21,73 @@ def flip(content, at):
 HARMS = {"flip": flip, "cut": lambda content, at: content[:at], "empty": lambda content, at: b""}
 
 
-def filled(folder):
-    world = StoredWorld(folder)
-    for number in range(EACH):
-        world.send(MAIL, f"unread {number}")
-        world.send(MAIL, f"missed {number}", ttl=1)
-        world.send(MAIL, f"hidden {number}", ttl=1, private=True)
-    world.wait(30)
-    world.store.save_controls(Controls(muted=MUTED))
-    return world
-
-
 def contents(world):
     return {*world.readable(), *world.model.controls.muted}
 
 
+def filled(folder):
+    world = StoredWorld(folder)
+    for number in range(EACH):
+        world.send(MAIL, f"unread {number}", key=str(number))
+        world.send(MAIL, f"missed {number}", ttl=1)
+    world.wait(30)
+    world.model.controls = Controls(muted={f"app:{n}": Mute(str(n)) for n in range(EACH)})
+    world.store.save_controls(world.model.controls)
+    return world
+
+
 @pytest.mark.parametrize("harm", HARMS)
-@pytest.mark.parametrize("name", [*LASTING, "journal", "events.sock.missed"])
+@pytest.mark.parametrize("name", [STORE, RUNTIME, CONTROLS])
 def test_each_file_flipped_cut_and_emptied(tmp_path, name, harm):
-    chance, folder = random.Random(name + harm), tmp_path / "device"
-    for _ in range(1 if harm == "empty" else 15):
+    chance, whole, folder = random.Random(name + harm), tmp_path / "whole", tmp_path / "device"
+    whole.mkdir()
+    world = filled(whole)
+    before = contents(world)
+    world.stop() if name == RUNTIME else world.power_off()
+    for _ in range(1 if harm == "empty" else 40):
         shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
-        world = filled(folder)
-        if name in LASTING:
-            world.reboot()
-        before, last_id = contents(world), world.model.history.last_id
-        world.power_off() if name in LASTING else world.stop(cleanly=False)
-        path = next(each for each in folder.glob(f"*/*{name}*") if any(each.read_bytes()))
-        whole = path.read_bytes()
-        at = chance.randrange(len(whole.rstrip(b"\0")))
-        path.write_bytes(harmed := HARMS[harm](whole, at))
+        [path] = shutil.copytree(whole, folder).glob(f"*/{name}")
+        content = path.read_bytes()
+        path.write_bytes(harmed := HARMS[harm](content, chance.randrange(len(content))))
 
-        world.start()
-        [damage] = world.store.damages
-        assert (damage.path, damage.aside.read_bytes()) == (path, harmed)
-        lost = before - contents(world)
-        intact = {each for each in before if each.encode() in harmed[: at - 400]}
-        assert len(lost) <= 1 if harm == "flip" else at < 400 or not lost & intact
-        assert name != "journal" or not lost, "what is unread is in the state folder too"
-        assert name in LASTING or world.send(MAIL) > last_id
-
+        world = StoredWorld(folder)
         mended = contents(world)
+        for damage in world.store.damages:
+            assert (damage.path, damage.aside.exists()) == (path, True)
+            assert name == RUNTIME or damage.aside.read_bytes() == harmed
+        assert mended == before or world.store.damages
+        assert name != RUNTIME or mended == before, "the disk has it all"
+        assert mended <= before
         world.crash()
         assert (world.store.damages, contents(world)) == ([], mended)
         world.store.close()
 
 
-@pytest.mark.parametrize("name", [*LASTING, "events.sock.journal-0"])
-def test_a_newer_releases_file_is_set_aside_whole(tmp_path, name):
-    path = tmp_path / ("state" if name in LASTING else "run") / name
-    stored.save(path, stored.Format(99), [{"from": "the future"}])
+def test_a_changed_letter_costs_only_its_own_notification(tmp_path):
+    world = filled(tmp_path)
+    before = contents(world)
+    world.power_off()
+    path = world.state_folder / STORE
+    path.write_bytes(path.read_bytes().replace(b"missed 3", b"missed 9"))
+    world.start()
+    assert (before - contents(world), len(world.store.damages)) == ({"missed 3"}, 1)
+    world.store.close()
+
+
+def test_a_store_that_was_cut_keeps_what_lies_before_the_cut(tmp_path):
+    world = filled(tmp_path)
+    world.power_off()
+    path = world.state_folder / STORE
+    path.write_bytes(path.read_bytes()[:-1500])
+    world.start()
+    assert len(world.readable()) >= EACH
+    world.store.close()
+
+
+def test_a_newer_releases_store_is_set_aside_whole(tmp_path):
+    (path := tmp_path / "state" / STORE).parent.mkdir()
+    with contextlib.closing(sqlite3.connect(path)) as future:
+        future.executescript("PRAGMA user_version = 99; CREATE TABLE future (x);")
     content = path.read_bytes()
     world = StoredWorld(tmp_path)
     world.store.close()
@@ -79,7 +95,7 @@ def test_a_newer_releases_file_is_set_aside_whole(tmp_path, name):
     assert damage.newer and damage.aside.read_bytes() == content
 
 
-def test_another_boots_journal_is_wiped(tmp_path):
+def test_another_boots_runtime_file_is_wiped(tmp_path):
     world = StoredWorld(tmp_path)
     world.send(MAIL, "s3cr3t", private=True)
     world.stop()

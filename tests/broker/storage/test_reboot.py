@@ -1,10 +1,11 @@
 """What is on the disk, when it gets there, and what comes back."""
 
 import stat
+from pathlib import Path
 
 import pytest
 
-from k230_notifications.broker.model.events import Button, Message
+from k230_notifications.broker.model.events import BusName, Button, Reason, Response
 from k230_notifications.broker.model.rules import Config, Effects, Rule
 from tests.broker.model.world import MAIL, StoredWorld, app
 
@@ -18,23 +19,26 @@ def world(tmp_path):
     world.store.close()
 
 
-def test_only_what_is_unread_comes_back_and_once(world):
+def test_history_and_what_ran_out_come_back_once(world):
     world.send(MAIL, "missed", ttl=1)
-    world.send(app("Chat"), "unread", buttons=(Button("Reply"),))
-    world.reading.shown([world.send(MAIL, "read")])
+    world.read(world.send(MAIL, "read, and expired", ttl=1))
+    world.send(app("Chat"), "unread", buttons=(Button("Reply"),), connection=BusName("b", ":1"))
+    world.read(world.send(MAIL, "read"))
     last = world.send(MAIL, "dismissed")
     world.reading.dismiss(last, world.now)
-    world.wait(1)
+    world.wait(30)
     for _ in range(2):
         world.reboot()
-        assert world.readable() == ["missed", "unread"]
-    assert (world.state()["events"][0]["actions"], world.preview(), world.cues()) == ([], None, [])
+        assert world.readable() == ["missed", "read", "read, and expired", "unread"]
+        assert (len(world.unread()), len(world.missed())) == (1, 1)
+    assert [event["actions"] for event in world.state()["events"]] == [[], []]
+    assert (world.preview(), world.cues()) == (None, [])
     assert world.send(MAIL) > last
 
 
 def test_ages_are_true_once_the_clock_is_and_never_too_small_before(world):
     def ages():
-        rows = world.state()["events"] + world.missed_rows()
+        rows = world.state()["events"] + world.entries()
         return [round(world.now.boot - row["since_boot"]) for row in rows]
 
     sent = world.now.wall
@@ -46,7 +50,7 @@ def test_ages_are_true_once_the_clock_is_and_never_too_small_before(world):
     world.now = world.now._replace(wall=sent + 7200)
     world.settle()
     assert ages() == [7200, 7200]
-    assert world.state()["events"][0]["timestamp"] == world.missed_rows()[0]["timestamp"] == sent
+    assert world.state()["events"][0]["timestamp"] == world.entries()[0]["timestamp"] == sent
 
 
 def test_what_came_on_a_wrong_clock_gets_its_true_time(world):
@@ -57,7 +61,7 @@ def test_what_came_on_a_wrong_clock_gets_its_true_time(world):
     world.wait(60)
     world.now = world.now._replace(wall=true_time + 60)
     world.reboot()
-    rows = world.state()["events"] + world.missed_rows()
+    rows = world.state()["events"] + world.entries()
     assert [row["timestamp"] for row in rows] == [true_time] * 2
 
 
@@ -75,32 +79,12 @@ def test_the_hour_goes_on_where_it_stopped(world, restart):
     assert world.missed() == [event_id]
 
 
-def test_what_is_read_at_once_is_never_written(world):
-    for _ in range(20):
-        event_id = world.send(MAIL, "fleeting")
-        for _ in range(5):
-            world.wait(1)
-            assert b"fleeting" not in world.on_disk()
-        world.reading.shown([event_id])
-
-
 def test_a_power_cut_loses_nothing_older_than_twenty_seconds(world):
     for number in range(60):
         world.send(MAIL, f"{number:02}", ttl=1 if number % 2 else None)
         world.wait(1)
     world.reboot(cleanly=False)
     assert world.readable()[:40] == [f"{number:02}" for number in range(40)]
-
-
-def test_text_is_private_on_the_disk_and_leaves_it_when_read_or_cleared(world):
-    unread, _ = world.send(MAIL, "in-history"), world.send(MAIL, "on-the-list", ttl=1)
-    world.wait(20)
-    assert b"in-history" in world.on_disk() and b"on-the-list" in world.on_disk()
-    assert {stat.S_IMODE(path.stat().st_mode) for path in world.state_folder.iterdir()} == {0o600}
-    world.reading.shown([unread])
-    world.reading.clear_missed()
-    world.wait(1)
-    assert b"in-history" not in world.on_disk() and b"on-the-list" not in world.on_disk()
 
 
 @pytest.mark.parametrize("ttl", [None, 1])
@@ -117,13 +101,15 @@ def test_text_is_private_on_the_disk_and_leaves_it_when_read_or_cleared(world):
 def test_private_text_leaves_only_a_trace(tmp_path, config, fields, ttl):
     world = StoredWorld(tmp_path, config)
     sent = world.now.wall
-    world.send(app("s3cr3t"), "s3cr3t", body="s3cr3t", tag="s3cr3t", ttl=ttl, **fields)
+    world.send(
+        app("s3cr3t"), "s3cr3t", body="s3cr3t", tag="s3cr3t", key="s3cr3t", ttl=ttl, **fields
+    )
     world.wait(60)
     world.crash()
     assert world.readable() == ["s3cr3t"]
     world.reboot()
     assert b"s3cr3t" not in world.on_disk()
-    [row] = world.state()["events"] + world.missed_rows()
+    [row] = world.state()["events"] + world.entries()
     assert (row["summary"], row["timestamp"]) == (TRACE, sent)
     world.store.close()
 
@@ -137,63 +123,12 @@ def test_turning_persist_off_takes_what_is_unread_off_the_disk(world):
     assert b"s3cr3t" not in world.on_disk()
 
 
-@pytest.mark.parametrize("private", [None, True])
-def test_a_sender_that_repeats_its_key_fills_in_its_card(world, private):
-    message = Message("Pills", key="k", tag="t", private=private, buttons=(Button("Snooze"),))
-    event_id = world.model.accept(MAIL, message, world.now)
-    world.reboot()
-    assert world.model.repeat(MAIL, message, world.now) == (event_id, "unread")
-    [event] = world.state()["events"]
-    assert (event["summary"], event["actions"], world.cues()) == ("Pills", ["Snooze"], [])
-
-
-def test_a_key_tells_its_sender_what_became_of_its_card(world):
-    messages = [Message(name, key=name) for name in ("read", "dismissed", "missed")]
-    read, dismissed, missed = (world.model.accept(MAIL, each, world.now) for each in messages)
-    world.reading.shown([read])
-    world.reading.dismiss(dismissed, world.now)
-    world.model.update(missed, expires=0)
-    world.reboot()
-    assert world.ids() == []
-    known = [world.model.repeat(MAIL, each, world.now) for each in messages]
-    assert known == [(read, "read"), (dismissed, "gone"), (missed, "gone")]
-    assert (world.ids(), world.missed()) == ([read], [missed])
-
-
-def test_a_snooze_outlasts_a_reboot(world):
-    event_id = world.send(MAIL)
-    world.reading.snooze(event_id, 600, world.now)
-    world.reboot()
-    assert world.ids() == []
-    world.wait(600)
-    assert (world.ids(), len(world.cues())) == ([event_id], 1)
-
-
-def test_what_a_crash_left_unsaved_is_saved_after_it(world):
-    world.send(MAIL, ttl=1)
-    world.wait(8 * 86400)
-    world.reading.clear_missed()
-    world.crash()
-    world.reboot(cleanly=False)
-    assert world.state()["dropped"] == 0
-
-
-def test_a_power_cut_does_not_leave_a_key_without_its_event(world):
-    world.send(MAIL)
-    world.wait(5)
-    young = Message("young", key="k")
-    world.model.accept(MAIL, young, world.now)
-    world.wait(6)
-    world.reboot(cleanly=False)
-    assert world.readable() == ["text"] and world.model.repeat(MAIL, young, world.now) is None
-
-
 def test_updates_cannot_put_off_a_write(world):
     for _ in range(5):
         world.send(MAIL, "Backing up", tag="t", progress=1)
         world.wait(5)
     assert b"Backing up" in world.on_disk()
-    world.model.accept(MAIL, Message("Failed", tag="t", progress=2), world.now, quietly=True)
+    world.send(MAIL, "Failed", tag="t", progress=2, quietly=True)
     world.wait(20)
     assert b"Failed" in world.on_disk()
 
@@ -225,3 +160,161 @@ def test_read_only_files_can_still_be_read(world, folder_mode):
     world.start()
     world.reboot()
     assert world.readable() == ["missed", "unread"]
+
+
+def test_what_is_dismissed_at_once_is_never_written(world):
+    for _ in range(20):
+        world.send(MAIL, "lasting")
+        event_id = world.send(MAIL, "fleeting")
+        for _ in range(5):
+            world.wait(1)
+            assert b"fleeting" not in world.on_disk()
+        world.reading.dismiss(event_id, world.now)
+    world.crash()
+    assert world.earlier() == ["fleeting"] * 20
+
+
+def test_text_is_private_on_the_disk_and_leaves_it_when_dismissed_or_cleared(world):
+    unread, _ = world.send(MAIL, "in-history"), world.send(MAIL, "on-the-list", ttl=1)
+    world.wait(30)
+    assert b"in-history" in world.on_disk() and b"on-the-list" in world.on_disk()
+    files = [*world.state_folder.iterdir(), *world.runtime.iterdir()]
+    assert {stat.S_IMODE(path.stat().st_mode) for path in files} == {0o600}
+    world.reading.clear(list(world.model.earlier))
+    world.reading.dismiss(unread, world.now)
+    world.wait(1)
+    assert b"in-history" not in world.on_disk()
+    assert not any(b"on-the-list" in path.read_bytes() for path in files)
+
+
+def test_an_opened_entry_stays_on_disk_as_read(world):
+    event_id = world.send(MAIL, "opened", ttl=1)
+    world.wait(3 * 86400)
+    world.read(event_id)
+    world.reboot()
+    world.wait(86000)
+    assert (world.earlier(), world.missed()) == (["opened"], [])
+
+
+def test_a_key_tells_its_sender_what_became_of_its_card(world):
+    read, dismissed = (world.send(MAIL, key=key) for key in ("read", "dismissed"))
+    world.read(read)
+    world.reading.dismiss(dismissed, world.now)
+    world.reboot()
+    known = [world.model.known("mail", key) for key in ("read", "dismissed", "new")]
+    assert known == [(read, "read"), (dismissed, "gone"), None]
+
+
+def test_a_private_cards_key_names_neither_itself_nor_its_sender_on_disk(world):
+    event_id = world.send(MAIL, key="clinic-results", private=True)
+    world.reboot()
+    assert b"clinic" not in world.on_disk() and b"mail" not in world.on_disk()
+    assert world.model.known("mail", "clinic-results") == (event_id, "unread")
+
+
+def test_a_power_cut_does_not_leave_a_key_without_its_event(world):
+    world.send(MAIL)
+    world.wait(5)
+    world.send(MAIL, "young", key="k")
+    world.wait(6)
+    world.reboot(cleanly=False)
+    assert world.readable() == ["text"] and world.model.known("mail", "k") is None
+
+
+def test_a_snoozed_card_comes_back_whole_and_on_time(world):
+    event_id = world.send(MAIL, buttons=(Button("Pay"),), ttl=30)
+    world.reading.snooze(event_id, 600, world.now)
+    world.reboot()
+    assert world.ids() == []
+    world.wait(570)
+    assert (world.state()["events"][0]["actions"], len(world.cues())) == (["Pay"], 1)
+
+
+def test_a_durable_card_and_its_response_survive_an_immediate_power_cut(world):
+    fields = {"durable": True, "buttons": (Button("Yes"),), "reply": "", "context": "q7"}
+    event_id = world.send(MAIL, "Deploy?", **fields)
+    world.reboot(cleanly=False)
+    [card] = world.state()["events"]
+    assert (card["summary"], card["actions"], card["reply"]) == ("Deploy?", ["Yes"], "")
+    event = world.model.history.get(event_id)
+    world.model.tell(event, Response(button=0), world.now)
+    world.model.close(event, Reason.DISMISSED, world.now)
+    world.reboot(cleanly=False)
+    pressed, closed = world.model.history.notices_for("mail").values()
+    assert (pressed["index"], pressed["context"], closed["reason"]) == (0, "q7", "dismissed")
+    world.model.acknowledge("another", closed["receipt"])
+    world.model.acknowledge("mail", pressed["receipt"])
+    world.reboot()
+    assert (world.ids(), list(world.model.history.notices)) == ([], [closed["receipt"]])
+
+
+def test_persist_false_holds_for_a_durable_card_and_its_response(tmp_path):
+    world = StoredWorld(tmp_path, Config(persist=False))
+    event_id = world.send(MAIL, "s3cr3t", durable=True, reply="", context="s3cr3t")
+    world.model.tell(world.model.history.get(event_id), Response(text="s3cr3t"), world.now)
+    world.wait(30)
+    world.crash()
+    assert b"s3cr3t" not in world.on_disk() and len(world.model.history.notices) == 1
+    world.store.close()
+
+
+def test_what_a_crash_left_unsaved_is_saved_after_it(world):
+    world.send(MAIL, "cleared", ttl=1)
+    world.wait(30)
+    world.reading.clear(list(world.model.earlier))
+    world.send(MAIL, "new")
+    world.crash()
+    world.reboot(cleanly=False)
+    assert world.readable() == ["new"]
+
+
+def test_saving_resumes_by_itself_when_the_folder_can_be_written_again(world):
+    dismissed = world.send(MAIL, "dismissed")
+    world.wait(30)
+    world.stop()
+    for path in world.state_folder.iterdir():
+        path.chmod(0o400)
+    world.start()
+    world.reading.dismiss(dismissed, world.now)
+    for number in range(100):
+        world.send(MAIL, f"{number:02}")
+    world.wait(60)
+    assert world.store.saving_fails
+    for path in world.state_folder.iterdir():
+        path.chmod(0o600)
+    world.wait(25)
+    assert not world.store.saving_fails
+    world.reboot(cleanly=False)
+    assert world.readable() == [f"{number:02}" for number in range(100)]
+
+
+@pytest.mark.parametrize(("size", "most"), [(200, 20_000), (8000, 40_000)])
+def test_a_save_writes_little_however_much_is_held(world, size, most):
+    def written():
+        return int(Path("/proc/thread-self/io").read_text().split("wchar:")[1].split()[0])
+
+    def counted_write(items, write=world.store._disk.write):
+        before = written()
+        write(items)
+        costs.append(written() - before)
+
+    for _ in range(300):
+        world.send(app("Chat"), body="x" * size)
+    world.wait(30)
+    costs, world.store._disk.write = [], counted_write
+    world.send(app("Chat"), body="y" * 200)
+    world.wait(30)
+    for step in range(3):
+        world.send(MAIL, f"{step}%", progress=step, tag="t")
+        world.wait(30)
+    assert len(costs) == 4 and max(costs) < most and costs[-1] < 10_000, costs
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_a_search_finds_words_in_any_case_and_takes_them_as_they_are(world, saved):
+    texts = ["Água FRIA", "água quente", "100% [ok]*", "Привет"]
+    ids = [world.send(app("Chat"), text, body="Body", ttl=1) for text in texts]
+    world.wait(30 if saved else 1)
+    searches = {"ÁGUA": ids[:2], "fria água": ids[:1], "[ok]*": ids[2:3], "?": [], "ПРИВ": ids[3:]}
+    for words, found in (searches | {"chat body": ids, "summary": []}).items():
+        assert sorted(world.store.search(words.split())) == found

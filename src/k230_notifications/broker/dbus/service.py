@@ -181,7 +181,7 @@ class Service:
     def _entry(self, event_id: int) -> Entry | None:
         """The entry of an event from this boot. No app remembers an older id."""
         entry = self._model.earlier.get(event_id)
-        return entry if entry and entry.left > 0 and entry.event_id == event_id else None
+        return entry if entry and entry.arrived > 0 and entry.event_id == event_id else None
 
     def _keep(self, pictures: Iterable[Picture]) -> str | None:
         for picture in pictures:
@@ -212,7 +212,7 @@ class Service:
             text = earlier.text(entry) if entry and entry.unread else None
             text = text if text and text.sender.app_names else None  # it came over the bus
             if entry and text and caller.may_close(source, text, sender_connected=False):
-                if now.boot > entry.left + ECHO_SECONDS:
+                if now.boot > entry.since + ECHO_SECONDS:
                     earlier.mark_read(entry, now.boot, Reason.WITHDRAWN)
             elif named:
                 raise DBusError(ErrorType.ACCESS_DENIED, "that notification belongs to another app")

@@ -75,7 +75,9 @@ def for_disk(event: Event) -> Event | None:
             icon = None if image and image.startswith("/") else image  # copies are in memory
             look = Look(message.look.progress, image=icon, hint=message.look.hint)
             ongoing = message.ongoing and message.keeping.durable
-            whole = copy.message._replace(actions=message.actions, look=look, ongoing=ongoing)
+            whole = copy.message._replace(
+                key=message.key, ongoing=ongoing, look=look, actions=message.actions
+            )
             copy = copy._replace(message=whole)
     elif event.unread:
         nothing = Message("", priority=message.priority, urgency=message.urgency)

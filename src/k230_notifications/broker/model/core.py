@@ -499,7 +499,7 @@ class Model:
             if copies.expired_while_off(event, epoch, now.boot):
                 self.update(event.id, expires=now.boot)
         for entry in self.earlier if step else ():
-            if entry.left > 0 and (text := self.earlier.text(entry)):
+            if entry.arrived > 0 and (text := self.earlier.text(entry)):
                 self.earlier.rewrite(copies.with_clock_moved(text, step))
 
 

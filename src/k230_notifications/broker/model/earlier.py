@@ -36,8 +36,8 @@ class Entry(NamedTuple):
     alert: int
     unread: bool
     ending: Reason
-    left: float  # when it left history, on the boot clock
-    since: float  # from when its time here counts: when it left, or else when it was read
+    arrived: float  # on the boot clock
+    since: float  # from when its time here counts: when it left history, or when it was read
 
 
 class _Pool:
@@ -93,7 +93,7 @@ class _Pool:
 
 
 def _ends_in_flood(entries: Reversible[Entry]) -> bool:
-    return is_flood(map(attrgetter("since"), reversed(entries)))
+    return is_flood(map(attrgetter("arrived"), reversed(entries)))
 
 
 class Earlier:
@@ -137,8 +137,8 @@ class Earlier:
         """Returns how many entries were dropped to make room. Read ones go first."""
         sender = text.sender
         holder = shared_holder(sender.program, sender.source.id, sender.owner)
-        marks = text.message.tag, text.alert, text.unread, ending
-        self.index(Entry(text.id, event_id, self.last_serial + 1, holder, *marks, boot, boot))
+        marks = text.message.tag, text.alert, text.unread, ending, text.since_boot
+        self.index(Entry(text.id, event_id, self.last_serial + 1, holder, *marks, boot))
         self.rewrite(text)
         if len(self) <= EARLIER:
             return 0

@@ -139,7 +139,6 @@ class Views:
             "trace": source == TRACE,
             "unread": entry.unread,
             "links": _links(event),
-            "left": event.timestamp + round(entry.left - event.since_boot),
             "ending": cast(messages.Ending, entry.ending.value),
         }
 

@@ -19,7 +19,7 @@ PRAGMA user_version = {VERSION};
 CREATE TABLE events (
     id INTEGER PRIMARY KEY, base, checksum,
     -- An entry in Earlier has these. An event in history has NULL.
-    event_id, serial, program, source_id, owner, tag, alert, unread, ending, left_at, since,
+    event_id, serial, program, source_id, owner, tag, alert, unread, ending, arrived, since,
     name, summary, body, record
 );
 CREATE TABLE facts (kind, number, value, position, PRIMARY KEY (kind, number)) WITHOUT ROWID;
@@ -100,11 +100,11 @@ class Database:
 
     def write(self, items: Iterable[Row | Fact], *, tombstones: bool = False) -> None:
         """All or nothing. Without `tombstones`, a tombstone deletes. Raises one of FAILURES."""
-        execute, checked = self._connection.execute, self._pragmas is ON_DISK
+        execute = self._connection.execute
         with self._connection:
             for item in items:
                 if isinstance(item, Row) and (item.event or tombstones):
-                    execute(_PUT_ROW, _columns(item, _checksum(item) if checked else None))
+                    execute(_PUT_ROW, _columns(item))
                 elif isinstance(item, Row):
                     execute("DELETE FROM events WHERE id = ?", item[:1])
                 elif item.value or tombstones:
@@ -203,8 +203,9 @@ def _row(values: tuple[Any, ...]) -> Row:
     return Row(values[0], values[1], entry if entry[0] else None, event if event[3] else None)
 
 
-def _columns(row: Row, checksum: int | None) -> tuple[Any, ...]:
-    return row.id, row.base, checksum, *(row.entry or (None,) * 11), *(row.event or (None,) * 4)
+def _columns(row: Row) -> tuple[Any, ...]:
+    entry, event = row.entry or (None,) * 11, row.event or (None,) * 4
+    return row.id, row.base, _checksum(row), *entry, *event
 
 
 def _checksum(row: Row) -> int:
@@ -213,4 +214,4 @@ def _checksum(row: Row) -> int:
 
 
 def _is_intact(values: tuple[Any, ...]) -> bool:
-    return len(values) == 18 and values[2] in (None, _checksum(_row(values)))
+    return len(values) == 18 and values[2] == _checksum(_row(values))

@@ -36,7 +36,7 @@ from typing import Any, NamedTuple
 
 from ...base.files import lock
 from ...base.program import Failure
-from ...base.stored import MALFORMED, Damage
+from ...base.stored import MALFORMED
 from ...wire.framing import to_json
 from ..model import copies
 from ..model.controls import Controls
@@ -253,17 +253,13 @@ class Store:
     # Reading
 
     def _fetch(self, entry_id: int) -> Event | None:
-        with contextlib.suppress(*FAILURES):
+        with contextlib.suppress(*FAILURES, *MALFORMED):  # it may be damaged while we run
             row = self._runtime.row(entry_id) or self._disk.row(entry_id)
             return row and self._event_in(row)
         return None
 
     def _event_in(self, row: Row) -> Event | None:
-        with contextlib.suppress(*MALFORMED):
-            if row.event:
-                event = event_from(*row.event[1:])
-                return copies.shifted(event, row.base - self._base)
-        return None
+        return row.event and copies.shifted(event_from(*row.event[1:]), row.base - self._base)
 
     def _load(self) -> None:
         on_disk, in_runtime = _clock_in(self._disk), _clock_in(self._runtime)
@@ -277,13 +273,10 @@ class Store:
         history.presence = Presence(on_disk.present_seconds)
         for row in self._current_rows():
             history.last_id = max(history.last_id, row.id)
-            try:
-                if row.entry:
-                    entries.append(_entry(row, row.base - self._base))
-                elif event := self._event_in(row):
-                    history.put(event)
-            except MALFORMED:
-                self._runtime.damage = Damage(self._runtime.path)  # the disk's have checksums
+            if row.entry:
+                entries.append(_entry(row, row.base - self._base))
+            elif event := self._event_in(row):
+                history.put(event)
         for entry in sorted(entries, key=lambda entry: (entry.since, entry.serial)):
             self.earlier.index(entry)
             history.last_alert = max(history.last_alert, entry.alert)
@@ -335,15 +328,15 @@ def _clock_in(database: Database) -> _Clock:
 
 def _columns(entry: Entry) -> tuple[Any, ...]:
     marks = entry.tag, entry.alert, int(entry.unread), entry.ending.value
-    return entry.event_id, entry.serial, *entry.holder, *marks, entry.left, entry.since
+    return entry.event_id, entry.serial, *entry.holder, *marks, entry.arrived, entry.since
 
 
 def _entry(row: Row, shift: float) -> Entry:
     assert row.entry
-    event_id, serial, program, source_id, owner, tag, alert, unread, ending, left, since = row.entry
+    event_id, serial, program, source_id, owner, tag, alert, unread, ending, *times = row.entry
     holder = shared_holder(program, source_id, owner)
     marks = tag, alert, bool(unread), Reason(ending)
-    return Entry(row.id, event_id, serial, holder, *marks, left + shift, since + shift)
+    return Entry(row.id, event_id, serial, holder, *marks, *(time + shift for time in times))
 
 
 def _claim(state_folder: Path, socket: Path) -> tuple[int | None, Path]:
