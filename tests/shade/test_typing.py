@@ -12,7 +12,7 @@ from tools.lab.input_method import InputMethod
 WINDOW = """
 import json, sys
 from gi.repository import GLib
-from k230_notifications.shade.display.connection import Connection
+from k230_notifications.shade.display.connection import WaylandClient
 from k230_notifications.shade.display.loop import Reader
 from k230_notifications.shade.display.surface import Place, Surface
 
@@ -27,7 +27,7 @@ def obey():
     exec(input(), globals())
     connection.after_roundtrip(lambda: say("done"))
 
-connection = Connection(lambda: None, sys.exit)
+connection = WaylandClient(lambda: None, sys.exit)
 keyboard, clipboard = connection.seat.keyboard, connection.clipboard
 [output] = connection.outputs.usable()
 place = Place(connection, output, output.screen(None), False, lambda: None)

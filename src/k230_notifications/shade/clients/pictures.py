@@ -72,11 +72,6 @@ class Pictures:
             self._gather.start_unless_running(GATHER_SECONDS)
         return picture
 
-    file = get
-
-    def icon(self, name: str, side: int, colour: object) -> Any:
-        return self.get(name, side).image
-
     def forget(self, *, everything: bool = False) -> None:
         """Drop the large pictures. Icons stay, since each app's next banner wants its own again."""
         self._in_use.clear()

@@ -108,6 +108,3 @@ class WaylandClient:
         if bound := self._bind(interface, version):
             return bound
         raise Failure(f"this compositor has no {interface.name}; use one that does, such as Sway")
-
-
-Connection = WaylandClient

@@ -54,9 +54,6 @@ def check_stylesheet(owners: Path | None) -> list[str]:
     return []
 
 
-parse_stylesheet = check_stylesheet
-
-
 def _read(owners: Path | None, theme: str) -> Stylesheet:
     paths = _FOLDER / "style.css", _FOLDER / "light.css" if theme == "light" else None, owners
     try:

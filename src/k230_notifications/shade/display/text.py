@@ -85,11 +85,6 @@ class Text:
             self.width, self.height = layout.get_pixel_size()
         return self
 
-    def caret_x(self, before: str) -> float:
-        """Where the caret stands after this much of the text."""
-        strong, _ = self._layout.get_cursor_pos(len(before.encode()))
-        return float(strong.x / Pango.SCALE)
-
     def caret(self, before: str) -> Box:
         """The caret's place after this much of the text. It is as high as its line."""
         strong, _ = self._layout.get_cursor_pos(len(before.encode()))

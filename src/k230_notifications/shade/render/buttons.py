@@ -145,36 +145,3 @@ def _lead(style: Style, button: Button) -> int:
 
 def _label(style: Style, button: Button, width: float) -> Text:
     return style.label(button.label, width - _lead(style, button) - PADDING, centred=True)
-
-
-def draw_buttons(
-    sketch: Sketch,
-    parent: Style,
-    node: str,
-    buttons: Sequence[Button],
-    line: Box,
-    margin: float = 7,
-) -> None:
-    """They share the spare width, or the shortage. Beside labels, a lone glyph stays square."""
-    widths = [natural_width(parent / node, button) for button in buttons]
-    spare = line.width - sum(widths)
-    if spare < 0:
-        shares = [width - TARGET for width in widths]
-    else:
-        shares = [float(not button.glyph_only) for button in buttons]
-    shares = shares if any(shares) else [1.0] * len(buttons)
-    x = line.x
-    for button, width, share in zip(buttons, widths, shares, strict=True):
-        right = x + width + spare * share / sum(shares)
-        box = Box(round(x), line.y, round(right) - round(x), line.height)
-        draw_button(sketch, parent, node, button, box, margin)
-        x = right
-
-
-def draw_trailing(sketch: Sketch, parent: Style, box: Box, button: Button, about: str) -> float:
-    """A plain button at the end of a box. Returns the width that it leaves."""
-    width = min(box.width / 2, natural_width(parent / "action.plain", button))
-    place = Box(box.right - width, box.y, width, box.height)
-    draw_button(sketch, parent, "action.plain", button, place)
-    sketch.targets[-1] = sketch.targets[-1]._replace(description=about)
-    return box.width - width

@@ -31,9 +31,6 @@ class Byline(NamedTuple):
     glyph: str | None = None
 
 
-Sender = Byline
-
-
 class Face:
     """Builds the sketch of one card. Each method adds a part at `y`, and moves `y` below it."""
 
@@ -137,9 +134,11 @@ class Face:
 
     def buttons(self, buttons: list[Button], *, one_line: bool = False) -> None:
         """Add buttons, as many to a line as fit."""
-        if buttons:
-            line = Box(self._left - 6, self.y + 6, self._width + 12, 0)
-            self.y = flow_buttons(self._sketch, self.style, "action", buttons, line, margin=12)
+        self.y = self._flow(self._sketch, buttons)
+
+    def buttons_height(self, buttons: list[Button]) -> float:
+        """How far `buttons` would move down."""
+        return self._flow(Sketch(self._sketch.width), buttons) - self.y
 
     def finish(self, padding: float) -> Sketch:
         self._sketch.height = max(TARGET, round(self.y + padding))
@@ -158,6 +157,10 @@ class Face:
     ) -> None:
         """Make the whole card a target, beneath its buttons. Call it after `finish`."""
         self._sketch.targets.insert(0, Target(self._whole(), name, intent, detail, role=role))
+
+    def _flow(self, sketch: Sketch, buttons: list[Button]) -> float:
+        line = Box(self._left - 6, self.y + (6 if buttons else 0), self._width + 12, 0)
+        return flow_buttons(sketch, self.style, "action", buttons, line, margin=12)
 
     def _header_parts(
         self, byline: Byline, age: str, reserved: float
