@@ -14,13 +14,12 @@ GREEN_SVG = """<svg xmlns="http://www.w3.org/2000/svg" width="8" height="8">
 </svg>"""
 # Where things are on the board's panel.
 FIRST_CARD, ANSWER, PAUSE = (284, 220), (410, 210), (284, 385)
-REMINDERS, LAST_CONTROL, NAME, KEY, DONE = (
-    (344, 1152),
-    (420, 1152),
-    (284, 205),
-    (284, 1050),
-    (510, 777),
-)
+DO_NOT_DISTURB, REMINDERS, LAST_BUTTON = (150, 1152), (344, 1152), (420, 1152)
+FIRST_ITEM, SECOND_ITEM = (230, 150), (230, 255)
+KEY, DONE = (284, 1050), (510, 777)
+# These two are beside their labels, where a chosen cell shows its colour.
+SEVEN_WHEN_NEW, NINE_WHEN_EDITING = (115, 754), (298, 533)
+FIRST_SOURCE, PASSES_DO_NOT_DISTURB = (470, 665), (458, 1040)
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -110,37 +109,95 @@ def test_a_call_is_answered_from_its_banner(vm):
     until(vm, BANNER, shown=False)
 
 
-def test_a_reminder_is_set_by_touch_alone(vm):
+def open_with_no_cards(vm):
+    vm.request("dismiss-all")
+    vm.request("clear-missed")
+    until(vm, BANNER, shown=False)
+    vm.touch.swipe((284, 8), (284, 700))
+    until_at(vm, (REMINDERS[0], REMINDERS[1] - 30), CONTROL)
+
+
+def test_a_reminder_is_set_and_edited_by_touch_alone(vm):
     def free_height():
         return vm.sway("--type", "get_workspaces")[0]["rect"]["height"]
 
     def pending():
-        listed = vm.run("k230-triggers", "remind", "--list", "--json", user="shell").stdout
-        return [each for each in json.loads(listed) if len(each["text"]) == 1]
+        return json.loads(
+            vm.run("k230-triggers", "remind", "--list", "--json", user="shell").stdout
+        )
+
+    def cancel_all():
+        for reminder in pending():
+            vm.run("k230-triggers", "remind", "--cancel", reminder["id"], user="shell")
+
+    def choose(cell):
+        vm.touch.tap(*cell)
+        until_at(vm, cell, ACCENT)
+
+    def save():
+        vm.touch.tap(*LAST_BUTTON)
+        until(vm, ACCENT, shown=False)
+        until_at(vm, (30, FIRST_ITEM[1]), CARD)  # the list, with the reminder in it
+        [reminder] = pending()
+        return reminder
 
     vm.spawn("keyboard", "wvkbd-mobintl", "--hidden", "-H", "400", "-L", "400")
     vm.systemctl("start", "k230-triggers")
-    vm.request("emit", summary="A card", user="root")
-    pull_down(vm)
+    cancel_all()
+    open_with_no_cards(vm)
     vm.touch.tap(*REMINDERS)
-    until_at(vm, (294, 1120), CONTROL)  # a gap between buttons on the page before
-    vm.touch.tap(*LAST_CONTROL)  # New reminder
     until(vm, ACCENT)
-    vm.touch.tap(*NAME)
+    choose(SEVEN_WHEN_NEW)
+    first = save()
+    assert first["due"][11:16] == "07:00"
+
+    vm.touch.tap(*FIRST_ITEM)
+    until(vm, ACCENT)
+    vm.touch.tap(*SECOND_ITEM)  # its text
     vm.wait_for(lambda: free_height() == 832, "the shade to call the keyboard")
     until_at(vm, (DONE[0] - 30, DONE[1]), ACCENT)
     vm.touch.tap(*KEY)
     vm.screenshot("vm-reminder.png")
     vm.touch.tap(*DONE)
     vm.wait_for(lambda: free_height() == 1232, "the keyboard to go")
-    until_at(vm, (530, 1152), CONTROL)
-    vm.touch.tap(*LAST_CONTROL)  # Set for the next hour
-    until(vm, ACCENT, shown=False)
-    [reminder] = pending()
-    assert reminder["text"].isalpha()
+    until_at(vm, (535, 1152), CONTROL)
+    choose(NINE_WHEN_EDITING)
+    edited = save()
+    assert (edited["id"], edited["due"][11:16]) == (first["id"], "09:00")
+    assert edited["text"][:-1] == first["text"]
     vm.run("k230-shade", "close", user="shell")
-    vm.run("k230-triggers", "remind", "--cancel", reminder["id"], user="shell")
+    cancel_all()
     vm.systemctl("stop", "k230-triggers", "keyboard")
+
+
+def test_one_source_is_let_through_do_not_disturb_by_touch_alone(vm):
+    def has_banner(user):
+        sent = vm.request("emit", summary="Knock", user=user)["id"]
+        return not vm.request("explain", id=sent)["show"].startswith("no banner")
+
+    vm.request("emit", summary="Now the latest source", user="root")
+    source_id = vm.request("switches")["sources"][0]["source_id"]
+    open_with_no_cards(vm)
+    # The lowest accent on the empty page is that of the links to Earlier and Settings.
+    vm.touch.tap(420, Screen(vm.portable_pixmap()).box_of(ACCENT, least=3)[3] - 12)
+    until_at(vm, FIRST_SOURCE, CARD)
+    vm.touch.tap(*FIRST_SOURCE)
+    switch = (PASSES_DO_NOT_DISTURB[0] + 50, PASSES_DO_NOT_DISTURB[1])
+    until_at(vm, switch, CONTROL)
+    vm.touch.tap(*switch)
+    until_at(vm, PASSES_DO_NOT_DISTURB, ACCENT)
+    vm.screenshot("vm-settings.png")
+    vm.touch.tap(*LAST_BUTTON)  # Back
+    until(vm, CARD, shown=False)
+    try:
+        vm.touch.tap(*DO_NOT_DISTURB)
+        vm.wait_for(lambda: vm.state()["dnd"]["active"], "Do Not Disturb")
+        vm.touch.swipe((284, 1215), (284, 600))
+        assert (has_banner("shell"), has_banner("root")) == (False, True)
+    finally:
+        vm.run("k230-shade", "close", user="shell")
+        vm.request("dnd", mode="off")
+        vm.request("breakthrough", source_id=source_id)
 
 
 def test_the_decoder_and_the_media_card_work_under_the_unit(vm):

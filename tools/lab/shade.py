@@ -5,7 +5,6 @@ import signal
 import socket
 import struct
 import sys
-import time
 import zlib
 from pathlib import Path
 
@@ -16,7 +15,6 @@ from .session import Daemon, wait_for
 BLACK, INK = (0, 0, 0), (0xF4, 0xF5, 0xF7)
 CARD = (0x18, 0x1A, 0x1F)
 BANNER, CRITICAL_BANNER = (0x24, 0x27, 0x2E), (0x4A, 0x1B, 0x1D)
-STILL_SECONDS = 0.45
 UNREAD_MARK = (0xB8, 0x86, 0x2F)
 PLAYER = Path(__file__).with_name("player.py")
 
@@ -156,25 +154,19 @@ class Person:
 
     def aim(self, name):
         """Its centre, once it has come to rest: the shade ignores a tap on what has just moved."""
-        places = [None]
-
-        def at_rest():
-            item = self.find(name)
-            places.append(None if item.busy else item.centre)
-            return places[-1] == places[-2] and places[-1]
-
-        if self.banners():
-            time.sleep(STILL_SECONDS)
-        return wait_for(at_rest, f"{name!r} to come to rest")
+        return self._at_rest(lambda: self.find(name), repr(name)).centre
 
     def tap(self, name):
         self.pointer.click(*self.aim(name))
 
     def tap_banner(self, ending=""):
-        """On its text. It refuses a tap in its first moments, as `aim` allows for."""
-        found = wait_for(lambda: [b for b in self.banners() if b.name.endswith(ending)], "a banner")
-        time.sleep(STILL_SECONDS)
-        self.pointer.click(found[0].centre[0], found[0].box[1] + 70)
+        """On its text, and not on one of its buttons."""
+
+        def found():
+            return next((each for each in self.banners() if each.name.endswith(ending)), None)
+
+        banner = self._at_rest(found, "a banner")
+        self.pointer.click(banner.centre[0], banner.box[1] + 70)
 
     def hold(self, name):
         """A long press, until its menu has come."""
@@ -194,3 +186,14 @@ class Person:
 
     def wait_until_gone(self, name):
         wait_for(lambda: not any(each.endswith(name) for each in self.names()), f"{name!r} to go")
+
+    def _at_rest(self, find, what):
+        """An item that takes taps, and that two looks in a row have found in the same place."""
+        boxes = [None]
+
+        def still():
+            item = find()
+            boxes.append(item.box if item and not item.busy else None)
+            return boxes[-1] and boxes[-1] == boxes[-2] and item
+
+        return wait_for(still, f"{what} to come to rest")

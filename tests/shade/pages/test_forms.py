@@ -29,7 +29,7 @@ def test_a_time_takes_at_most_a_few_taps_and_is_never_in_the_past(pages, now, ta
 
 
 def test_an_edit_leaves_a_schedule_alone_unless_it_was_touched(pages):
-    due = {"due": "2027-01-04T08:12:00+00:00", "repeats_label": "Mon, Thu"}
+    due = {"due": "2027-01-04T08:12:00+00:00", "repeats_label": "Mon, Thu", "repeat": None}
     reminder = {"id": 7, "text": "Bins", "public": False, "paused": False, **due}
     pages.tap("Reminders")
     pages.answer({"reminders": [reminder], "pending": 1, "enabled": True})

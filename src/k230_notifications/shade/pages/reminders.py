@@ -197,9 +197,10 @@ class ReminderForm(Page):
         )
 
     def _rhythm_label(self) -> str:
-        if self._rhythm:
-            return _rhythms()[self._rhythm]
-        return (self._edited and self._edited["repeats_label"]) or _("Once")
+        if self._rhythm or not (edited := self._edited):
+            return _rhythms()[self._rhythm or ("once", 1)]
+        offered = edited["repeat"] and _rhythms().get((edited["repeat"], edited["interval"]))
+        return offered or edited["repeats_label"]
 
     # What its buttons do
 

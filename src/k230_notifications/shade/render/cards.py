@@ -1,25 +1,22 @@
 """The look of a card: a notification, a conversation, an entry in Earlier or a media player."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Any
 
 from ...base.language import _, ngettext
 from ...wire.limits import LINKS
-from ...wire.messages import Card, EarlierEntry, Link, Preview
+from ...wire.messages import Card, EarlierEntry, Link
 from ..clients.pictures import Pictures
 from ..display.stylesheet import Style
 from ..model import links, words
-from ..model.geometry import TARGET
 from ..model.intents import Button, Intent, Verb
 from ..model.rows import CardRow, EarlierRow, MediaRow
-from .face import HEADER, PADDING, THUMBNAIL, Byline, Face
+from .face import PADDING, THUMBNAIL, Byline, Face
 from .sketch import Sketch
 
 SPACING = 12  # between cards
 CORNER = 44  # of the header, for a chevron
 COUNT = 56  # of the header, for the number of a conversation's messages
-BANNER_BUTTONS = 3  # in one line, under which the board's keyboard still fits in landscape
 PICTURE_HEIGHT = 320
 MESSAGES_SHOWN = 5  # the latest of a conversation, until it is expanded
 MESSAGE_SPACING = 10
@@ -31,25 +28,6 @@ class Cards:
     def __init__(self, style: Style, width: float, pictures: Pictures, density: float) -> None:
         self.style, self.width = style, width
         self._pictures, self._density = pictures, density
-        self._backdrop = lru_cache(2)(self._new_backdrop)
-
-    def banner(self, preview: Preview, more: int, *, closable: bool) -> Sketch:
-        face, buttons = self._face(preview["priority"]), _presses(preview)[:BANNER_BUTTONS]
-        face.y += HEADER
-        face.text(preview["summary"], preview["body"], lines=(1, 1 if buttons else 2))
-        face.progress(preview["progress"])
-        face.buttons(buttons, one_line=True)
-        if more:
-            name = ngettext("{count} more notification", "{count} more notifications", more)
-            face.count(more, name.format(count=more), CORNER if closable else 0)
-        if closable:
-            face.corner("close", _("Close"), Intent(Verb.HIDE, preview["id"]))
-        sketch = face.finish(10 if buttons else PADDING)
-        tap = Intent(Verb.TAP, preview["id"])
-        face.describe(words.spoken(preview), tap, preview["body"], "notification")
-        byline = _byline(preview, preview["icon_file"], anonymous=preview["private"])
-        sketch.underlay(self._backdrop(byline, preview["priority"], sketch.height, closable))
-        return sketch
 
     def card(self, row: CardRow) -> Sketch:
         event, count = row.newest, len(row.messages)
@@ -128,14 +106,6 @@ class Cards:
     def _face(self, classes: str) -> Face:
         return Face(self.style / f"card.{classes}", self.width, self._pictures, self._density)
 
-    def _new_backdrop(self, byline: Byline, priority: str, height: float, closable: bool) -> Sketch:
-        face = self._face(priority)
-        face.header(byline, "", 0.7 * TARGET + (CORNER if closable else 0))
-        face.y = height
-        sketch = face.finish(0)
-        face.background()
-        return sketch
-
     def _image(self, name: str | None, side: float, version: str = "") -> Any:
         """A cairo image; None while it is decoded, so that it has room; False if there is none."""
         if not name:
@@ -144,15 +114,13 @@ class Cards:
         return False if picture.failed else picture.image
 
 
-def _byline(
-    event: Card | Preview | EarlierEntry, icon_file: str | None, *, anonymous: bool
-) -> Byline:
+def _byline(event: Card | EarlierEntry, icon_file: str | None, *, anonymous: bool) -> Byline:
     unverified = event["source"] != event["name"]
     glyph = "bell" if anonymous else None
     return Byline(event["name"], unverified, event["icon"], icon_file, glyph)
 
 
-def _presses(event: Card | Preview) -> list[Button]:
+def _presses(event: Card) -> list[Button]:
     return [
         Button(label, Intent(Verb.PRESS, event["id"], (index, label)))
         for index, label in enumerate(event["actions"])

@@ -1,3 +1,0 @@
-from .text_field import Drafts
-
-__all__ = ["Drafts"]
