@@ -1,12 +1,22 @@
+import shlex
+import sys
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tools.lab import Bus, Lab, Sway
+from tools.lab.docs import CHECKOUT
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes(specs):
+    for spec in specs:
+        spec.python = shlex.join([sys.executable, str(CHECKOUT / "tools/lab/worker.py")])
 
 
 @pytest.fixture

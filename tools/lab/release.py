@@ -26,8 +26,8 @@ def release_tree():
 class ReleasedLab(Lab):
     """A lab in which every `k230-` command is the release's."""
 
-    def __init__(self):
-        super().__init__()
+    def __init__(self, runtime=None):
+        super().__init__(runtime)
         project = tomllib.loads((release_tree() / "pyproject.toml").read_text())["project"]
         for program, entry_point in project["scripts"].items():
             module, function = entry_point.split(":")
