@@ -17,11 +17,11 @@ let
         hypothesis
         jeepney
         mypy
+        psutil
         pytest
         pytest-timeout
         pytest-xdist
         pywebpush
-        types-psutil
       ]);
     ignoreCollisions = true; # pywebpush brings the stock aiohttp
   };

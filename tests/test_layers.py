@@ -9,7 +9,7 @@ import pytest
 from tools.lab.docs import CHECKOUT
 
 SOURCE, PROJECT = CHECKOUT / "src", "k230_notifications"
-IO = {"asyncio", "cairo", "dbus_fast", "gi", "i3ipc", "os", "pywayland", "socket", "subprocess"}
+IO = {"asyncio", "cairo", "dbus_fast", "gi", "os", "pywayland", "socket", "subprocess"}
 IO |= {"time", f"{PROJECT}.base.wall_timer"}
 
 
