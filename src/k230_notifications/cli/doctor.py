@@ -1,21 +1,26 @@
 """`doctor`: what is wrong with this installation, and how to mend it."""
 
+import json
 import os
-import re
+import shutil
 import stat
+import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from .. import __version__
-from ..base.paths import data_folders
-from ..wire import operations
-from ..wire.address import runtime_folder
+from ..base import control
+from ..base.paths import state_folder
+from ..wire import operations, reminders
 from ..wire.client import Client
 from ..wire.errors import BrokerError
 from ..wire.messages import BusReport, Inspection, PinReport, SwayReport
-
-BUS_NAME = "org.freedesktop.Notifications"
+from ..wire.switches import shade_path
+from . import rivals
+from .rivals import BUS_NAME
+from .user_setup import programs_folder, why_not_installed
+from .user_units import AGENT, SHADE, TRIGGERS
 
 
 class Finding(NamedTuple):
@@ -30,12 +35,13 @@ class Finding(NamedTuple):
 
 
 def examine(broker: Client) -> Iterator[Finding]:
+    is_polled = False
     try:
         report = broker.call(operations.INSPECT({}))
     except BrokerError as error:
-        fact, _, remedy = str(error).rpartition("; ")
-        yield Finding("socket", fact or remedy, remedy)
+        yield Finding("socket", error.problem, error.remedy or "restart the broker")
     else:
+        is_polled = report["polled"]
         yield _socket(Path(broker.path), report)
         yield from _pins(report["pins"])
         yield _sway(report["sway"])
@@ -43,7 +49,14 @@ def examine(broker: Client) -> Iterator[Finding]:
         yield _previews(report)
         for cue in report["cues"]:
             yield Finding(cue["cue"], cue["detail"], works=cue["works"])
-    yield from _activation_files()
+        if not any(cue["works"] for cue in report["cues"] if cue["cue"] in ("sound", "vibration")):
+            yield Finding(
+                "ringing", "nothing can ring, so alarms and calls are silent", works=False
+            )
+    yield _shade(broker.path, is_polled=is_polled)
+    yield _triggers()
+    yield _push()
+    yield from _rivals()
 
 
 def _socket(path: Path, report: Inspection) -> Finding:
@@ -68,8 +81,8 @@ def _pins(pins: list[PinReport]) -> Iterator[Finding]:
     for pin in pins:
         fact = f"{pin['source_id']} is {pin['key']}"
         if pin["problem"]:
-            why, _, remedy = pin["problem"].rpartition("; ")
-            yield Finding("pins", f"{fact}, but {why}", f"{remedy}, then send the broker SIGHUP")
+            remedy = f"{pin['remedy']}, then run `k230-notifications reload`"
+            yield Finding("pins", f"{fact}, but {pin['problem']}", remedy)
         else:
             yield Finding("pins", fact)
 
@@ -100,30 +113,52 @@ def _previews(report: Inspection) -> Finding:
     return Finding("previews", f"banners are private; {advice}")
 
 
-def _activation_files() -> Iterator[Finding]:
-    """The bus uses the first folder that has a file for the name; within one, any of them."""
-    for folder in _service_folders():
-        claims = {path: path.read_text(errors="replace") for path in _readable_services(folder)}
-        claims = {p: text for p, text in claims.items() if _claims_the_name(text)}
-        rivals = [path for path, text in claims.items() if "k230-notifications" not in text]
-        for path in rivals:
-            remedy = "remove that file or its package"
-            yield Finding("activation", f"{path} can start another notification server", remedy)
-        if claims and not rivals:
-            yield Finding("activation", f"{next(iter(claims))} starts the broker on demand")
-        if claims:
-            return
-    yield Finding("activation", "no file starts another notification server")
+def _shade(broker_socket: str, *, is_polled: bool) -> Finding:
+    if control.is_served(Path(shade_path(os.path.abspath(broker_socket)))):
+        return Finding("shade", "it is running")
+    if is_polled:
+        return Finding("shade", "it is not running, and another shell draws instead", works=False)
+    return Finding("shade", "it is not running, so nothing draws notifications", _to_start(SHADE))
 
 
-def _claims_the_name(text: str) -> bool:
-    return re.search(rf"^Name\s*=\s*{re.escape(BUS_NAME)}\s*$", text, re.MULTILINE) is not None
+def _triggers() -> Finding:
+    if control.is_served(state_folder() / reminders.CONTROL_SOCKET):
+        return Finding("triggers", "they are running")
+    if not _program(TRIGGERS):
+        return Finding("triggers", "they are not installed, so there are no reminders", works=False)
+    fact = "they are not running, so no reminder rings and no device alert comes"
+    return Finding("triggers", fact, _to_start(TRIGGERS))
 
 
-def _readable_services(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("*.service") if os.access(path, os.R_OK))
+def _push() -> Finding:
+    if not (agent := _program(AGENT)):
+        return Finding("push", "its agent is not installed", works=False)
+    asked = subprocess.run([agent, "status", "--json"], capture_output=True, text=True)
+    if not asked.stdout:
+        return Finding("push", asked.stderr.strip(), f"run `{AGENT} status`")
+    status = json.loads(asked.stdout)
+    problems = [topic["problem"] for topic in status["topics"] if topic["problem"]]
+    if status["status"] == "Error" or problems:
+        return Finding("push", status["reason"] or problems[0], f"run `{AGENT} status`")
+    return Finding("push", f"its status is {status['status']}")
 
 
-def _service_folders() -> list[Path]:
-    folders = [f"{each}/dbus-1/services" for each in (runtime_folder(), *data_folders())]
-    return [Path(folder) for folder in folders if os.path.isdir(folder)]
+def _program(part: str) -> str | None:
+    """Where a part is installed: beside this command or, as on NixOS, in a package of its own."""
+    if (beside := programs_folder() / part).is_file():
+        return None if why_not_installed(part) else str(beside)
+    return shutil.which(part)
+
+
+def _to_start(part: str) -> str:
+    if not _program(part):
+        return f"install {part}"
+    return f"start the unit {part}, or run `k230-notifications setup` if there is none"
+
+
+def _rivals() -> Iterator[Finding]:
+    found = [rival for rival in rivals.installed() if rival.comes_first]
+    for rival in found:
+        yield Finding("activation", f"the bus can start {rival.name} in our place", rival.remedy)
+    if not found:
+        yield Finding("activation", "the bus can start no other notification server")

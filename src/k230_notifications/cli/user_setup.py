@@ -16,7 +16,7 @@ from ..base.paths import PROJECT, data_folders, state_folder
 from ..base.program import Failure
 from ..wire.address import runtime_folder
 from . import rivals, user_units
-from .user_units import BROKER, HEADER, PARTS, SWAY_LINE, TARGET
+from .user_units import BROKER, HEADER, PARTS, SWAY_LINE
 
 BINDINGS = """\
 bindsym $mod+n nop k230 toggle
@@ -75,7 +75,7 @@ def remove() -> Iterator[str]:
         yield "Stopped the parts."
     yield from _delete(written)
     _systemctl("daemon-reload")
-    yield f"Take the lines that name k230 out of Sway's configuration, {TARGET}'s above all."
+    yield "Sway's configuration no longer needs any line that names k230."
     yield f"Your settings are kept, and so are the notifications and reminders in {state_folder()}."
 
 
