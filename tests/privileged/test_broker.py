@@ -108,7 +108,7 @@ def test_a_disk_that_starts_full_is_used_once_it_has_room(lab, small_runtime):
     fill(small_runtime)
     broker, client = start_broker(lab), Client(lab.socket)
     client.emit("From memory")
-    assert "cannot write the journal" in lab.log("broker")
+    assert "using the state folder" in lab.log("broker")
     (small_runtime / "filler").unlink()
     client.emit("With room")
     broker.kill()

@@ -284,9 +284,6 @@ class Card(BriefEvent):
     offer: bool  # its card offers to show text on banners
 
 
-Event = Card
-
-
 class SnoozedCard(Card):
     until: int  # Unix time
 
@@ -369,7 +366,7 @@ class State(TypedDict):
     snoozed: NotRequired[list[SnoozedCard]]  # sent with `events`, the soonest first
 
 
-class MissedEvent(TypedDict):
+class EarlierEntry(TypedDict):
     id: int
     source: str
     source_id: str
@@ -382,9 +379,6 @@ class MissedEvent(TypedDict):
     timestamp: int
     since_boot: float  # below zero if it came before this boot
     trace: bool  # its text was not kept
-
-
-class EarlierEntry(MissedEvent):
     unread: bool
     links: list[Link]
     ending: Ending
@@ -396,9 +390,6 @@ class EarlierPage(Done):
     events: list[EarlierEntry]  # the last to have left history comes first
     newest: int
     next: int | None
-
-
-MissedPage = EarlierPage
 
 
 class DndSet(Done):

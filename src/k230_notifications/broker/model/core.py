@@ -41,8 +41,8 @@ from collections.abc import Callable, Container
 from typing import Literal, NamedTuple
 
 from ...wire.errors import Refused
-from ...wire.limits import EVENTS, HISTORY_SECONDS, LONGEST_PREVIEW_SECONDS
-from . import banners, copies, cues
+from ...wire.limits import EVENTS, HISTORY_SECONDS
+from . import arrivals, banners, copies, cues
 from .alerting import Alerter
 from .controls import Controls
 from .cues import Cue, CueKind
@@ -59,7 +59,6 @@ from .events import (
     Source,
     Terms,
     Trust,
-    Urgency,
 )
 from .eviction import is_waiting
 from .explanation import Endings
@@ -120,13 +119,16 @@ class Model:
         if not old and history.is_full():
             raise Refused("history-full")
         if old and quietly and message.priority <= old.message.priority:
-            event = self._updated(old, sender, granted, now)
+            event = arrivals.updated(
+                old, sender, granted, self.config, now, self.default_expiry(now)
+            )
         else:
             event_id = old.id if old else history.last_id + 1
             event, cue = self._alerting(event_id, sender, granted, now, old)
             if cue or decision.commands:
                 self._alerts.append(Alert(event, cue, decision.commands))
         history.put(event)
+        history.urgent |= message.keeping.durable
         self._remember_key(event)
         if old:
             self._keep_replaced_words(old, message, now)
@@ -203,21 +205,18 @@ class Model:
         """Move an event's text to Earlier, and tell its sender."""
         self.history.remove(event.id)
         self.tell(event, reason, now)
-        message, ran_out = event.message, reason in (Reason.EXPIRED, Reason.EVICTED)
-        is_call = bool(message.category) and cues.kind_of(message) is CueKind.CALL
-        if reason in (Reason.EXPIRED, Reason.WITHDRAWN) and not missed:
-            is_brief = message.keeping.transient or message.look.level
-            kept = event.terms.keep and not is_brief and not self._is_stale(event, now)
-            if event.ring.snoozed and not is_call:
-                self.history.put(copies.detached(event, self.default_expiry(now)))
-                return
-            if kept:
-                copy = copies.detached(event, self.default_expiry(now))
-                self.history.put(copy._replace(banner=Banner(), ring=Ring()))
-                return
-        if is_call and reason is not Reason.DISMISSED:
-            missed = missed or event.unread or event.banner.stays
-        missed = missed or (ran_out and event.unread)
+        if not missed and self._outlives(event, reason, now):
+            copy = copies.detached(event, self.default_expiry(now))
+            ring = event.ring if event.ring.snoozed else Ring()
+            self.history.put(copy._replace(banner=Banner(), ring=ring))
+            return
+        ran_out = reason in (Reason.EXPIRED, Reason.EVICTED)
+        is_unanswered = _is_call(event) and (event.unread or event.banner.stays)
+        missed = (
+            missed
+            or (event.unread and ran_out)
+            or (is_unanswered and reason is not Reason.DISMISSED)
+        )
         persist = event.terms.persist and (missed or ran_out)
         text = copies.text_only(event, unread=missed, persist=persist)
         self._count_dropped(self.earlier.add(text, event.id, reason, now.boot))
@@ -356,75 +355,31 @@ class Model:
         self, event_id: int, sender: Sender, granted: Grant, now: Now, old: Event | None = None
     ) -> tuple[Event, Cue | None]:
         """A new event, or an update that is news."""
-        message, effects = granted.message, granted.decision.effects
+        message = granted.message
         # A bar makes no sound as it moves, nor while its last words are still unread.
         has_bar = old and None not in (old.message.look.progress, message.look.progress)
         is_progress = bool(old and has_bar and (old.unread or not message.rewords(old.message)))
         plan = self._alerter.plan(
             event_id, sender, granted, self.controls, self.dnd.active, now, is_progress=is_progress
         )
-        seconds = max(plan.ring_seconds, self._banner_seconds(granted))
-        offer = not plan.why_no_banner and self._takes_offer(granted)
-        rules = granted.decision.matched
-        reasons = plan.why_no_banner, plan.why_no_cue
-        event = Event(
-            event_id,
-            sender,
-            message,
-            self.history.last_alert + 1,
-            max(0, int(now.wall - message.keeping.age)),
-            now.boot - message.keeping.age,
-            not message.look.level,
-            Terms(
-                granted.preview,
-                plan.breakthrough,
-                bool(effects.keep),
-                granted.persist,
-                rules,
-                *reasons,
-            ),
-            Banner(seconds, 0.0 if plan.why_no_banner else now.awake + seconds, plan.stays, offer),
-            _ring(plan.ring_seconds, plan.rings_left, now),
-            *self._limits(message, seconds, now),
-        )
+        ids, expiry = (event_id, self.history.last_alert + 1), self.default_expiry(now)
+        event = arrivals.new_event(ids, sender, granted, plan, self.config, now, expiry)
+        if not plan.why_no_banner and self._takes_offer(granted):
+            event = event._replace(banner=event.banner._replace(offer=True))
         return event, plan.cue
 
-    def _updated(self, old: Event, sender: Sender, granted: Grant, now: Now) -> Event:
-        """New content, with no new alert."""
-        terms = old.terms._replace(
-            preview=granted.preview,
-            breakthrough=old.terms.breakthrough or granted.breakthrough,
-            keep=bool(granted.decision.effects.keep),
-            persist=granted.persist,
-            rules=granted.decision.matched,
-        )
-        expires, stale_at = self._limits(granted.message, self._banner_seconds(granted), now)
-        return old._replace(
-            sender=sender,
-            message=granted.message,
-            terms=terms,
-            expires=expires,
-            stale_at=stale_at,
-            error=None,
-        )
-
-    def _banner_seconds(self, granted: Grant) -> float:
-        asked = min(granted.message.manner.banner_seconds or 0, LONGEST_PREVIEW_SECONDS)
-        seconds = granted.decision.effects.duration or asked or self.config.banner_seconds
-        return min(seconds, granted.message.keeping.ttl or math.inf)
-
-    def _limits(self, message: Message, on_banner: float, now: Now) -> tuple[float, float]:
-        """Its sender's limit, which passes even while the owner is away, and the default one."""
-        ttl = message.keeping.ttl
-        seconds = on_banner if message.keeping.transient or message.look.level else ttl or math.inf
-        lasts = ttl or message.ongoing or message.urgency is Urgency.CRITICAL
-        return now.boot + seconds, math.inf if lasts else self.default_expiry(now)
+    def _outlives(self, event: Event, reason: Reason, now: Now) -> bool:
+        """Whether the owner wants it to stay after its app has ended it, by a snooze or a rule."""
+        if reason not in (Reason.EXPIRED, Reason.WITHDRAWN):
+            return False
+        if event.ring.snoozed:
+            return not _is_call(event)
+        return event.terms.keep and not event.message.is_brief() and not self._is_stale(event, now)
 
     def _remember_key(self, event: Event) -> None:
         if key := event.message.key:
             use = KeyUse(event.id, event.sender.owner if event.terms.persist else "")
             self.history.remember_key(key_digest(event.sender.owner, key), use)
-        self.history.urgent |= event.message.keeping.durable
 
     def _keep_replaced_words(self, old: Event, message: Message, now: Now) -> None:
         if not message.has_words_of(old.message) and not message.is_step_from(old.message):
@@ -446,17 +401,7 @@ class Model:
         """A snooze is over, or it rang and nobody came."""
         asked = event.message._replace(manner=event.message.manner._replace(quiet=False))
         fresh, cue = self._alerting(event.id, event.sender, self.grant(event.sender, asked), now)
-        snoozed, seconds = event.ring.snoozed, fresh.banner.seconds
-        rings_left = fresh.ring.left if snoozed else event.ring.left - 1
-        again = event._replace(
-            alert=fresh.alert,
-            unread=True,
-            terms=fresh.terms._replace(persist=event.terms.persist, keep=event.terms.keep),
-            banner=fresh.banner,
-            ring=_ring(0.0, rings_left, now)._replace(until=fresh.ring.until),
-            expires=max(event.expires, now.boot + seconds) if snoozed else event.expires,
-            stale_at=fresh.stale_at,
-        )
+        again = arrivals.again(event, fresh, now)
         self.history.put(again)
         self._alerts.append(Alert(again, cue, ()))
 
@@ -503,6 +448,5 @@ class Model:
                 self.earlier.rewrite(copies.with_clock_moved(text, step))
 
 
-def _ring(seconds: float, rings_left: int, now: Now) -> Ring:
-    again_at = now.boot + cues.RING_AGAIN_SECONDS if rings_left else math.inf
-    return Ring(seconds and now.awake + seconds, rings_left, again_at)
+def _is_call(event: Event) -> bool:
+    return bool(event.message.category) and cues.kind_of(event.message) is CueKind.CALL

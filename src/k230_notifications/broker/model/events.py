@@ -178,6 +178,10 @@ class Message(NamedTuple):
     manner: Manner = Manner()
     keeping: Keeping = Keeping()
 
+    def is_brief(self) -> bool:
+        """Whether it closes with its banner."""
+        return self.keeping.transient or self.look.level
+
     def has_words_of(self, other: "Message") -> bool:
         return self.summary == other.summary and self.body == other.body
 

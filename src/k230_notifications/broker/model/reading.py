@@ -141,7 +141,7 @@ class Reading:
         for event in list(self._history.ranked()):
             if event_id not in (None, event.id):
                 continue
-            if event.message.keeping.transient or event.message.look.level:
+            if event.message.is_brief():
                 self._model.close(event, Reason.EXPIRED, now)
             elif event.banner.until > now.awake or event.banner.stays:
                 banner = event.banner._replace(until=0.0, stays=False)
@@ -190,8 +190,7 @@ class Reading:
         if event.banner.until > now.awake:
             until = max(now.awake + seconds, event.ring.until)
             self._model.update(event_id, banner=event.banner._replace(until=until))
-            keeping = event.message.keeping
-            if (keeping.transient or event.message.look.level) and not keeping.ttl:
+            if event.message.is_brief() and not event.message.keeping.ttl:
                 self._model.update(event_id, expires=now.boot + seconds)
 
     def _bring_back(self, entry: Entry, now: Now) -> bool:

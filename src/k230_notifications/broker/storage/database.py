@@ -121,7 +121,11 @@ class Database:
         if self.in_memory:
             self._remove_logs()
             write_atomically(self.path, self._connection.serialize())
-            self.reopen()
+            try:
+                self.reopen()
+            except sqlite3.Error:
+                self.path.unlink()  # it would fall behind, and then pass for the latest
+                raise
             self.in_memory = False
 
     def reopen(self) -> None:
@@ -164,7 +168,8 @@ class Database:
             [(verdict,)] = connection.execute("PRAGMA quick_check(1)")
             self.facts()
             if verdict == "ok" and all(map(_is_intact, connection.execute("SELECT * FROM events"))):
-                connection.executescript(self._pragmas)
+                with contextlib.suppress(sqlite3.OperationalError):  # a full folder is no damage
+                    connection.executescript(self._pragmas)
                 return None
         return Damage(self.path)
 

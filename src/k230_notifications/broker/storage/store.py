@@ -50,6 +50,7 @@ from .records import event_columns, event_from, record_of
 
 SAVE_SECONDS = 10.0  # longer than a banner, so that what is dismissed at once is never written
 SOON_SECONDS = 1.0
+EARLY_SECONDS = 0.5  # a change that is this nearly due is saved with the others
 SKIPPED_IDS = 1000  # after damage, which may have taken the last ids that were given
 
 _THIS_BOOT_ONLY = ("presence", "epoch")
@@ -130,7 +131,7 @@ class Store:
 
     def save(self, now: Now, *, everything: bool = False) -> None:
         """Write the changes that are due. If that fails, `saving_fails` is set until it works."""
-        limit = math.inf if everything or self.history.presence.dark else now.awake + 0.5
+        limit = math.inf if everything or self.history.presence.dark else now.awake + EARLY_SECONDS
         due = {change for change, at in self._unsaved.items() if at <= limit}
         due -= {change for change in due if self._is_key_ahead_of_event(change, due)}
         try:
@@ -146,8 +147,8 @@ class Store:
                 log.info("%s can be written again", self.folder)
             self.saving_fails = False
             rest = min(self._unsaved.values(), default=math.inf)
-            self.due = max(rest, now.awake + SAVE_SECONDS) if rest > now.awake + 2 else rest
-            self.due = max(self.due, now.awake + SOON_SECONDS)
+            is_erasure = rest <= now.awake + SOON_SECONDS
+            self.due = max(rest, now.awake + (SOON_SECONDS if is_erasure else SAVE_SECONDS))
         self._settle_runtime()
 
     def search(self, words: list[str]) -> set[int]:
@@ -194,16 +195,23 @@ class Store:
         try:
             self._runtime.write(items, tombstones=tombstones)
         except FAILURES as error:
-            log.error("cannot write %s (%s); using the state folder", self._runtime.path, error)
-            self.runtime_fails = True
+            self._note_runtime_failure(error)
             self._runtime.give_up()
             self._runtime.write(items, tombstones=tombstones)
 
     def _settle_runtime(self) -> None:
-        with contextlib.suppress(*FAILURES):
+        try:
             self._runtime.settle()
             self._runtime.scrub()
-        self.runtime_fails = self._runtime.in_memory
+        except FAILURES as error:
+            self._note_runtime_failure(error)
+        else:
+            self.runtime_fails = False
+
+    def _note_runtime_failure(self, error: Exception) -> None:
+        if not self.runtime_fails:
+            log.error("cannot write %s (%s); using the state folder", self._runtime.path, error)
+        self.runtime_fails = True
 
     def _is_key_ahead_of_event(self, change: Change, due: set[Change]) -> bool:
         """After a power cut, a key without its event would make the sender's retry do nothing."""
