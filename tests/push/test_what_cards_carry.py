@@ -133,7 +133,7 @@ def alert(chain, status, description, name="Disk"):
         "labels": {"alertname": name},
         "annotations": {"summary": name, "description": description},
     }
-    reply = chain.relay.request("POST", api.EVENTS, {"version": "4", "alerts": [one]})
+    reply = chain.relay.request("POST", f"{api.BASE}/alerts", {"version": "4", "alerts": [one]})
     assert reply.status == 200, reply.json
 
 

@@ -35,7 +35,12 @@ def test_messages_pass_nginx_and_its_buffering_and_aiohttp_is_never_imported(lab
     ntfy.publish("alerts", "Through nginx")
     broker.await_event("Through nginx")
     imported = {line.rpartition("|")[2].strip() for line in agent.log().splitlines()}
-    assert "wsproto" in imported and not imported & {"aiohttp", "markdown_it", "dbus_fast"}
+    assert "wsproto" in imported and not imported & {
+        "aiohttp",
+        "markdown_it",
+        "dbus_fast",
+        "decimal",
+    }
 
 
 def test_where_the_upgrade_is_refused_the_json_stream_serves(lab):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from ...base import control
 from ...base.broker_link import BrokerLink
 from ...base.language import _
-from ...base.memory import release_memory
+from ...base.memory import release_memory, return_large_blocks
 from ...base.network import NetworkWatch
 from ...base.program import Failure
 from ...base.service import signal_ready
@@ -43,6 +43,7 @@ async def serve(
     vault: Vault, config: Config, config_file: str | None, socket: str | None, *, on_demand: bool
 ) -> None:
     """With `on_demand`, systemd holds the control socket and starts the agent when it is used."""
+    return_large_blocks()  # asyncio reads into 256 KiB, and a picture takes megabytes
     agent = Agent(vault, BrokerLink(socket), config)
     asyncio.get_running_loop().add_signal_handler(
         signal.SIGHUP, lambda: spawn(agent.reload(config_file))

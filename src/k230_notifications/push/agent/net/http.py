@@ -1,4 +1,4 @@
-"""An HTTP and WebSocket client that goes only where it is told: no redirect, proxy or cookie.
+"""An HTTP client that goes only where it is told: no redirect, proxy or cookie.
 
 Each request has its own connection and its own lookup of the name, because a kept connection or
 address is the first thing that a change of network breaks. Names go to the system's resolver,
@@ -16,9 +16,6 @@ from typing import NamedTuple
 from urllib.parse import quote, urlencode, urlsplit
 
 import h11
-import wsproto
-from wsproto import events as frames
-from wsproto.utilities import ProtocolError as WebSocketError
 
 from .... import __version__
 from ....base.language import _
@@ -79,7 +76,9 @@ class TooLarge(Trouble):
     """The reply is longer than its limit."""
 
 
-class _Socket(NamedTuple):
+class Socket(NamedTuple):
+    """An open connection, with TLS if the URL asks for it."""
+
     reader: asyncio.StreamReader
     writer: asyncio.StreamWriter
     peer: str
@@ -97,7 +96,7 @@ class Response:
 
     head: Head
 
-    def __init__(self, socket: _Socket, silence: float) -> None:
+    def __init__(self, socket: Socket, silence: float) -> None:
         self._socket = socket
         self._silence = silence
         self._protocol = h11.Connection(h11.CLIENT)
@@ -135,51 +134,6 @@ class Response:
         return event
 
 
-class WebSocket:
-    """A WebSocket that only listens. A read that is cancelled loses nothing."""
-
-    head: Head  # its status is 101 if the server agreed
-
-    def __init__(self, socket: _Socket, silence: float) -> None:
-        self._socket = socket
-        self._silence = silence
-        self._protocol = wsproto.WSConnection(wsproto.ConnectionType.CLIENT)
-
-    async def start(self, request: Request) -> None:
-        self._send(frames.Request(request.host, request.target, extra_headers=request.headers))
-        event = await self._next_event(PATIENCE_SECONDS)
-        if isinstance(event, frames.RejectConnection):
-            self.head = Head(event.status_code, dict(event.headers))
-        else:
-            self.head = Head(101, {})
-
-    async def read(self) -> bytes | None:
-        """The next piece of text, None for a ping, or nothing at the end.
-
-        Each message ends in a newline, so that they read as lines.
-        """
-        while True:
-            match await self._next_event(self._silence):
-                case frames.TextMessage(data=text, message_finished=is_finished):
-                    if piece := text + "\n" * is_finished:
-                        return piece.encode()
-                case frames.Ping() as ping:
-                    self._send(ping.response())
-                    return None
-                case frames.CloseConnection():
-                    return b""
-
-    async def _next_event(self, seconds: float) -> frames.Event:
-        while (event := next(self._protocol.events(), None)) is None:
-            if not (received := await self._socket.receive(seconds)):
-                raise closed(self._socket.peer)
-            self._protocol.receive_data(received)
-        return event
-
-    def _send(self, event: frames.Event) -> None:
-        self._socket.writer.write(self._protocol.send(event))
-
-
 async def fetch(
     request: Request, limit: int, seconds: float = PATIENCE_SECONDS
 ) -> tuple[Head, bytes]:
@@ -194,18 +148,14 @@ async def fetch(
 @asynccontextmanager
 async def stream(request: Request, silence: float) -> AsyncIterator[Response]:
     """A reply that may last for as long as it never pauses for `silence` seconds."""
-    async with _connected(request) as socket:
+    async with connected(request) as socket:
         response = Response(socket, silence)
         await response.start(request)
         yield response
 
 
-@asynccontextmanager
-async def websocket(request: Request, silence: float) -> AsyncIterator[WebSocket]:
-    async with _connected(request) as socket:
-        response = WebSocket(socket, silence)
-        await response.start(request)
-        yield response
+def broken(peer: str) -> Trouble:
+    return Trouble(_("the connection to {peer} broke").format(peer=peer))
 
 
 def closed(peer: str) -> Trouble:
@@ -217,7 +167,7 @@ def _silent(peer: str) -> Trouble:
 
 
 @asynccontextmanager
-async def _connected(request: Request) -> AsyncIterator[_Socket]:
+async def connected(request: Request) -> AsyncIterator[Socket]:
     parts = urlsplit(request.url)
     is_secure = parts.scheme == "https"
     try:
@@ -231,9 +181,9 @@ async def _connected(request: Request) -> AsyncIterator[_Socket]:
     except OSError as error:
         raise Trouble(_why_unreachable(error, request.peer)) from None
     try:
-        yield _Socket(reader, writer, request.peer)
-    except (OSError, h11.ProtocolError, WebSocketError):
-        raise Trouble(_("the connection to {peer} broke").format(peer=request.peer)) from None
+        yield Socket(reader, writer, request.peer)
+    except (OSError, h11.ProtocolError):
+        raise broken(request.peer) from None
     finally:
         writer.transport.abort()  # a polite close of TLS would wait for a server that is gone
 

@@ -10,7 +10,7 @@ import contextlib
 import hashlib
 import json
 from collections.abc import AsyncGenerator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ....base.language import _
 from ....base.wall_timer import boot_time
@@ -19,6 +19,9 @@ from ..config import Address
 from . import http
 from .stream import Lines
 from .trouble import Trouble
+
+if TYPE_CHECKING:
+    from .websocket import WebSocket
 
 RATE_LIMIT_SECONDS = 10.0  # ntfy sends no Retry-After, and earns back a request every 5 s
 REPLAY_PAUSE_SECONDS = 0.3  # nothing marks the end of a replay but a pause
@@ -63,10 +66,12 @@ async def follow(
     topics: Address, since: str, *, peer: str, silence: float
 ) -> AsyncGenerator[list[Line]]:
     """One connection's lines. The address ends in a topic, or several with commas between."""
+    from .websocket import websocket
+
     request = http.Request(f"{topics.url}/ws", peer, topics.token(), {"since": since})
     async with contextlib.AsyncExitStack() as stack:
-        source: http.WebSocket | http.Response
-        source = await stack.enter_async_context(http.websocket(request, silence))
+        source: WebSocket | http.Response
+        source = await stack.enter_async_context(websocket(request, silence))
         if source.head.status not in (101, 401, 429):
             await stack.aclose()
             try:
@@ -85,7 +90,7 @@ async def follow(
     raise http.closed(peer)
 
 
-async def _batches(source: http.WebSocket | http.Response) -> AsyncGenerator[list[Line]]:
+async def _batches(source: "WebSocket | http.Response") -> AsyncGenerator[list[Line]]:
     """A live message comes at once. Replayed ones come together, so that they share one cue."""
     lines, opened_at, clock_at_boot = Lines(), 0, 0.0
     batch: list[Line] = []

@@ -5,6 +5,7 @@ import contextlib
 import logging
 
 from ....base.language import _
+from ....base.memory import release_memory
 from ....base.program import Failure
 from ....base.tasks import wait_until_set
 from ... import api, webpush
@@ -218,6 +219,7 @@ class Subscription:
             raise
         if enrolment.phase == ACTIVE:
             log.info("active, at generation %d", enrolment.generation)
+            release_memory()
 
     def _report_endpoint(self, announce_in: float | None = None) -> None:
         problem = _("the relay cannot reach this device through the push service")

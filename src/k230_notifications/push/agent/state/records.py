@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ....wire.limits import LONGEST_TTL_SECONDS
@@ -68,18 +68,21 @@ class State:
         old.revoke()  # for work that still holds it
 
     def records(self) -> Iterator[Record]:
-        """The most important first, since a file that is cut short loses its end."""
+        """The most important first, since a file that is cut short loses its end.
+
+        They hold only built-in types. Any other makes cbor2 import over a megabyte of modules.
+        """
         if self.enrolment:
-            yield {"enrolment": self.enrolment}
+            yield {"enrolment": asdict(self.enrolment)}
         yield {"has_revoked_cards": self.has_revoked_cards}
-        yield from ({"answer": each} for each in self.answers.values())
-        yield from ({"revocation": each} for each in self.revocations)
-        yield from ({"app": each} for each in self.apps.values())
-        yield from ({"bookmark": each, "url": url} for url, each in self.bookmarks.items())
+        yield from ({"answer": asdict(each)} for each in self.answers.values())
+        yield from ({"revocation": asdict(each)} for each in self.revocations)
+        yield from ({"app": asdict(each)} for each in self.apps.values())
+        yield from ({"bookmark": vars(each), "url": url} for url, each in self.bookmarks.items())
         yield from ({"outbox": each} for each in self.outbox)
 
     def add(self, record: Record) -> None:
-        """Take in one of `records`, with each object in it as a map of its fields."""
+        """Take in one of `records`, or a record of an earlier version."""
         match record:
             case {"enrolment": fields}:
                 fields["proofs"] = [Proof(**each) for each in fields["proofs"]]

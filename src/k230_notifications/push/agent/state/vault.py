@@ -63,7 +63,7 @@ class Vault:
     def save(self) -> None:
         if self.fault:
             raise Failure(self.fault)
-        contents = [cbor2.dumps(each, default=_encode_object) for each in self.state.records()]
+        contents = [cbor2.dumps(each) for each in self.state.records()]
         if (digest := hashlib.sha256(b"".join(contents)).digest()) == self._saved:
             return
         if self._damage:
@@ -160,7 +160,3 @@ def _card_about(damage: stored.Damage, state: State) -> "Emit":
     advice = "" if state.enrolment else _("If this device had a relay, enable push again.")
     body = f"{damage.body} {advice}".strip()
     return new_card(damage.tag, damage.summary, body, {"private": False, "priority": "important"})
-
-
-def _encode_object(encoder: cbor2.CBOREncoder, value: object) -> None:
-    encoder.encode(vars(value))
