@@ -34,6 +34,10 @@ def picture_of(chain, title):
     return Path(wait_for(lambda: chain.broker.await_event(title)["image"], "the picture"))
 
 
+def on_disk(chain):
+    return b"".join(file.read_bytes() for file in chain.agent.folder.iterdir() if file.is_file())
+
+
 def test_each_session_is_a_source_with_its_own_mute_and_share_of_history(chain):
     chain.activate()
     bill = chain.deliver("Bill due", session_id="home")
@@ -60,14 +64,25 @@ def test_a_banner_has_text_only_for_a_named_source_and_never_if_private(make_cha
     assert banner(chain, "Code 1234", session_id="home", private=True) == "New notification"
 
 
+def test_with_persist_off_no_pushed_text_is_on_any_disk(make_chain):
+    chain = make_chain(broker_config="persist = false")
+    chain.activate()
+    chain.deliver("Pay the rent", kind="input", choices=["Yes"])
+    chain.deliver("Saved by now")
+    chain.agent.stop()
+    chain.broker.stop()
+    assert b"the rent" not in on_disk(chain) and "the rent" not in str(
+        [*chain.agent.stored().records()]
+    )
+
+
 def test_a_private_event_reaches_no_disk_and_the_agent_keeps_no_text(chain):
     chain.activate()
     chain.deliver("Secret question", private=True, kind="input", choices=["Yes"])
     chain.deliver("Ordinary")
     chain.agent.stop()
     chain.broker.stop()
-    on_disk = b"".join(file.read_bytes() for file in chain.agent.folder.iterdir() if file.is_file())
-    assert b"Ordinary" in on_disk and b"Secret question" not in on_disk
+    assert b"Ordinary" in on_disk(chain) and b"Secret question" not in on_disk(chain)
     assert chain.agent.stored().outbox == []
 
 
@@ -145,6 +160,10 @@ def test_an_alert_follows_its_text_and_leaves_resolved_in_earlier(chain):
     for text in ("92% full", "99% full"):
         alert(chain, "firing", text)
         wait_for(lambda text=text: bodies() == [text], "the alert")
+    chain.broker.dismiss(chain.broker.await_event("Disk")["id"])
+    wait_for(lambda: [each.status for each in chain.to_relay.seen("dismissals")] == [200])
+    alert(chain, "firing", "99% full")
+    assert chain.broker.await_event("Disk")["unread"]
     alert(chain, "resolved", "99% full")
     chain.await_summaries()
     chain.agent.kill()

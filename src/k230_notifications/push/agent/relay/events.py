@@ -42,7 +42,8 @@ def changes_of(
 ) -> list[Change]:
     changes: list[Change] = []
     if event.is_resolved and hint.INPUT in config.shown_kinds:
-        alert = event._replace(kind=hint.INPUT, card_id=event.card_id or event.withdraws[-1])
+        title = _("Resolved: {alert}").format(alert=event.title)
+        alert = event._replace(kind=hint.INPUT, title=title)
         changes.append({**card_of(alert, enrolment, config, now), "resolved": True})
     if not event.is_updated:
         changes += [Close(tag_of(enrolment, each)) for each in event.withdraws]

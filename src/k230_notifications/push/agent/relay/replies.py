@@ -139,7 +139,6 @@ def _event(fields: Fields, after: int) -> CheckedEvent:
     if expires_at is None:
         raise ValueError("expires_at is missing")
     links = [Fields(each, ValueError).shaped(api.Link) for each in fields.each("links", dict)]
-    withdraws = tuple(fields.each("withdraws", str))
     return CheckedEvent(
         cursor=_number(fields, "cursor", least=after + 1),
         event_id=_identifier(fields, "event_id"),
@@ -160,9 +159,9 @@ def _event(fields: Fields, after: int) -> CheckedEvent:
         choices=tuple(fields.each("choices", str)[: api.CHOICES]),
         takes_text=fields.get("text", bool, False),
         placeholder=fields.optional("placeholder", str),
-        withdraws=withdraws,
+        withdraws=tuple(fields.each("withdraws", str)),
         is_updated=fields.get("updated", bool, False),
-        is_resolved=fields.get("resolved", bool, False) and bool(withdraws),
+        is_resolved=fields.get("resolved", bool, False),
     )
 
 
