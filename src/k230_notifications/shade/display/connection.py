@@ -3,14 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from pywayland.client import Display
-from pywayland.protocol import wayland
-
 from ...base.program import Failure
 from . import protocols
 from .clipboard import Clipboard
 from .loop import Reader
 from .outputs import Outputs
+from .protocols import Display, wayland
 from .seat import Seat
 
 

@@ -199,14 +199,17 @@ def _selectors(rule: Any) -> list[Any]:
         raise Unsupported(f"@{rule.at_keyword} is not supported")
     if rule.type == "error":
         raise Unsupported("a selector has no { ... } after it")
-    written = " ".join(tinycss2.serialize(rule.prelude).split())
     try:
         selectors: list[Any] = cssselect2.compile_selector_list(rule.prelude)
     except cssselect2.SelectorError as error:
-        raise Unsupported(f"{written!r} is not a selector") from error
+        raise Unsupported(f"{_written(rule)!r} is not a selector") from error
     if any(each.never_matches or each.pseudo_element for each in selectors):
-        raise Unsupported(f"the selector {written!r} is not supported")
+        raise Unsupported(f"the selector {_written(rule)!r} is not supported")
     return selectors
+
+
+def _written(rule: Any) -> str:
+    return " ".join(tinycss2.serialize(rule.prelude).split())
 
 
 def _significant(tokens: Tokens) -> Tokens:

@@ -1,8 +1,8 @@
-"""The Wayland extensions that we speak.
+"""The Wayland protocols that we speak, and the only module that imports pywayland.
 
-pywayland has no layer shell, and nixpkgs builds it with no extension at all. So they are declared
-here as its scanner would declare them, through the hooks that it keeps for generated code. Nothing
-else touches those hooks, and test_protocols.py fails if they change.
+pywayland has no layer shell, and nixpkgs builds it with no extension at all. So we declare the
+extensions as its scanner would, through the hooks that it keeps for generated code.
+test_protocols.py fails if those hooks change.
 
 Shipping the scanner's output would not free us from the hooks, since that code calls them too, and
 its layout differs between pywayland's versions. It would also load xdg-shell and the tablet
@@ -10,11 +10,19 @@ protocol, which two of these extensions mention, and so slow each start.
 """
 
 import dataclasses
+import sys
+import types
 from collections.abc import Callable
 from typing import Any
 
-from pywayland.protocol import wayland
-from pywayland.protocol_core import Argument, ArgumentType, Interface, Proxy
+# pywayland imports its whole code generator for the sake of one enum. This stub spares most of it.
+_generator: Any = types.ModuleType("pywayland.scanner.protocol")
+_generator.Protocol = None
+sys.modules.setdefault(_generator.__name__, _generator)
+
+from pywayland.client import Display as Display  # noqa: E402
+from pywayland.protocol import wayland as wayland  # noqa: E402
+from pywayland.protocol_core import Argument, ArgumentType, Interface, Proxy  # noqa: E402
 
 # zwlr_layer_shell_v1's layers, and zwlr_layer_surface_v1's anchors.
 BELOW_FULLSCREEN, OVERLAY = 2, 3
@@ -33,7 +41,10 @@ def _new(interface: Any) -> Argument:
 
 
 def _declare(name: str, requests: _Messages, events: _Messages | None = None) -> Any:
-    """Messages are in the protocol's order, as far as the last that we use or can be sent."""
+    """Make an interface's class. A message's position is its number on the wire.
+
+    So list requests in the protocol's order, up to the last that we use, and list every event.
+    """
     interface: Any = type(name, (Interface,), {"name": name, "version": 4})
     methods = {}
     for opcode, (request, arguments) in enumerate(requests.items()):
@@ -46,6 +57,7 @@ def _declare(name: str, requests: _Messages, events: _Messages | None = None) ->
 
 
 def _sender(name: str, opcode: int, arguments: list[Argument]) -> Callable[..., Any]:
+    """Make the method that sends a request, and returns the new object if it creates one."""
     made = next((a.interface for a in arguments if a.argument_type == ArgumentType.NewId), None)
 
     def send(proxy: Any, *values: object) -> Any:

@@ -14,7 +14,6 @@ from .sketch import Sketch
 
 PADDING = 24
 ICON = 36
-HEADER = ICON + 10
 THUMBNAIL = 104
 DOT = 14
 SHORTEST_NAME = 110  # the width below which a sender's name is not shortened
