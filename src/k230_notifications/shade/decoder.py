@@ -26,7 +26,8 @@ MEMORY_BYTES = 96 * 1024 * 1024  # with Python's own; a 16-megapixel photograph 
 SECONDS = 10  # of the processor, for each picture; the board takes a few for a photograph
 STALLED_SECONDS = 60  # by the clock, for a file that never answers
 
-# Anything else is tried as SVG. GdkPixbuf's rarer loaders have had less scrutiny.
+# Formats by their first bytes. Anything else is tried as SVG, and never given to GdkPixbuf's rarer
+# loaders, which have had less scrutiny.
 _FORMATS = {
     b"\x89PNG": "png",
     b"\xff\xd8\xff": "jpeg",
@@ -39,7 +40,7 @@ _FORMATS = {
 def main() -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    os.nice(10)  # fingers come first
+    os.nice(10)  # so that the shade still follows a finger on one core
     for side, name in zip(sys.argv[1::2], sys.argv[2::2], strict=True):
         signal.setitimer(signal.ITIMER_PROF, SECONDS)
         signal.alarm(STALLED_SECONDS)
@@ -53,7 +54,8 @@ def main() -> None:
 
 
 def _answer(name: str, side: int) -> bytes:
-    from .icon_theme import find_icon
+    """What to write for one pair of arguments."""
+    from .icon_theme import find_icon  # the shade imports this module for HEADER alone
 
     is_icon = not name.startswith("/")
     if not (path := find_icon(name, side, _owners_icon_theme()) if is_icon else name):

@@ -1,6 +1,7 @@
 """Finds an icon's file by its name, as the Icon Theme Specification says. The decoder uses it."""
 
 import configparser
+import itertools
 import os
 from collections.abc import Iterator
 from functools import cache
@@ -17,11 +18,11 @@ def find_icon(name: str, side: int, theme: str | None) -> str | None:
     plain = name.removesuffix("-symbolic")
     symbolic = [f"{plain}-symbolic{ending}" for ending in (".svg", ".symbolic.png", ".png")]
     coloured = [f"{plain}.svg", f"{plain}.png"]
-    searches = [
+    themed = (
         (_folders(each, side), files) for each in _chain(theme) for files in (symbolic, coloured)
-    ]
+    )
     loose = [*_bases(), *(f"{folder}/pixmaps" for folder in data_folders())]
-    for folders, files in (*searches, (loose, coloured)):
+    for folders, files in itertools.chain(themed, [(loose, coloured)]):
         for path in (f"{folder}/{file}" for folder in folders for file in files):
             if os.path.isfile(path):
                 return path

@@ -88,7 +88,10 @@ class Pictures:
         # After a flood, most are long out of sight. The next layout asks again for any that is not.
         for key, _ in waiting[:-REMEMBERED]:
             del self._cache[key]
-        if jobs := deque(waiting[-REMEMBERED:]):
+        waiting = waiting[-REMEMBERED:]
+        # Icons go first, in a child of their own. Reading the icon theme's name starts threads,
+        # whose stacks would take a quarter of the memory that a photograph is allowed.
+        if jobs := deque([job for job in waiting if not job[0].is_file] or waiting):
             try:
                 self._child = _Child(jobs, self._arrived, self._ended)
             except (OSError, ValueError) as error:
@@ -125,7 +128,8 @@ class _Child:
         self._jobs, self._arrived, self._ended = jobs, arrived, ended
         self._unread = bytearray()
         arguments = [word for key, _ in jobs for word in (str(key.side), key.name)]
-        # A Nix wrapper sets sys.path from within. Each thread's stack would count as memory.
+        # A Nix wrapper sets sys.path in code, so the child would not inherit it. librsvg would
+        # start a thread for each core, and their stacks count against the memory limit.
         own = {"PYTHONPATH": os.pathsep.join(sys.path), "RAYON_NUM_THREADS": "1"}
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", decoder.__name__, *arguments],

@@ -31,7 +31,7 @@ class Theme(NamedTuple):
 
 
 def load_stylesheets(owners: Path | None, theme: str = "dark", text_size: float = 1) -> Theme:
-    """Ours, then the owner's. Faults in the owner's are logged, and never stop the shade."""
+    """Read our stylesheet and the owner's. A fault in the owner's is logged, and is not fatal."""
     try:
         stylesheet = _read(owners, theme)
     except Failure as failure:
@@ -119,7 +119,7 @@ class Style:
 
     @cached_property
     def _blank_layout(self) -> Any:
-        """Gives layouts in this node's font. Copying one saves five calls into Pango."""
+        """Gives empty layouts in this node's font. Copying one is faster than setting one up."""
         look = self._look
         size = min(look.font_size * self._theme.text_size, max(look.font_size, LARGE_ENOUGH))
         font = font_description(look.font_family, size, look.font_weight, look.font_style)

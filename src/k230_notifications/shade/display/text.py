@@ -60,7 +60,7 @@ class Text:
         return int(self._layout.get_line_count())
 
     def shrink(self) -> "Text":
-        """Give up the spare width, so that right-to-left text also starts where it is put."""
+        """Narrow the layout to its text, so that right-to-left text also begins at the drawn x."""
         if self.line_count > 1:
             self._layout.set_width((self.width + 1) * Pango.SCALE)
         elif not self.is_cut:
@@ -124,7 +124,8 @@ def next_character(text: str, index: int, direction: int) -> int:
 def _typesetter() -> Any:
     context = PangoCairo.FontMap.get_default().create_context()
     options = cairo.FontOptions()
-    # Text is laid out once and drawn at any zoom, on panels that turn.
+    # Text is laid out once and drawn at any zoom, which rules out hinting. The screen can be
+    # rotated, which rules out subpixel antialiasing.
     options.set_hint_metrics(cairo.HINT_METRICS_OFF)
     options.set_hint_style(cairo.HINT_STYLE_NONE)
     options.set_antialias(cairo.ANTIALIAS_GRAY)

@@ -12,7 +12,7 @@ from ..model.geometry import Box
 from ..model.intents import Target
 from .glyphs import draw_glyph
 
-TALLEST_CACHED = 1500  # a long body, expanded, would take tens of megabytes
+TALLEST_CACHED = 1500  # a taller sketch is drawn afresh, since its pixels could take megabytes
 
 
 class Sketch:
@@ -69,7 +69,7 @@ class Sketch:
     def draw(self, canvas: Any, x: float, y: float) -> None:
         canvas.save()
         canvas.translate(x, y)
-        # Piled-up accents would otherwise reach into the neighbours.
+        # A letter with dozens of stacked accents would otherwise draw over other cards.
         canvas.rectangle(0, 0, self.width, self.height)
         canvas.clip()
         for stroke in self._strokes:
@@ -86,7 +86,7 @@ class Sketch:
         canvas.save()
         x, y = canvas.user_to_device(x, y)
         canvas.identity_matrix()
-        # On whole pixels, this is a plain copy.
+        # At whole pixels cairo copies, where it would otherwise have to interpolate.
         canvas.set_source_surface(self._painted, round(x), round(y))
         canvas.paint_with_alpha(alpha)
         canvas.restore()
