@@ -71,4 +71,5 @@ def test_a_label_shrinks_before_it_breaks_a_word():
     label = style.label("Notifications", 200)
     assert (label.line_count, label.is_cut) == (1, False)
     assert 170 < label.width <= 200
+    assert style.label(":00", 60).line_count == 1
     assert style.label("Notifications", 60).line_count > 1

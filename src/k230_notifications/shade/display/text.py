@@ -73,15 +73,16 @@ class Text:
 
     def keep_words_whole(self, least: float) -> "Text":
         """If a word is wider than a line, make the font smaller, but not below this fraction."""
-        layout = self._layout
-        if self.line_count > 1:
-            layout.set_wrap(Pango.WrapMode.WORD)
-            if (ratio := layout.get_width() / max(1, layout.get_size()[0])) < 1:
-                font = layout.get_font_description().copy()
-                # Glyphs' widths are rounded, so they do not shrink quite in proportion.
-                font.set_absolute_size(font.get_size() * max(least, 0.95 * ratio))
-                layout.set_font_description(font)
-            layout.set_wrap(Pango.WrapMode.WORD_CHAR)
+        if self.line_count == 1:
+            return self
+        layout, words = self._layout, self._layout.copy()
+        words.set_width(-1)
+        words.set_text("\n".join(layout.get_text().split()), -1)
+        if (ratio := layout.get_width() / max(1, words.get_size()[0])) < 1:
+            font = layout.get_font_description().copy()
+            # Glyphs' widths are rounded, so they do not shrink quite in proportion.
+            font.set_absolute_size(font.get_size() * max(least, 0.95 * ratio))
+            layout.set_font_description(font)
             self.width, self.height = layout.get_pixel_size()
         return self
 
