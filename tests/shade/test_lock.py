@@ -143,8 +143,9 @@ def test_a_key_at_the_lock_quiets_a_ring_and_our_own_waking_does_not(
     sway.power("off")
     broker.emit("Tea", category="x-k230.reminder", private=False)
     wait_for(lambda: broker.state()["screen"]["wants_input"] and sway.is_lit(), "the waking")
-    wait_for(lambda: "glance" in broker.state()["away"], "the glance")
-    if sway.program != "sway":
+    if sway.program == "sway":  # its headless output cannot be switched off
+        shade.order("glance")
+    else:
         wait_for(lambda: "unseen" in broker.state()["away"], "the lock to be noticed")
     assert is_ringing(broker)
     wait_for(lambda: person.press("a") or not is_ringing(broker), "quiet", timeout=15)

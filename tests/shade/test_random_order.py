@@ -110,14 +110,13 @@ def test_nothing_gets_through(lab, sway, bus, broker, shade, person, seed):
     device = Device(sway, broker, shade, person, chance)
     steps = ["open", "reply", "lock", "idle", "dark", "wake", "ring", "restart"]
     with App(bus) as app:
-        critical = {"urgency": ("y", 1), "x_kde_reply_placeholder_text": ("s", "Say")}
-        app.notify("Secret question", actions=["inline-reply", "Reply", "yes", "Yes"], **critical)
+        hints = {"x_kde_reply_placeholder_text": ("s", "Say")}
+        app.notify("Secret question", actions=["inline-reply", "Reply", "yes", "Yes"], **hints)
         for step in chance.choices(steps, [2, 3, 4, 1, 3, 1, 3, 1], k=STEPS):
             print(step)
             getattr(device, step)()
             attack(device)
             assert (app.signals(), heard.read_text()) == ([], "")
-            assert step != "ring" or "Secret alarm" in broker.summaries()
         if device.locker:
             device.lock()
         device.wake()

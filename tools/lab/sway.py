@@ -21,6 +21,7 @@ class Sway(Daemon):
         self.lab = lab
         self.program = "sway" if old else "recent-sway"
         self.backend = backend
+        self._has_recorder = False
         self.config = lab.write(
             "sway.conf", f"output * resolution {size}\nxwayland disable\nswaybg_command -\n{config}"
         )
@@ -63,12 +64,17 @@ class Sway(Daemon):
         heard = self.lab.write("heard", "")
         colour, clicks = rf"\033]11;#{bytes(APP).hex()}\007", r"\033[?1000h\033[?1006h"
         script = f"stty -icanon -echo; printf '{colour}{clicks}'; echo >{heard}.ready; cat >{heard}"
+        self.command("gaps outer 4; gaps outer all set 4")
+        self._has_recorder = True
         self.open_window("recorder", "sh", "-c", script)
         wait_for((self.lab.root / "heard.ready").exists, "the terminal")
         return heard
 
     def power(self, state):
         """Switch every output "on" or "off", as swayidle does."""
+        if state == "off" and self._has_recorder:
+            # Sway 1.10 uses freed memory if an app's own cursor is on an output that goes off.
+            self.command("seat - cursor set 0 200")
         self.command(f"output * dpms {state}")
 
     def is_lit(self):

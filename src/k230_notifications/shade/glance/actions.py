@@ -10,6 +10,7 @@ and yet shows no frame of it, then a lock screen lies over it, and it ends.
 
 from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from ...wire import operations, switches
@@ -119,7 +120,7 @@ class Glance:
         if self._is_lit:
             self._never_shown.start(FRAME_PATIENCE_SECONDS)
         for window in self._windows:
-            window.surface.when_shown(lambda surface=window.surface: self._shown(surface))  # type: ignore[misc]
+            window.surface.when_shown(partial(self._shown, window.surface))
 
     def _shown(self, surface: Surface) -> None:
         if not self._in_view and any(window.surface is surface for window in self._windows):

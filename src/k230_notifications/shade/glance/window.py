@@ -125,8 +125,7 @@ class GlanceWindow(Touchable):
 
 
 def _magnified(place: Place) -> Place:
-    screen, by = place.screen, DESKTOP_MAGNIFICATION
-    if screen.handheld:
-        return place
-    size = {"width": screen.width / by, "height": screen.height / by, "zoom": screen.zoom * by}
-    return place._replace(screen=screen._replace(**size))  # type: ignore[arg-type]
+    screen = place.screen
+    by = 1 if screen.handheld else DESKTOP_MAGNIFICATION
+    width, height, zoom = screen.width / by, screen.height / by, screen.zoom * by
+    return place._replace(screen=screen._replace(width=width, height=height, zoom=zoom))

@@ -45,7 +45,7 @@ class BannerPainter:
         face, byline = self._face(preview["priority"]), _byline(preview)
         face.y += face.header_height(byline, "", self._header_margin())
         buttons = _buttons(preview)
-        if self._text(face, banner, has_buttons=bool(buttons)) and buttons:
+        if not self._text(face, banner, buttons) and buttons:
             # A button must never confirm what the owner could not read, such as a pairing code.
             label = _("Show all") if banner.expanded else _("Expand")
             buttons = [Button(label, Intent(Verb.EXPAND, preview["id"]), "down")]
@@ -62,25 +62,29 @@ class BannerPainter:
         sketch.underlay(self._backdrop(byline, preview["priority"], sketch.height))
         return sketch
 
-    def _text(self, face: Face, banner: Banner, *, has_buttons: bool) -> bool:
-        """Lay out the summary and as much of the body as there is room for. True if any is cut."""
-        preview = banner.preview
-        bottom = self._screen.height - GUTTER - (0 if banner.expanded else KEYBOARD_HEIGHT)
-        bottom -= TARGET + 6 + UNDER_BUTTONS if has_buttons else PADDING
-        bottom -= 0 if preview["progress"] is None else PROGRESS_HEIGHT
+    def _text(self, face: Face, banner: Banner, buttons: list[Button]) -> bool:
+        """Lay out as much text as there is room for. True if it and the buttons all fit."""
+        preview, expanded = banner
+        lowest = self._screen.height - GUTTER
+        lowest -= face.buttons_height(buttons) + UNDER_BUTTONS if buttons else PADDING
+        lowest -= 0 if preview["progress"] is None else PROGRESS_HEIGHT
+        bottom = lowest if expanded else lowest - KEYBOARD_HEIGHT
 
         def lines(node: str, most: float, spare: int = 0) -> int:
             fitting = (bottom - face.y) // ((face.style / node).line_height + LINE_GAP)
             return int(max(1, min(most, fitting - spare)))
 
-        summary_lines = EXPANDED_SUMMARY_LINES if banner.expanded else 2 if has_buttons else 1
-        summary_lines = lines("summary", summary_lines, spare=bool(preview["body"]))
+        if preview["private"]:  # these are our own words, which wrap and are never cut
+            face.text(preview["summary"], "", lines=(0, 0))
+            return face.y <= lowest
+        most = EXPANDED_SUMMARY_LINES if expanded else 2 if buttons else 1
+        summary_lines = lines("summary", most, spare=1 if preview["body"] else 0)
         is_cut = face.text(preview["summary"], "", lines=(summary_lines, 0))
         if preview["body"]:
             usual = BODY_LINES if self._screen.handheld else LAPTOP_BODY_LINES
-            body_lines = lines("body", math.inf if banner.expanded else usual)
+            body_lines = lines("body", math.inf if expanded else usual)
             is_cut |= self._body(face, preview["body"], body_lines)
-        return is_cut or preview["body_cut"]
+        return not is_cut and not preview["body_cut"] and face.y <= lowest
 
     def _body(self, face: Face, body: str, lines: int) -> bool:
         """Keep the body's line breaks within `lines` lines in all. Returns whether it is cut."""
