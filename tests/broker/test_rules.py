@@ -146,6 +146,10 @@ def test_a_name_that_looks_like_a_pattern_matches_that_name(load, name):
     assert matches(config, app(name)) and not matches(config, app(name.split()[0]))
 
 
+def test_such_a_name_still_takes_a_star(load):
+    assert matches(load('app = "* [work]"'), app("Element [work]"))
+
+
 def test_check_config_points_out_a_name_that_may_be_meant_as_several(lab):
     config = lab.write("broker.toml", 'rule = [{ app = "Signal|Telegram", mute = true }]')
     assert "is one name" in lab.run("k230-notifications", "check-config", "--config", config).stdout

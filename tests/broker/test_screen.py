@@ -9,8 +9,10 @@ import socket
 import pytest
 
 from k230_notifications.broker.sway import session
+from k230_notifications.broker.sway.waking import LIT_SECONDS
 from k230_notifications.wire.switches import shade_path
 from tools.lab import Broker, Sway, wait_for
+from tools.lab.shade import Shade
 from tools.lab.shell import ask
 
 
@@ -166,6 +168,26 @@ def test_a_woken_screen_goes_off_if_nobody_comes_even_across_a_restart(sway, bro
     wait_for(lambda: not is_lit(sway), "the screen to go off", timeout=60)
     await_screen(broker, woken=False, wants_input=False)
     assert (broker.state()["unread"], broker.state()["away"]) == (1, ["dark"])
+
+
+@pytest.mark.parametrize("with_shade", [True, False])
+def test_with_no_idle_manager_a_woken_screen_stays_on_for_somebody_typing(
+    lab, sway, broker, with_shade
+):
+    sway.open_window("editor")
+    if with_shade:
+        Shade(lab)
+    darken(sway, broker)
+    broker.emit("Hot", priority="critical")
+    await_screen(broker, dark=[], wants_input=True)
+    broker.emit("Barrier", ttl=LIT_SECONDS + 1)
+
+    def type_until_the_barrier_ends():
+        lab.run("wtype", "-s", "500", "x")
+        return "Barrier" not in broker.summaries()
+
+    wait_for(type_until_the_barrier_ends, "the time at which it would go off", timeout=90)
+    assert is_lit(sway) and broker.state()["screen"]["woken"] is not with_shade
 
 
 def test_input_under_a_lock_quiets_the_ring_but_our_own_waking_does_not(sway, broker, shade):

@@ -47,6 +47,7 @@ def test_status_follows_through_a_restart_and_shows_no_text(lab, broker, cli):
 
 def test_mute_says_when_it_knows_no_such_source(broker, cli):
     assert "no notification has come from app:chat lately" in cli("mute", "app:chat").stderr
+    assert "write app:chat" in cli("mute", "Chat", check=False).stderr
     assert cli("mute", "system").stderr == ""
 
 
@@ -55,8 +56,8 @@ def test_each_switch_has_its_command(broker, cli):
     cli("breakthrough", "app:chat", "on")
     cli("previews", "text")
     cli("dnd-allow", "second-calls", "off")
-    cli("quiet-hours", "10pm", "to", "7am")
-    cli("quiet-hours", "23:30", "9am", "--days", "Friday,sat")
+    cli("quiet-hours", "10", "PM", "to", "7am")
+    cli("quiet-hours", "23:30-9am", "--days", "Friday,sat")
     cli("quiet-hours", "off", "--days", "sun-mon")
     found = json.loads(cli("switches").stdout)
     [chat] = found["sources"]

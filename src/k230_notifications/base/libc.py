@@ -1,6 +1,6 @@
-"""C library calls that `os` lacks. One that fails raises OSError.
+"""C library calls that `os` lacks. A call that fails raises OSError.
 
-It has timers only from Python 3.13, and portable builds, such as conda's, omit pidfds and memfds.
+`os` has timerfds only from Python 3.13, and portable builds of Python omit pidfds and memfds.
 """
 
 import ctypes
@@ -24,8 +24,13 @@ def timerfd_settime(descriptor: int, flags: int, when: float) -> None:
 
 
 def inotify(path: bytes, mask: int) -> int:
+    """Return a descriptor that becomes readable at any event in `mask`; see inotify(7)."""
     descriptor = _checked(_libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC))
-    _checked(_libc.inotify_add_watch(descriptor, path, mask))
+    try:
+        _checked(_libc.inotify_add_watch(descriptor, path, mask))
+    except OSError:
+        os.close(descriptor)
+        raise
     return descriptor
 
 
@@ -38,11 +43,13 @@ def memfd_create(name: bytes) -> int:
 
 
 def malloc_trim() -> None:
+    """Give freed heap memory back to the system."""
     if trim := getattr(_libc, "malloc_trim", None):  # musl has none
         trim(0)
 
 
 def map_allocations_over(size: int) -> None:
+    """Have malloc give each block over this size its own mapping, which `free` then returns."""
     if set_option := getattr(_libc, "mallopt", None):  # musl has none
         set_option(_M_MMAP_THRESHOLD, size)
 

@@ -41,7 +41,7 @@ def read_toml(path: Path | None) -> "Table":
 
 
 def syntax_problem(error: Exception, text: str) -> str:
-    """It names the character at fault, which may be invisible, or a curly quote."""
+    """Add to a parser's error the name of the bad character, which may be invisible."""
     place = re.search(r"line (\d+),? column (\d+)", str(error))
     found = place and text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
     name = unicodedata.name(found, ascii(found)).lower() if found else None
@@ -49,7 +49,7 @@ def syntax_problem(error: Exception, text: str) -> str:
 
 
 class Table(Fields):
-    """Use in `with`: at the end, a key that nothing asked for is an error."""
+    """One table of a configuration file. At the end of `with`, a key not asked for is an error."""
 
     KINDS: ClassVar[Mapping[type, str]] = {
         bool: "true or false, without quotes",

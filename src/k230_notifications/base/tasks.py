@@ -20,10 +20,10 @@ _background: set[asyncio.Task[None]] = set()
 
 
 def run_until_stopped(service: Coroutine[None, None, None]) -> None:
-    """SIGTERM and SIGINT cancel the service, so that its clean-up runs.
+    """Run a service until SIGTERM or SIGINT, which cancel it so that its clean-up runs.
 
-    So does an exception in a spawned task or a callback. The program then fails, for systemd
-    to restart it: half a service is worse than none.
+    An exception in a spawned task or a callback cancels it too. The program then exits with a
+    failure, so that systemd restarts it instead of leaving it half working.
     """
     faults: list[BaseException] = []
 
@@ -48,7 +48,7 @@ def run_until_stopped(service: Coroutine[None, None, None]) -> None:
 
 
 def spawn(work: Coroutine[None, None, None], *, vital: bool = True) -> asyncio.Task[None]:
-    """Start a task. If it fails the service stops, unless it served only one client."""
+    """Start a background task. If it raises, the service stops; if not `vital`, that is logged."""
 
     def ended(task: asyncio.Task[None]) -> None:
         _background.discard(task)
@@ -64,7 +64,10 @@ def spawn(work: Coroutine[None, None, None], *, vital: bool = True) -> asyncio.T
 
 
 def in_thread(work: Callable[[], T]) -> asyncio.Future[T]:
-    """Unlike asyncio's own threads, one that hangs cannot keep the program from stopping."""
+    """Run blocking work in a daemon thread.
+
+    Unlike with `asyncio.to_thread`, work that hangs cannot keep the program from exiting.
+    """
     loop = asyncio.get_running_loop()
     outcome: asyncio.Future[T] = loop.create_future()
 
@@ -89,7 +92,7 @@ async def wait_until_set(event: asyncio.Event, seconds: float | None) -> None:
 
 
 class Retry(Backoff):
-    """A back-off to wait on, which good news can cut short."""
+    """A back-off to wait on. `hurry` cuts the wait short, as when the network comes back."""
 
     def __init__(self, first: float, longest: float) -> None:
         super().__init__(first, longest)

@@ -86,7 +86,7 @@ class WakeAlarm:
         return self._descriptor is not None
 
     def set(self, when: float | None) -> None:
-        """None, or a time that has passed, disarms it. A distant one is reached in steps."""
+        """Set the alarm; None or a past time disarms it. A distant time takes several wakings."""
         self._when, now = when, boot_time()
         step = min(when, now + LONGEST_ALARM_SECONDS) if when and when > now else 0
         if self._descriptor is not None:

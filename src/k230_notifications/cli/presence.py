@@ -46,7 +46,10 @@ def back(parser: ArgumentParser) -> Run:
 
 
 def _away_during(broker: Client, command: list[str], reason: str | None) -> int:
-    """A lock screen must start whatever the broker's state, so it waits for no answer."""
+    """Run a command, and report the owner away while it runs.
+
+    A thread makes the report, since a lock screen must start even if the broker is down or frozen.
+    """
     import subprocess
     import threading
     import time

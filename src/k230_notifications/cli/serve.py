@@ -75,7 +75,7 @@ def check_config(parser: ArgumentParser) -> Run:
             print_text(f"pin {source.id} ({source.name}): {key}{remark}")
         for rule, path in missing_programs(config.rules):
             problem = f"{rule.label} cannot match: there is no file {path}"
-            # Without even its folder, this may be a build machine and not the device.
+            # If even the folder is missing, this may be a build machine, so only warn.
             if arguments.strict or os.path.isdir(os.path.dirname(path)):
                 raise Failure(problem)
             print_text(problem)

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
     from ..base.program import Run
     from ..wire.client import Client
-    from ..wire.operations import Call
-    from ..wire.switch_messages import Day, Hours, SetQuietHours, Switches
+    from ..wire.operations import Call, Operation
+    from ..wire.switch_messages import Day, Hours, SetQuietHours, SetSwitch, Switches
 
 _SETTINGS = {"on": True, "off": False, "default": None}
 _DEFAULT_HELP = "default leaves it to the configuration"
@@ -92,20 +92,12 @@ def previews(parser: ArgumentParser) -> Run:
 
 @program.command("sound", "choose whether a source makes a sound")
 def sound(parser: ArgumentParser) -> Run:
-    _add_source(parser)
-    _add_setting(parser)
-    return _listing(
-        parser, lambda given: switches.SOUND({"source_id": given.source, "on": _on(given)})
-    )
+    return _source_switch(parser, switches.SOUND)
 
 
 @program.command("breakthrough", "choose whether a source passes Do Not Disturb")
 def breakthrough(parser: ArgumentParser) -> Run:
-    _add_source(parser)
-    _add_setting(parser)
-    return _listing(
-        parser, lambda given: switches.BREAKTHROUGH({"source_id": given.source, "on": _on(given)})
-    )
+    return _source_switch(parser, switches.BREAKTHROUGH)
 
 
 @program.command("dnd-allow", "choose whether alarms and second calls ring through Do Not Disturb")
@@ -130,12 +122,13 @@ def quiet_hours(parser: ArgumentParser) -> Run:
 
     def request(given: Namespace) -> Call[Switches]:
         fields: SetQuietHours
-        match [word.lower() for word in given.hours]:
+        words = " ".join(given.hours).lower().replace(" am", "am").replace(" pm", "pm")
+        match words.replace("-", " ").split():
             case ["off"]:
                 fields = {"mode": "off"}
             case ["default"]:
                 fields = {"mode": "default"}
-            case [start, end] | [start, "to" | "until" | "-", end]:
+            case [start, end] | [start, "to" | "until", end]:
                 fields = {"mode": "on", "from": start, "until": end}
             case _:
                 raise Failure("write `quiet-hours 22:00 07:00`, or off, or default")
@@ -212,8 +205,10 @@ def _add_source(parser: ArgumentParser) -> None:
     parser.add_argument("source", type=_source_id, metavar="SOURCE", help=meaning)
 
 
-def _add_setting(parser: ArgumentParser) -> None:
+def _source_switch(parser: ArgumentParser, operation: Operation[SetSwitch, Switches]) -> Run:
+    _add_source(parser)
     parser.add_argument("setting", type=str.lower, choices=list(_SETTINGS), help=_DEFAULT_HELP)
+    return _listing(parser, lambda given: operation({"source_id": given.source, "on": _on(given)}))
 
 
 def _on(given: Namespace) -> bool | None:
@@ -221,4 +216,6 @@ def _on(given: Namespace) -> bool | None:
 
 
 def _source_id(typed: str) -> str:
-    return typed.casefold() if typed.casefold().startswith("app:") else typed
+    """A pin's id is spelled as the owner wrote it. All other ids are in lower case."""
+    lower = typed.casefold()
+    return lower if lower.startswith("app:") or lower in ("system", "unknown", "all") else typed

@@ -37,7 +37,7 @@ def module(state: State) -> dict[str, object]:
 
 
 def follow(broker: Client) -> Iterator[dict[str, object]]:
-    """Each new look of the module, for ever."""
+    """Yield the module's JSON whenever it changes, even across restarts of the broker."""
     shown = None
     for look in _looks(broker):
         if look != shown:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 SINGLE_SECONDS = 10.0  # a longer sound is cut short
 PAUSE_SECONDS = 1.0  # between the sounds of a ring
-LOGIND_RETRY_SECONDS = 10.0  # it may have been waiting for polkit to start
+LOGIND_RETRY_SECONDS = 10.0  # logind may have refused only because polkit was still starting
 
 # Every version of feedbackd's default theme lights the LED for this.
 _UNREAD_EVENT = "message-missed-notification"

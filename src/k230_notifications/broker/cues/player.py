@@ -43,7 +43,7 @@ log = logging.getLogger(__name__)
 class Player:
     def __init__(self, chosen: tuple[str, ...]) -> None:
         self._chosen = chosen
-        self.problem: str | None = None  # with the last sound that it was given
+        self.problem: str | None = None  # why the last sound did not play
 
     @property
     def command(self) -> tuple[str, ...]:
@@ -85,7 +85,8 @@ class Player:
             option, single, ring = roles
             arguments.insert(0, option + (ring if rings else single))  # the owner's own come later
         path, descriptors = _for_a_child(sound)
-        # A pipe would hold up a talkative player, and outlive one that leaves a child behind.
+        # Its stderr goes to a file in memory. A pipe would block the player once it was full, and
+        # would stay open if the player left a child behind.
         with io.FileIO(libc.memfd_create(b"complaints"), "rb") as complaints:
             try:
                 process = await asyncio.create_subprocess_exec(
@@ -118,5 +119,5 @@ def _for_a_child(sound: Path | BinaryIO) -> tuple[str, list[int]]:
 
 
 def _is_installed(program: str) -> bool:
-    """Not shutil.which, because importing shutil loads every compression library."""
+    """Like shutil.which, which we avoid because importing shutil loads compression libraries."""
     return any(os.access(Path(folder, program), os.X_OK) for folder in os.get_exec_path())

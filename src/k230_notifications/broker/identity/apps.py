@@ -25,8 +25,8 @@ class App(NamedTuple):
     sender: Sender
     app_id: str | None
     wm_class: str | None
-    pid: int | None  # None if its windows, if any, are another program's
-    icon_path: str | None  # where its desktop file names no icon of the theme
+    pid: int | None  # None for a tool such as notify-send, which has no window of its own
+    icon_path: str | None  # if its desktop file gives the icon as a path
 
 
 def recognise(process: Process, claim: Claim, pins: Pins, reserved: frozenset[str]) -> App:
@@ -53,7 +53,7 @@ def recognise(process: Process, claim: Claim, pins: Pins, reserved: frozenset[st
         Sender(source, process.program, owner, app_names),
         None
         if file and file.entry.in_terminal
-        else app_id,  # it has no window, and cannot be started
+        else app_id,  # a terminal app has no window to focus
         file.entry.wm_class if file else None,
         process.pid if is_itself else None,
         own_icon if own_icon and own_icon.startswith("/") else None,
@@ -88,7 +88,7 @@ def _named_by(
     source = claimed_source(file.entry.name, icon, reserved)
     if source.name == NAMELESS:
         return claimed
-    # The owner may have muted it by the name that it gives itself.
+    # The claimed name becomes the parent, so that a mute by that name still applies.
     has_other_name = claimed.id != source.id and claimed.name != NAMELESS
     return source._replace(
         trust=Trust.INSTALLED if installed else Trust.UNVERIFIED,

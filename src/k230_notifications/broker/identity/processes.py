@@ -16,7 +16,7 @@ from .programs import is_bus_tool, is_interpreter, plain_name
 
 # Python's options that take no value and run no other code.
 _PLAIN_PYTHON_OPTION = re.compile(r"-[BEIOPSbqsu]+")
-_LONGEST_PROGRAM = 1024  # characters; a process chooses its own arguments
+_LONGEST_PROGRAM = 1024  # characters; a process can make its arguments any length
 _CGROUP_BYTES = 64 * 1024  # a line of at most 4 KiB for each hierarchy
 _UNIFIED_MOUNTS = ("/sys/fs/cgroup", "/sys/fs/cgroup/unified", "/sys/fs/cgroup/systemd")
 
@@ -97,7 +97,8 @@ def examine(pid: int, uid: int, pidfd: int | None) -> Process:
             process = Process(uid, executable, unit=unit)
         else:
             script = _script(pid, executable)
-            # A dying process loses its link and arguments a moment before its pidfd says so.
+            # A dying process's arguments read as empty a moment before its pidfd says that it
+            # has gone. Its `exe` link goes with them, so reading that again detects it.
             if _executable(pid) == executable:
                 process = Process(uid, executable, script, unit, pid)
     return Process(uid) if _has_exited(pidfd) else process

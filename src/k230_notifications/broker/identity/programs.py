@@ -19,7 +19,8 @@ _RELAYS = (
 
 _HEAD_BYTES = 256 * 1024  # a wrapper is smaller than this
 _DEEPEST_WRAPPING = 8
-# The two kinds that Nix makes: a compiled wrapper quotes its own recipe, and a script ends in exec.
+# Nix makes two kinds of wrapper. A compiled one holds the `makeCWrapper` command that built it, and
+# a shell script ends in `exec`. Either names the real program.
 _COMPILED_WRAPPER = re.compile(rb"\nmakeCWrapper '?(/[^'\s]+)")
 _SCRIPT_WRAPPER = re.compile(rb'\nexec (?:-a \S+ +)?"(/[^"$]+)"[^\n]*\s*\Z')
 

@@ -1,4 +1,4 @@
-"""The names that apps claim."""
+"""Making a source from the name that an app claims, so that it cannot pass for a trusted one."""
 
 import re
 import unicodedata
@@ -13,7 +13,7 @@ UNVERIFIED_MARK = " (unverified)"
 PRIVATE_SOURCE = "Notification"
 NAMELESS = "Unknown app"
 
-# These could turn the mark around, or hide it among the name's own letters.
+# In a name, these could reverse the "(unverified)" that follows it, or move it out of sight.
 _DIRECTION_CONTROLS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _SOUND = re.compile(r"/.+|\w[\w.-]*")
 _PATH_CHARACTERS = 1024
@@ -35,7 +35,7 @@ def claimed_source(claim: str, icon: str | None, reserved: frozenset[str]) -> So
 
 
 def subsource(parent: Source, part: Source, reserved: frozenset[str]) -> Source:
-    """One part of a pinned sender, under a name of its own that is no other pin's."""
+    """Make the source for one part of a pinned sender. It cannot take another pin's name."""
     name = _DIRECTION_CONTROLS.sub("", one_line(part.name)).strip()
     if not name or _skeleton(name) in reserved:
         name = parent.name
@@ -43,7 +43,10 @@ def subsource(parent: Source, part: Source, reserved: frozenset[str]) -> Source:
 
 
 def spellings(app_id: str | None) -> list[str]:
-    """Some apps give their desktop file's name for their id, and some ids end in `.desktop`."""
+    """Return an app id with and without `.desktop`.
+
+    Some apps send their desktop file's name as their id, and some real ids end in `.desktop`.
+    """
     if not app_id:
         return []
     return list(dict.fromkeys((app_id, app_id.removesuffix(".desktop"), f"{app_id}.desktop")))
@@ -55,10 +58,10 @@ def is_icon_name(text: str) -> bool:
 
 
 def is_sound(text: str) -> bool:
-    """A name in the sound theme, or an absolute path."""
+    """Whether this could be a name in the sound theme, or an absolute path."""
     return text.isprintable() and len(text) <= _PATH_CHARACTERS and bool(_SOUND.fullmatch(text))
 
 
 def _skeleton(name: str) -> str:
-    """The same for names that differ only in case, width, accents, spacing or punctuation."""
+    """Reduce a name so that case, width, accents, spacing and punctuation do not count."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold())) or name

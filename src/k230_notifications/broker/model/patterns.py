@@ -1,7 +1,8 @@
 """The patterns in the owner's rules.
 
-A pattern is a row of pieces of fixed length, each looked for once after the last. So no text can
-make a match take longer than its length times the pattern's, as one can with a regular expression.
+A pattern is split at each `*` into pieces of fixed length, and each piece is searched for once,
+after the one before. Matching therefore takes at most the text's length times the pattern's. With a
+regular expression, a sender's text could make it take far longer.
 """
 
 import re
@@ -18,43 +19,40 @@ _INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069
 
 
 def folded(text: str) -> str:
-    """The same for texts that differ only in case, spacing or how their letters are encoded."""
+    """Reduce a text so that case, spacing and how its letters are encoded do not count."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).replace("\u2019", "'")
     return " ".join(text.casefold().split())
 
 
 class Pattern:
-    """A compiled pattern. What only a regular expression could mean raises ValueError.
+    """A compiled pattern, for a name or for part of a text.
 
-    A pattern for a name must fit the `whole` name. It also fits a name that is spelled exactly as
-    the pattern is, and is never refused, since apps have names such as "Element [work]".
+    In a pattern for text, a sign that only a regular expression has raises ValueError. In a pattern
+    for a name it stands for itself, since apps have names such as "Element [work]".
     """
 
-    def __init__(self, written: str, *, whole: bool) -> None:
+    def __init__(self, written: str, *, is_name: bool) -> None:
         if len(written) > PATTERN_CHARACTERS:
             raise ValueError(f"a pattern holds at most {PATTERN_CHARACTERS} characters")
         tokens = list(_TOKEN.finditer(folded(written)))
         if not tokens:
             raise ValueError("it has no visible characters")
-        self.is_any = all(token["run"] for token in tokens)
         self.written = written
-        self._name = folded(written) if whole else None
-        try:
-            # In text, a star at one end would mean nothing unless it pinned the other end.
-            self._compile(tokens, whole=whole or "*" in (tokens[0][0], tokens[-1][0]))
-        except ValueError:
-            if not whole:
-                raise
-            self._searches = [re.compile(rf"\A{re.escape(folded(written))}\Z").search]
-
-    def _compile(self, tokens: list[re.Match[str]], *, whole: bool) -> None:
+        self.is_any = all(token["run"] for token in tokens)
+        self._name = folded(written) if is_name else None  # "Tab [1-9]" also matches itself
+        # In text, a star at one end would mean nothing unless it pinned the other end.
+        whole = is_name or "*" in (tokens[0][0], tokens[-1][0])
         pieces = [r"\A" * whole]
         for token in tokens:
             if token["run"]:
                 pieces.append("")
-            else:
+            elif not (problem := _problem_with(token)):
                 pieces[-1] += _expression(token)
+            elif is_name:
+                pieces[-1] += re.escape(token[0])
+            else:
+                raise ValueError(problem)
         pieces[-1] += r"\Z" * whole
         self._searches = [re.compile(piece).search for piece in pieces if piece]
 
@@ -70,16 +68,21 @@ class Pattern:
         return True
 
 
-def _expression(token: re.Match[str]) -> str:
+def _problem_with(token: re.Match[str]) -> str | None:
     if refused := token["refused"]:
-        raise ValueError(
+        return (
             f"{refused} belongs to regular expressions, and a pattern has only *, ?, [0-9], ^ "
             'and $. Give alternatives as a list, ["one", "two"]; for the sign itself, write '
             "\\ before it, in single quotes"
         )
-    if ranges := token["ranges"]:
-        if any(first > last for first, last in zip(ranges[::3], ranges[2::3], strict=True)):
-            raise ValueError(f"{token[0]} runs backwards")
+    ranges = token["ranges"] or ""
+    if any(first > last for first, last in zip(ranges[::3], ranges[2::3], strict=True)):
+        return f"{token[0]} runs backwards"
+    return None
+
+
+def _expression(token: re.Match[str]) -> str:
+    if token["ranges"]:
         return token[0]
     signs = {"one": ".", "start": r"\A", "end": r"\Z"}
     return signs.get(token.lastgroup or "") or re.escape(token["escaped"] or token[0])

@@ -11,7 +11,7 @@ from .events import Message, PreviewLevel, Priority, Sender, Trust, Urgency
 from .names import APP_PREFIX, UNVERIFIED_MARK, spellings
 from .patterns import Pattern, folded
 
-_REMEMBERED = 64  # kinds of event whose rules are already picked out
+_REMEMBERED = 64  # results in each cache of matching rules
 
 Command = tuple[str, ...]
 Written = str | Sequence[str]  # one pattern, or several of which any may fit
@@ -43,7 +43,7 @@ class Decision(NamedTuple):
 
 
 class _Envelope(NamedTuple):
-    """All that rules look at but the text. Many events share one."""
+    """Everything that rules match on except the text. Many events share one, so it is cached."""
 
     sender: Sender
     app_id: str | None
@@ -115,7 +115,7 @@ QuietWeek = Mapping[int, QuietHours | None]  # by the weekday on which they star
 
 
 class Config(NamedTuple):
-    show_previews: PreviewLevel | None = None  # None is hidden, by an owner who has not chosen
+    show_previews: PreviewLevel | None = None  # None hides text too, but the owner has not chosen
     quiet_hours: Mapping[int, QuietHours | None] = {}
     rules: tuple[Rule, ...] = ()
     persist: bool = True
@@ -175,10 +175,12 @@ def _combined(matched: tuple[Rule, ...], sender: Sender) -> Decision:
 def _patterns(
     matcher: str, written: Written, as_name: Callable[[str], str] | None = None
 ) -> list[Pattern]:
-    """A name must fit whole. Other text need only hold the pattern."""
+    """Compile a matcher. With `as_name` it matches whole names, and not parts of a text."""
     texts = [written] if isinstance(written, str) else written
     try:
-        return [Pattern(as_name(each) if as_name else each, whole=bool(as_name)) for each in texts]
+        return [
+            Pattern(as_name(each) if as_name else each, is_name=bool(as_name)) for each in texts
+        ]
     except ValueError as error:
         raise ValueError(f"{matcher}: {error}") from error
 
@@ -200,7 +202,7 @@ def _bare_category(written: str) -> str:
     return written.removesuffix(".*").removesuffix(".") or "*"
 
 
-@functools.lru_cache(1)  # each rule asks in turn
+@functools.lru_cache(1)  # each rule asks for the same sender in turn
 def _source_names(sender: Sender, app_id: str | None) -> frozenset[str]:
     """The names that `source` matches. An app is never shown as the system or as a pin."""
     sources = filter(None, (sender.source, sender.source.parent))

@@ -13,7 +13,7 @@ WindowKey = tuple[str | None, int | None]
 
 
 class Windows(NamedTuple):
-    sway: str | None = None  # which run of Sway; None if it did not answer
+    sway: str | None = None  # which run of Sway these are from; None if none answered
     containers: frozenset[int] = frozenset()
     by_key: Mapping[WindowKey, int] = {}
     taken: float = 0.0  # on the boot clock
@@ -29,13 +29,14 @@ class Windows(NamedTuple):
         return None
 
     def offer_action(self, event: Event) -> bool:
+        """Whether a tap on this event would do anything."""
         if (
             event.message.actions.tap
             or can_launch(event)
             or self.container_for(event.message) is not None
         ):
             return True
-        # Until Sway has been asked about a new target, its sender is believed.
+        # A target that is newer than our last look at Sway is assumed to exist.
         return event.message.window.target is not None and event.since_boot > self.taken
 
 

@@ -185,7 +185,9 @@ class Switchboard:
 
     def _source(self, source_id: str) -> Source:
         if not (source := self._find(source_id)):
-            raise invalid(f"no such source; an app's id is {APP_PREFIX}NAME, in lower case")
+            name = source_id.removeprefix(APP_PREFIX)
+            app = claimed_source(name, None, frozenset()).id
+            raise invalid(f"no such source; `switches` lists them. For an app, write {app}")
         return source
 
     def _find(self, source_id: str) -> Source | None:
