@@ -1,4 +1,4 @@
-"""The hint: all that travels through the push service. It says that there is news, not what."""
+"""The hint: the encrypted message that tells a device to read its feed. It has no event's text."""
 
 import json
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ INPUT = "input"
 INPUT_RESOLVED = "input_resolved"
 CHALLENGE = "challenge"
 
-# What a client gets that cannot ask for `message`.
+# The kinds of the reference API. `message` is our addition, which a client must ask for.
 FROZEN_KINDS = (TURN_DONE, TURN_ERROR, INPUT, INPUT_RESOLVED)
 EVENT_KINDS = (*FROZEN_KINDS, MESSAGE)
 
@@ -33,7 +33,7 @@ class Hint:
 
     @classmethod
     def decode(cls, plaintext: bytes) -> Self:
-        """ValueError for anything but exactly a hint. The error quotes none of it."""
+        """Parse a decrypted hint. Raises ValueError, which quotes nothing, for anything else."""
         try:
             fields = json.loads(plaintext)
             schema = fields.pop("schema")

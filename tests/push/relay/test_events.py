@@ -181,6 +181,7 @@ def test_a_private_inbox_gets_only_what_is_published_for_its_user(relay, service
     assert [relay.picture(rang["event_id"], each) for each in readers] == [b"GIF89a", *[None] * 3]
 
     assert "no private inbox" in relay.refusal("user", "add", "x", "--for", "owner")
+    assert "--for NAME" in relay.refusal("user", "add", "x", "--only", "publish")
     relay.command("user", "revoke", "alice")
     assert relay.request("POST", api.EVENTS, b"x", token=doorbell).status == 403
     relay.command("user", "set", "owner", "--private")

@@ -1,6 +1,8 @@
 """From a sender's request to a draft, with no server."""
 
+import contextlib
 import json
+import random
 from urllib.parse import urlencode
 
 import pytest
@@ -9,6 +11,7 @@ from k230_notifications.push import markdown
 from k230_notifications.push.relay.errors import Malformed
 from k230_notifications.push.relay.formats import gotify, native, ntfy
 from k230_notifications.push.relay.formats.posts import FORM, Post
+from k230_notifications.wire.framing import to_json
 
 A, B = "https://a.example/", "https://b.example/"
 
@@ -85,8 +88,8 @@ def test_an_unused_field_is_named_and_costs_nothing():
     views = "; ".join(f"view, {n}, {A}{n}" for n in range(4))
     for draft, ignored in [
         (to_topic(b"Hi", [("colour", "red")], email="a@b", icon=A), {"colour", "email", "icon"}),
-        (to_topic(b"Hi", click="mailto:a@b", actions=f"http, Close, {A}"), {"link", "actions"}),
-        (to_topic(b"Hi", actions=views), {"links"}),
+        (to_topic(b"Hi", click="mailto:a@b", actions=f"http, Close, {A}"), {"click", "actions"}),
+        (to_topic(b"Hi", actions=views), {"actions"}),
         (to_topic(b"Hi", actions="[broken"), {"actions"}),
         (to_topic(b"%PDF\xff", filename="a.pdf", message="Hi"), {"attachment"}),
         (to_events({"title": "Hi", "colour": "red", "\ud800": 1}), {"colour", "\\ud800"}),
@@ -139,3 +142,30 @@ def test_text_is_still_the_switch_of_a_question():
 def test_apprises_failure_is_important():
     draft = to_events({"version": "1.0", "title": "", "message": "Failed", "type": "failure"})
     assert (draft.content.body, draft.priority, draft.ignored) == ("Failed", 4, ())
+
+
+def test_json_of_any_shape_is_a_draft_or_a_refusal():
+    chance = random.Random(1)
+    names = """title message body text markdown tags link links url label action actions attach
+        filename click private priority topic blocks attachments fields base64 version type payload
+        extras client::display contentType client::notification bigImageUrl title_link choices"""
+    plain = [None, True, 0, 1, 2.5, "", "view", "yes", A, f"<{A}|a>", "\ud800", "\0\n", "[", "{}"]
+
+    def value(depth):
+        if not depth or chance.random() < 0.6:
+            return chance.choice(plain)
+        return [fields(depth - 1), value(0)] if chance.random() < 0.6 else fields(depth - 1)
+
+    def fields(depth):
+        return {name: value(depth) for name in chance.sample(names.split(), 5)}
+
+    taken = 0
+    for _ in range(3000):
+        sent = post({"topic": "t", "message": "Hi"} | fields(2))
+        for read in (native.posted_draft, ntfy.from_json, gotify.draft):
+            with contextlib.suppress(Malformed):
+                draft = read(sent)
+                to_json([vars(draft.content), draft.ignored]).encode()
+                assert "\0" not in "".join([*text_of(draft), *sum(draft.content.links, ())])
+                taken += 1
+    assert taken > 1000

@@ -5,6 +5,7 @@ import contextlib
 import os
 import random
 import re
+import shutil
 import sqlite3
 import time
 from pathlib import Path
@@ -14,9 +15,10 @@ import pytest
 from k230_notifications.push import api
 from k230_notifications.push.relay import backups
 from k230_notifications.push.relay.store import schema
-from k230_notifications.push.relay.store.places import DATABASE, Folder
+from k230_notifications.push.relay.store.places import DATABASE, Database, Folder
 from tools.lab import relay_crowd, wait_for
 from tools.lab.relay import Relay
+from tools.lab.release import ReleasedLab
 from tools.lab.subscriber import Subscriber
 
 PAGE_BYTES = 4096
@@ -191,3 +193,22 @@ def test_a_server_that_meets_damage_stops_then_repairs_it_and_tells_its_devices(
     assert (device.titles(), device.feed().json["gap"]) == (["Kept"], True)
     assert "1 users, 1 registrations, 1 events" in lab.log("relay")
     device.wait_for_hint(relay.publish("After"))
+
+
+def test_the_last_releases_backup_and_dump_come_back_whole_and_paused(lab, postgres):
+    original, restored = postgres.new_database(), postgres.new_database()
+    (by_hand := lab.root / "by-hand").mkdir()
+    with ReleasedLab() as old:
+        old.run("k230-push-relay", "user", "add", "ana", "--all", "--database", original)
+        old.run("k230-push-relay", "backup", lab.root / "backup", "--database", original)
+    postgres.run("psql", restored, input=postgres.run("pg_dump", original).stdout)
+    shutil.copy(lab.root / "backup", by_hand / DATABASE)
+    lab.run("k230-push-relay", "restore", lab.root / "backup", "--data", lab.root / "restored")
+
+    async def state(place):
+        async with backups.opened(place) as store, store.reading() as tx:
+            return (await tx.settings()).paused, await tx.users.names()
+
+    assert asyncio.run(state(Database(original))) == (False, {1: "ana"})
+    for place in (Database(restored), Folder(by_hand), Folder(lab.root / "restored")):
+        assert asyncio.run(state(place)) == (True, {1: "ana"})

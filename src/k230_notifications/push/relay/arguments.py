@@ -68,7 +68,7 @@ def base_url(text: str) -> str:
 
 
 def database(text: str) -> str:
-    """An error never quotes it, in case it holds a password."""
+    """Check a database's URL. An error never quotes the URL, in case it holds a password."""
     if not re.match(r"postgres(ql)?://", text):
         raise ArgumentTypeError("must start with postgresql://")
     if re.search(r"://[^/@]*:.*@|[?&]\w*password=", text):

@@ -22,7 +22,7 @@ AFTER_A_RESTORE = (
 async def opened(
     place: Folder | Database, *, create: bool = False, alone: bool = False
 ) -> AsyncIterator[Store]:
-    """A backup or a dump that was put in place by hand counts as restored."""
+    """Open the store. If it is a backup or a dump that was put in place by hand, pause it."""
     async with place.opened(create=create, alone=alone) as store:
         if await store.engine.is_copy():
             async with store.writing() as tx:
@@ -43,7 +43,7 @@ async def back_up(store: Store, path: Path) -> None:
 
 
 async def restore(place: Folder | Database, path: Path) -> None:
-    """Devices that the store knows to be revoked stay so."""
+    """Replace the store with a backup, and pause it. Devices that it had revoked stay revoked."""
     version = _format_of_backup(path)
     async with (
         opened(place, create=True, alone=True) as store,
@@ -65,7 +65,7 @@ async def restore(place: Folder | Database, path: Path) -> None:
 
 
 async def migrate(folder: Folder, database: Database) -> Path:
-    """Returns where the folder's file now is."""
+    """Move a relay from its folder to an empty database. Returns the old file's new path."""
     async with (
         opened(folder, alone=True) as source,
         opened(database, create=True) as target,

@@ -65,33 +65,21 @@ def _serve(parser: ArgumentParser) -> Run:
         help="the longest silence on an open response; lower it to suit a proxy"
         " (default: %(default)s)",
     )
-    parser.add_argument(
-        "--rate",
-        type=arguments.count,
-        default=limits.REQUESTS_PER_SECOND,
-        metavar="N",
-        help="requests a second for each user (default: %(default)s)",
-    )
-    parser.add_argument(
-        "--devices",
-        type=arguments.count,
-        default=limits.DEVICES_PER_USER,
-        metavar="N",
-        help="devices for each user (default: %(default)s)",
-    )
+    for option, default, meaning in (
+        ("--rate", limits.REQUESTS_PER_SECOND, "requests a second for each user"),
+        ("--devices", limits.DEVICES_PER_USER, "devices for each user"),
+        ("--events", limits.SESSION_EVENTS, "unexpired events for each user in each session"),
+    ):
+        summary = f"{meaning} (default: %(default)s)"
+        parser.add_argument(
+            option, type=arguments.count, default=default, metavar="N", help=summary
+        )
     parser.add_argument(
         "--pictures",
         type=arguments.picture_megabytes,
         default=limits.PICTURE_MEGABYTES,
         metavar="MIB",
         help="room for each user's pictures; past it their oldest go (default: %(default)s)",
-    )
-    parser.add_argument(
-        "--events",
-        type=arguments.count,
-        default=limits.SESSION_EVENTS,
-        metavar="N",
-        help="unexpired events for each user in each session (default: %(default)s)",
     )
     return _run
 
@@ -198,7 +186,7 @@ def _migrate(parser: ArgumentParser) -> Run:
 def _run(options: Namespace) -> None:
     import asyncio
 
-    from . import commands  # not for --help: it needs the `push` extra
+    from . import commands  # imported late, so that --help works without the `relay` extra
 
     if work := getattr(commands, options.function)(options):
         asyncio.run(work)

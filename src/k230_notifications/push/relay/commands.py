@@ -285,7 +285,9 @@ async def _set_grant(tx: Transaction, options: Namespace) -> None:
     if options.owner:
         owner = await users.inbox_owner(tx, options.owner, options.profile)
         only = only or "publish"
-    elif not (options.all or options.session):
+    elif not (options.all or options.session or options.none):
+        if only == "publish":
+            raise Failure("nobody would read this user's inbox; say whose with --for NAME")
         owner = await users.find(tx, options.name)
     grant = None if options.none else Grant(sessions, only != "publish", only != "read", owner)
     await users.set_grant(tx, options.name, options.profile, grant, time.time())

@@ -23,7 +23,7 @@ HTTP_STATUS = {
 
 
 class Refusal(Failure):
-    """The message reaches clients and logs, so it holds no secret, endpoint or event text."""
+    """A request that is turned down. Its message is logged, so it holds no secret or event text."""
 
     def __init__(self, code: str, detail: str, *, retry_after: int | None = None) -> None:
         super().__init__(detail)

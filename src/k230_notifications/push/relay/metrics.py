@@ -28,7 +28,7 @@ class Metrics:
         self._failed = self._counter(
             "hints_failed", "Hints that a push service did not take", "cause"
         )
-        # A series that appears only with its first count has no rate.
+        # Start every series at zero, or Prometheus would miss its first increase.
         for code in HTTP_STATUS:
             self.refused.labels(code)
         for verdict in set(Verdict) - {Verdict.ACCEPTED}:

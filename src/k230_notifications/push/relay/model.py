@@ -13,7 +13,7 @@ from . import limits
 from .origin import Origin
 
 DEFAULT_PROFILE = "default"
-# In place of a user: for what the commands publish, and for the withdrawals that the relay adds.
+# Publishers that are not users: the operator's commands, and the relay when it adds a withdrawal.
 OPERATOR, RELAY = 0, api.LARGEST_NUMBER
 
 # An event's state. Expiry alone does not change it: EXPIRED marks an event that was resolved or
@@ -24,7 +24,7 @@ ANSWERED, DISMISSED = "answered", "dismissed"
 # Why a withdrawal was raised, where a device needs to know. The feed has a field of each name.
 UPDATED, RESOLVED = "updated", "resolved"
 
-# Web Push's names for an urgency, which is kept as its place here.
+# Web Push's names for the urgencies. The store keeps an index into this tuple.
 URGENCIES = ("low", "normal", "high")
 LOW, NORMAL, HIGH = range(3)
 
@@ -33,7 +33,7 @@ Sessions: TypeAlias = frozenset[str] | None
 
 
 def digest(secret: str) -> bytes:
-    """Tokens and challenges are 256 random bits, so a slow hash would add nothing."""
+    """Hash a token or a challenge. Each has 256 random bits, so a slow hash would add nothing."""
     return hashlib.sha256(secret.encode(errors="replace")).digest()
 
 
@@ -96,7 +96,7 @@ class Scope:
 
 @dataclass(frozen=True)
 class Reader:
-    """Whose feed it is."""
+    """A user reading a feed, and the part of an inbox that the feed shows."""
 
     inbox: str
     user: int
@@ -116,7 +116,7 @@ class Subscription:
 
     @property
     def origin(self) -> str:
-        """The endpoint without its path, which is a secret."""
+        """The endpoint's scheme, host and port. Unlike its path, these are safe to log."""
         if self.endpoint == api.DIRECT:
             return api.DIRECT
         try:
@@ -147,7 +147,7 @@ class Registration:
     user: int
     status: str
     generation: int
-    first_cursor: int  # its feed begins after this one
+    first_cursor: int  # the device's feed begins after this cursor
     subscription: Subscription | None = None  # erased on revocation
     challenge: Challenge | None = None  # while pending
 
@@ -199,7 +199,7 @@ class Draft:
     # A report gives the present state of its `request_id`, and replaces the last report. An ntfy
     # sequence and an alert are reports.
     is_report: bool = False
-    is_alert: bool = False  # its `key` then names one spell of firing
+    is_alert: bool = False  # an alert's `key` changes only when it starts to fire anew
     ignored: tuple[str, ...] = ()  # the fields that the relay had no use for
 
 
@@ -251,7 +251,7 @@ class RelayEvent:
 
 @dataclass(frozen=True)
 class OutboxEntry:
-    """A device's one place in the outbox. A hint waits while `cursor` is past `hinted`."""
+    """A device's row in the outbox. It has a hint to be sent while `cursor` is past `hinted`."""
 
     device: str
     origin: str
@@ -260,11 +260,11 @@ class OutboxEntry:
     cursor: int
     event_id: str
     kind: str
-    expires_at: int  # the latest, of the events that the hint stands for
-    urgency: int  # and the highest
+    expires_at: int  # the latest expiry among the events that the hint stands for
+    urgency: int  # the highest urgency among them
     challenge: bytes | None = field(repr=False)  # encrypted, so the answer is never on disk
     failures: int  # since the last send that was accepted
-    refusals: int  # those of them that called the endpoint gone or wrong
+    refusals: int  # how many of those failures said that the endpoint is gone or wrong
 
     @property
     def endpoint_status(self) -> api.EndpointStatus:
@@ -289,7 +289,7 @@ class Settings:
 
 
 def next_cursor(last_cursor: int, now: float) -> int:
-    """Microseconds, so that a restored relay's cursors are still ahead of every device's."""
+    """The cursor for a new event. It follows the clock, so that a restore cannot turn it back."""
     return max(last_cursor + 1, int(now * 1_000_000))
 
 

@@ -17,7 +17,7 @@ class Origin(NamedTuple):
 
     @classmethod
     def of(cls, url: str) -> Self:
-        """ValueError unless the URL is plain and unambiguous."""
+        """The URL's origin. Raises ValueError if two parsers could disagree about its host."""
         parts = urls.split(url)
         if not url.isascii() or "%" in parts.netloc:
             raise ValueError("must be in ASCII, with no % in its host")
@@ -26,7 +26,7 @@ class Origin(NamedTuple):
             if "[" in parts.netloc:
                 host = str(IPv6Address(host))
             elif not _NAME.fullmatch(host):
-                IPv4Address(host)  # which takes no octal, hexadecimal or short form
+                IPv4Address(host)  # this refuses octal, hexadecimal and short forms
         except ValueError:
             raise ValueError("must have a host name or an IP address in its usual form") from None
         return cls(parts.scheme, host, parts.port or _DEFAULT_PORTS[parts.scheme])

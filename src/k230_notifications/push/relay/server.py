@@ -35,10 +35,10 @@ from .store.places import Database, Folder
 
 log = logging.getLogger(__name__)
 
-# For aiohttp, which would log a request that it cannot parse, with any token in it.
+# A silent logger for aiohttp, which would log a request that it cannot parse, token and all.
 _unheard = logging.Logger("unheard", logging.CRITICAL + 1)
 
-LOOKUP_THREADS = 64  # asyncio's handful could all be stuck on dead name servers
+LOOKUP_THREADS = 64  # for DNS; asyncio's few default threads could all hang on dead name servers
 SHUTDOWN_SECONDS = 2
 
 
@@ -91,7 +91,7 @@ class MonitoringRoutes:
         return [web.get("/healthz", self.health), web.get("/metrics", self.measurements)]
 
     async def health(self, request: web.Request) -> web.Response:
-        """A paused relay is healthy: it must go on taking events."""
+        """Answer 200 if the relay works. A paused one is healthy, since it still takes events."""
         async with self.store.reading() as tx:
             settings = await tx.settings()
         if not self.dispatcher.is_running:
@@ -120,7 +120,7 @@ async def _open_store(
             async with contextlib.AsyncExitStack() as attempt:
                 opening = backups.opened(place, create=True, alone=True)
                 store = await attempt.enter_async_context(opening)
-                async with store.writing() as tx:  # where the commands find them
+                async with store.writing() as tx:  # the commands read these limits from the store
                     await tx.change_settings(
                         event_seconds=options.event_seconds,
                         session_events=options.session_events,
@@ -137,7 +137,7 @@ async def _open_store(
 
 
 def _allow_many_connections() -> None:
-    """Each direct device holds a descriptor, and a shell's usual soft limit is 1,024."""
+    """Raise the limit on open files, usually 1,024: each direct device holds one."""
     _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
 

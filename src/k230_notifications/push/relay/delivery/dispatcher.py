@@ -1,6 +1,8 @@
 """Claiming the hints that are due, and sending each in a task of its own.
 
-First tries have their own lane, ahead of retries, so dead devices hold up no live one.
+Each device has one row in the outbox, so a backlog of events is one hint. A server claims a row for
+a limited time, sends, and records the result. If the server dies, the claim lapses and another
+server sends the hint again. First tries are claimed before retries, so dead devices delay nobody.
 """
 
 import asyncio
@@ -24,9 +26,9 @@ from .sender import Push, Result, Verdict, WebPushClient
 
 log = logging.getLogger(__name__)
 
-# The devices that were seen last come first, and a small batch is on its way sooner.
+# Batches start small and double, so that the most recently active devices get their hints first.
 FIRST_BATCH, LARGEST_BATCH = 2, 64
-SHORTEST_WAIT_SECONDS = 0.02  # what is due but was not claimed is locked by another server
+SHORTEST_WAIT_SECONDS = 0.02  # so as not to spin on a due row that another server has locked
 STUCK_SECONDS = 30
 FLOOD_WAIT_SECONDS = 0.1  # so that one hint stands for many batches of events
 
@@ -63,7 +65,7 @@ class Dispatcher:
         self._sends: dict[asyncio.Task[None], _Job] = {}
         self._woken = asyncio.Event()
         self._next_flood_wake = 0.0  # by the event loop's clock
-        self._is_crowded = False  # something may be waiting for a send to end
+        self._is_crowded = False  # a limit on sends was reached, so look again when one ends
         self._looked_at = time.monotonic()
         store.listeners.append(self._heard)
 
@@ -92,7 +94,7 @@ class Dispatcher:
             await wait_until_set(self._woken, wait)
 
     async def stop(self) -> None:
-        """Hand what is under way to the other servers."""
+        """Cancel the sends that are under way, and release their claims for other servers."""
         self._store.sends_hints = False
         jobs = list(self._sends.values())
         for task in self._sends:
@@ -211,7 +213,7 @@ class Dispatcher:
 def _job(
     entry: OutboxEntry, registration: Registration | None, claim: int, key: bytes, now: float
 ) -> _Job | None:
-    """What the device is to be sent, by its consent at this moment."""
+    """The hint or challenge to send, or None if the registration no longer calls for either."""
     if not registration or not (to := registration.subscription):
         return None
     if registration.status == api.ACTIVE and entry.cursor > entry.hinted:
@@ -243,7 +245,7 @@ async def _settle(tx: Transaction, job: _Job, result: Result, now: float) -> boo
 
 
 def _log(entry: OutboxEntry, result: Result) -> None:
-    """One line when trouble starts, and one when it ends or proves lasting."""
+    """Log a device's first failure, its recovery, and the moment its endpoint counts as dead."""
     where = f"device {entry.device.partition('/')[2]} at {entry.origin}"
     if result.verdict is Verdict.ACCEPTED:
         if entry.failures:

@@ -41,7 +41,7 @@ async def resolve_with_system(host: str) -> list[Address]:
 
 
 class Policy:
-    """Public HTTPS, and the origins that the operator allows by name."""
+    """Allows public HTTPS endpoints, and any origin that the operator has named."""
 
     def __init__(self, allowed: Iterable[Origin], resolve: Resolve = resolve_with_system) -> None:
         self._allowed = frozenset(allowed)
@@ -49,7 +49,7 @@ class Policy:
         self._lookups: dict[str, asyncio.Future[Sequence[Address]]] = {}
 
     def origin(self, endpoint: str) -> Origin:
-        """Judges all that needs no lookup."""
+        """Check an endpoint as far as is possible without looking up its name."""
         try:
             origin = Origin.of(endpoint)
         except ValueError as error:
@@ -73,7 +73,7 @@ class Policy:
         return addresses
 
     async def _look_up(self, host: str) -> Sequence[Address]:
-        """Callers share a lookup that is under way, so a dead name server ties up one thread."""
+        """Resolve a name. Callers share a lookup, so a dead name server ties up only one thread."""
 
         def finished(lookup: asyncio.Future[Sequence[Address]]) -> None:
             del self._lookups[host]

@@ -11,8 +11,8 @@ from .sender import Result, Verdict
 
 FIRST_WAIT_SECONDS = 1.0
 ENDPOINT_WAIT_SECONDS = 300.0
-DEAD_WAIT_SECONDS = 3600.0  # its device may never read the feed, and a proxy may yet be mended
-HOST_WAIT_SECONDS = 60.0  # well inside a challenge's life
+DEAD_WAIT_SECONDS = 3600.0  # even a dead endpoint is retried: a broken proxy may be at fault
+HOST_WAIT_SECONDS = 60.0  # so that a challenge is retried several times before it expires
 
 _HOST_FAILURES = (Verdict.HOST_UNREACHABLE, Verdict.HOST_OVERLOADED)
 
@@ -52,7 +52,7 @@ class Hosts:
 
     def closed(self, *, retries: bool, now: float) -> list[str]:
         for origin, hold in list(self._holds.items()):
-            if now > hold.until + ENDPOINT_WAIT_SECONDS:  # nothing is sent there any more
+            if now > hold.until + ENDPOINT_WAIT_SECONDS:  # no device uses this host any more
                 del self._holds[origin]
         known = {*self._sends, *self._holds}
         return [origin for origin in known if not self.admits(origin, retries=retries, now=now)]
@@ -71,7 +71,7 @@ class Hosts:
     def note(self, origin: str, result: Result, now: float) -> None:
         hold = self._holds.get(origin, _Hold())
         if result.verdict not in (*_HOST_FAILURES, Verdict.RATE_LIMITED):
-            if now >= hold.until:  # or it was sent before the failure, and proves nothing
+            if now >= hold.until:  # during a hold, a success was sent before the failure
                 self._holds.pop(origin, None)
             return
         if now >= hold.until:  # sends that fail together count once
@@ -84,7 +84,7 @@ class Hosts:
         self._holds[origin] = hold
 
     def hurry(self, origin: str, now: float) -> bool:
-        """End any wait but one that the host demanded. Returns whether it was held."""
+        """End a host's hold, unless its Retry-After demands it. Returns whether it had a hold."""
         if hold := self._holds.get(origin):
             hold.until = max(hold.demanded_until, now)
         return bool(hold)

@@ -22,12 +22,12 @@ from ..origin import Origin
 from .endpoints import Policy
 
 HOUR_SECONDS = 3600
-VAPID_HOURS = 12  # services refuse more than 24 by their own clock
+VAPID_HOURS = 12  # a token may last 24 hours, but the push service's clock may differ from ours
 LONGEST_RETRY_AFTER_SECONDS = HOUR_SECONDS
 
 
 class Verdict(enum.Enum):
-    """The values are the causes that the metrics name."""
+    """How a send ended. The values are the `cause` labels in the metrics."""
 
     ACCEPTED = "accepted"
     REFUSED = "refused"  # the endpoint is gone or wrong, or a proxy in front of it says so
@@ -113,7 +113,7 @@ class WebPushClient:
             return Result(Verdict.ENDPOINT_FAILING, "no valid reply in time")
 
     async def check(self, endpoint: str) -> Origin:
-        """Refusal if the policy forbids it now; OSError if its name does not resolve."""
+        """Raise Refusal if the policy forbids the endpoint, or OSError if it does not resolve."""
         origin = self._policy.origin(endpoint)
         async with asyncio.timeout(limits.SEND_SECONDS):
             await self._policy.addresses(origin.host, origin.port)
@@ -141,7 +141,7 @@ class WebPushClient:
 
 
 class _CheckingResolver(AbstractResolver):
-    """A name can change its answer after a check, so connections use only checked answers."""
+    """Gives aiohttp only checked addresses, since a second lookup could give different ones."""
 
     def __init__(self, policy: Policy) -> None:
         self._policy = policy

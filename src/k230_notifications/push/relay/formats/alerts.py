@@ -62,7 +62,7 @@ def _draft(alert: Fields, session_id: str | None) -> Draft:
 
 
 def _texts(alert: Fields, name: str) -> dict[str, str]:
-    """Grafana's own entries begin with two underscores."""
+    """An alert's labels or annotations, without Grafana's internal ones, which begin with `__`."""
     entries = alert.get(name, dict, {})
     names = values.fields_of({name: list(entries)}).each(name, str)
     texts = values.fields_of({name: list(entries.values())}).each(name, str)

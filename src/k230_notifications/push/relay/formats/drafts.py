@@ -33,7 +33,7 @@ def draft(
     first_line_is_title: bool = False,
     ignored: Iterable[str] = (),
 ) -> Draft:
-    """`files` were uploaded with it. `ignored` is what the format could not translate."""
+    """Make a draft of fields and uploaded files. `ignored` names any untranslated fields."""
     fields = values.fields_of(given)
     if given.get("delay"):
         raise Malformed("the relay cannot delay a message; send it when it is due")
@@ -71,7 +71,7 @@ def draft(
 
 
 def _priority(value: object) -> int | None:
-    """By ntfy's numbers or its names."""
+    """A priority, from ntfy's number or its name."""
     if value in (None, ""):
         return None
     level = _PRIORITIES.get(str(value).lower(), values.as_number(value))
@@ -86,9 +86,10 @@ def _content(fields: Fields, first_line_is_title: bool, unused: list[str]) -> Co
     if address and not urls.link(address):
         unused.append("link")
     if values.flag(fields, "markdown"):
-        from ... import markdown  # which most commands can spare the time to import
+        from ... import markdown  # imported late, since it is slow to load
 
-        body, found = markdown.plain(body, api.LINKS - len(links))
+        plain, found = markdown.plain(body, api.LINKS - len(links))
+        body = plain or body  # keep the source if it was all markup
         links += [Link(**each) for each in found]
     if first_line_is_title:
         title, body = values.title_and_body(title, body)
@@ -138,7 +139,7 @@ def _picture(files: Iterable[bytes], unused: list[str]) -> Upload | None:
 
 
 def _choices(fields: Fields) -> tuple[str, ...]:
-    """They are never cut or cleaned, because the publisher compares the answer with them."""
+    """A question's choices. They are never cut, since the publisher compares the answer to them."""
     choices = tuple(fields.each("choices", str))
     if len(choices) > api.CHOICES or len(set(choices)) < len(choices):
         raise Malformed(f"there may be {api.CHOICES} choices, all different")

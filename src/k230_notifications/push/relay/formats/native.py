@@ -16,11 +16,12 @@ from . import drafts, ntfy, values
 from .posts import Post
 
 _APPRISE_PRIORITIES = {"failure": 4}  # by its `type`
+_OF_A_QUESTION = {"title", "body", "kind", "choices", "placeholder"}
 _SLACK_LINK = re.compile(r"<(https?://[^\s|<>]+)(?:\|([^<>]*))?>")
 
 
 def posted_draft(post: Post) -> Draft:
-    """Fields may also be in the query. There and in a form, each `choice` adds to `choices`."""
+    """The draft for a request. In a query or a form, each `choice` adds to `choices`."""
     headers, ignored = ntfy.translated(ntfy.options_in(post.headers, post.content_type))
     form, files = post.form()
     if form is None and values.picture_type(post.content):
@@ -63,7 +64,7 @@ def _take_apprise(given: dict[str, Any]) -> list[bytes]:
         del given["priority"]
     files = []
     for attachment in _objects(given.pop("attachments", None)):
-        files.append(b"")  # which is reported as ignored, unless it can be decoded
+        files.append(b"")  # if decoding fails, this is reported as ignored
         with contextlib.suppress(ValueError, TypeError, KeyError):
             files[-1] = base64.b64decode(attachment["base64"])
     return files
@@ -74,9 +75,10 @@ def _take_slack(given: dict[str, Any]) -> bool:
 
     Our own `text` is a switch, which a form or a query can only give as a word such as `true`.
     """
-    is_switch = values.as_truth(given.get("text")) in (True, False)
-    is_switch &= not isinstance(given.get("text"), str) or bool(given.keys() & {"title", "body"})
-    texts = [] if is_switch else [given.pop("text", None)]
+    is_switch = not isinstance(given.get("text"), str) or (
+        isinstance(values.as_truth(given["text"]), bool) and bool(given.keys() & _OF_A_QUESTION)
+    )
+    texts: list[object] = [] if is_switch else [given.pop("text")]
     for name, read in (("blocks", _block_texts), ("attachments", _attachment_texts)):
         if found := [text for each in _objects(given.get(name)) for text in read(each) if text]:
             texts += found

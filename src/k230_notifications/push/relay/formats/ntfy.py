@@ -6,6 +6,7 @@ import email.header
 import json
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from ... import hint
@@ -135,7 +136,9 @@ def _draft(given: dict[str, Any], files: list[bytes]) -> Draft:
     values.identifier("topic", given.get("topic"))
     if not any(str(fields.get(name, "")).strip() for name in ("title", "body")):
         fields["title"] = given.get("filename", "Picture" if files else "triggered")
-    return drafts.draft(fields, files=files, first_line_is_title=True, ignored=ignored)
+    draft = drafts.draft(fields, files=files, first_line_is_title=True, ignored=ignored)
+    as_sent = ({"link": "click", "links": "actions"}.get(name, name) for name in draft.ignored)
+    return replace(draft, ignored=tuple(dict.fromkeys(as_sent)))
 
 
 def _options(post: Post) -> dict[str, Any]:
@@ -186,7 +189,7 @@ def _actions(given: object) -> list[dict[str, Any]]:
 
 
 def _decoded(header: str) -> str:
-    """A client that cannot put UTF-8 in a header follows RFC 2047."""
+    """Decode RFC 2047, which clients use when they cannot put UTF-8 in a header."""
     if "=?" in header and header.isascii():
         with contextlib.suppress(email.errors.MessageError, LookupError, ValueError):
             return str(email.header.make_header(email.header.decode_header(header)))

@@ -50,7 +50,7 @@ def utf8(content: bytes) -> str:
 
 
 def picture_type(content: bytes) -> str | None:
-    """By its first bytes, since `curl` calls everything a form. The relay decodes no picture."""
+    """A picture's media type, from its first bytes, since `curl` calls everything a form."""
     return next((name for name, start in _PICTURES.items() if re.match(start, content)), None)
 
 
@@ -59,7 +59,7 @@ def fields_of(given: Mapping[str, Any]) -> Fields:
 
 
 def ascii_only(detail: str) -> str:
-    """A refusal can quote the name of an unknown field, which could be anything."""
+    """Escape and cut text that quotes a sender's field name, which could hold anything."""
     return detail.encode("ascii", "backslashreplace").decode()[:400]
 
 

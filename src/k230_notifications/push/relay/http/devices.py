@@ -209,7 +209,7 @@ class DeviceRoutes:
         return caller
 
     async def _device_and_content(self, request: web.Request) -> tuple[Device, bytes]:
-        """The body can be slow, so the transaction that uses it looks at the token again."""
+        """Check the token and read the body. That can be slow, so callers check the token again."""
         async with self.store.reading() as tx:
             caller = await self._admitted(tx, request)
         device = _device(caller, request.match_info["installation_id"])

@@ -1,1 +1,1 @@
-"""What the relay allows, and what follows. Each rule runs in a transaction that it is given."""
+"""What each request is allowed to do, and its effects. A rule runs in its caller's transaction."""

@@ -105,7 +105,7 @@ class _Batch:
 
         if earlier := await self._repeated(event, draft, ended):
             return Published(earlier, True)
-        if event.kind == hint.INPUT_RESOLVED and ended:  # no quota stands in the way of this
+        if event.kind == hint.INPUT_RESOLVED and ended:  # allowed even when the session is full
             return Published(await self._resolve(event, draft, ended), False)
         if event.kind == hint.INPUT_RESOLVED and draft.is_report:
             return Published(event, True)
@@ -233,7 +233,7 @@ class _Batch:
             return self._add(event)
         card_id = alert.card_id or alert.event_id
         event = self._add(replace(event, reason=RESOLVED, content=alert.content, card_id=card_id))
-        for user in await self._tx.events.dismissed_by(alert):  # they have seen it
+        for user in await self._tx.events.dismissed_by(alert):  # they need no "Resolved" entry
             await self._tx.events.dismiss(event, user)
         return event
 

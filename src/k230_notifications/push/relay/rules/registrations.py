@@ -17,7 +17,7 @@ from ..store import Transaction
 
 
 async def reading_grant(tx: Transaction, caller: Caller) -> Grant:
-    """What the caller may receive at this moment."""
+    """The caller's grant. Refuses if they may not read, or the relay is paused."""
     if (await tx.settings()).paused:
         raise Refusal("paused", "the relay's operator has paused it", retry_after=60)
     return _grant(caller)

@@ -10,7 +10,7 @@ _COLUMNS = schema.columns("registrations")
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM registrations"
 _LIVE = f"status IN ('{api.PENDING}', '{api.ACTIVE}')"
 
-# The interests that an event meets. It takes the values of `audience_of`.
+# SQL for the rows of the devices that want an event. `audience_of` gives its values.
 AUDIENCE = f"""interests WHERE inbox = :inbox AND session_id IN (:session_id, '{schema.ALL}')
     AND kinds LIKE :kind_pattern AND user_id = coalesce(:only_for, user_id)"""
 
@@ -66,7 +66,7 @@ class Devices:
         self._announced.add(f"{notices.GENERATION} {key} {registration.generation}")
 
     async def use_nonce(self, device: Device, nonce: str) -> bool:
-        """False if it was used before."""
+        """Record a registration's nonce. False if the device has used it before."""
         query = """INSERT INTO nonces (device, nonce) VALUES (:key, :nonce)
             ON CONFLICT DO NOTHING RETURNING nonce"""
         return bool(await self._sql.run(query, key=device.key, nonce=nonce))

@@ -32,12 +32,12 @@ class Sql(Protocol):
     def stream(self, query: str, rows_at_once: int) -> AsyncIterator[Row]: ...
 
     async def announce(self, notices: Iterable[str]) -> None:
-        """Other processes hear of these if the transaction commits, and not before."""
+        """Pass notices to other processes, when and if the transaction commits."""
 
 
 class Engine(Protocol):
     def transaction(self, mode: Mode, *, bulk: bool) -> AbstractAsyncContextManager[Sql]:
-        """Raises Unavailable. Only a `bulk` transaction may take long."""
+        """Open a transaction, or raise Unavailable. It has a time limit unless it is `bulk`."""
 
     async def listen(self, heard: Callable[[str], None]) -> NoReturn:
         """Pass on what other processes announce."""
@@ -57,7 +57,7 @@ class Engine(Protocol):
 
 
 def to_lines(names: Iterable[str] | None) -> str | None:
-    """A list as one column."""
+    """Store a list in one column, an item to a line."""
     return None if names is None else "\n".join(names)
 
 

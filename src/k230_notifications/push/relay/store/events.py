@@ -12,7 +12,7 @@ from .schema import ALL
 
 log = logging.getLogger(__name__)
 
-Shared = Literal["key", "request_id", "turn_id"]  # what ties events together
+Shared = Literal["key", "request_id", "turn_id"]  # the columns that tie events together
 
 _TEXT = ("title", "body", "link", "links", "choices", "placeholder")
 _PLAIN = (
@@ -27,7 +27,7 @@ _DAMAGED = Content(
 
 
 def checksum(row: Row) -> int:
-    """Of an event's text. SQLite has none of its own, and would deliver a changed digit."""
+    """The checksum of an event's text. SQLite itself would not notice a changed digit."""
     return zlib.crc32("\0".join(row.get(name) or "" for name in _TEXT).encode())
 
 

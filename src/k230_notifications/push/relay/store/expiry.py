@@ -157,7 +157,7 @@ class Expiry:
             )
 
     async def _change_totals(self, publisher: int, unswept: int, swept: int) -> int:
-        """Returns the new count of swept events."""
+        """Add to a publisher's two totals. Returns the new count of swept events."""
         rows = await self._sql.run(
             f"""UPDATE usage SET unswept = unswept + :unswept, swept = swept + :swept
             WHERE publisher = :publisher AND inbox = '{ALL}' RETURNING swept""",

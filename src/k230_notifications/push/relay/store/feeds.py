@@ -10,7 +10,7 @@ from .schema import BY_INBOX, BY_SESSION
 
 _WANTED = f"""state = '{OPEN}' AND kind IN :kinds AND coalesce(only_for, :user) = :user
     AND NOT EXISTS (SELECT 1 FROM dismissals WHERE cursor = events.cursor AND user_id = :user)"""
-# The sum keeps a planner off the index of expiry.
+# Adding zero stops the planner from using the expiry index, which covers everybody's events.
 _UNEXPIRED = "swept + 0 = 0 AND expires_at + 0 > :now"
 
 
@@ -61,7 +61,7 @@ class Feeds:
 
 
 def _range(reader: Reader) -> tuple[str, str]:
-    """The condition, and the cursor as that condition's index spells it."""
+    """SQL for the reader's events after `:after`, and for the cursor as that index has it."""
     is_all = reader.scope.sessions is None
     whose, cursor = BY_INBOX if is_all else BY_SESSION
     return f"{whose} {'= :inbox' if is_all else 'IN :sessions'} AND {cursor} > :after", cursor

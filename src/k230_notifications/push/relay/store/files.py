@@ -35,14 +35,14 @@ async def making(
     """Make a database whose tables the caller fills. The file appears only once it is whole."""
     descriptor, name = tempfile.mkstemp(prefix=f".{path.name}.", dir=path.parent)
     try:
-        if os.geteuid() == 0 and not is_backup:  # under sudo, the file is still the service's
+        if os.geteuid() == 0 and not is_backup:  # under sudo, give it to the folder's owner
             folder = path.parent.stat()
             os.fchown(descriptor, folder.st_uid, folder.st_gid)
         async with contextlib.aclosing(engine(Path(name))) as new:
             async with new.transaction(Mode.WRITE, bulk=True):
                 await _create_tables(new)
                 yield new
-            if not is_backup:  # which stays one file, and can be read where nothing can be written
+            if not is_backup:  # a backup stays a single file, readable from a read-only folder
                 await new.run("PRAGMA journal_mode = WAL")
         (os.replace if replace else os.link)(name, path)
     finally:
@@ -52,7 +52,10 @@ async def making(
 
 
 def format_of(path: Path, *, thorough: bool) -> int:
-    """Raises Damaged, and Failure for a later release's. A thorough look reads the whole file."""
+    """The file's format. Raises Damaged, or Failure if a later release wrote the file.
+
+    A thorough look also checks every page.
+    """
     try:
         if thorough:
             _check_header(path)
@@ -85,7 +88,7 @@ async def _upgrade(path: Path) -> None:
         await new.run("PRAGMA journal_mode = WAL")  # `old` sees nothing of `new` until the commit
         async with new.transaction(Mode.WRITE, bulk=True):
             [row] = await new.run("PRAGMA user_version")
-            if (version := row["user_version"]) < schema.VERSION:  # or another process came first
+            if (version := row["user_version"]) < schema.VERSION:  # unless another process did it
                 for table in upgrades.TABLES[version]:
                     await new.run(f"DROP TABLE {table}")
                 await _create_tables(new)
@@ -177,14 +180,14 @@ async def _create_tables(sql: Sqlite) -> None:
 
 
 def _check_header(path: Path) -> None:
-    """SQLite takes a higher number here for a file that it may read but not write."""
+    """Check the header's write version. If damage raises it, SQLite opens the file read-only."""
     with path.open("rb") as file:
         if file.read(20)[18:] not in (b"\1\1", b"\2\2"):
             raise Damaged("its header is wrong")
 
 
 def _version(database: sqlite3.Connection, path: Path) -> int:
-    """From format 2 on it is written twice, so that one flipped bit is not a later release."""
+    """Read the format's number. It is stored twice, so that damage cannot pass for an upgrade."""
     version: int = database.execute("PRAGMA user_version").fetchone()[0]
     column = "1" if version == 1 else "version"
     if [row[0] for row in database.execute(f"SELECT {column} FROM settings")] != [version]:

@@ -75,7 +75,7 @@ class Outbox:
             self._announced.add(notices.OUTBOX)
 
     async def note_seen(self, device: Device, acknowledged: int, now: float) -> None:
-        """The device is online, so its push service may well be back: any retry is due."""
+        """Record that the device read its feed. It is online, so any retry becomes due now."""
         rows = await self._sql.run(
             """UPDATE outbox SET seen_at = :now,
             hinted = greatest(hinted, least(cursor, :acknowledged)),
@@ -93,7 +93,7 @@ class Outbox:
     async def due(
         self, most: int, *, retries: bool, avoid: list[str], now: float
     ) -> list[OutboxEntry]:
-        """Of those due together, the devices that were seen last come first."""
+        """Lock and return the rows that are due. Recently active devices come first in a tie."""
         rows = await self._sql.run(
             f"""{_SELECT} WHERE {_lane(retries)} AND due_ms <= :now_ms
             ORDER BY due_ms, seen_at DESC LIMIT :most FOR UPDATE SKIP LOCKED""",

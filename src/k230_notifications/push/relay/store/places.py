@@ -23,7 +23,7 @@ class Folder:
 
     @contextlib.asynccontextmanager
     async def opened(self, *, create: bool = False, alone: bool = False) -> AsyncIterator[Store]:
-        """`alone` keeps any server out, and so can check the whole file and repair it."""
+        """Open the store. With `alone`, lock out any other server, and check the whole file."""
         async with contextlib.AsyncExitStack() as stack:
             try:
                 if not self._holds_relay():
@@ -39,7 +39,7 @@ class Folder:
             yield store
 
     def retire(self) -> Path:
-        """So that nothing is published here by habit, once the relay lives elsewhere."""
+        """Rename the file after a migration, so that no command uses it by mistake."""
         return (self.path / DATABASE).replace(self.path / MIGRATED)
 
     def _holds_relay(self) -> bool:
@@ -70,7 +70,7 @@ class Folder:
     async def _mend(self) -> None:
         try:
             await self._upgrade(thorough=True)
-            # SQLite's check cannot see a wrong count, and a killed server leaves its claims.
+            # Rebuild the counts, which SQLite cannot check, and free a killed server's claims.
             async with (
                 contextlib.aclosing(Store(Sqlite(self.path / DATABASE))) as store,
                 store.writing(bulk=True) as tx,
@@ -99,7 +99,7 @@ class Database:
 
     @contextlib.asynccontextmanager
     async def opened(self, *, create: bool = False, alone: bool = False) -> AsyncIterator[Store]:
-        """Nobody needs to be alone here: PostgreSQL looks after its own files."""
+        """Open the store. `alone` changes nothing, since PostgreSQL checks its own files."""
         from .postgres import Postgres  # its driver is an extra
 
         engine = await Postgres(self.url, self.password).open(create=create)

@@ -20,7 +20,7 @@ from .engine import Mode, Row, Sql
 from .store import refuse_newer
 
 CONNECTIONS = 8
-TRANSACTION_SECONDS = 10  # after which the database, or the server at the other end, is hung
+TRANSACTION_SECONDS = 10  # a transaction that takes longer means that one side has hung
 CHANNEL = "k230_push_relay"
 
 _TYPES = {"NUMBER": "BIGINT", "NAME": 'TEXT COLLATE "C"', "TEXT": "TEXT", "BYTES": "BYTEA"}
@@ -45,7 +45,7 @@ _SESSION = {
     "jit": "off",
 }
 _AWAY = (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError)
-_MISTAKES = (  # which waiting will not cure
+_MISTAKES = (  # in the URL, the login or the privileges: waiting would not help
     ValueError,
     asyncpg.InvalidAuthorizationSpecificationError,
     asyncpg.InvalidCatalogNameError,
@@ -69,7 +69,7 @@ class Postgres:
             "target_session_attrs": "read-write",  # of several hosts, the primary
         }
         self._id = secrets.token_hex(4)  # marks our notices, which the store has heard already
-        self._writer = asyncio.Lock()  # so that writers in waiting leave connections to readers
+        self._writer = asyncio.Lock()  # writers queue here, and leave the connections to readers
         self._pool: Any = None
 
     async def open(self, *, create: bool) -> Self:
@@ -139,7 +139,7 @@ class Postgres:
             await sql.run(f"UPDATE settings SET home = {_HOME}")
 
     async def scrub(self) -> None:
-        """PostgreSQL's own vacuum and the reuse of its log do that, in their own time."""
+        """Nothing to do: erased text stays until PostgreSQL vacuums it and reuses its log."""
 
     async def until_damaged(self) -> None:
         await asyncio.Event().wait()
@@ -168,7 +168,7 @@ class Postgres:
         except Failure:
             raise
         except BaseException:
-            # It may be hung, and returning it would wait for it.
+            # The connection may have hung, and the pool would wait for it.
             with contextlib.suppress(asyncpg.InterfaceError):
                 connection.terminate()
             raise
@@ -247,7 +247,7 @@ def _translated(query: str, typed: tuple[tuple[str, str], ...]) -> tuple[str, li
 
 
 async def _until_lost(connection: Any) -> None:
-    """A connection that only listens would never notice that its peer had vanished."""
+    """Return when the connection is lost. It must be probed, since listening sends nothing."""
     lost = asyncio.Event()
     connection.add_termination_listener(lambda _: lost.set())
     while not lost.is_set():
@@ -257,5 +257,5 @@ async def _until_lost(connection: Any) -> None:
 
 
 def _reason(error: BaseException) -> str:
-    """An error's later lines can quote a row."""
+    """The first line of an error. Later lines can quote a row, and so an event's text."""
     return str(error).partition("\n")[0] or "it did not answer in time"

@@ -7,7 +7,7 @@ VERSION = 3
 
 # A list is one item to a line. NULL in place of a list of sessions stands for all of them.
 TABLES = {
-    # `home` tells a database from a copy of it.
+    # One row. Each engine's `is_copy` uses `home` to recognise a restored backup.
     "settings": """
         version NUMBER NOT NULL, home NUMBER NOT NULL, vapid_key BYTES NOT NULL,
         paused NUMBER NOT NULL, restored NUMBER NOT NULL, event_seconds NUMBER NOT NULL,
@@ -37,7 +37,7 @@ TABLES = {
         card_id NAME, picture_type NAME, picture_size NUMBER, checksum NUMBER NOT NULL""",
     "pictures": "cursor NUMBER PRIMARY KEY, content BYTES NOT NULL",
     "dismissals": "cursor NUMBER NOT NULL, user_id NUMBER NOT NULL, PRIMARY KEY (cursor, user_id)",
-    # The last event of each session that was deleted while a device could still want it.
+    # For each session, the cursor of the newest deleted event that a device may not have read.
     "forgotten": """
         inbox NAME NOT NULL, session_id NAME NOT NULL, cursor NUMBER NOT NULL,
         PRIMARY KEY (inbox, session_id)""",
@@ -63,8 +63,8 @@ TABLES = {
 DERIVED = ("interests", "usage")  # these follow from the other tables, so a copy rebuilds them
 ALL = "*"
 
-# A feed is read by expressions that no other index has, which leaves a planner no way to walk
-# everyone's events, whatever its statistics say.
+# A feed's query and its index use these odd expressions, which match no other index. So the planner
+# cannot choose to walk everybody's events by cursor, as it might with stale statistics.
 BY_INBOX = "(inbox || '/')", "(cursor - 0)"
 BY_SESSION = "(inbox || '/' || session_id)", "(cursor + 0)"
 
@@ -95,7 +95,7 @@ def columns(table: str) -> list[str]:
 
 
 def statements(types: Mapping[str, str], options: str = "") -> dict[str, str]:
-    """What creates each table and index. `{0}` in a type is the column's name."""
+    """The SQL that creates each table and index, by name. `{0}` in a type is the column's name."""
 
     def spelled(column: re.Match[str]) -> str:
         return f"{column[1]} {types[column[2]].format(column[1])}{column[3]}"

@@ -104,7 +104,7 @@ class Sqlite:
         self._announced += notices
 
     async def listen(self, heard: Callable[[str], None]) -> NoReturn:
-        """Only for the holder of the folder's lock."""
+        """Receive the commands' notices. Only the holder of the folder's lock may call this."""
         self._is_listening = True
         self.path.with_name(WAKE_SOCKET).unlink(missing_ok=True)
         with _wake_address(self.path.parent) as address:
@@ -139,7 +139,7 @@ class Sqlite:
         self._database.close()
 
     async def _wake_server(self, notices: list[str]) -> None:
-        """A server that is not running, or not reading, finds the change by itself."""
+        """Send notices to the server. If that fails, it finds the change at its next look."""
         with (
             contextlib.suppress(OSError, asyncio_dgram.TransportClosed),
             _wake_address(self.path.parent) as address,
@@ -164,14 +164,14 @@ class Sqlite:
 
 @functools.cache
 def _translated(query: str) -> str:
-    """A writer has the whole file, so it locks no rows."""
+    """The query in SQLite's dialect. A writer locks the whole file, so row locks are dropped."""
     unlocked = re.sub(r"FOR UPDATE( SKIP LOCKED)?", "", query)
     return re.sub(r"\bIN (:\w+)", r"IN (SELECT value FROM json_each(\1))", unlocked)
 
 
 @contextlib.contextmanager
 def _wake_address(folder: Path) -> Iterator[str]:
-    """A socket's address holds only 107 bytes, and a folder's path may have more."""
+    """A short path to the socket. An address holds 107 bytes, and the folder's may be longer."""
     descriptor = os.open(folder, os.O_PATH | os.O_DIRECTORY)
     try:
         yield f"/proc/self/fd/{descriptor}/{WAKE_SOCKET}"

@@ -56,7 +56,7 @@ class Transaction:
         await self.sql.run(f"UPDATE settings SET {assignments}", **changes)
 
     async def mark_gap(self, now: float) -> None:
-        """Each device's next page will say that events may have been lost."""
+        """Make each device's next page say that events may have been lost."""
         cursor = next_cursor((await self.settings()).last_cursor, now)
         await self.change_settings(last_cursor=cursor, gap_cursor=cursor)
 
@@ -73,27 +73,27 @@ class Transaction:
         waiting = await self.feeds.events(reader, hinted, PAGE_EVENTS, int(now), newest_first=True)
         await self.outbox.replace_hint(device, waiting[::-1], now)
         if reader.scope.sessions == frozenset():
-            await self.outbox.start_afresh(device, None, now)  # so that no challenge goes either
+            await self.outbox.start_afresh(device, None, now)  # cancels a waiting challenge too
 
 
 class Store:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.listeners: list[Callable[[str], None]] = []
-        self.sends_hints = False  # then no other server needs waking for what becomes due here
+        self.sends_hints = False  # if so, its new hints need not wake other servers
 
     def reading(self, *, bulk: bool = False) -> contextlib.AbstractAsyncContextManager[Transaction]:
         return self._transaction(Mode.READ, bulk)
 
     @contextlib.asynccontextmanager
     async def writing(self, *, bulk: bool = False) -> AsyncIterator[Transaction]:
-        """One at a time across all servers, so events commit in the order of their cursors."""
+        """A durable transaction. All servers take turns, so events commit in cursor order."""
         async with self._transaction(Mode.WRITE, bulk) as tx:
             await tx.settings(lock=True)
             yield tx
 
     def noting(self) -> contextlib.AbstractAsyncContextManager[Transaction]:
-        """For the outbox alone, beside any other transaction. A power cut may undo it.
+        """A quick transaction on the outbox, outside the writers' lock. A power cut may undo it.
 
         It waits for at most one row, and so cannot deadlock.
         """

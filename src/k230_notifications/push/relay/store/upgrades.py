@@ -12,7 +12,7 @@ from .engine import Row, to_lines
 from .events import checksum
 from .schema import VERSION
 
-# Gives the rows of a table, as often as it is asked.
+# A function that gives the rows of the named table. It can be called more than once for a table.
 Source: TypeAlias = Callable[[str], AsyncIterator[Row]]
 
 
