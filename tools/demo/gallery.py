@@ -9,15 +9,26 @@ import cairo
 
 from tools.lab import Broker, Bus, Lab, PinnedSender, Sway, pin, wait_for
 from tools.lab.shade import Person, Shade, start_player
+from tools.lab.triggers import Triggers
 
 from .shade import SUNSET
 
 CONFIG = 'banner_duration = "30s"\nshow_previews = true'
 GAP, RADIUS = 40, 44
+HOUR = 3600
+MISSED = [
+    ("Backup", "drive-harddisk", "Backup failed", "The second disk is full.", 22 * HOUR),
+    ("Calendar", "x-office-calendar", "Dentist", "Moved to Thursday at 09:30", 5 * HOUR),
+    ("Home", "go-home", "Parcel", "Left with the neighbour at number 12", 2 * HOUR),
+]
+
+
+def source(name, icon):
+    return {"id": name.lower(), "name": name, "icon": icon}
 
 
 def photograph(lab):
-    time.sleep(1.5)
+    time.sleep(1.5)  # for animations to end, and icons to be decoded
     lab.run("grim", lab.root / "screen.png")
     return cairo.ImageSurface.create_from_png(str(lab.root / "screen.png"))
 
@@ -49,48 +60,61 @@ def main():
         pins = {chat.path: pin("Chat", "mail-unread")}
         broker = Broker(lab, pins=pins, config=CONFIG, dbus=True)
         person, shade, sunset = Person(sway, bus), Shade(lab), lab.write("sunset.svg", SUNSET)
-        sway.open_window("terminal")
+        Triggers(lab).ask("add-reminder", text="Water the plants", at="07:30", repeat="daily")
         lab.spawn("wvkbd-mobintl", "--hidden", "-H", 400)
+
+        def press(*names):
+            for name in names:
+                person.reader.activate(person.find(name))
 
         def send():
             broker.dismiss_all()
-            body = "The tram leaves at ten past. I have the tickets, so just bring a coat."
-            lunch = {"image": str(sunset), "reply": True, "link": "https://example.org/trams"}
-            chat.emit("Lunch by the sea? 🌊", body, private=False, **lunch)
-            copying = {"progress": 64, "on_behalf_of": "Files", "private": False}
-            chat.emit("Copying photos", "412 of 640", **copying)
+            links = [{"url": "https://door.example/live", "label": "Live view"}]
+            door = {"image": str(sunset), "links": links, "subsource": source("Home", "go-home")}
+            chat.emit("Doorbell", "Somebody is at the front door", private=False, **door)
+            for line in ("Lunch by the sea? 🌊", "The tram leaves at ten past."):
+                chat.emit("Ana", line, private=False, reply=True, actions=["Mark as read"])
 
         def call():
-            phone = {"id": "phone", "name": "Phone", "icon": "call-start"}
             ringing = {"category": "call.incoming", "priority": "important", "private": False}
-            buttons = {"actions": ["Decline", "Answer"], "subsource": phone}
+            buttons = {"actions": ["Decline", "Answer"], "subsource": source("Phone", "call-start")}
             return chat.emit("Front door", "Incoming call", **ringing, **buttons)
 
-        for number in range(3):
-            chat.emit(f"Backup {number} failed", ttl=0.01, quiet=True)
-        wait_for(lambda: broker.state()["missed"] == 3, "them to be missed")
+        for name, icon, summary, body, age in MISSED:
+            past = {"age": age, "ttl": 0.01, "subsource": source(name, icon)}
+            chat.emit(summary, body, quiet=True, **past)
+        wait_for(lambda: broker.state()["missed"] == len(MISSED), "them to be missed")
         send()
         ringing = call()
         screens = [photograph(lab)]
         broker.dismiss(ringing)
-        player = start_player(lab, "Music", sunset)
         shade.order("open")
-        person.find("Low Tide")
         screens.append(photograph(lab))
-        player.kill()
-        person.wait_until_gone("Low Tide")
-        person.reader.activate(person.find("Reply"))
+        press("Reply")
         person.find("Send")
         person.type("On my way")
         save("shade.png", [*screens, photograph(lab)])
-        person.press("Escape")
+        press("Back")
+
+        pages = []
+        for path in (["Earlier"], ["Settings", "Chat"], ["Reminders", "Tomorrow", "07"]):
+            person.pointer.move(284, 600)
+            person.find("Clear all")
+            person.pointer.wheel(20)
+            press(*path)
+            pages.append(photograph(lab))
+            press("Back")
+        save("shade-pages.png", pages)
+
+        person.pointer.wheel(-20)
         sway.command("output * resolution 1232x568")
         save("shade-landscape.png", [photograph(lab)])
         shade.order("close")
         sway.command("output * resolution 1920x1080")
         send()
-        call()
+        ringing = call()
         banners = photograph(lab)
+        broker.dismiss(ringing)
         start_player(lab, "Music", sunset)
         shade.order("open")
         person.find("Low Tide")
