@@ -63,6 +63,8 @@ def main():
         Triggers(lab).ask("add-reminder", text="Water the plants", at="07:30", repeat="daily")
         lab.spawn("wvkbd-mobintl", "--hidden", "-H", 400)
 
+        sway.open_window("terminal")
+
         def press(*names):
             for name in names:
                 person.reader.activate(person.find(name))
@@ -87,13 +89,16 @@ def main():
         send()
         ringing = call()
         screens = [photograph(lab)]
+        shade.order("glance")
+        glance = photograph(lab)
+        person.pointer.swipe(284, 1150, 0, -600)
         broker.dismiss(ringing)
         shade.order("open")
         screens.append(photograph(lab))
         press("Reply")
         person.find("Send")
         person.type("On my way")
-        save("shade.png", [*screens, photograph(lab)])
+        save("shade.png", [*screens, photograph(lab), glance])
         press("Back")
 
         pages = []
@@ -102,6 +107,7 @@ def main():
             person.find("Clear all")
             person.pointer.wheel(20)
             press(*path)
+            person.pointer.swipe(284, 600, 0, -24 if "Settings" in path else 24)
             pages.append(photograph(lab))
             press("Back")
         save("shade-pages.png", pages)

@@ -17,8 +17,8 @@ class Pages:
         self.sent = []  # each request's name and the fields that it set
         self.copied = None
         self._callbacks = []
-        self.stack = PageStack(self)
-        self.home = HomePage(self.stack, {})
+        self.stack = PageStack(self, {})
+        self.home = HomePage(self.stack)
         self.stack.open(self.home)
         self.hear()
 

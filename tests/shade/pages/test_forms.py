@@ -51,6 +51,19 @@ def test_no_tap_changes_an_intent_so_the_keyboard_s_focus_stays_put(pages):
     assert pages.intents() == before and len(set(before)) == len(before)
 
 
+def test_a_new_reminder_keeps_its_text_until_it_is_set(pages):
+    pages.stack.open(form := ReminderForm(pages.stack, pages.now))
+    pages.tap("What is it about?")
+    form.field.insert("Bins")
+    pages.stack.leave(form)
+    pages.tap("Reminders")
+    pages.tap("5 min")
+    assert pages.sent[-1] == ("add-reminder", {"text": "Bins", "seconds": 300, "public": False})
+    for _ in pages.sent[:]:
+        pages.answer({"reminders": [{"due": "2026-12-31T15:25", "paused": False}]})
+    assert pages.stack.drafts == {}
+
+
 def test_days_taken_out_of_quiet_hours_are_switched_off(pages):
     hours = {day: {"from": "22:00", "until": "07:00"} for day in DAYS}
     general = {"previews": "hidden", "alarms": True, "second_calls": True}

@@ -96,6 +96,15 @@ def test_a_reply_that_fails_keeps_its_draft(pages):
     assert pages.stack.page.field.text == "On my way"
 
 
+def test_a_look_alike_that_arrives_does_not_get_the_reply(pages):
+    pages.hear(*chat(3))
+    pages.perform(Verb.REPLY, 3)
+    pages.stack.page.field.insert("Yes")
+    pages.hear(*chat(4, 3))
+    pages.stack.page.submit()
+    assert pages.sent == [("reply", {"id": 3, "text": "Yes"})]
+
+
 def test_a_draft_follows_its_conversation_and_goes_to_the_newest_message(pages):
     pages.hear(*chat(3))
     pages.perform(Verb.REPLY, 3)

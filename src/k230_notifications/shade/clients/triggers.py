@@ -1,4 +1,4 @@
-"""The trigger manager, which keeps the reminders."""
+"""Sends commands to the trigger manager, which keeps the reminders."""
 
 import logging
 from collections.abc import Callable
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 class Triggers:
-    """Commands go in order, from a thread that ends with this object."""
+    """One thread sends the commands in order, and each answer returns on the main loop."""
 
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(max_workers=1)

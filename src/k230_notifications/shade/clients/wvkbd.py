@@ -1,4 +1,7 @@
-"""The board's on-screen keyboard, which does not come when a field asks, but does at a signal."""
+"""Shows and hides wvkbd, the board's on-screen keyboard.
+
+It ignores the text-input protocol. SIGUSR2 shows it, and SIGUSR1 hides it.
+"""
 
 import contextlib
 import os
@@ -13,7 +16,7 @@ def show_wvkbd(shown: bool) -> None:
     for process in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):
             is_named = (process / "comm").read_bytes().startswith(b"wvkbd")
-            if is_named and _is_in_our_session(process) and _awaits(process, number):
+            if is_named and _is_in_our_session(process) and _handles(process, number):
                 os.kill(int(process.name), number)
 
 
@@ -22,12 +25,12 @@ def _is_in_our_session(process: Path) -> bool:
         return False
     try:
         theirs = os.fsdecode((process / "environ").read_bytes()).split("\0")
-    except PermissionError:  # a login gives its programs a capability that the shade lacks
+    except PermissionError:  # its environment is hidden if it has a capability that we lack
         return True
     return all(f"{name}={os.environ[name]}" in theirs for name in _SESSION if name in os.environ)
 
 
-def _awaits(process: Path, number: int) -> bool:
-    """The signal would end a script that merely has such a name."""
+def _handles(process: Path, number: int) -> bool:
+    """Whether the process blocks or catches the signal, which would otherwise kill it."""
     status = dict(line.split(b":", 1) for line in (process / "status").read_bytes().splitlines())
     return bool((int(status[b"SigBlk"], 16) | int(status[b"SigCgt"], 16)) >> (number - 1) & 1)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from ...wire.messages import Card
 
-UNFOLDED_CARDS = 3  # of a longer group, so that one talkative source cannot bury the rest
+UNFOLDED_CARDS = 3  # a longer group is folded, so that one source cannot bury the rest
 
 Conversation = tuple[Card, ...]  # the events on one card, the oldest first; often only one
 _AnyCard = TypeVar("_AnyCard", bound=Card)
@@ -34,7 +34,7 @@ def conversation_key(event: Card) -> Hashable:
 
 
 def conversations(events: Iterable[_AnyCard]) -> list[tuple[_AnyCard, ...]]:
-    """Each takes the place of the first of its events to be listed."""
+    """Put events on cards. A card is listed where the first of its events was."""
     found: dict[Hashable, list[_AnyCard]] = {}
     for event in events:
         found.setdefault(conversation_key(event), []).append(event)
@@ -44,7 +44,7 @@ def conversations(events: Iterable[_AnyCard]) -> list[tuple[_AnyCard, ...]]:
 
 
 def groups(cards: Iterable[Conversation]) -> dict[str, list[Conversation]]:
-    """Each takes the place of its first card."""
+    """Put cards in groups. A group is listed where its first card was."""
     found: dict[str, list[Conversation]] = {}
     for card in cards:
         found.setdefault(group_key(card[0]), []).append(card)
@@ -53,5 +53,5 @@ def groups(cards: Iterable[Conversation]) -> dict[str, list[Conversation]]:
 
 def shown_when_folded(cards: list[Conversation]) -> int:
     kept = max(UNFOLDED_CARDS, sum(card[0]["priority"] == "critical" for card in cards))
-    # A fold that hid one card would take as much room as the card.
+    # "Show 1 more" would take as much room as the card that it hid.
     return kept if len(cards) > kept + 1 else len(cards)

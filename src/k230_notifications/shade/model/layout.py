@@ -12,7 +12,7 @@ from .geometry import GUTTER, NOWHERE, PANEL_WIDTH, TARGET, Box
 SIDE_PANEL_WIDTH = 720  # of the whole shade, on a large screen
 SIDEBAR_WIDTH = 440
 HANDLE_HEIGHT = 30
-_LEAST_FEED_HEIGHT = 2 * TARGET  # the header gives way to it
+_LEAST_FEED_HEIGHT = 2 * TARGET  # the header is left out if the feed would get less
 
 
 class Layout(NamedTuple):
@@ -23,7 +23,7 @@ class Layout(NamedTuple):
 
 
 def widths(bounds: Box, *, handheld: bool, typing: bool) -> tuple[float, float]:
-    """Of the header and of the footer."""
+    """The widths of the header and of the footer."""
     width = _sheet_width(bounds, handheld)
     if width < SIDEBAR_WIDTH + PANEL_WIDTH:
         return width, width
@@ -39,7 +39,7 @@ def lay_out(
     on_left: bool,
     typing: bool,
 ) -> Layout:
-    """`bounds` is what bars and an on-screen keyboard leave, so neither covers the field."""
+    """Place the parts in `bounds`, which is what bars and an on-screen keyboard leave free."""
     width = _sheet_width(bounds, handheld)
     sheet = Box(0 if on_left else bounds.width - width, 0, width, bounds.height)
     header_width, footer_width = widths(bounds, handheld=handheld, typing=typing)
@@ -64,7 +64,7 @@ def tallest_field(bounds: Box, *, handheld: bool) -> float:
 
 
 def _is_strip(bounds: Box, handheld: bool) -> bool:
-    """In landscape a keyboard leaves so little that the feed goes beside the field."""
+    """Whether a keyboard leaves only a low, wide strip. The feed then goes beside the field."""
     is_wide = _sheet_width(bounds, handheld) >= SIDEBAR_WIDTH + PANEL_WIDTH
     return is_wide and bounds.height < 4 * TARGET
 

@@ -1,20 +1,21 @@
-"""Where a sender's link really leads."""
+"""Cleans a sender's link, and finds the host that it really leads to."""
 
 from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
-# Without quotes, backslashes and dollars, which a browser, Sway or a shell might read otherwise.
+# The punctuation that is left as it is. Quotes, backslashes and dollars are percent-encoded,
+# because a browser, Sway or a shell might give them a meaning.
 _PLAIN = ":/?#[]@!&()*+,;=%"
 _HOST_CHARACTERS = 48
 
 
 class Address(NamedTuple):
     url: str
-    host: str  # in ASCII, so that a look-alike letter shows as one
+    host: str  # in punycode, so that a look-alike letter stands out
 
 
 def address(url: str) -> Address | None:
-    """None unless it is a web address. The host is that of the URL that is returned."""
+    """The URL to open and the host to show for it, or None if it is not a web address."""
     try:
         parts = urlsplit(url.strip().replace("\\", "/"))
         host, port = (parts.hostname or "").encode("idna").decode(), parts.port
@@ -24,6 +25,6 @@ def address(url: str) -> Address | None:
     if parts.scheme not in ("http", "https") or not host or not is_plain:
         return None
     place = (f"[{host}]" if ":" in host else host) + (f":{port}" if port else "")
-    # The end of a host says whose it is.
+    # A long host is cut at its start, because its end says who owns it.
     shown = host if len(host) <= _HOST_CHARACTERS else "…" + host[-_HOST_CHARACTERS:]
     return Address(quote(parts._replace(netloc=place).geturl(), _PLAIN, errors="replace"), shown)

@@ -12,7 +12,7 @@ PLAYER_PREFIX = "org.mpris.MediaPlayer2."
 
 
 class Players:
-    """Any app can be a player, so no property is sure to have the type that MPRIS gives it."""
+    """The MPRIS properties of each player. Any app can be one, so their types are checked."""
 
     def __init__(self) -> None:
         self._properties: dict[str, dict[str, Any]] = {}
@@ -25,7 +25,7 @@ class Players:
         self._properties.pop(name, None)
 
     def current(self) -> str | None:
-        """One that plays, or else is paused. The card stays with the one that it paused."""
+        """The player to show. One that plays wins; otherwise the card keeps its paused player."""
         ranks = {
             name: (status == "Playing", name == self._current)
             for name, properties in self._properties.items()
@@ -57,7 +57,7 @@ def _text(value: object) -> str:
 
 
 def _local_path(url: object) -> str | None:
-    """The shade fetches nothing from the network."""
+    """The path of a `file:` URL. Other art is left out, as the shade never uses the network."""
     is_local = isinstance(url, str) and url.startswith("file:///") and len(url) < 4096
     path = unquote(str(url).removeprefix("file://"))
     return path if is_local and "\0" not in path else None

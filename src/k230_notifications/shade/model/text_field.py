@@ -19,7 +19,7 @@ class TextField:
         self._most_bytes = most_bytes
 
     def insert(self, typed: str) -> bool:
-        """Returns False, and inserts nothing, if the text would become too long."""
+        """Insert at the caret. Returns False, and inserts nothing, if it would not all fit."""
         typed = clean(typed) if self.multiline else one_line(typed)
         if len((self.text + typed).encode()) > self._most_bytes:
             return False
@@ -28,7 +28,7 @@ class TextField:
         return True
 
     def finish_composing(self) -> None:
-        """Take the unfinished text as typed. A predictive keyboard holds the last word there."""
+        """Insert the unfinished text, since a predictive keyboard leaves the last word there."""
         composed, self.composing = self.composing, ""
         self.insert(composed)
 
@@ -54,4 +54,6 @@ class TextField:
                 self.caret = places.get(key, self.caret)
 
 
-Drafts = dict[int, TextField]  # unsent replies, by event id; they outlast the open shade
+# What was typed and not yet sent, which outlasts the open shade. A reply's key is its event's id.
+Drafts = dict[int, TextField]
+REMINDER_DRAFT = 0  # the key of a new reminder's text; no event has this id

@@ -17,7 +17,7 @@ class Viewport:
         self._offset = 0.0
 
     def replace(self, keys: Sequence[str], tops: dict[str, float]) -> None:
-        """Take new rows, and scroll so that those in `tops`, an earlier `position`, stay put."""
+        """Take new rows. `tops` is an earlier `position`, whose rows keep their places."""
         self._keys, self._first, self._offset = keys, 0, 0.0
         places = {key: index for index, key in enumerate(keys)}
         if anchor := _anchor([key for key in tops if key in places], places):
@@ -25,7 +25,7 @@ class Viewport:
         self.scroll(0)
 
     def position(self) -> dict[str, float]:
-        """Empty at the start of the list, which stays at its start when rows are added there."""
+        """The rows to hold still. There are none at the very top, so new rows come into view."""
         return {} if self.at_start else dict(self.placed())
 
     def placed(self) -> Iterator[tuple[str, float]]:
@@ -74,6 +74,7 @@ class Viewport:
         self.scroll(max(0.0, self._measure(key) - self.height))
 
     def _settle(self) -> None:
+        """Make `_first` the row that the offset lies in."""
         while self._offset < 0 and self._first > 0:
             self._first -= 1
             self._offset += self._measure(self._keys[self._first])
@@ -84,6 +85,7 @@ class Viewport:
             self._first, self._offset = self._first + 1, self._offset - height
 
     def _room_below(self) -> float:
+        """The empty height under the last row. It is negative if rows go on below the view."""
         room = self.height + self._offset
         for key in self._keys[self._first :]:
             room -= self._measure(key)

@@ -54,7 +54,7 @@ def until(moment: float, today: datetime.date) -> str:
 
 
 def weekdays(days: Sequence[int]) -> str:
-    """Monday is 0."""
+    """The short names of some days of the week, where Monday is 0."""
     return _("Every day") if len(days) == 7 else ", ".join(calendar.day_abbr[n] for n in days)
 
 

@@ -12,7 +12,7 @@ from ..model.rows import Buttons, CardRow, Heading, Row
 
 
 class CardList:
-    """Remembers what the broker does not: which cards are expanded, folded or swiped away."""
+    """The events, with what only the shade knows: which are expanded, folded or swiped away."""
 
     def __init__(self) -> None:
         self.events: dict[int, Card] = {}
@@ -22,7 +22,7 @@ class CardList:
         self._hidden: dict[int, Card] = {}  # each as it was when it was swiped away
         # Showing a card marks it as read, but it should look unread until the shade closes.
         self._came_unread: set[int] = set()
-        self._rang: dict[int, int] = {}  # the number of each one's latest alert
+        self._rang: dict[int, int] = {}  # by event id: the number of the alert that rang
 
     def update(self, state: State) -> None:
         self.events = {event["id"]: event for event in state["events"]}
@@ -33,7 +33,8 @@ class CardList:
             for event_id, seen in self._hidden.items()
             if event_id in self.events and not _is_news(self.events[event_id], seen)
         }
-        # The touch that is aimed at Stop also silences the ring, and the card must not move then.
+        # A card stays on top until its banner ends. The touch that is aimed at its Stop button
+        # also silences the ring, and the card must not move from under that finger.
         self._rang = {
             banner["id"]: banner["alert"]
             for banner in state["banners"]
@@ -41,7 +42,7 @@ class CardList:
         }
 
     def hide(self, event_ids: Iterable[int]) -> None:
-        """Hide events whose dismissal can still be undone. One that gets news comes back."""
+        """Hide events whose dismissal can still be undone. New text brings an event back."""
         self._hidden |= {event_id: self.events[event_id] for event_id in event_ids}
 
     def is_hidden(self, event_id: int) -> bool:
@@ -55,7 +56,7 @@ class CardList:
         return [event for event in self.events.values() if event["id"] not in self._hidden]
 
     def conversation(self, event: Card) -> Conversation:
-        """All that shares a card with this event."""
+        """The events on the same card as this event, which may itself have gone."""
         key = grouping.conversation_key(event)
         found = [each for each in self.listed() if grouping.conversation_key(each) == key]
         return grouping.conversations(found)[0] if found else ()
@@ -68,7 +69,7 @@ class CardList:
         ]
 
     def toggle_expanded(self, event: Card) -> str:
-        """Returns the key of its row."""
+        """Expand or collapse a card. Returns the key of its row."""
         messages = self.conversation(event) or (event,)
         ids = {message["id"] for message in messages}
         self._expanded = self._expanded - ids if self._expanded & ids else self._expanded | ids
@@ -81,7 +82,7 @@ class CardList:
         return _row_key(self.conversation(event) or (event,))
 
     def ringing_rows(self) -> list[CardRow]:
-        """What rings, or has just rung. Its key is new each time that it rings."""
+        """The cards that ring or have just rung. Each ring has a new key, to be scrolled to."""
         return [
             self.row((event,))._replace(key=f"ring {event['id']} {self._rang[event['id']]}")
             for event in self.listed()

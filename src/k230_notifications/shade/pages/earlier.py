@@ -18,38 +18,39 @@ if TYPE_CHECKING:
     from ...wire.operations import Call
 
 SEARCH_BYTES = 160
-IDS_IN_A_REQUEST = 200  # even the longest ids fit
+IDS_IN_A_REQUEST = 200  # so many of the longest ids fit in one request
 
 
 class EarlierPage(Page):
-    """The broker sends the entries a batch at a time, and "Show older" asks for the next."""
+    """Lists Earlier, or only its missed entries. "Show older" fetches another batch of them."""
 
     def __init__(self, stack: PageStack, *, only_missed: bool) -> None:
         super().__init__(stack)
         self.title = _("Missed") if only_missed else _("Earlier")
         self._only_missed = only_missed
         self._search = TextField(_("Search"), SEARCH_BYTES)
-        self._words = ""  # the search that the entries answer
+        self._words = ""  # what was searched for to get these entries
         self._entries: dict[int, messages.EarlierEntry] = {}
         self._batches: list[messages.EarlierPage] = []
         self._trouble = ""
         self._expanded: set[int] = set()
         self._came_unread: set[int] = set()  # they look unread until the page is left
-        self._cleared: set[int] = set()  # hidden, while Undo is offered and after it
+        self._cleared: set[int] = set()  # hidden at once, and erased when the toast ends
         self._fetching = self._outdated = False
-        self._held = stack.state["earlier"] if stack.state else None
+        self._total = stack.state["earlier"] if stack.state else None
         self._fetch()
 
     # Fetching
 
     def heard(self, state: messages.State | None) -> None:
-        """Follow what comes and goes, unless that would take the person's place in the list.
+        """Fetch the list again when entries come or go.
 
-        Fetching anew would drop the older batches, and the missed entries that were just read.
+        That is skipped where it would remove entries that the person is looking at: older
+        batches, or missed entries that have just become read.
         """
-        before, self._held = self._held, state["earlier"] if state else None
-        is_settled = self._only_missed or len(self._batches) > 1
-        if state and self._held != before and not (is_settled and self._listed()):
+        before, self._total = self._total, state["earlier"] if state else None
+        would_shrink = self._only_missed or len(self._batches) > 1
+        if state and self._total != before and not (would_shrink and self._listed()):
             self._fetch()
 
     def were_read(self, event_ids: list[int]) -> None:
@@ -61,7 +62,7 @@ class EarlierPage(Page):
             self._fetch()
 
     def _fetch(self, after: int | None = None) -> None:
-        """One request is out at a time, so a fast typist's searches cannot overtake each other."""
+        """Fetch the first batch, or the next. A search that is typed meanwhile waits its turn."""
         if self._fetching:
             self._outdated = self._outdated or after is None
             return
@@ -172,7 +173,7 @@ class EarlierPage(Page):
         self._erase(ids, len(ids), _clear_by_ids(ids), self._batches)
 
     def _clear_everything(self) -> None:
-        """All that the search matches, but for what has come since it was fetched."""
+        """Erase all that the search matches, except entries that came after it was fetched."""
         first, ids = self._batches[0], tuple(self._entries)
         rest = operations.CLEAR_EARLIER(
             {
@@ -182,7 +183,7 @@ class EarlierPage(Page):
                 "through": first["newest"],
             }
         )
-        # Listed entries go by id as well, since missed ones that were seen are no longer unread.
+        # The listed entries are named by id, because `unread` no longer matches those seen here.
         self._erase(ids, first["count"], [*_clear_by_ids(ids), rest], [{**first, "next": None}])
 
     def _erase(
@@ -192,12 +193,12 @@ class EarlierPage(Page):
         requests: "list[Call[Any]]",
         batches_left: list[messages.EarlierPage],
     ) -> None:
-        """Hide the entries now, and send the requests once Undo has gone."""
+        """Hide the entries now, and send the requests when the toast ends."""
         batches, self._batches = self._batches, batches_left
 
         def undo() -> None:
             self._cleared.difference_update(ids)
-            if self._batches is batches_left:  # and not those of a search made meanwhile
+            if self._batches is batches_left:  # unless a new search has replaced them
                 self._batches = batches
 
         def failed(error: BrokerError) -> None:

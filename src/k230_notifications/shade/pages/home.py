@@ -14,7 +14,6 @@ from ..clients.broker import response_call
 from ..model import grouping, words
 from ..model.intents import Button, Intent, Menu, Verb, call
 from ..model.rows import Buttons, Heading, Item, MediaRow, Placeholder, Row, Track
-from ..model.text_field import Drafts
 from .card_list import CardList
 from .earlier import EarlierPage
 from .reminders import ReminderForm
@@ -30,12 +29,11 @@ SHORT_SNOOZE_SECONDS = 15 * 60
 
 
 class HomePage(Page):
-    def __init__(self, stack: PageStack, drafts: Drafts) -> None:
+    def __init__(self, stack: PageStack) -> None:
         super().__init__(stack)
         self.cards = CardList()
         self.track: Track | None = None
         self.broker_away = False
-        self._drafts = drafts
         self._responding: set[int] = set()  # so that a double tap reaches the sender once
 
     def heard(self, state: State | None) -> None:
@@ -51,10 +49,10 @@ class HomePage(Page):
             return [*rows, Placeholder("empty", True, not rows)] if self.broker_away else rows
         offer = Button(_("Show text on banners"), call(self._show_text_on_banners))
         rows += self.cards.rows(self._clear, offer)
-        put_off = [*self._snoozed_rows(state, now.date()), *self._muted_rows(state, now.date())]
+        below = [*self._snoozed_rows(state, now.date()), *self._muted_rows(state, now.date())]
         if not self.cards.listed():
-            rows.append(Placeholder("empty", False, roomy=not rows and not put_off))
-        return [*rows, *self._ways_out(state), *put_off]
+            rows.append(Placeholder("empty", False, roomy=not rows and not below))
+        return [*rows, *self._links_to_pages(state), *below]
 
     def buttons(self, now: datetime) -> tuple[Button, ...]:
         state = self.stack.state
@@ -68,7 +66,7 @@ class HomePage(Page):
             ),
         )
 
-    def _ways_out(self, state: State) -> Iterator[Row]:
+    def _links_to_pages(self, state: State) -> Iterator[Row]:
         if count := state["missed"]:
             label = ngettext("{count} missed", "{count} missed", count).format(count=count)
             yield Buttons("missed", (Button(label, call(self._open_earlier, True)),))
@@ -97,7 +95,7 @@ class HomePage(Page):
             yield Item(f"muted {source_id}", "silenced", source["name"], detail, button=button)
 
     def _open_earlier(self, only_missed: bool) -> None:
-        self.stack.show_toast(None)  # so that a card that was just dismissed is found there
+        self.stack.show_toast(None)  # commits a dismissal, so that Earlier has that card
         self.stack.open(EarlierPage(self.stack, only_missed=only_missed))
 
     def _open_settings(self) -> None:
@@ -109,6 +107,7 @@ class HomePage(Page):
     # What is done to a card
 
     def perform(self, intent: Intent) -> None:
+        """Carry out an intent on a card, whichever page is in view: a ring shows on all."""
         if not (event := self.cards.events.get(intent.subject)):
             return
         match intent.verb:
@@ -132,7 +131,7 @@ class HomePage(Page):
             case Verb.MUTE:
                 self._mute(event["source_id"], event["source"], None)
             case Verb.REPLY if event["reply"] is not None:
-                self.stack.open(ReplyPage(self.stack, self.cards, event, self._drafts))
+                self.stack.open(ReplyPage(self.stack, self.cards, event))
 
     def _respond(self, event: Card, intent: Intent) -> None:
         """Pass a tap or a press of a button on to the sender."""
@@ -163,7 +162,7 @@ class HomePage(Page):
         self._dismiss(self.cards.dismissible(group))
 
     def _dismiss(self, event_ids: list[int]) -> None:
-        """A sender cannot be told to forget a dismissal, so the broker hears once Undo has gone."""
+        """Hide cards now, and dismiss them when the toast ends: their apps are told then."""
 
         def commit() -> None:
             if ids := list(filter(self.cards.is_hidden, event_ids)):
@@ -173,7 +172,7 @@ class HomePage(Page):
             self.cards.unhide(event_ids)
 
         if count := len(event_ids):
-            self.stack.show_toast(None)  # an earlier dismissal must not take these with it
+            self.stack.show_toast(None)  # commit any earlier dismissal before hiding more
             self.cards.hide(event_ids)
             message = ngettext("{count} dismissed", "{count} dismissed", count).format(count=count)
             self.stack.show_toast(Toast(message, bring_back, commit))
@@ -265,9 +264,10 @@ class HomePage(Page):
     def _set_dnd(
         self, mode: Literal["on", "off", "toggle", "morning"], seconds: float | None
     ) -> None:
-        if self.stack.toast and self.stack.toast.offer:  # "Until…" has had its answer
+        if self.stack.toast and self.stack.toast.offer:  # the toast that offered "Until…"
             self.stack.show_toast(None)
         self.stack.ask(operations.DND({"mode": mode, "seconds": seconds}))
 
     def _change(self, request: "Call[Any]", success: Toast) -> None:
+        """Send a request, and show the toast once the broker has carried it out."""
         self.stack.ask(request, lambda _reply: self.stack.show_toast(success))

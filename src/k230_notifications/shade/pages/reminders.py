@@ -14,7 +14,7 @@ from ...wire.reminders import TEXT_BYTES, Answer, Command, EditReminder, Reminde
 from ..model import pickers, words
 from ..model.intents import Button, Menu, call
 from ..model.rows import Buttons, Heading, Item, Note, Row, Switch
-from ..model.text_field import TextField
+from ..model.text_field import REMINDER_DRAFT, TextField
 from .stack import Page, PageStack, Toast, back_button
 
 TIMER_MINUTES = (5, 10, 30, 60)
@@ -26,42 +26,43 @@ Change = Literal["pause-reminders", "resume-reminders", "skip-reminders", "cance
 
 
 class ReminderList(Page):
+    """The pending reminders. The form also makes its changes through this page."""
+
     def __init__(self, stack: PageStack) -> None:
         super().__init__(stack)
         self.title = _("Reminders")
-        self.answer: Answer | None = None
-        self.trouble = ""  # why there is no answer
-        self._deleted: set[int] = set()  # hidden, while Undo is offered and after it
+        self._answer: Answer | None = None
+        self._trouble = ""  # why there is no answer
+        self._deleted: set[int] = set()  # hidden at once, and cancelled when the toast ends
         self.fetch()
 
-    @property
-    def pending(self) -> list[Reminder]:
-        listed = self.answer["reminders"] if self.answer else []
-        return [reminder for reminder in listed if reminder["id"] not in self._deleted]
-
-    @property
-    def unlisted(self) -> int:
-        return self.answer["pending"] - len(self.answer["reminders"]) if self.answer else 0
+    def summary(self, today: date) -> str:
+        """One line about the list. It is never empty, so the form does not move when it comes."""
+        if not self._answer:
+            return self._trouble or "…"
+        if soonest := next((each for each in self._pending() if not each["paused"]), None):
+            return _("Next: {time}").format(time=_due(soonest, today))
+        return _("All are paused") if self._pending() else _("None yet")
 
     def fetch(self) -> None:
         def done(answer: Answer) -> None:
-            self.answer, self.trouble = answer, ""
+            self._answer, self._trouble = answer, ""
 
         def failed(reason: str) -> None:
-            self.answer, self.trouble = None, reason
+            self._answer, self._trouble = None, reason
 
         self.stack.ask_triggers({"command": "list-reminders", "limit": LISTED}, done, failed)
 
     def rows(self, now: datetime) -> list[Row]:
-        if not self.answer:
-            return [Note("trouble", self.trouble)] if self.trouble else []
-        rows = [self._row(reminder, now.date()) for reminder in self.pending]
-        if later := self.unlisted:
+        if not self._answer:
+            return [Note("trouble", self._trouble)] if self._trouble else []
+        rows = [self._row(reminder, now.date()) for reminder in self._pending()]
+        if later := self._answer["pending"] - len(self._answer["reminders"]):
             text = ngettext("And {count} later", "And {count} later", later)
             rows.append(Note("later", text.format(count=later)))
         elif not rows:
             rows.append(Note("none", _("No reminders are set")))
-        if not self.answer["enabled"]:
+        if not self._answer["enabled"]:
             rows.insert(0, Note("off", _("Reminders are switched off, so none will ring")))
         return rows
 
@@ -88,6 +89,10 @@ class ReminderList(Page):
         commit = partial(self.change, "cancel-reminders", reminder_id)
         self.stack.show_toast(Toast(_("Reminder deleted"), undo, commit))
 
+    def _pending(self) -> list[Reminder]:
+        listed = self._answer["reminders"] if self._answer else []
+        return [reminder for reminder in listed if reminder["id"] not in self._deleted]
+
     def _row(self, reminder: Reminder, today: date) -> Row:
         reminder_id, paused = reminder["id"], reminder["paused"]
         when = _("Paused") if paused else _due(reminder, today)
@@ -103,7 +108,7 @@ class ReminderList(Page):
         )
 
     def _open_form(self, reminder_id: int | None) -> None:
-        reminder = next((each for each in self.pending if each["id"] == reminder_id), None)
+        reminder = next((each for each in self._pending() if each["id"] == reminder_id), None)
         self.stack.open(ReminderForm(self.stack, datetime.now(), self, reminder))
 
 
@@ -123,7 +128,10 @@ class ReminderForm(Page):
         self._edited = edited
         self._saving = False
         self._text = TextField(_("What is it about?"), TEXT_BYTES)
-        self._text.insert(edited["text"] if edited else "")
+        if edited:
+            self._text.insert(edited["text"])
+        else:
+            self._text = stack.drafts.setdefault(REMINDER_DRAFT, self._text)
         self._public = bool(edited and edited["public"])
         self._rhythm: Rhythm | None = None  # None until one is chosen
         due = datetime.fromisoformat(edited["due"]) if edited else None
@@ -136,7 +144,7 @@ class ReminderForm(Page):
         return (self._day, self._clock.time) != self._opened_on
 
     def when(self, now: datetime) -> datetime:
-        """Never in the past: a time that has gone by today means tomorrow."""
+        """The chosen day and time. A time that has gone by today means tomorrow."""
         chosen = datetime.combine(max(self._day, now.date()), self._clock.time)
         return chosen if chosen > now else chosen + timedelta(days=1)
 
@@ -168,15 +176,8 @@ class ReminderForm(Page):
             delete = Button(_("Delete"), call(self._delete, self._edited["id"]))
             yield Buttons("changes", (Button(_("Skip the next"), skip), delete))
         elif self._list not in self.stack.pages:
-            pending, detail = self._list.pending, self._list.trouble
-            if self._list.answer:
-                ringing = (_due(each, today) for each in pending if not each["paused"])
-                count = str(len(pending) + self._list.unlisted)
-                detail = " · ".join([count, *list(ringing)[:1]]) if pending else _("None yet")
-            # The detail is never empty, so that the form does not move when the answer comes.
-            yield Item(
-                "pending", "alarm", _("Your reminders"), detail or "…", call(self._show_list)
-            )
+            detail = self._list.summary(today)
+            yield Item("pending", "alarm", _("Your reminders"), detail, call(self._show_list))
 
     def _timer_rows(self) -> Iterator[Row]:
         timers = (Button(words.age(60 * n), call(self._start_timer, 60 * n)) for n in TIMER_MINUTES)
@@ -275,6 +276,8 @@ class ReminderForm(Page):
 
     def _send(self, command: Command) -> None:
         def done(answer: Answer) -> None:
+            if not self._edited:
+                self.stack.drafts.pop(REMINDER_DRAFT, None)
             reminder = answer["reminders"][0]
             message = _("Reminder set for {time}").format(time=_due(reminder, date.today()))
             self.stack.show_toast(
@@ -292,7 +295,7 @@ class ReminderForm(Page):
             self.stack.ask_triggers(command, done, failed)
 
     def _show_list(self) -> None:
-        """The list takes the form's place, unless the person has left the form meanwhile."""
+        """Replace the form with the list, unless the person has already left the form."""
         if self in self.stack.pages:
             self.stack.leave(self)
             if self._list not in self.stack.pages:
@@ -300,6 +303,8 @@ class ReminderForm(Page):
 
 
 class Calendar(Page):
+    """A year of months to scroll through. A tap on a day returns to the form."""
+
     def __init__(self, stack: PageStack, chosen: date, choose: Callable[[date], None]) -> None:
         super().__init__(stack)
         self.title = _("Date")

@@ -12,54 +12,62 @@ from ...wire.errors import BrokerError
 from ...wire.messages import Card, State
 from ..model.intents import Button, Intent, Verb
 from ..model.rows import Row
-from ..model.text_field import Drafts, TextField
+from ..model.text_field import REMINDER_DRAFT, TextField
 from .card_list import CardList
 from .stack import Page, PageStack, Toast
 
-REPLY_BYTES = 1900  # it fits a request even if JSON doubles it
+REPLY_BYTES = 1900  # escaping can double it, and a request holds 4096
+QUOTED_MESSAGES = 10
 
 
 class ReplyPage(Page):
     field: TextField
     follows_end = True
 
-    def __init__(self, stack: PageStack, cards: CardList, event: Card, drafts: Drafts) -> None:
+    def __init__(self, stack: PageStack, cards: CardList, event: Card) -> None:
         super().__init__(stack)
-        self._cards, self._drafts = cards, drafts
-        self._sending = False
+        self._cards, self._event = cards, event
         self._messages = cards.conversation(event) or (event,)
-        snoozed = stack.state.get("snoozed", []) if stack.state else []
-        for gone in drafts.keys() - cards.events.keys() - {card["id"] for card in snoozed}:
-            del drafts[gone]
-        begun = (drafts[message["id"]] for message in self._messages if message["id"] in drafts)
+        self._sending = False
+        self._drop_old_drafts()
+        ids = (message["id"] for message in self._messages)
+        begun = (stack.drafts[event_id] for event_id in ids if event_id in stack.drafts)
         blank = TextField(event["reply"] or _("Message"), REPLY_BYTES, multiline=True)
         self.field = next(begun, blank)
-        self._keep_draft()
+        self.heard(stack.state)
 
     def heard(self, state: State | None) -> None:
-        """Follow the conversation. If its app closes it, what it last said stays on the page."""
-        newest = self._messages[-1]
-        current = self._cards.events.get(newest["id"], newest)
-        self._messages = self._cards.conversation(current) or self._messages
-        self._keep_draft()
+        """Follow the conversation. If its app closes it, what it last said stays on the page.
+
+        The reply goes to the message whose Reply was tapped. Only if that message has gone does it
+        go to the newest, so another app cannot take a reply by sending a look-alike.
+        """
+        event_id = self._event["id"]
+        event = self._cards.events.get(event_id, self._event)
+        self._messages = self._cards.conversation(event) or self._messages
+        self._event = event if event_id in self._cards.events else self._messages[-1]
+        self.stack.drafts[self._event["id"]] = self.field
+        self.field_label = _("Reply to {name}").format(name=event["summary"] or event["source"])
 
     def rows(self, now: datetime) -> list[Row]:
-        return [self._cards.row(self._messages)._replace(expanded=True, quoted=True)]
+        row = self._cards.row(self._messages[-QUOTED_MESSAGES:])
+        return [row._replace(expanded=True, quoted=True)]
 
     def submit_button(self) -> Button:
         intent = Intent(Verb.SUBMIT) if (self.field.text + self.field.composing).strip() else None
         return Button(_("Send"), intent, "send", glyph_only=True)
 
     def submit(self) -> None:
-        """The draft stays until the sender has it."""
-        ids = [message["id"] for message in self._messages]
+        """Send the reply. The draft is kept until the app has taken it."""
+        event_id, drafts = self._event["id"], self.stack.drafts
+        others = [message["id"] for message in self._messages if message["id"] != event_id]
 
         def done(_reply: object) -> None:
             self.stack.leave(self)
-            for event_id in [key for key, draft in self._drafts.items() if draft is self.field]:
-                del self._drafts[event_id]
-            if answered := ids[:-1]:
-                self.stack.ask(operations.DISMISS_ALL({"ids": answered}))
+            for key in [key for key, draft in drafts.items() if draft is self.field]:
+                del drafts[key]
+            if others:  # the reply answers them too
+                self.stack.ask(operations.DISMISS_ALL({"ids": others}))
             self.stack.show_toast(Toast(_("Reply sent")))
 
         def failed(error: BrokerError) -> None:
@@ -68,12 +76,14 @@ class ReplyPage(Page):
 
         if (text := self.field.text.strip()) and not self._sending:
             self._sending = True
-            self.stack.ask(operations.REPLY({"id": ids[-1], "text": text}), done, failed)
+            self.stack.ask(operations.REPLY({"id": event_id, "text": text}), done, failed)
 
     def leave_field(self) -> None:
         self.stack.leave(self)
 
-    def _keep_draft(self) -> None:
-        newest = self._messages[-1]
-        self._drafts[newest["id"]] = self.field
-        self.field_label = _("Reply to {name}").format(name=newest["summary"] or newest["source"])
+    def _drop_old_drafts(self) -> None:
+        """Forget the drafts whose cards have gone."""
+        snoozed = self.stack.state["snoozed"] if self.stack.state else []
+        wanted = {REMINDER_DRAFT, *self._cards.events, *(card["id"] for card in snoozed)}
+        for key in self.stack.drafts.keys() - wanted:
+            del self.stack.drafts[key]

@@ -25,7 +25,7 @@ SourceSwitch = Literal["banner", "sound", "previews", "breakthrough"]
 
 
 class SettingsPage(Page):
-    """It shows what the broker last said, and never what was only asked for."""
+    """Lists the switches. Each is fetched again after a change, so it shows what is in force."""
 
     def __init__(self, stack: PageStack) -> None:
         super().__init__(stack)
@@ -33,7 +33,7 @@ class SettingsPage(Page):
         self._switches: Switches | None = None
         self._trouble = ""
         self._opened: str | None = None  # the source whose switches are listed
-        self._order: dict[str, int] = {}  # so that no source moves when it sends something
+        self._order: dict[str, int] = {}  # the first order, so that no source moves under a finger
         self._fetch()
 
     def heard(self, state: State | None) -> None:
@@ -154,7 +154,7 @@ class SettingsPage(Page):
     def _change(self, request: "Call[Any]") -> None:
         def failed(error: BrokerError) -> None:
             self.stack.complain(error)
-            self._fetch()  # a switch that could not be saved still holds for now
+            self._fetch()  # a switch that could not be saved is in force all the same
 
         self.stack.ask(request, lambda _reply: self._fetch(), failed)
 

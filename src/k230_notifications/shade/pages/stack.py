@@ -12,14 +12,14 @@ from ...wire.reminders import Answer, Command
 from ..model import words
 from ..model.intents import Button, Intent, Menu, Verb
 from ..model.rows import Row
-from ..model.text_field import TextField
+from ..model.text_field import Drafts, TextField
 
 if TYPE_CHECKING:
     from ...wire.operations import Call
 
 
 class Host(Protocol):
-    """The world outside the pages. Nothing waits: each answer comes later, by a callback."""
+    """What the pages need from the running shade. Every answer comes later, by a callback."""
 
     def ask_broker(
         self, call: "Call[Any]", done: Callable[[Any], None], failed: Callable[[BrokerError], None]
@@ -40,12 +40,16 @@ class Host(Protocol):
 
 
 class Toast(NamedTuple):
-    """A passing message. It is either undone or committed, once."""
+    """A message that shows for a few seconds. Exactly one of `undo` and `commit` is called.
+
+    A change that can be reversed is made at once, and `undo` reverses it. A change that cannot is
+    only hidden at first, and `commit` makes it when the toast ends.
+    """
 
     message: str
     undo: Callable[[], object] | None = None
-    commit: Callable[[], object] | None = None  # what cannot be reversed waits until Undo has gone
-    offer: Button | None = None  # in place of Undo
+    commit: Callable[[], object] | None = None
+    offer: Button | None = None  # a button for a toast that has no Undo
 
     @property
     def button(self) -> Button | None:
@@ -53,9 +57,13 @@ class Toast(NamedTuple):
 
 
 class Page:
-    """A list of rows, over a line of buttons or a text field."""
+    """A list of rows, above a line of buttons or a text field. Subclasses override what they need.
 
-    title = ""  # without one, the header shows the time
+    A page changes its own state when a button calls one of its methods. The window then asks for
+    `rows` and `buttons` again, so a page never has to say what changed.
+    """
+
+    title = ""  # a page with no title has the time in its header
     field: TextField | None = None  # while the person is typing
     field_label = ""  # shown above the field
     wanted_in_view: str | None = None  # the key of a row to scroll to, once
@@ -74,7 +82,7 @@ class Page:
         """The broker's state has changed. None means that the broker is away."""
 
     def were_read(self, event_ids: list[int]) -> None:
-        """These have been in view, and the broker has been told."""
+        """These events have been in view, and the broker has been told that they were read."""
 
     def typed(self) -> None:
         """The field's text may have changed."""
@@ -92,8 +100,8 @@ class Page:
 class PageStack:
     """The open pages. The last one is in view, and Back returns to the one before it."""
 
-    def __init__(self, host: Host) -> None:
-        self.host = host
+    def __init__(self, host: Host, drafts: Drafts) -> None:
+        self.host, self.drafts = host, drafts
         self.pages: list[Page] = []
         self.state: State | None = None
         self.menu: Menu | None = None
@@ -127,7 +135,7 @@ class PageStack:
             self.host.close()
 
     def show_toast(self, toast: Toast | None) -> None:
-        """There is one toast at a time, so this commits the one before it."""
+        """Replace the toast, and commit the change that the old toast could still have undone."""
         ended, self.toast = self.toast, toast
         if ended and ended.commit:
             ended.commit()

@@ -15,7 +15,7 @@ from ..display.motion import Motion
 from ..display.surface import Surface
 from ..model.geometry import NOWHERE, TARGET, Box
 from ..model.intents import Target
-from ..model.rows import Row
+from ..model.rows import Placeholder, Row
 from ..model.viewport import Viewport
 from ..render.cards import Cards
 from ..render.rows import sketch_row
@@ -28,6 +28,8 @@ _END = "end"  # blank room after the last row, so that a toast need not cover it
 
 
 class Feed:
+    """The rows on screen. `moved` is called whenever they need to be drawn again."""
+
     def __init__(self, surface: Surface, moved: Callable[[], None]) -> None:
         self.area = NOWHERE
         self.rows: dict[str, Row] = {}
@@ -49,16 +51,22 @@ class Feed:
         self._changed_at = 0.0
 
     def lay_out(self, area: Box, cards: Cards) -> None:
+        """Take a new place. Of the rows, only a placeholder depends on the feed's height."""
+        self._sketches = {
+            key: sketch
+            for key, sketch in self._sketches.items()
+            if area.width == self.area.width and not isinstance(self.rows[key], Placeholder)
+        }
         self.area, self._cards = area, cards
         self.viewport.height = area.height
-        self.repaint()
+        self.viewport.scroll(0)
 
     def repaint(self) -> None:
         self._sketches.clear()
         self.viewport.scroll(0)
 
     def replace(self, rows: list[Row], *, expected: bool) -> None:
-        """`expected` says that the person made this change, and so is not surprised by it."""
+        """Show the page's new rows. `expected` says that the person made this change."""
         fresh = {row.key: row for row in rows}
         if list(fresh.items()) == list(self.rows.items()):
             return
@@ -97,6 +105,7 @@ class Feed:
         self._moved()
 
     def fling(self, speed: float) -> None:
+        """Go on scrolling from the finger's speed, and slow to a stop."""
         speed = max(-FASTEST_FLING, min(FASTEST_FLING, speed))
         seconds = math.sqrt(abs(speed)) / 50
         self._coast.value = self._coasted_to = 0
@@ -106,8 +115,8 @@ class Feed:
     def halt(self) -> None:
         self._coast.stop()
 
-    def see_off(self, key: str) -> None:
-        """Let a swiped card fly on, although it is about to leave the rows."""
+    def slide_away(self, key: str) -> None:
+        """Slide a swiped card off the screen. It is drawn until then, though its row has gone."""
         if box := dict(self._boxes()).get(key):
             self._leaving = self.sketch(key), box
             self._exit.jump(self.swipe.value)
@@ -119,6 +128,7 @@ class Feed:
         return next((self.rows[key] for key, box in boxes if box.holds(x, y)), None)
 
     def has_just_moved(self, x: float, y: float) -> bool:
+        """Whether the row at this point is not the one that was there a moment ago."""
         if time.monotonic() - self._changed_at > REACTION_SECONDS:
             return False
         now = [(key, box.y) for key, box in self._boxes() if box.holds(x, y)]

@@ -65,7 +65,7 @@ class PanelKeys:
 
     def _navigate(self, name: str, key: Key) -> None:
         panel, page = self._panel, self._feed.area.height * 0.9
-        # Nothing out of sight is acted on.
+        # A key acts on the focused target only while that target is in view.
         target = next((each for each in panel.targets() if each.intent == panel.focus), None)
         focus = target.intent if target else None
         card = focus.subject if focus and focus.verb in ON_CARDS else None

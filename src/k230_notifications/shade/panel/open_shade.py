@@ -37,7 +37,7 @@ from .window import Panel
 if TYPE_CHECKING:
     from ...wire.operations import Call
 
-FIRST_STATE_SECONDS = 0.2  # it waits this long for its cards, so as not to open empty
+FIRST_STATE_SECONDS = 0.2  # the window waits this long for the cards, so as not to open empty
 TOAST_SECONDS = 6.0
 
 
@@ -51,8 +51,8 @@ class OpenShade:
         touched: Callable[[], None],
     ) -> None:
         self.panel: Panel | None = None
-        self._stack = PageStack(self)
-        self._home = HomePage(self._stack, drafts)
+        self._stack = PageStack(self, drafts)
+        self._home = HomePage(self._stack)
         self._stack.open(self._home)
         self._broker, self._close, self._touched = broker, close, touched
         self._ended = False
@@ -60,11 +60,12 @@ class OpenShade:
         self._mpris = Mpris(self._track_changed) if config.media else None
         self._timed_toast: Toast | None = None
         self._toast_ends = Timer(lambda: self._stack.show_toast(None))
-        self._tired_of_waiting = Timer(self._show)
+        self._show_anyway = Timer(self._show)
         self._height_before_typing: float | None = None
         self._wanted_card: tuple[int, bool] | None = None
 
     def move_to(self, place: Place, config: Config, style: Style, pictures: Pictures) -> None:
+        """Show the pages in a new window on this output."""
         self.leave_output()
         if self._ended:
             return
@@ -83,7 +84,7 @@ class OpenShade:
         keys = PanelKeys(panel, self._touched, self._typed)
         self._focus = KeyboardFocus(panel.surface, keys, self.close)
         has_heard = self._stack.state or self._home.broker_away
-        self._tired_of_waiting.start(0 if has_heard else FIRST_STATE_SECONDS)
+        self._show_anyway.start(0 if has_heard else FIRST_STATE_SECONDS)
 
     def leave_output(self) -> None:
         if self.panel:
@@ -91,13 +92,14 @@ class OpenShade:
             self.panel = None
 
     def end(self) -> None:
+        """Close for good. This commits whatever the toast could still have undone."""
         self._ended = True
         self._finish_composing()
         del self._stack.pages[1:]
         self._follow_typing()
         self._stack.show_toast(None)
         self._toast_ends.stop()
-        self._tired_of_waiting.stop()
+        self._show_anyway.stop()
         if self._mpris:
             self._mpris.close()
         if self._focus:
@@ -201,7 +203,11 @@ class OpenShade:
             self.panel.refresh(expected=True)
 
     def _follow_typing(self) -> None:
-        """Call the on-screen keyboard for a field, and send it away only if we brought it."""
+        """Show the on-screen keyboard while a field is open.
+
+        It is hidden again only if the window shrank for it. Otherwise it was already up when the
+        field opened, and the app beneath still needs it.
+        """
         if not self.panel:
             return
         field, surface = self._stack.page.field, self.panel.surface
@@ -229,7 +235,7 @@ class OpenShade:
         self._typed()
 
     def _ringing_rows(self) -> list[Row]:
-        """They are listed above every page, so that an alarm's Stop is always in view."""
+        """Ringing cards go above the rows of every page, so that an alarm's Stop is in view."""
         return [*self._home.cards.ringing_rows()] if self._stack.state else []
 
     def _show_wanted_card(self) -> None:
@@ -242,7 +248,7 @@ class OpenShade:
                 self.perform(Intent(Verb.REPLY, event_id))
 
     def _show(self) -> None:
-        self._tired_of_waiting.stop()
+        self._show_anyway.stop()
         if self.panel:
             self.panel.show()
             self._follow_typing()

@@ -13,7 +13,7 @@ from ..model.intents import Intent, Target, Verb
 from ..model.rows import CardRow
 from .window import Panel
 
-WHEEL_GAIN = 7.5  # a notch is 15 of the compositor's units, and moves about a card
+WHEEL_GAIN = 7.5  # so that one notch of a wheel, 15 units, scrolls about one card
 
 
 class PanelTouch(Touchable):
@@ -49,7 +49,11 @@ class PanelTouch(Touchable):
             self._perform(Intent(Verb.BACK if self._panel.stack.menu else Verb.CLOSE))
 
     def held(self, gesture: Gesture) -> bool:
-        """A finger that rests on a card's button is a slow tap, but a right click is the menu."""
+        """Open the target's menu, if it has one.
+
+        A card's button has none, so a long press there is just a slow tap. A right click there
+        opens the menu of the card beneath.
+        """
         intent = self._target.held if self._target else None
         if self._target and gesture.secondary and not intent:
             beneath = (
@@ -93,7 +97,7 @@ class PanelTouch(Touchable):
             self._perform(Intent(Verb.CLOSE))
         elif self._drag == "swipe" and self._card and swipes.dismisses_card(gesture):
             if self._card.newest["dismissible"]:
-                self._feed.see_off(self._card.key)
+                self._feed.slide_away(self._card.key)
             self._perform(Intent(Verb.DISMISS, self._card.newest["id"]))
 
     def lifted(self) -> None:

@@ -36,14 +36,16 @@ from ..render.cards import Cards
 from ..render.sketch import Sketch
 from .feed import Feed
 
-LINGER_SECONDS = 0.4  # after a finger lifts, it may be about to land again
-READ_SECONDS = 0.4  # a card is read once two looks, this far apart, find it in view
-SETTLE_SECONDS = 0.05  # how often a screen reader is told anew whether rows have come to rest
+LINGER_SECONDS = 0.4  # rows wait this long after a finger lifts, as it may land again
+READ_SECONDS = 0.4  # a card is read if it is in view in two frames this far apart
+SETTLE_SECONDS = 0.05  # while rows move, what a screen reader is told is renewed this often
 
 _Placed = tuple[Sketch, Box]
 
 
 class Panel:
+    """The window. `read` is called with the ids of the unread events that have been seen."""
+
     def __init__(
         self,
         place: Place,
@@ -67,17 +69,18 @@ class Panel:
         self._made: dict[object, tuple[object, Sketch]] = {}
         self._menu_scroll = 0.0
         self._page: Page | None = None  # whose rows the feed holds
-        self._positions: dict[Page, dict[str, float]] = {}  # of the pages beneath it
-        self._frozen = self._holds_back = False
+        self._positions: dict[Page, dict[str, float]] = {}  # where each open page was scrolled to
+        self._frozen = False  # a finger is down
+        self._holds_back = False  # the page has newer rows than the feed
         self._unread_in_view: set[int] = set()
-        self._outdated: bool | None = None  # if so, whether the person caused it
+        self._outdated = self._expected = False
 
         anchor = TOP | BOTTOM | LEFT | RIGHT
         self.surface = surface = Surface(place, "k230-shade", self._draw, anchor=anchor)
         surface.on_resize = lambda: self.refresh(expected=True)
         surface.before_frame = self._before_frame
         self.feed = Feed(surface, lambda: self.damage(self.feed.area))
-        self.reveal = Motion(surface, self.damage, 1)  # from 0, out of sight, to 1
+        self.reveal = Motion(surface, self.damage, 1)  # 0 is out of sight, and 1 is fully open
         self._description = Description(
             _("Notifications"), place.screen.zoom, self._spoken, perform
         )
@@ -94,12 +97,12 @@ class Panel:
         self.damage()
 
     def follow(self, y: float) -> None:
-        """Keep the lower edge at a pulling finger."""
+        """Keep the shade's lower edge under the finger that is pulling it down."""
         height = self.layout.sheet.height or self.surface.screen.height
         self.reveal.jump(max(0, min(1, y / height)))
 
     def withdraw(self) -> None:
-        """Give input back at once, slide away and end."""
+        """Slide away and end. Touches reach the apps beneath at once."""
         self.surface.stop_listening()
         self.surface.take_input()
         self._description.end()
@@ -116,10 +119,11 @@ class Panel:
 
     def refresh(self, *, expected: bool) -> None:
         """Catch up at the next frame. `expected` says that the person caused the change."""
-        self._outdated = expected or bool(self._outdated)
+        self._outdated, self._expected = True, expected or self._expected
         self.damage()
 
     def repaint(self) -> None:
+        """Lay the rows out again, because a picture has been decoded."""
         if self.feed.area.height:
             self.feed.repaint()
             self.damage()
@@ -131,7 +135,7 @@ class Panel:
             self._reading.start_unless_running(READ_SECONDS)
 
     def targets(self) -> list[Target]:
-        """All that is in view. A later one lies over an earlier one."""
+        """The targets that are in view. A later target lies over an earlier one."""
         self._catch_up()
         if self._menu:
             return _targets([self._menu])
@@ -143,7 +147,7 @@ class Panel:
         return target_at(_targets([self._menu] if self._menu else self._fixed), x, y)
 
     def is_over_feed(self, x: float, y: float) -> bool:
-        """And over nothing that covers it."""
+        """Whether a point is on the rows, and not on a toast or a menu that covers them."""
         covered = self._menu or any(box.holds(x, y) for _, box in self._fixed)
         return self.feed.area.holds(x, y) and not covered
 
@@ -152,12 +156,12 @@ class Panel:
         return not self._menu or self._menu[1].height <= self.layout.sheet.height - GUTTER
 
     def scroll_menu(self, distance: float) -> None:
-        """Only a menu that is taller than the screen moves, as large text can make it."""
+        """Scroll a menu that large text has made taller than the screen."""
         self._menu_scroll += distance
         self.refresh(expected=False)
 
     def is_outside(self, x: float, y: float) -> bool:
-        """Beside the menu, or else beside the sheet or on its handle."""
+        """Whether a tap here closes something: beside a menu or the shade, or on its handle."""
         if self._menu:
             return not self._menu[1].holds(x, y)
         sheet = self.layout.sheet
@@ -165,6 +169,7 @@ class Panel:
         return not sheet.holds(x, y) or (on_handle and not self.stack.page.field)
 
     def _spoken(self) -> tuple[list[Target], Intent | None]:
+        """What a screen reader is told: the targets, and which of them has the focus."""
         targets = self.targets() if self.surface.visible else []
         is_moving = self.reveal.running or self.feed.is_settling
         if is_moving or (self._holds_back and not self._frozen):
@@ -173,6 +178,7 @@ class Panel:
         return targets, self.focus
 
     def _report_read(self) -> None:
+        """Report the unread events that are in view now, and also were the last time."""
         is_clear = self.reveal.value == 1 and not self._menu
         rows = self.feed.legible_rows() if is_clear else ()
         before = self._unread_in_view
@@ -189,9 +195,9 @@ class Panel:
             self.surface.promise_opaque(sheet.within(self.surface.bounds))
 
     def _catch_up(self) -> None:
-        if self._outdated is None or not self.surface.bounds.height:
+        if not self._outdated or not self.surface.bounds.height:
             return
-        expected, self._outdated = self._outdated, None
+        expected, self._outdated, self._expected = self._expected, False, False
         page, screen, now = self.stack.page, self.surface.screen, datetime.now()
         bounds, typing = self.surface.bounds, page.field is not None
         header_width, footer_width = widths(bounds, handheld=screen.handheld, typing=typing)
@@ -204,6 +210,8 @@ class Panel:
             on_left=self._on_left,
             typing=typing,
         )
+        if self._page and page is not self._page:
+            self._positions[self._page] = self.feed.viewport.position()
         if resized := layout.feed != self.feed.area:
             cards = Cards(self._style, layout.feed.width, self._pictures, screen.density)
             self.feed.lay_out(layout.feed, cards)
@@ -219,12 +227,11 @@ class Panel:
         self._minute.start(60 - time.time() % 60)
 
     def _show_rows(self, page: Page, rows: list[Row], *, expected: bool, resized: bool) -> None:
+        """Give the feed its rows, and scroll to any row that must be seen."""
         feed, viewport, before = self.feed, self.feed.viewport, self.feed.rows
         if page is self._page:
             feed.replace(rows, expected=expected)
         else:
-            if self._page:
-                self._positions[self._page] = viewport.position()
             feed.turn_to(rows, self._positions.get(page, {}))
             self._positions = {each: self._positions.get(each, {}) for each in self.stack.pages}
             self._page = page
@@ -274,13 +281,13 @@ class Panel:
         return sketch, room._replace(y=y, height=sketch.height)
 
     def _sketch(self, make: Callable[..., Sketch], *values: object) -> Sketch:
-        """The same sketch as last time, with its pixels, unless it would differ."""
+        """Lay out a fixed part, or reuse the last sketch and its pixels if nothing has changed."""
         if make not in self._made or self._made[make][0] != values:
             self._made[make] = values, make(self._style, *values)
         return self._made[make][1]
 
     def _offset(self) -> tuple[float, float]:
-        """A phone's shade comes from the top, and a side panel from its side."""
+        """How far the shade is from fully open. On a phone it slides down, otherwise sideways."""
         hidden, sheet = 1 - self.reveal.value, self.layout.sheet
         if sheet.width == self.surface.bounds.width:
             return 0, -round(hidden * sheet.height)

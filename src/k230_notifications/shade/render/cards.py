@@ -15,10 +15,10 @@ from .face import PADDING, THUMBNAIL, Byline, Face
 from .sketch import Sketch
 
 SPACING = 12  # between cards
-CORNER = 44  # of the header, for a chevron
-COUNT = 56  # of the header, for the number of a conversation's messages
+CORNER = 44  # the header leaves this much room for a chevron
+COUNT = 56  # and this much for the number of a conversation's messages
 PICTURE_HEIGHT = 320
-MESSAGES_SHOWN = 5  # the latest of a conversation, until it is expanded
+MESSAGES_SHOWN = 5  # a conversation shows only its latest messages until it is expanded
 MESSAGE_SPACING = 10
 
 
@@ -80,7 +80,7 @@ class Cards:
 
         toggle = order(_("Pause"), "Pause") if track.playing else order(_("Play"), "Play")
         previous = order(_("Previous"), "Previous", track.has_previous)
-        # One intent for both, so that the keyboard's focus stays on the button.
+        # Play and Pause share an intent, so that the keyboard's focus stays on the button.
         toggle = toggle._replace(intent=Intent(Verb.MEDIA, "PlayPause"))
         buttons = [previous, toggle, order(_("Next"), "Next", track.has_next)]
         return _finish(face, buttons, f"{track.player}: {track.title}", track.artist)
@@ -94,9 +94,9 @@ class Cards:
         has_more = len(rest) + 1 < len(row.messages) or (is_file and thumbnail is not False)
         lines = (0, 0) if whole else (2, 2)
         has_more |= face.text(event["summary"], first["body"], lines=lines, thumbnail=thumbnail)
-        for message in rest:
+        for body in filter(str.strip, (message["body"] for message in rest)):
             face.y += MESSAGE_SPACING
-            has_more |= face.text("", message["body"], lines=lines)
+            has_more |= face.text("", body, lines=lines)
         if whole and not row.quoted:
             image = self._image(event["image"], self.width if is_file else THUMBNAIL)
             if image is not False:
@@ -107,7 +107,10 @@ class Cards:
         return Face(self.style / f"card.{classes}", self.width, self._pictures, self._density)
 
     def _image(self, name: str | None, side: float, version: str = "") -> Any:
-        """A cairo image; None while it is decoded, so that it has room; False if there is none."""
+        """A cairo image, or False if there is none.
+
+        It is None while it is being decoded, and the card then keeps room for it.
+        """
         if not name:
             return False
         picture = self._pictures.get(name, round(side * self._density), version)

@@ -30,7 +30,7 @@ class FieldView(NamedTuple):
 
 
 def button_line(width: float, y: float) -> Box:
-    """Buttons have a margin of their own, so their line reaches into the gutter."""
+    """The place for a line of buttons. It reaches into the gutter, as each has its own margin."""
     return Box(GUTTER - 6, y, width - 2 * GUTTER + 12, TARGET)
 
 
@@ -41,7 +41,7 @@ def glyph_in(style: Style, box: Box) -> Box:
 
 
 def clock_header(shade: Style, width: float, now: float, dnd: Dnd | None) -> Sketch:
-    """The time and the date. Why it is quiet goes beside the time, or else below the date."""
+    """The time and the date. The state of Do Not Disturb goes beside the time, if it fits."""
     sketch, room = Sketch(width), width - 2 * MARGIN
     clock = (shade / "clock").label(words.time_of_day(now), room).shrink()
     date = (shade / "date").label(words.date(now), room).shrink()
@@ -122,10 +122,10 @@ def toast(shade: Style, width: float, message: str, button: Button | None) -> Sk
 
 
 def menu(shade: Style, width: float, choices: Menu) -> Sketch:
-    """A wide menu has two columns."""
+    """A title and a list of options, in two columns where there is room."""
     sketch, style, left = Sketch(width), shade / "choices", GUTTER + 26
     y: float = 24 if choices.title else 4
-    # The end of a link's host says whose it is, so a title is never cut.
+    # A title is never cut, since it may be a link's host, whose end says who owns it.
     for part, line, most_lines in (("summary", choices.title, 0), ("body", choices.detail, 2)):
         if line:
             text = (style / part).text(line, width - 2 * left, lines=most_lines)

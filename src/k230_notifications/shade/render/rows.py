@@ -77,7 +77,7 @@ def _item(shade: Style, width: float, row: rows.Item) -> Sketch:
 
 
 def _switch(shade: Style, width: float, row: rows.Switch) -> Sketch:
-    """The whole row is the target. A source's switches are indented under its name."""
+    """A label and a toggle, as one target. A source's switches are indented under its name."""
     left, right = GUTTER + 72 if row.about else MARGIN + 12, width - MARGIN - 12
     label = (shade / "item").label(row.label, right - TOGGLE_WIDTH - 16 - left).shrink()
     sketch = Sketch(width, max(TARGET, label.height + 32))
