@@ -87,6 +87,10 @@ def test_copied_text_is_pasted_into_a_field_that_grows(broker, shade, person):
     holds(person, "Ana\nGate ")
     person.lab.run("wtype", "-M", "ctrl", "v", "-m", "ctrl")
     holds(person, "Ana\nGate Ana\nGate 🇵🇹")
+    left, top, width, _ = entry(person).box
+    person.pointer.click(left + width - 40, top + 48)  # after the first line
+    person.type("!")
+    holds(person, "Ana!\nGate Ana\nGate 🇵🇹")
 
 
 def test_an_input_method_composes_and_corrects_a_reply(sway, broker, shade, person):

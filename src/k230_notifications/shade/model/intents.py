@@ -29,7 +29,7 @@ class Verb(Enum):
     OPEN_LINK = auto()  # subject: the URL
     MEDIA = auto()  # subject: a method of the media player
     UNDO = auto()
-    TYPE = auto()  # bring the on-screen keyboard back
+    TYPE = auto()  # brings the on-screen keyboard back; subject: where to put the caret, if given
     FIELD_MENU = auto()
     PASTE = auto()
     SUBMIT = auto()  # the text field
@@ -81,6 +81,8 @@ class Target(NamedTuple):
     role: Literal["notification", "entry"] | None = None  # if it is no button or label
     busy: bool = False  # it is moving or has only just appeared, so a tap would be ignored
     held: Intent | None = None  # what a long press or a right click does
+    # For a text field: the index in its text that is nearest to a point within its box.
+    index_at: Callable[[float, float], int] | None = None
 
     def moved(self, dx: float, dy: float) -> "Target":
         return self._replace(box=self.box.moved(dx, dy))

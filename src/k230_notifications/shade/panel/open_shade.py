@@ -140,7 +140,9 @@ class OpenShade:
                 stack.undo()
             case Verb.SUBMIT:
                 stack.page.submit()
-            case Verb.TYPE:
+            case Verb.TYPE if field := stack.page.field:
+                if intent.subject is not None:
+                    field.caret = min(intent.subject, len(field.text))
                 show_wvkbd(True)
             case Verb.FIELD_MENU:
                 stack.menu = Menu("", "", (Button(_("Paste"), Intent(Verb.PASTE), "copy"),))

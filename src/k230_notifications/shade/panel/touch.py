@@ -43,8 +43,12 @@ class PanelTouch(Touchable):
         self._press(self._target)
 
     def tapped(self, gesture: Gesture) -> None:
-        if self._target and self._target.intent:
-            self._perform(self._target.intent)
+        target = self._target
+        if target and target.index_at:
+            index = target.index_at(gesture.x - target.box.x, gesture.y - target.box.y)
+            self._perform(Intent(Verb.TYPE, index))
+        elif target and target.intent:
+            self._perform(target.intent)
         elif self._panel.is_outside(gesture.x, gesture.y):
             self._perform(Intent(Verb.BACK if self._panel.stack.menu else Verb.CLOSE))
 

@@ -98,14 +98,12 @@ def field_footer(
         field.caret,
         composing=field.composing,
         placeholder=field.placeholder,
+        name=field.label or field.placeholder,
         most_lines=lines if field.text or field.composing else 1,
     )
     foot = Box(line.x, box.bottom - TARGET, TARGET, TARGET)
     back = Button(_("Back"), Intent(Verb.BACK), "back", glyph_only=True)
     draw_button(sketch, shade, "control", back, foot)
-    shown = field.text[: field.caret] + field.composing + field.text[field.caret :]
-    name, held = field.label or field.placeholder, Intent(Verb.FIELD_MENU)
-    sketch.targets.append(Target(box, name, Intent(Verb.TYPE), shown, role="entry", held=held))
     draw_button(sketch, shade, "control.primary", submit, foot._replace(x=box.right))
     sketch.height = box.bottom + 5
     return sketch

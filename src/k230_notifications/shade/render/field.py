@@ -2,6 +2,7 @@
 
 from ..display.stylesheet import Style
 from ..model.geometry import TARGET, Box
+from ..model.intents import Intent, Target, Verb
 from .sketch import Sketch
 
 SIDE = 24  # between the field's edge and its text
@@ -17,12 +18,14 @@ def draw_field(
     *,
     composing: str = "",
     placeholder: str = "",
+    name: str = "",
     most_lines: int = 4,
 ) -> Box:
     """Draw a field down from `box.y`, and return the box that it took.
 
     It grows to `most_lines`, and then scrolls to keep the caret in view. `composing` is what an
-    input method has not yet committed, and is shown underlined before the caret.
+    input method has not yet committed, and is shown underlined before the caret. A screen reader
+    calls the field by its `name`.
     """
     before, width = text[:caret] + composing, box.width - 2 * SIDE
     typed = style.text(before + text[caret:], width, lines=0)
@@ -40,4 +43,12 @@ def draw_field(
     sketch.box(style, box.inset(2, 7))
     sketch.clipped(shown, inside.x, y, inside)
     sketch.box(style / "caret", Box(round(inside.x + mark.x) - 1, y + mark.y, 3, mark.height))
+
+    def index_at(across: float, down: float) -> int:
+        return caret if composing else typed.index_at(across - SIDE, box.y + down - y)
+
+    tap, held, content = Intent(Verb.TYPE), Intent(Verb.FIELD_MENU), before + text[caret:]
+    sketch.targets.append(
+        Target(box, name, tap, content, role="entry", held=held, index_at=index_at)
+    )
     return box
