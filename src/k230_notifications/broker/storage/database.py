@@ -4,7 +4,7 @@ import contextlib
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,12 +16,7 @@ VERSION = 1
 _SCHEMA = f"""
 PRAGMA page_size = 1024;  -- a write is of whole pages, and most rows are small
 PRAGMA user_version = {VERSION};
-CREATE TABLE events (
-    id INTEGER PRIMARY KEY, base, checksum,
-    -- An entry in Earlier has these. An event in history has NULL.
-    event_id, serial, program, source_id, owner, tag, alert, unread, ending, arrived, since,
-    name, summary, body, record
-);
+CREATE TABLE events (id INTEGER PRIMARY KEY, base, entry, name, summary, body, record, checksum);
 CREATE TABLE facts (kind, number, value, position, PRIMARY KEY (kind, number)) WITHOUT ROWID;
 """
 _COMMON = """
@@ -38,7 +33,7 @@ PRAGMA wal_autocheckpoint = 256;
 """
 ON_DISK = "PRAGMA synchronous = full; PRAGMA journal_mode = truncate;"
 
-_PUT_ROW = f"REPLACE INTO events VALUES ({', '.join('?' * 18)})"
+_PUT_ROW = "REPLACE INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
 _PUT_FACT = "REPLACE INTO facts VALUES (?, ?, ?, ?)"
 _SEARCH = "SELECT id FROM events WHERE lower(name || ' ' || summary || ' ' || body) GLOB ?"
 _UNREADABLE = (sqlite3.Error, UnicodeError, MemoryError)
@@ -49,8 +44,11 @@ FAILURES = (sqlite3.Error, OSError)  # of a write
 class Row(NamedTuple):
     id: int
     base: float  # the device's total uptime at the start of the boot that this row's times count in
-    entry: tuple[Any, ...] | None
-    event: tuple[str, str, str, str] | None  # None in a tombstone
+    entry: str = ""  # JSON, if it is in Earlier and not in history
+    name: str = ""  # of its source. A search looks at this and the next two
+    summary: str = ""
+    body: str = ""
+    record: str = ""  # the rest of the event as JSON; empty in a tombstone
 
 
 class Fact(NamedTuple):
@@ -70,7 +68,7 @@ class Database:
         self.damage: Damage | None = None
         self.in_memory = False
         self._pragmas = pragmas
-        self._connection = sqlite3.connect(":memory:")
+        self._connection = _connect(":memory:")
         if not os.path.lexists(path):
             self._move_to_memory((), ())
         elif damage := self._open_and_check():
@@ -98,13 +96,15 @@ class Database:
         plain = (c if c.isascii() and c not in "*?[" else f"[{c}{c.upper()}]" for c in word.lower())
         return {each for (each,) in self._connection.execute(_SEARCH, (f"*{''.join(plain)}*",))}
 
-    def write(self, items: Iterable[Row | Fact], *, tombstones: bool = False) -> None:
+    def write(self, items: Sequence[Row | Fact], *, tombstones: bool = False) -> None:
         """All or nothing. Without `tombstones`, a tombstone deletes. Raises one of FAILURES."""
         execute = self._connection.execute
         with self._connection:
+            if len(items) > 1:  # a single statement is a transaction by itself, and a cheaper one
+                execute("BEGIN")
             for item in items:
-                if isinstance(item, Row) and (item.event or tombstones):
-                    execute(_PUT_ROW, _columns(item))
+                if isinstance(item, Row) and (item.record or tombstones):
+                    execute(_PUT_ROW, (*item, _checksum(item)))
                 elif isinstance(item, Row):
                     execute("DELETE FROM events WHERE id = ?", item[:1])
                 elif item.value or tombstones:
@@ -132,7 +132,7 @@ class Database:
         """SQLite learns only when it opens a file whether it may write there."""
         if not self.in_memory:
             self._connection.close()
-        connection = sqlite3.connect(self.path)
+        connection = _connect(self.path)
         try:
             connection.executescript(_COMMON + self._pragmas)
         except sqlite3.Error:
@@ -160,7 +160,7 @@ class Database:
 
     def _open_and_check(self) -> Damage | None:
         with contextlib.suppress(*_UNREADABLE):
-            self._connection = connection = sqlite3.connect(self.path)
+            self._connection = connection = _connect(self.path)
             connection.executescript(_COMMON)
             [(version,)] = connection.execute("PRAGMA user_version")
             if version > VERSION:
@@ -189,13 +189,12 @@ class Database:
 
     def _move_to_memory(self, rows: Iterable[Any], facts: Iterable[Any]) -> None:
         self._connection.close()
-        self._connection = sqlite3.connect(":memory:")
+        self._connection = _connect(":memory:")
         self._connection.executescript(_SCHEMA + _COMMON)
         for query, items in ((_PUT_ROW, rows), (_PUT_FACT, facts)):
             for item in items:
                 with contextlib.suppress(sqlite3.Error):
                     self._connection.execute(query, item)
-        self._connection.commit()
         self.in_memory = True
 
     def _remove_logs(self) -> None:
@@ -203,20 +202,18 @@ class Database:
             Path(f"{self.path}{suffix}").unlink(missing_ok=True)
 
 
+def _connect(path: Path | str) -> sqlite3.Connection:
+    return sqlite3.connect(path, isolation_level=None)
+
+
 def _row(values: tuple[Any, ...]) -> Row:
-    entry, event = values[3:14], values[14:]
-    return Row(values[0], values[1], entry if entry[0] else None, event if event[3] else None)
+    return Row(*values[:-1])
 
 
-def _columns(row: Row) -> tuple[Any, ...]:
-    entry, event = row.entry or (None,) * 11, row.event or (None,) * 4
-    return row.id, row.base, _checksum(row), *entry, *event
-
-
-def _checksum(row: Row) -> int:
+def _checksum(row: tuple[Any, ...]) -> int:
     """SQLite notices damage to its own structure, but not a changed letter."""
-    return zlib.crc32(ascii(tuple(row)).encode())
+    return zlib.crc32(" ".join(map(str, row)).encode())
 
 
 def _is_intact(values: tuple[Any, ...]) -> bool:
-    return len(values) == 18 and values[2] == _checksum(_row(values))
+    return len(values) == len(Row._fields) + 1 and values[-1] == _checksum(values[:-1])

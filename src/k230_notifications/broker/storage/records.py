@@ -11,11 +11,13 @@ from typing import Any, TypeVar
 from ...base.stored import Record
 from ...wire.framing import to_json
 from ..model import events
+from ..model.earlier import Entry, shared_holder
 from ..model.events import Event
 
 T = TypeVar("T")
 
-_KNOWN_SENDERS = 64
+_OFTEN_THE_SAME = ("sender", "connection", "window", "terms")
+_REMEMBERED = 16  # records of each of those
 _NO_DEFAULT = object()
 
 # The fields that hold more than JSON's own types.
@@ -82,13 +84,25 @@ def event_from(summary: str, body: str, encoded: str) -> Event:
     return from_record(Event, record)
 
 
+def entry_column(entry: Entry) -> str:
+    """An array in the order of the fields, because a start reads all 5,000."""
+    return to_json(entry[1:])
+
+
+def entry_from(entry_id: int, encoded: str, shift: float) -> Entry:
+    event_id, serial, holder, tag, alert, unread, ending, arrived, since = json.loads(encoded)
+    marks = tag, alert, unread, events.Reason(ending)
+    times = arrived + shift, since + shift
+    return Entry(entry_id, event_id, serial, shared_holder(*holder), *marks, *times)
+
+
 @functools.cache
 def _layout(kind: Any) -> list[tuple[str, object, Callable[[Any], object] | None]]:
     """Each field's name, its default, and how to encode it unless JSON can."""
     encoders: dict[str, Callable[[Any], object]] = {
         **dict.fromkeys(_PARTS, record_of),
         **dict.fromkeys(_LISTS_OF_PARTS, lambda parts: [record_of(each) for each in parts]),
-        "sender": functools.lru_cache(_KNOWN_SENDERS)(record_of),
+        **{name: functools.lru_cache(_REMEMBERED)(record_of) for name in _OFTEN_THE_SAME},
     }
     defaults = kind._field_defaults
     return [(name, defaults.get(name, _NO_DEFAULT), encoders.get(name)) for name in kind._fields]

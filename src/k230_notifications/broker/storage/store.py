@@ -40,13 +40,13 @@ from ...base.stored import MALFORMED
 from ...wire.framing import to_json
 from ..model import copies
 from ..model.controls import Controls
-from ..model.earlier import Earlier, Entry, shared_holder
-from ..model.events import Event, Now, Reason
+from ..model.earlier import Earlier, shared_holder
+from ..model.events import Event, Now
 from ..model.history import Change, History, KeptNotice, KeyUse, Notes
 from ..model.presence import Presence
 from .controls import load_controls, save_controls
 from .database import FAILURES, IN_MEMORY_FOLDER, ON_DISK, Database, Fact, Row
-from .records import event_columns, event_from, record_of
+from .records import entry_column, entry_from, event_columns, event_from, record_of
 
 SAVE_SECONDS = 10.0  # longer than a banner, so that what is dismissed at once is never written
 SOON_SECONDS = 1.0
@@ -169,8 +169,10 @@ class Store:
     # Writing
 
     def _row(self, row_id: int, event: Event | None) -> Row:
+        if not event:
+            return Row(row_id, self._base)
         entry = self.earlier.get(row_id)
-        return Row(row_id, self._base, entry and _columns(entry), event and event_columns(event))
+        return Row(row_id, self._base, entry_column(entry) if entry else "", *event_columns(event))
 
     def _fact(self, kind: str, number: int) -> Fact:
         history = self.history
@@ -225,10 +227,10 @@ class Store:
         for kind, number in due:
             if kind == "event" and (row := self._runtime.row(number)):
                 lasting = self._for_disk(row)
-                if lasting != (self._disk.row(number) or Row(number, row.base, None, None)):
+                if lasting != (self._disk.row(number) or Row(number, row.base)):
                     news.append(lasting)
                 if lasting == row:
-                    finished.append(Row(number, row.base, None, None))
+                    finished.append(Row(number, row.base))
             elif fact := self._runtime.fact(kind, number):
                 kept = self.history.notices.get(number) if kind == "notice" else None
                 if not kept or kept.persist:
@@ -252,11 +254,11 @@ class Store:
         event = self.history.events.get(row.id) if not row.entry else None
         event = event or self._event_in(row)
         if not event or not (lasting := copies.for_disk(event)):
-            return Row(row.id, row.base, None, None)
-        entry = _entry(row, 0.0) if row.entry else None
+            return Row(row.id, row.base)
+        entry = entry_from(row.id, row.entry, 0.0) if row.entry else None
         if entry and lasting.sender.source == copies.TRACE:
             entry = entry._replace(holder=shared_holder("", "", ""), tag=None)
-        return Row(row.id, row.base, _columns(entry) if entry else None, event_columns(lasting))
+        return Row(row.id, row.base, entry_column(entry) if entry else "", *event_columns(lasting))
 
     # Reading
 
@@ -267,7 +269,9 @@ class Store:
         return None
 
     def _event_in(self, row: Row) -> Event | None:
-        return row.event and copies.shifted(event_from(*row.event[1:]), row.base - self._base)
+        if not row.record:
+            return None
+        return copies.shifted(event_from(row.summary, row.body, row.record), row.base - self._base)
 
     def _load(self) -> None:
         on_disk, in_runtime = _clock_in(self._disk), _clock_in(self._runtime)
@@ -282,7 +286,7 @@ class Store:
         for row in self._current_rows():
             history.last_id = max(history.last_id, row.id)
             if row.entry:
-                entries.append(_entry(row, row.base - self._base))
+                entries.append(entry_from(row.id, row.entry, row.base - self._base))
             elif event := self._event_in(row):
                 history.put(event)
         for entry in sorted(entries, key=lambda entry: (entry.since, entry.serial)):
@@ -332,19 +336,6 @@ def _clock_in(database: Database) -> _Clock:
         if (fact := database.fact("clock", 0)) and fact.value:
             return _Clock(**json.loads(fact.value))
     return _Clock()
-
-
-def _columns(entry: Entry) -> tuple[Any, ...]:
-    marks = entry.tag, entry.alert, int(entry.unread), entry.ending.value
-    return entry.event_id, entry.serial, *entry.holder, *marks, entry.arrived, entry.since
-
-
-def _entry(row: Row, shift: float) -> Entry:
-    assert row.entry
-    event_id, serial, program, source_id, owner, tag, alert, unread, ending, *times = row.entry
-    holder = shared_holder(program, source_id, owner)
-    marks = tag, alert, bool(unread), Reason(ending)
-    return Entry(row.id, event_id, serial, holder, *marks, *(time + shift for time in times))
 
 
 def _claim(state_folder: Path, socket: Path) -> tuple[int | None, Path]:
