@@ -79,7 +79,8 @@ class Broker:
         changed = [
             history.events.get(number) for kind, number in history.changes if kind == "event"
         ]
-        self.store.commit(self._now)
+        if self.store.is_behind():
+            self.store.commit(self._now)
         outcomes, self.model.outcomes = self.model.outcomes, []
         for outcome in outcomes:
             if not outcome.event.message.connection:
@@ -97,6 +98,7 @@ class Broker:
         """Show the changes, sound the alerts, save what is due, and sleep until the next thing."""
         os.sched_yield()  # on one core, the sender would get its reply only after the shade drew
         now = self.catch_up()
+        self.store.flush(now)
         self._publishing = False
         self._pacing.published(self.model.history.revision, self.model.history.last_id, now.awake)
         self.watchers.publish()
@@ -184,7 +186,8 @@ class Broker:
         return self.views.state(self.sway.windows, self.screen.view(), now, with_events=with_events)
 
     def stop(self) -> None:
-        self.store.save(self.catch_up(), everything=True)
+        self.store.flush(now := self.catch_up())
+        self.store.save(now, everything=True)
 
     def _keep_up_with_sway(self, *, with_windows: bool) -> None:
         events = self.model.history.events.values()
@@ -202,8 +205,10 @@ class Broker:
             self.model.advance(now)  # so that the presence clock stops or starts at this moment
 
     def _evict(self) -> None:
-        os.sched_yield()
-        self.catch_up()
+        os.sched_yield()  # the sender's reply comes first
+        with self:
+            if not self.model.history.urgent:
+                self.store.postpone()
 
     def _report_saving(self) -> None:
         # The warning may be from before the broker's last restart.

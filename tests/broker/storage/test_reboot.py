@@ -7,7 +7,7 @@ import pytest
 
 from k230_notifications.broker.model.events import BusName, Button, Reason, Response
 from k230_notifications.broker.model.rules import Config, Effects, Rule
-from tests.broker.model.world import MAIL, StoredWorld, app
+from tests.broker.model.world import MAIL, StoredWorld, app, message
 
 TRACE = "A private notification arrived"
 
@@ -318,3 +318,21 @@ def test_a_search_finds_words_in_any_case_and_takes_them_as_they_are(world, save
     searches = {"ÁGUA": ids[:2], "fria água": ids[:1], "[ok]*": ids[2:3], "?": [], "ПРИВ": ids[3:]}
     for words, found in (searches | {"chat body": ids, "summary": []}).items():
         assert sorted(world.store.search(words.split())) == found
+
+
+def test_the_runtime_file_gives_back_what_a_flood_took(world):
+    for _ in range(500):
+        world.send(app("Chat"), body="x" * 2000)
+    world.wait(30)
+    assert sum(path.stat().st_size for path in world.runtime.iterdir()) < 300_000
+
+
+def test_a_crash_before_evictions_are_written_makes_them_again(world):
+    for number in range(80):
+        world.model.accept(MAIL, message(f"{number:02}"), world.now)
+        world.store.commit(world.now)
+        world.model.advance(world.now)
+        world.store.postpone()
+    assert world.earlier() == [f"{number:02}" for number in range(16)]
+    world.crash()
+    assert (world.readable(), len(world.missed())) == ([f"{n:02}" for n in range(80)], 16)

@@ -6,13 +6,12 @@ import logging
 import os
 from collections import deque
 from collections.abc import Callable
-from typing import Any
 
-from dbus_fast import AuthError, DBusError, InvalidAddressError, Message, MessageType
+from dbus_fast import Message, MessageType
 from dbus_fast.aio import MessageBus
 
 from ...base.backoff import Backoff
-from ...base.bus import bus_call, session_address
+from ...base.bus import DRIVER, Unavailable, bus_call, call, connect, session_address, until_closed
 from ...base.memory import release_memory
 from ...base.tasks import spawn
 from ...wire.messages import BusReport
@@ -27,9 +26,8 @@ FORGET_SECONDS = 0.5
 WAITING_MESSAGES = 4096  # for a bus that is frozen or away; past this the oldest go
 QUESTIONS = 16  # unanswered at once; a frozen bus's socket holds that many with ease
 
-_DRIVER = "org.freedesktop.DBus"
+_DRIVER = DRIVER[0]
 _IN_QUEUE = 2
-_LOST = (OSError, EOFError, AuthError, DBusError, InvalidAddressError)
 _DEPARTURE = f"type='signal',sender='{_DRIVER}',member='NameOwnerChanged',arg0='{{}}'"
 
 log = logging.getLogger(__name__)
@@ -64,10 +62,12 @@ class Bus:
                 backoff.reset()
                 self._tried.set()
                 self.on_join()
-                await asyncio.gather(*map(_until_lost, connections))
-            except _LOST as error:
+                closings = [asyncio.create_task(until_closed(each)) for each in connections]
+                await asyncio.wait(closings, return_when=asyncio.FIRST_COMPLETED)
+                raise Unavailable("it closed the connection")
+            except (Unavailable, TimeoutError) as error:
                 if not backoff.failures:
-                    why = str(error) or type(error).__name__
+                    why = str(error) or "it does not answer"
                     log.warning("no session bus at %s (%s); waiting for it", self._address, why)
             self._disconnect()
             self._tried.set()
@@ -126,12 +126,12 @@ class Bus:
         release_memory()
 
     async def _connect(self) -> tuple[MessageBus, MessageBus]:
-        self._questions = await MessageBus(self._address, negotiate_unix_fd=True).connect()
+        self._questions = await connect(self._address, descriptors=True)
         self._questions.add_message_handler(self._overheard)
-        self._main = main = await MessageBus(self._address).connect()
-        self.id = (await _call(main, "GetId")).body[0]
+        self._main = main = await connect(self._address)
+        self.id = (await call(main, bus_call("GetId"))).body[0]
         main.add_message_handler(self._received)
-        if (await _call(main, "RequestName", "su", NAME, 0)).body[0] == _IN_QUEUE:
+        if (await call(main, bus_call("RequestName", "su", NAME, 0))).body[0] == _IN_QUEUE:
             log.warning("%s owns %s; stop it, and the broker takes over", await self._rival(), NAME)
         return main, self._questions
 
@@ -175,8 +175,8 @@ class Bus:
 
     async def _answer(self, member: str, argument: str) -> Message | None:
         if self._questions and self._questions.connected:
-            with contextlib.suppress(*_LOST):
-                return await _call(self._questions, member, "s", argument)
+            with contextlib.suppress(Unavailable):
+                return await call(self._questions, bus_call(member, "s", argument), seconds=None)
         return None
 
 
@@ -248,18 +248,3 @@ class SendQueue:
     def _has_room(self) -> None:
         self._loop.remove_writer(self._descriptor)
         self._flush()
-
-
-async def _until_lost(bus: MessageBus) -> None:
-    """It always raises, so that losing either connection ends a wait for both."""
-    await bus.wait_for_disconnect()  # type: ignore[no-untyped-call]
-    raise EOFError
-
-
-async def _call(bus: MessageBus, member: str, signature: str = "", *body: Any) -> Message:
-    reply = await bus.call(bus_call(member, signature, *body))
-    if reply is None:
-        raise EOFError
-    if reply.message_type is MessageType.ERROR:
-        raise DBusError(reply.error_name or "", f"{member} was refused")
-    return reply

@@ -8,7 +8,7 @@ import functools
 from collections import deque
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from dbus_fast import DBusError, ErrorType, Message, MessageFlag, Variant
 
@@ -20,13 +20,13 @@ from ..identity.apps import App, Claim, recognise
 from ..identity.processes import Process, check_user, identify
 from ..identity.programs import is_bus_tool
 from ..model.earlier import Entry
-from ..model.events import BusName, Event, Reason, Sender, build_message
+from ..model.events import BusName, Event, Reason, Sender, Source, build_message
 from ..model.history import History
+from ..model.names import NAMELESS
 from ..storage.pictures import Unusable
 from . import NAME, PATH
 from .arguments import LEVEL_TAG, Notification, Picture, parse_notify
 from .bus import Bus
-from .callers import KNOWN_CALLERS, Caller
 from .signals import Signals
 
 CAPABILITIES = [
@@ -42,6 +42,7 @@ CAPABILITIES = [
     "x-kde-origin-name",  # else Chromium starts each body with the site's name
 ]
 WAITING_BYTES = 16 * 1024 * 1024  # of calls whose callers are yet to be known; more are refused
+KNOWN_CALLERS = 64  # asking the bus again costs one round trip
 REMEMBERED_IDS = 256
 # A close this soon after our own signal is the app tidying up, and says nothing of the message.
 ECHO_SECONDS = 5.0
@@ -51,6 +52,24 @@ _LARGE_BYTES = 128 * 1024
 _SIGNATURES = {"Notify": "susssasa{sv}i", "CloseNotification": "u"}
 _SERVER = ["k230-notifications", "k230", __version__, "1.3"]
 _ERRORS = {"wrong-user": ErrorType.ACCESS_DENIED, "history-full": ErrorType.LIMITS_EXCEEDED}
+
+
+class Caller(NamedTuple):
+    connection: BusName
+    process: Process
+
+    def may_close(self, source: Source, event: Event, *, sender_connected: bool) -> bool:
+        """Whether this caller may close an event. `CloseNotification` gives no app's name."""
+        sender = event.sender
+        if event.message.connection == self.connection:
+            return True
+        if source.verified or sender.source.verified:
+            return source.id == sender.owner
+        if self.process.program and self.process.program == sender.program:
+            return not sender_connected
+        # notify-send cannot close, so scripts use another tool for that.
+        unnamed = sender.source.name == NAMELESS or is_bus_tool(sender.source.name)
+        return unnamed and is_bus_tool(sender.program) and is_bus_tool(self.process.program)
 
 
 class Service:

@@ -30,6 +30,7 @@ def new_event(
         granted.decision.matched,
         plan.why_no_banner,
         plan.why_no_cue,
+        bool(plan.ring_seconds),
     )
     return Event(
         event_id,

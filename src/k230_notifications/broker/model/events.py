@@ -246,6 +246,7 @@ class Terms(NamedTuple):
     rules: tuple[str, ...] = ()  # the labels of the rules that matched
     why_no_banner: str = ""  # a key of `explanation.REASONS`
     why_no_cue: str = ""
+    rings: bool = False
 
 
 class Banner(NamedTuple):

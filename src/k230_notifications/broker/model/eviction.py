@@ -100,9 +100,9 @@ class Evictable:
 
 def _oldest_of_commonest_source(held: dict[int, Event], newcomer: Event) -> Event:
     """One program speaks for many sources: notify-send for apps, the push agent for topics."""
-    sources = list(map(attrgetter("sender.source.id"), held.values()))
-    commonest = sources[0]
-    if 2 * sources.count(commonest) < len(sources):
-        [(commonest, _)] = Counter(sources).most_common(1)
+    senders = [event.sender for event in held.values()]
+    commonest = senders[0].source.id
+    if 2 * senders.count(senders[0]) < len(senders):
+        [(commonest, _)] = Counter(sender.source.id for sender in senders).most_common(1)
     others = (event for event in held.values() if event is not newcomer)
     return next((event for event in others if event.sender.source.id == commonest), newcomer)

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from ...wire.errors import Refused
 from ...wire.messages import Explanation
-from .cues import RING_SECONDS, kind_of
 from .events import Event, PreviewLevel, Reason, Terms
 
 REMEMBERED_ENDINGS = 256
@@ -32,7 +31,6 @@ class Verdict(NamedTuple):
     """All that explains an event. It holds none of the sender's text."""
 
     terms: Terms
-    rings: bool
     place: str
     on_disk: bool
 
@@ -47,7 +45,7 @@ class Endings:
         """`text` is what Earlier has of it."""
         place = "erased" if not text else "missed" if text.unread else "in Earlier"
         on_disk = bool(text and text.terms.persist)
-        self._verdicts[event.id] = _verdict(event, f"{reason}, and {place}", on_disk)
+        self._verdicts[event.id] = Verdict(event.terms, f"{reason}, and {place}", on_disk)
         if len(self._verdicts) > REMEMBERED_ENDINGS:
             del self._verdicts[next(iter(self._verdicts))]
 
@@ -55,10 +53,10 @@ class Endings:
         verdict = self._verdicts.get(event_id)
         if event:
             place = "in history, unread" if event.unread else "in history, read"
-            verdict = _verdict(event, place, event.terms.persist)
+            verdict = Verdict(event.terms, place, event.terms.persist)
         if verdict is None:
             raise Refused("event-gone", "it is too long gone to explain")
-        terms, sound = verdict.terms, "it rang" if verdict.rings else "one sound"
+        terms, sound = verdict.terms, "it rang" if verdict.terms.rings else "one sound"
         return {
             "state": "explained",
             "id": event_id,
@@ -67,11 +65,6 @@ class Endings:
             "cue": _unless(terms.why_no_cue, "no sound", sound),
             "persist": f"{verdict.place}; {_persistence(verdict)}",
         }
-
-
-def _verdict(event: Event, place: str, on_disk: bool) -> Verdict:
-    rings = bool(event.message.category) and kind_of(event.message) in RING_SECONDS
-    return Verdict(event.terms, rings, place, on_disk)
 
 
 def _unless(reason: str, refused: str, granted: str) -> str:

@@ -12,6 +12,7 @@ from ...base.files import write_atomically
 from ...base.stored import Damage, set_aside
 
 VERSION = 1
+SPARE_PAGES = 256  # unused ones that a file may always keep
 
 _SCHEMA = f"""
 PRAGMA page_size = 1024;  -- a write is of whole pages, and most rows are small
@@ -113,7 +114,11 @@ class Database:
                     execute("DELETE FROM facts WHERE kind = ? AND number = ?", item[:2])
 
     def scrub(self) -> None:
-        """Empty the write-ahead log of the text that has been erased."""
+        """Give back the space that a flood took, and empty the write-ahead log of erased text."""
+        [(free,)] = self._connection.execute("PRAGMA freelist_count")
+        [(pages,)] = self._connection.execute("PRAGMA page_count")
+        if free > max(SPARE_PAGES, pages * 3 // 4):
+            self._connection.execute("VACUUM")
         self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def settle(self) -> None:

@@ -79,6 +79,7 @@ class Store:
         self.saving_fails = self.runtime_fails = False
         self._boot_id = boot_id
         self._unsaved: dict[Change, float] = {}  # when each is due, on the awake clock
+        self._postponed: dict[int, Event | None] = {}
         self._saved_at = -math.inf
         self._highest_on_disk = self._position = 0
         self._disk = Database(self.folder / "notifications.sqlite3", ON_DISK)
@@ -102,6 +103,20 @@ class Store:
     def is_behind(self) -> bool:
         return bool(self.history.changes or self.earlier.changes)
 
+    def postpone(self) -> None:
+        """Leave the model's changes to `flush`. They must be such as a restart would make again.
+
+        In a flood each arrival evicts an event, and one write for many of those is much cheaper.
+        """
+        self._postponed |= self.earlier.changes
+        self.history.changes -= {("event", entry_id) for entry_id in self.earlier.changes}
+        self.earlier.changes = {}
+
+    def flush(self, now: Now) -> None:
+        if self._postponed:
+            self.earlier.changes, self._postponed = self._postponed | self.earlier.changes, {}
+            self.commit(now)
+
     def commit(self, now: Now) -> None:
         """Make the model's changes safe from a crash, and urgent ones from a power cut."""
         history, texts = self.history, self.earlier.changes
@@ -115,6 +130,7 @@ class Store:
             wait = 0.0 if urgent else SAVE_SECONDS
             if kind == "event":
                 event = history.events.get(number) or texts.get(number)
+                self._postponed.pop(number, None)
                 items.append(self._row(number, event))
                 if number <= self._highest_on_disk and not (event and event.terms.persist):
                     wait = min(wait, SOON_SECONDS)
@@ -263,6 +279,8 @@ class Store:
     # Reading
 
     def _fetch(self, entry_id: int) -> Event | None:
+        if entry_id in self._postponed:
+            return self._postponed[entry_id]
         with contextlib.suppress(*FAILURES, *MALFORMED):  # it may be damaged while we run
             row = self._runtime.row(entry_id) or self._disk.row(entry_id)
             return row and self._event_in(row)
