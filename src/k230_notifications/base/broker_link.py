@@ -1,4 +1,4 @@
-"""A service's side of the broker, which outlasts the broker's restarts."""
+"""How a long-running service talks to the broker: it retries and reconnects across restarts."""
 
 from __future__ import annotations
 
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from ..wire.operations import Call, Reply
 
 FIRST_WAIT_SECONDS = 0.1
-LONGEST_WAIT_SECONDS = 5.0  # the broker is local, so a try costs no radio
-UNTRUSTED_WAIT_SECONDS = 300.0  # a pin is added by hand
+LONGEST_WAIT_SECONDS = 5.0  # short, because a try on a local socket costs almost nothing
+UNTRUSTED_WAIT_SECONDS = 300.0  # after `not-trusted`, which only the owner can mend
 
 
 class BrokerLink:
@@ -56,7 +56,7 @@ class BrokerLink:
         *,
         reads: bool = False,
     ) -> NoReturn:
-        """`connected` gets None on each connection, and the error whenever one fails."""
+        """Pass each notice to `heard`. `connected` gets None on connecting, or else the error."""
         while True:
             try:
                 stream = self.client.follow(operations.LISTEN({"reads": reads}))

@@ -17,7 +17,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can escape one; UTF-8 cannot 
 
 
 class Fields:
-    """A field that is absent or null is not given. `error` makes the exception to raise."""
+    """Reads checked values from a mapping, raising `error(message)`. Null counts as absent."""
 
     KINDS: ClassVar[Mapping[type, str]] = {
         bool: "true or false",
@@ -54,7 +54,7 @@ class Fields:
         return value
 
     def text(self, name: str, most_bytes: int) -> str | None:
-        """An empty one counts as not given."""
+        """Read a string of bounded length. An empty string counts as absent."""
         value = self.optional(name, str)
         if value and len(value.encode()) > most_bytes:
             raise self.error(f"{name} holds at most {most_bytes} bytes")
@@ -83,7 +83,7 @@ class Fields:
         return self.values.get(name)
 
     def refuse_unknown(self, noun: str = "field") -> None:
-        """Call it last: whatever nothing has asked for is an error."""
+        """Refuse any field that has not been read. Call it after reading all the known ones."""
         for name in self.values:
             if name not in self._known:
                 raise self.error(f"unknown {noun} {name!r}; use one of {', '.join(self._known)}")
@@ -106,7 +106,7 @@ class Fields:
         if hint in self.KINDS:
             return self._checked(name, value, hint)
         origin, arguments = typing.get_origin(hint), typing.get_args(hint)
-        if origin in (typing.Union, types.UnionType):  # with None
+        if origin in (typing.Union, types.UnionType):  # an optional field: X | None
             return None if value is None else self._as_hinted(name, value, arguments[0])
         if origin is Literal:
             return self._chosen(name, value, arguments)

@@ -60,7 +60,7 @@ class Frame(NamedTuple):
 
 
 class Damage(NamedTuple):
-    """What to tell the owner, on one card."""
+    """A stored file that cannot be used as it is, and the words in which to tell the owner."""
 
     path: Path
     newer: bool = False  # it is whole, but a later release wrote it
@@ -93,13 +93,13 @@ class Loaded(NamedTuple, Generic[T]):
 
 
 def save(path: Path, form: Format, records: Iterable[Record]) -> None:
-    """Afterwards, or after a crash, the file is wholly old or wholly new. Raises OSError."""
+    """Write the records. A crash leaves the file wholly old or wholly new. Raises OSError."""
     framed = [frame(form.version, record) for record in records]
     write_atomically(path, b"".join([*framed, frame(form.version, None)]))
 
 
 def read(path: Path, form: Format, parse: Callable[[Record], T]) -> Loaded[T]:
-    """Every record that is whole and that `parse` takes. It changes nothing, and never raises."""
+    """Read every undamaged record that `parse` accepts. It changes nothing, and never raises."""
     try:
         content = path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):

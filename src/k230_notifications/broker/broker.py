@@ -126,12 +126,12 @@ class Broker:
             return now
 
     def by_owner(self) -> Self:
-        """For a change that only a person makes, which shows that somebody is there."""
+        """Use in `with` for a change that only a person makes, which shows that one is there."""
         self.screen.owner_came()
         return self
 
     def publish_soon(self) -> None:
-        """At once after a lull; in a burst, once for many changes."""
+        """Have `_publish` run: at once after a lull, but in a burst once for many changes."""
         if not self._publishing:
             self._publishing = True
             wait = self._pacing.not_before - time.monotonic()

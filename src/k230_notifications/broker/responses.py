@@ -11,7 +11,7 @@ from .model.events import Event, Response
 from .model.notices import Outcome
 from .model.windows import can_launch, names_a_window
 
-TELL_SECONDS = 1.5  # leaves time to answer within a connection's two
+TELL_SECONDS = 1.5  # leaves time to reply within a connection's two seconds
 
 
 class Responses:
@@ -42,7 +42,7 @@ class Responses:
         await self._answer(event_id, Response(text=text))
 
     async def _focus(self, event: Event) -> bool | None:
-        """None if Sway does not answer."""
+        """Focus the event's window. Returns whether that worked, or None if Sway is silent."""
         return names_a_window(event.message) and await self._broker.sway.focus(event.message)
 
     async def _tell_of_tap(self, event: Event, token: str | None) -> bool:
@@ -77,7 +77,7 @@ class Responses:
             return self._broker.model.history.get(event_id)
 
     def _open(self, event_id: int, *, by_button: bool = False) -> Event:
-        """The card stops ringing, whether or not its sender is there."""
+        """Note that the owner acted on a card. It stops ringing even if its sender is gone."""
         event = self._event(event_id)
         with self._broker.by_owner() as now:
             self._broker.reading.opened(event_id, now, by_button=by_button)

@@ -30,7 +30,7 @@ def history_table(state: State, screen_width: int, *, whole_text: bool = False) 
 
 
 def earlier_table(page: EarlierPage, if_none: str) -> str:
-    """With whole text, as this may be the only place to read it."""
+    """A table of entries. Their text is whole, as this may be the only place to read it."""
     rows = [_entry_row(entry) for entry in page["events"]]
     dropped = f"\n\n{page['dropped']} more were dropped, for their age or to make room."
     return (_table(rows, "STATE", None) if rows else if_none) + dropped * bool(page["dropped"])
@@ -81,7 +81,7 @@ def _history_row(event: Card) -> tuple[str, ...]:
 
 
 def _row(event: Card | EarlierEntry, state: str, extras: list[str]) -> tuple[str, ...]:
-    """The parts of its text are joined by NUL, which no text holds."""
+    """One row's cells. The parts of the text are joined by NUL, which no text holds."""
     mark = _(" (unverified)") if event["source"] != event["name"] else ""
     return (
         str(event["id"]),

@@ -1,4 +1,4 @@
-"""The same protocol for asyncio programs."""
+"""A client of the broker for asyncio programs."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ LONGEST_LINE_BYTES = 4 * 1024 * 1024  # a full state, with every text at its lim
 
 
 class AsyncClient:
-    """Each call makes one connection, and raises `Refused` or `BrokerAway` on failure."""
+    """Talks to the broker, with one connection for each call. Raises `Refused` or `BrokerAway`."""
 
     def __init__(self, path: str | None = None) -> None:
         self.path = socket_path(path)

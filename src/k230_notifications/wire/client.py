@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     )
     from .operations import Call, Reply
 
-PATIENCE_SECONDS = 10.0  # several turns of the broker's queue, at two seconds each
+PATIENCE_SECONDS = 10.0  # long enough to wait behind several slow clients, at two seconds each
 
 
 def peer_of(connection: socket.socket) -> tuple[int, int]:
@@ -38,7 +38,7 @@ def peer_of(connection: socket.socket) -> tuple[int, int]:
 
 
 def check_listener(connection: socket.socket) -> None:
-    """Keep private text from a socket that another user put in the broker's place."""
+    """Refuse a socket that another user put in the broker's place, to send it no private text."""
     _, uid = peer_of(connection)
     if os.geteuid() not in (uid, 0):
         raise PermissionError(f"it belongs to uid {uid}")
@@ -60,7 +60,7 @@ def reply_in(line: bytes) -> dict[str, Any]:
 
 
 class Client:
-    """Each call makes one connection, and raises `Refused` or `BrokerAway` on failure."""
+    """Talks to the broker, with one connection for each call. Raises `Refused` or `BrokerAway`."""
 
     def __init__(self, path: str | None = None) -> None:
         self.path = socket_path(path)
@@ -132,7 +132,7 @@ class Client:
         self.call(operations.DISMISS({"id": event_id}))
 
     def dismiss_all(self) -> int:
-        """Returns how many ongoing events remain."""
+        """Dismiss all that can be dismissed. Returns how many ongoing events remain."""
         return self.call(operations.DISMISS_ALL({}))["remaining"]
 
     def action(self, event_id: int) -> None:

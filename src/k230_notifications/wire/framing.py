@@ -1,4 +1,4 @@
-"""One JSON object to a line."""
+"""Encoding requests and decoding replies: each is one JSON object on one line."""
 
 from __future__ import annotations
 
@@ -27,14 +27,14 @@ def encode_request(operation: str, fields: Mapping[str, object]) -> bytes:
     """A request line. Fields that are None are left out."""
     given = {name: value for name, value in fields.items() if value is not None}
     if operation == "emit":
-        given.setdefault("waiting", True)  # so that a timeout means that it was not delivered
+        given.setdefault("waiting", True)  # the broker then drops it if we have timed out
     try:
         line = encode({"operation": operation, **given})
     except UnicodeEncodeError:
         raise Refused("invalid-request", "the text is not UTF-8; convert it first") from None
     longest = longest_request(given)
     if len(line) > longest and given.pop("waiting", None):
-        line = encode({"operation": operation, **given})  # the text matters more
+        line = encode({"operation": operation, **given})  # without `waiting`, the text may fit
     if len(line) > longest:
         excess = len(line) - longest
         raise Refused("invalid-request", f"a request holds {longest} bytes; shorten it by {excess}")

@@ -15,8 +15,8 @@ MISSED_ROW = LARGEST_ID  # the id of the row that stands for the missed list
 DURABLE_REQUEST_BYTES = 16 * 1024  # a pushed event with its links and its context
 CLIENTS = 8  # served at once; the rest wait in the listen backlog
 CONNECTION_SECONDS = 2.0  # so that a stalled client gives up its place
-WAITING_REQUESTS = 32  # for Sway or the bus, beside those clients
-STREAMS = 16  # of `watch`, and again of `listen`; each can hold one unsent line
+WAITING_REQUESTS = 32  # requests that wait for Sway or the bus; they are not among the CLIENTS
+STREAMS = 16  # open connections of each kind: watching, listening, away and kept
 
 # D-Bus sets no limit of its own, and its senders cannot be told to shorten their text.
 APP_SUMMARY_BYTES = 1024
@@ -24,7 +24,7 @@ APP_BODY_BYTES = 8192
 
 PREVIEW_SECONDS = 5.0
 HISTORY_SECONDS = 3600.0
-LONGEST_PREVIEW_SECONDS = 30.0  # that a sender can ask for: a banner covers the owner's work
+LONGEST_PREVIEW_SECONDS = 30.0  # the most a sender can ask for, as a banner covers other work
 BANNER_BODY_BYTES = 2048  # more than five lines of a laptop's banner
 BANNERS = 5  # in the state; more would fill a laptop's screen
 LONGEST_TTL_SECONDS = 30 * 86400
@@ -34,16 +34,16 @@ KEPT_NOTICES = 256  # per sender, until it acknowledges them
 CONTEXT_BYTES = 1024
 
 EARLIER = 5000
-READ_SECONDS = 86400  # for which Earlier keeps an entry that was read
+READ_SECONDS = 86400  # how long Earlier keeps an entry that was read
 MISSED_SECONDS = 7 * 86400
-MISSED_PAGE = 50  # a page of the longest texts still fits a client's line
-AWAY_SECONDS = 12 * 3600  # after which an `away` that nobody ended is taken for forgotten
+MISSED_PAGE = 50  # entries in one reply; 50 of the longest still fit a client's buffer
+AWAY_SECONDS = 12 * 3600  # an `away` that nobody ends lapses after this time
 
 LINKS = 4  # of one event
 LINK_BYTES = 2048
 BUTTONS = 8  # more would not fit a card
-MUTED_SOURCES = 64  # the list is in every state
-REMEMBERED_KEYS = 256  # per source; a sender need only repeat what was in flight
+MUTED_SOURCES = 64  # bounded, because every state sent to a watcher lists them
+REMEMBERED_KEYS = 256  # for each sender, which retries only its latest few events
 
 # Pictures live in the runtime folder, which is memory.
 PICTURE_BYTES = 4 * 1024 * 1024

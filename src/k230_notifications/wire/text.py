@@ -11,7 +11,7 @@ _JOINER = "\u200d"
 
 _LINE_BREAK = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
 _CONTROL = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f]")
-# A colour or a cursor movement; a title or a link; a choice of character set.
+# A terminal's escape sequences: for colours and the cursor, titles and links, and character sets.
 _TERMINAL_CODE = re.compile(
     "(?:\x1b\\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\\][^\a\x1b]*(?:\a|\x1b\\\\)|\x1b[()][0-~]"
 )
@@ -37,7 +37,7 @@ def cut(text: str, limit: int) -> str:
     fits = end = len(encoded[: limit - _ELLIPSIS_BYTES].decode(errors="ignore"))
     while end and _joins_previous(text, end):
         end -= 1
-    # One character can outgrow the limit by piling up marks; some of it beats none.
+    # A letter with very many accents can be longer than the limit. Then keep the part that fits.
     return text[: end or fits] + ELLIPSIS
 
 
@@ -53,12 +53,12 @@ def cut_as_json(text: str, limit: int) -> str:
 
 
 def as_field(text: str, limit: int) -> str:
-    """Any string as a request's field of at most `limit` bytes, even half a surrogate pair."""
+    """Make any string, even invalid Unicode, into a request's field of at most `limit` bytes."""
     return cut_as_json(clean(text[: limit + 1].encode(errors="replace").decode()), limit)
 
 
 def _joins_previous(text: str, index: int) -> bool:
-    """The common rules of Unicode's grapheme clusters (UAX #29)."""
+    """Whether a reader sees this and the previous code point as one character (see UAX #29)."""
     character, previous = text[index], text[index - 1]
     if _is_flag_half(character):
         start = index

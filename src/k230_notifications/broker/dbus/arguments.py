@@ -24,7 +24,7 @@ from .markup import readable
 DEFAULT_ACTION = "default"
 REPLY_ACTION = "inline-reply"
 LEVEL_TAG = "level:"  # for a level that has no tag, so that its next step takes its place
-BRIEF_SECONDS = 3.0  # work that updates one card often has a timeout of a few seconds more
+BRIEF_SECONDS = 3.0  # a bar with a timeout this short is shown at each step, like the volume
 
 # Best first. The spellings with an underscore are those of older specifications.
 _IMAGES = ("image-data", "image_data", "image-path", "image_path", "icon_data")
@@ -40,8 +40,8 @@ class Notification(NamedTuple):
     icon_path: str | None
     images: list[Picture]  # the first that can be kept is the image
     replaces_id: int
-    alerts_each_step: bool  # if it has a value
-    fields: dict[str, Any]  # of its Message, which is made once, when all are known
+    alerts_each_step: bool  # whether its bar gets a banner each time it moves
+    fields: dict[str, Any]  # for `build_message`, once the sender's identity has been added
 
 
 def parse_notify(
@@ -89,7 +89,7 @@ def _add_bar(fields: dict[str, Any], hints: Mapping[str, Any], *, replaces: bool
 
 def _hinted(hints: Mapping[str, Any]) -> dict[str, Any]:
     fields: dict[str, Any] = {}
-    for name in sorted(hints.keys() & _FIELDS):  # sorted, so that the same one always wins
+    for name in sorted(hints.keys() & _FIELDS):  # of two hints for a field, the same one wins
         field, read = _FIELDS[name]
         if field not in fields and (value := read(hints[name])) is not None:
             fields[field] = value

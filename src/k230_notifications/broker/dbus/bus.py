@@ -24,7 +24,7 @@ START_SECONDS = 2.0  # how long the socket waits for the name at start
 RETRY_SECONDS = (0.05, 5.0)
 FORGET_SECONDS = 0.5
 WAITING_MESSAGES = 4096  # for a bus that is frozen or away; past this the oldest go
-QUESTIONS = 16  # unanswered at once; a frozen bus's socket holds that many with ease
+QUESTIONS = 16  # the most that may be unanswered, so that a frozen bus's socket never fills
 
 _DRIVER = DRIVER[0]
 _IN_QUEUE = 2
@@ -35,7 +35,7 @@ log = logging.getLogger(__name__)
 
 class Bus:
     def __init__(self) -> None:
-        self.id = ""  # of this run of the bus
+        self.id = ""  # the bus's own id, which is new each time it starts
         self.send_queue = SendQueue()
         self.watched: set[BusName] = set()
         self.on_call: Callable[[Message], bool] = lambda _: False
@@ -43,8 +43,8 @@ class Bus:
         self.on_departure: Callable[[BusName], None] = lambda _: None
         self._address = session_address()
         self._main: MessageBus | None = None
-        # A connection that takes descriptors reads until the bus has nothing more, so a flood on
-        # it would starve the socket. Questions, whose answers hold a pidfd, get their own.
+        # With file descriptors enabled, dbus-fast reads until the bus has nothing more, so a flood
+        # would starve our socket. Only questions need them (for a pidfd), so they go separately.
         self._questions: MessageBus | None = None
         self._turns = asyncio.Semaphore(QUESTIONS)
         self._owned = self._forgetting = False
@@ -83,7 +83,7 @@ class Bus:
     async def process_of(self, name: str) -> Process:
         reply = await self._ask("GetConnectionCredentials", name)
         if reply is None:
-            return Process(os.getuid())  # it has gone, and a session bus admits only its own user
+            return Process(os.getuid())  # the caller has left; a session bus admits only our user
         known = {key: variant.value for key, variant in reply.body[0].items()}
         pid, uid = known.get("ProcessID", -1), known.get("UnixUserID", -1)
         pidfd = reply.unix_fds[known["ProcessFD"]] if "ProcessFD" in known else open_pidfd(pid)
@@ -94,14 +94,14 @@ class Bus:
                 os.close(pidfd)
 
     async def has(self, connection: BusName | None) -> bool | None:
-        """Whether it is still connected. None if there is no bus to say."""
+        """Whether a caller is still on the bus. None if there is no bus to ask."""
         if connection is None or connection.bus != self.id:
             return False if self.id else None
         reply = await self._ask("NameHasOwner", connection.name)
         return bool(reply.body[0]) if reply else None
 
     async def watch(self, connection: BusName) -> bool | None:
-        """Have `on_departure` called when it leaves. Returns what `has` does."""
+        """Have `on_departure` called when a caller leaves. Returns whether it is still there."""
         if connection.bus == self.id:
             self.watched.add(connection)
             await self._ask("AddMatch", _DEPARTURE.format(connection.name))
@@ -112,7 +112,7 @@ class Bus:
         await self._ask("RemoveMatch", _DEPARTURE.format(connection.name))
 
     def forget_soon(self) -> None:
-        """Give back the memory of a large call. dbus-fast keeps one until it reads another."""
+        """Give back the memory of a large call. dbus-fast holds it until the next message."""
         if not self._forgetting:
             self._forgetting = True
             spawn(self._forget())
@@ -212,7 +212,7 @@ class SendQueue:
         self._flush()
 
     def close(self) -> None:
-        """Signals wait for the next bus. Replies would mean nothing there."""
+        """Let go of a lost bus. Unsent signals wait for the next bus, and replies are dropped."""
         if self._bus:
             self._loop.remove_writer(self._descriptor)
             os.close(self._descriptor)
@@ -236,7 +236,7 @@ class SendQueue:
             message = self._waiting[0]
             message.serial = self._bus.next_serial()
             try:
-                # Ours are a few kilobytes at most, which a Unix socket takes whole or not at all.
+                # Our messages are small enough for a Unix socket to take whole or not at all.
                 os.write(self._descriptor, message._marshall(False))
             except BlockingIOError:
                 self._loop.add_writer(self._descriptor, self._has_room)

@@ -26,7 +26,7 @@ _ENTITY = re.compile(
 
 
 def readable(body: str) -> tuple[str, tuple[Link, ...]]:
-    """Its text, and where its `<a>` tags lead."""
+    """The body as plain text, and the links of its `<a>` tags."""
     if "<" not in body and "&" not in body:  # far quicker than the patterns
         return body, ()
     parts: list[str] = []
@@ -50,7 +50,7 @@ def readable(body: str) -> tuple[str, tuple[Link, ...]]:
 
 
 def _real_tags(body: str) -> list[re.Match[str]]:
-    """Those that are closed, or need no closing. A lone `<div>` is somebody's word."""
+    """The tags that are markup: paired, or needing no pair. A lone `<div>` is the sender's text."""
     real: list[re.Match[str]] = []
     opened: defaultdict[str, list[re.Match[str]]] = defaultdict(list)
     for tag in _TAG.finditer(body):

@@ -47,7 +47,7 @@ REMEMBERED_IDS = 256
 # A close this soon after our own signal is the app tidying up, and says nothing of the message.
 ECHO_SECONDS = 5.0
 
-_VALUE_BYTES = 128  # what Python spends on one, beside its content
+_VALUE_BYTES = 128  # roughly what Python spends on an object, beside its content
 _LARGE_BYTES = 128 * 1024
 _SIGNATURES = {"Notify": "susssasa{sv}i", "CloseNotification": "u"}
 _SERVER = ["k230-notifications", "k230", __version__, "1.3"]
@@ -86,11 +86,11 @@ class Service:
         self._waiting_bytes = 0
 
     def forget_apps(self) -> None:
-        """Call it when the pins have changed."""
+        """Forget which app each caller was taken for, because the pins have changed."""
         self._app.cache_clear()
 
     def _called(self, call: Message) -> bool:
-        """False leaves the call to dbus-fast, whose queue of replies has no bound."""
+        """Answer a call. False leaves it to dbus-fast, which we avoid: its queue has no bound."""
         member = call.member or ""
         ours = call.interface in (NAME, None)
         if ours and member in _SIGNATURES:
@@ -171,7 +171,7 @@ class Service:
                 if icon_path or own_icon:
                     fields["icon_file"] = self._keep(filter(None, (icon_path, own_icon)))
                 if claim.icon and sender.source.icon not in (claim.icon, None):
-                    images.append(claim.icon)  # its desktop file's icon has taken that place
+                    images.append(claim.icon)  # the card's own icon is the desktop file's
             if images:
                 fields["image"] = self._keep(images)
             old, entry = (
@@ -214,7 +214,7 @@ class Service:
         return recognise(process, claim, self._broker.pins, self._broker.reserved_names)
 
     async def _withdraw(self, caller: Caller, asked: int) -> None:
-        """Closing one that has gone is no error: apps expect that of mako, dunst and GNOME."""
+        """Close a notification. If it is gone already, succeed, as mako, dunst and GNOME do."""
         source, _ = identify(caller.process, self._broker.pins)
         self._broker.catch_up()
         named, earlier = self._ids.to_close(caller, asked), self._model.earlier
@@ -260,7 +260,7 @@ class _Ids:
 
     def __init__(self, history: History) -> None:
         self._history = history
-        self._invented: dict[tuple[str, int], int] = {}  # the real ids, by program and its own
+        self._invented: dict[tuple[str, int], int] = {}  # (program, invented id) to the real id
 
     def issued(self, program: str, asked: int, given: int) -> None:
         if asked and asked != given:

@@ -80,7 +80,7 @@ class Signals:
                     self._departed(connection)
 
     def _departed(self, connection: BusName) -> None:
-        """Its cards must offer nothing that cannot work."""
+        """Take the buttons and reply fields off the cards of an app that has left the bus."""
         with self._broker:
             for event in list(self._events.values()):
                 if event.message.connection == connection and _needs_its_app(event):
@@ -91,7 +91,7 @@ class Signals:
 
 
 def _hears_elsewhere(event: Event) -> bool:
-    """A script that sends with gdbus hears through `gdbus monitor`, on another connection."""
+    """Whether its sender hears signals on another connection, as through `gdbus monitor`."""
     program = event.sender.program
     return is_bus_tool(program) and "notify-send" not in program and "dunstify" not in program
 

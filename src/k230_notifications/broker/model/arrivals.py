@@ -19,7 +19,7 @@ def new_event(
     now: Now,
     default_expiry: float,
 ) -> Event:
-    """A new event, or an update that is news. `ids` are its own and its alert's."""
+    """Make a new event, or an update that alerts. `ids` are the event's id and its alert number."""
     message, (event_id, alert) = granted.message, ids
     seconds = max(plan.ring_seconds, _banner_seconds(granted, config))
     terms = Terms(
@@ -70,7 +70,7 @@ def updated(
 
 
 def again(event: Event, fresh: Event, now: Now) -> Event:
-    """The event after a snooze, or a ring that nobody answered. `fresh` is it as if it came now."""
+    """The event as it alerts again. `fresh` is what its message would make if it came now."""
     snoozed = event.ring.snoozed
     return event._replace(
         alert=fresh.alert,
@@ -95,7 +95,7 @@ def _ring(until: float, rings_left: int, now: Now) -> Ring:
 
 
 def _senders_limit(message: Message, on_banner: float, now: Now) -> float:
-    """This limit passes whether or not the owner is there."""
+    """When the sender's own timeout ends the event, whether or not the owner is there."""
     return now.boot + (on_banner if message.is_brief() else message.keeping.ttl or math.inf)
 
 

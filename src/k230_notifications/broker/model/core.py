@@ -82,7 +82,7 @@ class Alert(NamedTuple):
 
 
 class Model:
-    """Call `advance` before anything else that takes the time."""
+    """History and Earlier, and the rules between them. Call `advance` before any other method."""
 
     def __init__(
         self, history: History, earlier: Earlier, config: Config, controls: Controls
@@ -266,7 +266,7 @@ class Model:
             self._count_dropped(self.earlier.expire(now.boot))
 
     def seconds_to_next_change(self, now: Now) -> float:
-        """Infinite if nothing will change by itself."""
+        """How long the broker may sleep. Infinite if nothing will change by itself."""
         history = self.history
         history.recount_deadlines()
         on_boot_clock = history.due_boot, history.presence.next_lapse(), self.earlier.next_expiry()
@@ -354,7 +354,7 @@ class Model:
     def _alerting(
         self, event_id: int, sender: Sender, granted: Grant, now: Now, old: Event | None = None
     ) -> tuple[Event, Cue | None]:
-        """A new event, or an update that is news."""
+        """Make a new event, or an update that alerts again, and choose its cue."""
         message = granted.message
         # A bar makes no sound as it moves, nor while its last words are still unread.
         has_bar = old and None not in (old.message.look.progress, message.look.progress)
@@ -398,7 +398,7 @@ class Model:
             self.close(event, Reason.EXPIRED, now)
 
     def _alert_again(self, event: Event, now: Now) -> None:
-        """A snooze is over, or it rang and nobody came."""
+        """Alert anew for an event whose snooze is over, or whose ring nobody answered."""
         asked = event.message._replace(manner=event.message.manner._replace(quiet=False))
         fresh, cue = self._alerting(event.id, event.sender, self.grant(event.sender, asked), now)
         again = arrivals.again(event, fresh, now)

@@ -17,7 +17,7 @@ from .eviction import FLOOD_EVENTS, is_flood
 
 
 class Holder(NamedTuple):
-    """Whose an entry is."""
+    """Who sent an entry, as far as eviction and withdrawal need to know."""
 
     program: str
     source_id: str
@@ -87,7 +87,7 @@ class _Pool:
         if self._sizes[source] < FLOOD_EVENTS or not _ends_in_flood(held):
             own = (each for each in self._sizes if each[0] == source[0])
             source = max(own, key=self._sizes.__getitem__)
-        if self._sizes[source] < FLOOD_EVENTS:  # it claims a new name for each message
+        if self._sizes[source] < FLOOD_EVENTS:  # the program uses many names, so spare none
             return held[-2] if _ends_in_flood(held) else held[0]
         return next(entry for entry in held if entry.holder[:2] == source)
 
@@ -116,7 +116,7 @@ class Earlier:
         return self._unread.entries.get(entry_id) or self._read.entries.get(entry_id)
 
     def text(self, entry: Entry) -> Event | None:
-        """None if the store cannot read it."""
+        """Fetch an entry's event, with its text. None if the store cannot read it."""
         return self.changes.get(entry.id) or self._fetch(entry.id)
 
     def tagged(self, owner: str, tag: str | None) -> Entry | None:
@@ -134,7 +134,7 @@ class Earlier:
         )
 
     def add(self, text: Event, event_id: int, ending: Reason, boot: float) -> int:
-        """Returns how many entries were dropped to make room. Read ones go first."""
+        """Add an entry. Returns how many were dropped to make room; read ones go first."""
         sender = text.sender
         holder = shared_holder(sender.program, sender.source.id, sender.owner)
         marks = text.message.tag, text.alert, text.unread, ending, text.since_boot
@@ -164,7 +164,7 @@ class Earlier:
         self.revision += 1
 
     def mark_read(self, entry: Entry, boot: float, ending: Reason | None = None) -> None:
-        """It stays a day from now. With a new `ending`, its app is done with it: only in memory."""
+        """Mark an entry read, for a day from now. With a new `ending` it also leaves the disk."""
         if text := self.text(entry):
             self.erase(entry)
             self.index(entry._replace(unread=False, ending=ending or entry.ending, since=boot))

@@ -11,7 +11,7 @@ class Now(NamedTuple):
 
     wall: float  # Unix time, for timestamps and the owner's hours; it can jump
     boot: float  # counts time asleep, for ages and expiry
-    awake: float  # stops in sleep, so that no banner passes unseen
+    awake: float  # stops while the device sleeps, so that no banner runs out then
 
 
 class Priority(IntEnum):
@@ -60,7 +60,7 @@ class Source(NamedTuple):
     name: str
     icon: str | None
     trust: Trust
-    parent: "Source | None" = None  # the pin that this is part of, or an app as it names itself
+    parent: "Source | None" = None  # a subsource's pin, or the name that an installed app claims
 
     @property
     def verified(self) -> bool:
@@ -80,12 +80,12 @@ class Sender(NamedTuple):
     source: Source
     program: str  # what really runs, written as a pin's key; empty if it could not be told
     owner: str  # senders with the same owner may update and withdraw each other's events
-    app_names: tuple[str, ...] = ()  # all that a D-Bus app goes by; empty over the socket
+    app_names: tuple[str, ...] = ()  # every name that a D-Bus app gave; empty over the socket
 
 
 class Target(NamedTuple):
     container: int
-    sway: str | None  # which run of Sway; the next one gives the same ids to other windows
+    sway: str | None  # which run of Sway; a restarted Sway reuses container ids
 
 
 class Button(NamedTuple):
@@ -196,7 +196,7 @@ class Message(NamedTuple):
         return old is not None and new is not None and new >= old and not self.rewords(before)
 
     def rewords(self, before: "Message") -> bool:
-        """Whether this update says something new about a bar that stands still, as failures do."""
+        """Whether this update has new words but the same value, as "Backup failed" at 10% does."""
         return self.look.progress == before.look.progress and not self.has_words_of(before)
 
 
@@ -268,8 +268,8 @@ class Event(NamedTuple):
 
     id: int
     sender: Sender
-    message: Message  # as far as it was granted
-    alert: int  # rises with each arrival that is news
+    message: Message  # without what its sender may not ask for
+    alert: int  # a counter: higher for each arrival or update that alerts
     timestamp: int
     since_boot: float  # below zero if it came before a reboot
     unread: bool = True

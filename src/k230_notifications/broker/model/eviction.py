@@ -17,7 +17,7 @@ FLOOD_SECONDS = 60.0
 
 
 class Worth(NamedTuple):
-    """The least goes first."""
+    """How much an event deserves its place. The lowest is evicted first."""
 
     snoozed: bool
     rang: bool
@@ -79,7 +79,7 @@ class Evictable:
                 del self._held[worth]
 
     def victim(self, newcomer: Event) -> Event:
-        """Of the least worth, the oldest of a flood, or else of whoever holds most.
+        """Choose among the events of least worth: a flood's oldest, or the largest holder's.
 
         A newcomer gets its turn in history, unless it is of low urgency and would cost the place
         of something important.

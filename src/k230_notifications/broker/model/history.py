@@ -39,7 +39,7 @@ class KeptNotice(NamedTuple):
 
 
 def key_digest(owner: str, key: str) -> int:
-    """Keys are kept as digests, because a sender's key can say what its event is about."""
+    """The form in which a key is kept. The key itself could say what its event is about."""
     digest = hashlib.blake2b(f"{owner}\0{key}".encode(), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)
 
@@ -106,7 +106,7 @@ class History:
             self.changes.add(("key", oldest))
 
     def keep_notice(self, receipt: int, kept: KeptNotice) -> None:
-        """When a sender has too many, a closing is dropped before any of the owner's answers."""
+        """Keep a notice for its sender. Past the limit, closings go before the owner's answers."""
         self.notices[receipt] = kept
         self.changes.add(("notice", receipt))
         self.urgent = True
@@ -157,12 +157,12 @@ class History:
         return self._ranked
 
     def snoozed(self) -> list[Event]:
-        """The soonest to come back is first."""
+        """The snoozed events, the soonest to come back first."""
         waiting = (self.events[each] for each in self.waiting.worths)
         return sorted((each for each in waiting if each.ring.snoozed), key=_due)
 
 
 def _due(event: Event) -> float:
-    """A snoozed event does not expire: the owner asked to see it again."""
+    """When an event next expires or alerts. A snoozed event does not expire."""
     ring = event.ring
     return ring.again_at if ring.snoozed or ring.again_at < event.expires else event.expires

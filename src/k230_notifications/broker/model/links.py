@@ -9,7 +9,7 @@ from .events import Link
 _ADDRESS = re.compile(r"(?<![a-z0-9])https?://[\w\[][^\s<>\"“”«»、。，（）「」]*", re.IGNORECASE)
 _SENTENCE_ENDS = ".,;:!?'’*`"
 _BRACKETS = {")": "(", "]": "[", "}": "{"}
-_LOOKED_AT = 8 * LINKS  # some are repeats
+_LOOKED_AT = 8 * LINKS  # more than LINKS, because some addresses will be repeats
 
 
 def is_link(url: str) -> bool:
@@ -18,11 +18,11 @@ def is_link(url: str) -> bool:
 
 
 def links_in(text: str, given: tuple[Link, ...] = ()) -> tuple[Link, ...]:
-    """Those given, and then the plain addresses in the text, each once."""
+    """The links to offer: the given ones, and then the addresses in the text, each once."""
     if "://" not in text and not given:
         return ()
     plain = (found[0] for found in itertools.islice(_ADDRESS.finditer(text), _LOOKED_AT))
-    # One that its sender cut short leads nowhere.
+    # An address that ends in an ellipsis was cut short by its sender, and leads nowhere.
     whole = [url for url in plain if len(url) <= LINK_BYTES and not url.endswith("…")]
     by_url: dict[str, Link] = {}
     for link in (*given, *(Link(_without_punctuation(url)) for url in whole)):
@@ -32,7 +32,7 @@ def links_in(text: str, given: tuple[Link, ...] = ()) -> tuple[Link, ...]:
 
 
 def _without_punctuation(url: str) -> str:
-    """A last bracket belongs to the address only if the address opened it."""
+    """Strip the sentence's punctuation. A closing bracket stays if the address opened it."""
     while True:
         url = url.rstrip(_SENTENCE_ENDS)
         last = url[-1]

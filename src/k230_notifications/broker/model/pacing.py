@@ -2,12 +2,12 @@
 
 import math
 
-FRAME_SECONDS = 0.02  # of the panel; watchers could not show changes any faster
+FRAME_SECONDS = 0.02  # one frame of the screen; watchers could not show changes any faster
 UPDATES_SECONDS = 0.1
 FLOOD_SECONDS = 0.25  # nobody can read a banner that lasts for less
 
-MANY_CHANGES = 10  # merged into one state
-FLOOD_STATES = 3  # in a row, each with a new event
+MANY_CHANGES = 10  # when one state covers this many, the next waits UPDATES_SECONDS
+FLOOD_STATES = 3  # this many states in a row, each with a new event, are a flood
 
 
 class Pacing:

@@ -11,9 +11,9 @@ DND = "dnd"
 
 
 class Presence(NamedTuple):
-    """Its clock follows the awake clock, so time asleep never counts."""
+    """Why the owner is away, and a clock that runs only while they are present."""
 
-    seconds: float = 0.0  # present, before the current stay
+    seconds: float = 0.0  # the time spent present before the current stay
     since: float | None = None  # when the current stay began; None while away
     dark: bool = False  # no screen is lit for the owner
     reports: Mapping[str, float] = {}  # each `away` by its reason, and when it lapses

@@ -30,7 +30,7 @@ class Reading:
         return set(self._model.away()) <= {DND}
 
     def shown(self, ids: Iterable[int], now: Now) -> None:
-        """Their text was on the screen. That marks them read only if somebody was there."""
+        """Mark as read the events whose text was on the screen, unless the owner is away."""
         for each in ids if self.can_see() else ():
             self._read(each, now)
 
@@ -52,7 +52,7 @@ class Reading:
         self._model.close(event, Reason.DISMISSED, now, missed=stops_ring and _is_unseen(event))
 
     def dismiss_all(self, now: Now, ids: Container[int] | None = None) -> int:
-        """Returns how many events remain."""
+        """Dismiss every event, or those with these ids. Returns how many remain."""
         for event in sorted(self._history.ranked(), key=attrgetter("alert")):
             if not event.message.ongoing and (ids is None or event.id in ids):
                 self.dismiss(event.id, now)
@@ -103,7 +103,7 @@ class Reading:
         self._model.update(event_id, error=None, ring=Ring(), banner=banner)
 
     def answered(self, event_id: int, now: Now) -> None:
-        """The owner's response has reached the sender, or is kept for it."""
+        """Close a card whose response has reached its sender, unless it asked to stay."""
         event = self._history.events.get(event_id)
         if event and not event.message.ongoing and not event.message.actions.resident:
             self._model.close(event, Reason.DISMISSED, now, missed=event.unread)
@@ -130,7 +130,7 @@ class Reading:
             self._model.update(event.id, ring=Ring(until=now.awake))
 
     def quiet(self, now: Now) -> None:
-        """Stop what rings for somebody who cannot see it, so that it rings again later."""
+        """Stop the present ring only. The owner cannot see the card, so it rings again later."""
         for event in self._model.ringing(now):
             self._model.update(event.id, ring=event.ring._replace(until=now.awake))
 
@@ -194,7 +194,7 @@ class Reading:
                 self._model.update(event_id, expires=now.boot + seconds)
 
     def _bring_back(self, entry: Entry, now: Now) -> bool:
-        """Its sender was told that it closed, so it has no buttons. Today's settings apply."""
+        """Move an entry to history, without buttons, under the settings now in force."""
         if not (text := self._earlier.text(entry)):
             return False
         granted = self._model.grant(text.sender, text.message)

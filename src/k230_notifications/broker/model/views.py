@@ -143,7 +143,7 @@ class Views:
         }
 
     def _polled_events(self) -> list[Event]:
-        """A polling shell takes 64 rows. The waiting events that alerted longest ago make way."""
+        """The 64 events that a polling shell gets. The oldest waiting events are left out."""
         history = self._model.history
         events = history.ranked()
         if len(events) <= EVENTS:
@@ -158,7 +158,7 @@ class Views:
         return [event for event in events if event.id not in left_out]
 
     def _previews(self, events: list[Event], windows: Windows, now: Now) -> list[messages.Preview]:
-        """Previews are remembered, because in a burst all but one were in the last state too."""
+        """The banners of a state. They are cached, as in a burst most were in the last state."""
         known, self._known_previews = self._known_previews, {}
         for event in events:
             action = windows.offer_action(event)
@@ -269,7 +269,7 @@ def shown_name(source: Source) -> str:
 def _label(source: Source) -> str:
     if source.trust is not Trust.UNVERIFIED:
         return shown_name(source)
-    if _MARK == UNVERIFIED_MARK:  # names are cut to leave room for this one
+    if _MARK == UNVERIFIED_MARK:  # a claimed name was cut to leave room for the English mark
         return shown_name(source) + _MARK
     return cut(shown_name(source), LINE_BYTES - len(_MARK.encode())) + _MARK
 
@@ -316,7 +316,7 @@ def _shortened(row: messages.BriefEvent, shorten: Callable[[str, int], str]) -> 
 
 
 def _missed_row(count: int, timestamp: int) -> bytes:
-    """A shell that only polls has no other way to the missed list."""
+    """The row "N missed", which is a polling shell's only way to what was missed."""
     row: messages.BriefEvent = {
         "id": MISSED_ROW,
         "source": shown_name(SYSTEM),

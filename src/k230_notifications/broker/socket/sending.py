@@ -60,7 +60,7 @@ def _emit(broker: Broker, request: m.Emit, peer: Peer) -> m.Accepted | None:
     message, sender = parse_emit(request), socket_sender(peer.process(), broker.pins)
     trusted, shown_as = sender.source.verified, _shown_as(broker, sender.source, request)
     if request.get("waiting") and has_hung_up(peer.connection):
-        return None  # it has reported a timeout, and may send this again
+        return None  # the client has timed out, and may send this again
     if trusted:
         reply = _accept_trusted(broker, sender._replace(source=shown_as), message, request)
     elif message.key and not sender.program:
@@ -101,13 +101,13 @@ def _accept_trusted(broker: Broker, sender: Sender, message: Message, asked: m.E
 
 
 def _reports_progress(sender: Sender, message: Message, old: Event | None) -> bool:
-    """Work alerts once, however often it reports."""
+    """Whether this only updates a progress bar, and so should not alert again."""
     is_work = sender.source.verified and message.look.progress is not None
     return bool(is_work and old and not message.look.level and not message.rewords(old.message))
 
 
 def _with_image(broker: Broker, message: Message, image: str | None) -> Message:
-    """A path is replaced by that of our own copy. Raises Unusable."""
+    """The message with this image: an icon's name, or our copy of a file. Raises Unusable."""
     if image and image.startswith("/"):
         image = broker.keep_picture(image)
     return message._replace(look=message.look._replace(image=image))

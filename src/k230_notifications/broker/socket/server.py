@@ -1,4 +1,7 @@
-"""Connections: eight at a time, two seconds each, one line in and one line out."""
+"""The socket's server: it reads a request from each connection, and writes the reply.
+
+There are eight places, so eight clients are served at once, and each has two seconds.
+"""
 
 import asyncio
 import contextlib
@@ -89,7 +92,7 @@ class Server:
         return peer.keeps and reply is not None
 
     async def _wait_aside(self, reply: Coroutine[None, None, Reply]) -> Reply:
-        """A request that waits for Sway or the bus holds none of the places."""
+        """Await a reply that needs Sway or the bus. The client has given up its place."""
         if self._waiting >= WAITING_REQUESTS:
             reply.close()
             raise Refused("busy")
@@ -131,7 +134,7 @@ async def _write(connection: socket.socket, line: bytes, deadline: float) -> Non
 
 
 async def _discard_input(connection: socket.socket, deadline: float) -> None:
-    """Closing with input unread would reset the connection, and the refusal with it."""
+    """Read the rest of a refused request. Closing with it unread would lose our reply."""
     connection.shutdown(socket.SHUT_WR)
     async with asyncio.timeout_at(deadline):
         for _ in range(_DISCARDED_READS):

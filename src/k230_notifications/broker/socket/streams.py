@@ -78,7 +78,7 @@ def _admit(streams: list[Stream]) -> None:
 
 
 class Watchers:
-    """Each gets the state, at once and after every change."""
+    """The `watch` connections. Each gets the state, at once and after every change."""
 
     def __init__(self, state: Callable[[bool], bytes]) -> None:
         self._state = state
@@ -94,7 +94,7 @@ class Watchers:
 
     def publish(self) -> None:
         self._forget_closed()
-        # A watcher that has yet to read its last line catches up when it has.
+        # Skip a watcher that has not read its last line. It gets the state once it has.
         ready = {stream: wants for stream, wants in self._wants_events.items() if not stream.unsent}
         for with_events in sorted(set(ready.values())):
             line = self._state(with_events)
@@ -128,7 +128,7 @@ class _Interest(NamedTuple):
 
 
 class Listeners:
-    """Each hears what becomes of its own events."""
+    """The `listen` connections. Each hears what becomes of its own sender's events."""
 
     def __init__(self) -> None:
         self._streams: dict[Stream, _Interest] = {}
@@ -150,7 +150,7 @@ class Listeners:
                 stream.close()
 
     def tell(self, outcome: Outcome) -> bool:
-        """Returns whether anyone was there to hear."""
+        """Send an outcome to its sender's listeners. Returns whether there were any."""
         heard = False
         for stream, interest in self._streams.items():
             if not stream.closed and interest.covers(outcome):

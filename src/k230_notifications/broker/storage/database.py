@@ -62,7 +62,7 @@ class Fact(NamedTuple):
 
 
 class Database:
-    """It works in memory while its file is missing or damaged, until `settle` can write one."""
+    """One file's rows. While the file is missing or damaged they are in memory, until `settle`."""
 
     def __init__(self, path: Path, pragmas: str) -> None:
         self.path = path
@@ -98,7 +98,7 @@ class Database:
         return {each for (each,) in self._connection.execute(_SEARCH, (f"*{''.join(plain)}*",))}
 
     def write(self, items: Sequence[Row | Fact], *, tombstones: bool = False) -> None:
-        """All or nothing. Without `tombstones`, a tombstone deletes. Raises one of FAILURES."""
+        """Write all or nothing. A tombstone is kept with `tombstones`, or else deletes."""
         execute = self._connection.execute
         with self._connection:
             if len(items) > 1:  # a single statement is a transaction by itself, and a cheaper one
@@ -134,7 +134,7 @@ class Database:
             self.in_memory = False
 
     def reopen(self) -> None:
-        """SQLite learns only when it opens a file whether it may write there."""
+        """Open the file anew. Only then does SQLite notice that it has become writable."""
         if not self.in_memory:
             self._connection.close()
         connection = _connect(self.path)
@@ -216,7 +216,7 @@ def _row(values: tuple[Any, ...]) -> Row:
 
 
 def _checksum(row: tuple[Any, ...]) -> int:
-    """SQLite notices damage to its own structure, but not a changed letter."""
+    """A row's checksum. SQLite notices damage to its own structure, but not a changed letter."""
     return zlib.crc32(" ".join(map(str, row)).encode())
 
 

@@ -59,7 +59,7 @@ class Pictures:
                 self._delete(path)
 
     def _copy(self, path: str) -> str:
-        # Merely opening a device or a pipe can block, or set it off.
+        # Check before opening, because opening a device or a pipe can block or have effects.
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode) or not 0 < status.st_size <= PICTURE_BYTES:
             raise Unusable(f"it is not a file of at most {PICTURE_BYTES // 2**20} MiB")
@@ -91,7 +91,7 @@ class Pictures:
             raise NoRoom("history has no room for more pictures")
 
     def oldest_of_greediest(self) -> Event | None:
-        """The card to give up its pictures. A program counts before its names, which are free."""
+        """The oldest card with a picture, of the program and then the source that hold most."""
         events = sorted(filter(self._held_by, self._events.values()), key=_AGE)
         for group_of in (attrgetter("sender.program"), attrgetter("sender.source.id")):
             held: Counter[str] = Counter()

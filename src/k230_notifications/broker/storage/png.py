@@ -10,7 +10,7 @@ _COLOUR_TYPES = {3: 2, 4: 6}  # by channels: RGB, and RGB with alpha
 
 
 class Pixels(NamedTuple):
-    """Eight bits to a channel."""
+    """An uncompressed picture as D-Bus sends it, with eight bits to a channel."""
 
     width: int
     height: int
@@ -20,7 +20,7 @@ class Pixels(NamedTuple):
 
 
 def shrunk(pixels: Pixels, side: int) -> Pixels:
-    """Every nth pixel, so that neither side is longer than this. Slices do it at C's speed."""
+    """Shrink a picture by keeping every nth pixel, which slices do quickly."""
     width, height, stride, channels, data = pixels
     step = -(-max(width, height) // side)
     if step == 1:

@@ -50,7 +50,7 @@ _CONVERTED: dict[str, Callable[[Any], object]] = {
 
 
 def record_of(value: Any) -> Record:
-    """From any of the model's named tuples."""
+    """Any of the model's named tuples as a mapping that JSON can encode."""
     record = {}
     for (name, default, encode), field in zip(_layout(value.__class__), value, strict=False):
         if field is not default and field != default:
@@ -85,7 +85,7 @@ def event_from(summary: str, body: str, encoded: str) -> Event:
 
 
 def entry_column(entry: Entry) -> str:
-    """An array in the order of the fields, because a start reads all 5,000."""
+    """An entry as a JSON array, which is quicker than named fields: a start reads all 5,000."""
     return to_json(entry[1:])
 
 

@@ -15,6 +15,8 @@ file. So that file ends up with only what must not or need not outlast the boot.
 | any other                             | after 10 to 20 s, to spare the SD card             |
 | any other, while the screen is dark   | after a second, as the device may be about to sleep |
 
+Only evictions skip the first step for a moment (`postpone`), because a restart would repeat them.
+
 For example, a message that is dismissed within ten seconds is written to the runtime file twice,
 and never to the disk.
 
@@ -70,7 +72,7 @@ class _Clock(NamedTuple):
 
 
 class Store:
-    """It loads `history` and `earlier`. Call `save` when the awake clock reaches `due`."""
+    """Loads and writes `history` and `earlier`. Call `save` when the awake clock reaches `due`."""
 
     def __init__(self, socket: Path, state_folder: Path, boot_id: str) -> None:
         self._lock, self.folder = _claim(state_folder, socket)
@@ -173,7 +175,7 @@ class Store:
         return set.intersection(*found)
 
     def save_controls(self, controls: Controls) -> None:
-        """At once. Raises OSError."""
+        """Write the owner's switches at once. Raises OSError."""
         save_controls(self._controls_path, controls)
 
     def close(self) -> None:
@@ -232,7 +234,7 @@ class Store:
         self.runtime_fails = True
 
     def _is_key_ahead_of_event(self, change: Change, due: set[Change]) -> bool:
-        """After a power cut, a key without its event would make the sender's retry do nothing."""
+        """Whether a key would reach the disk before its event, so a retry could be lost."""
         use = self.history.keys.get(change[1]) if change[0] == "key" else None
         event: Change = ("event", use.event_id if use else 0)
         return event in self._unsaved and event not in due
@@ -329,7 +331,7 @@ class Store:
         history, recent = self.history, self._runtime.facts()
         facts = {fact[:2]: fact for fact in (*self._disk.facts(), *recent)}
         for kind, number, encoded, position in facts.values():
-            with contextlib.suppress(*MALFORMED):  # a tombstone too
+            with contextlib.suppress(*MALFORMED):  # which also skips a tombstone
                 self._position = max(self._position, position)
                 value = json.loads(encoded or "")
                 match kind:
