@@ -213,8 +213,8 @@ def test_a_folder_that_cannot_be_written_stops_no_notification(chain):
         chain.deliver("Unsaved too")
     finally:
         chain.agent.folder.chmod(0o700)
-    chain.deliver("Saved")
     wait_for(lambda: "Push is not working" not in chain.broker.summaries(), "the warning to go")
+    chain.deliver("Saved")
     chain.reboot()
     chain.deliver("Later")
     pushed = [e["summary"] for e in chain.broker.events() if e["source"] == "Push"]

@@ -14,6 +14,8 @@ SETTLE_SECONDS = 0.2  # joining a network is a burst of changes
 
 
 class NetworkWatch:
+    """Calls `changed` whenever open connections may have died."""
+
     def __init__(self, changed: Callable[[], None]) -> None:
         self._changed = changed
         self._loop = asyncio.get_running_loop()
@@ -35,7 +37,7 @@ class NetworkWatch:
         self._changed()
 
     def _heard(self) -> None:
-        with contextlib.suppress(OSError):  # an overflow, too, only says to look again
+        with contextlib.suppress(OSError):  # an overflow also just means that something changed
             self._kernel.recv(1)
         if not self._settling:
             self._settling = self._loop.call_later(SETTLE_SECONDS, self._compare)

@@ -38,7 +38,7 @@ _TITLE_EMOJI = 5
 
 
 def applied(title: str, body: str, tags: list[str]) -> tuple[str, str]:
-    """Those that name an emoji go before the title, and the rest under the body."""
+    """The title and body with the tags added: emoji before the title, the rest under the body."""
     emoji = [found for tag in tags if (found := _emoji_for(tag))][:_TITLE_EMOJI]
     if words := [tag for tag in tags if tag and not _emoji_for(tag)]:
         body = f"{body}\n" + _("Tags: {tags}").format(tags=", ".join(words))

@@ -61,7 +61,7 @@ def encrypt(
     sender_key: bytes | None = None,
     salt: bytes | None = None,
 ) -> bytes:
-    """Give `sender_key` and `salt` only to reproduce a known message: each is for one use."""
+    """Encrypt one message. `sender_key` and `salt` are for test vectors: never reuse either."""
     if not 0 < len(plaintext) <= PLAINTEXT_BYTES:
         raise ValueError(f"a push message holds 1 to {PLAINTEXT_BYTES} bytes")
     sender = load_private_key(sender_key) if sender_key else ec.generate_private_key(ec.SECP256R1())

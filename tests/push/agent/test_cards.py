@@ -5,16 +5,16 @@ from dataclasses import replace
 import pytest
 
 from k230_notifications.push import api
-from k230_notifications.push.agent.cards import Backlog, Close, Context
+from k230_notifications.push.agent.cards import Backlog, CardContext, Close
 from k230_notifications.push.agent.config import load_config
 from k230_notifications.push.agent.relay import events
 from k230_notifications.push.agent.relay.replies import CheckedEvent
-from k230_notifications.push.agent.state.enrolment import Account, Enrolment
+from k230_notifications.push.agent.state.enrolment import Enrolment, RelayLogin
 from k230_notifications.wire.framing import encode_request
 from k230_notifications.wire.limits import CONTEXT_BYTES, DURABLE_REQUEST_BYTES
 
 NOW = 1_800_000_000
-ENROLMENT = Enrolment(Account("https://relay.example.org", "token"), None, None)
+ENROLMENT = Enrolment(RelayLogin("https://relay.example.org", "token"), None, None)
 DEFAULTS = load_config("/dev/null")
 
 
@@ -70,7 +70,7 @@ def test_every_field_at_its_longest_fits_one_request(character):
 
 def test_a_choice_comes_back_as_the_relay_spelled_it():
     choices = [' "Yes" ', "", "最终"]
-    assert Context.decode(card(choices=choices)["context"]).choices == choices
+    assert CardContext.decode(card(choices=choices)["context"]).choices == choices
 
 
 def cued(*pages):
@@ -78,7 +78,7 @@ def cued(*pages):
     for page in pages:
         backlog.hush(page, has_more=page is not pages[-1])
     cards = [each for page in pages for each in page if not isinstance(each, Close)]
-    return [Context.decode(each["context"]).event_id for each in cards if not each.get("quiet")]
+    return [CardContext.decode(each["context"]).event_id for each in cards if not each.get("quiet")]
 
 
 def test_a_backlog_cues_once_with_the_newest_of_its_loudest():

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from k230_notifications.push.agent.state.enrolment import NEW, Account, Answer, Enrolment
-from k230_notifications.push.agent.state.records import State
+from k230_notifications.push.agent.state.enrolment import NEW, Enrolment, QueuedAnswer, RelayLogin
+from k230_notifications.push.agent.state.records import AgentState
 from k230_notifications.push.hint import Hint
 
 NOW = 1_800_000_000
@@ -13,7 +13,7 @@ CHALLENGE = "c" * 43
 
 
 def registering(sessions=None):
-    enrolment = Enrolment(Account("https://relay.example.org", "secret-token"), sessions, None)
+    enrolment = Enrolment(RelayLogin("https://relay.example.org", "secret-token"), sessions, None)
     enrolment.use_endpoint("https://ntfy.example.org/up1")
     enrolment.begin_attempt(NOW)
     return enrolment
@@ -130,7 +130,7 @@ def test_revocation_is_terminal():
 def test_disabling_keeps_only_what_the_revocation_needs():
     enrolment = active()
     hint = news(enrolment)
-    stored = State(enrolment)
+    stored = AgentState(enrolment)
     stored.disable()
     assert stored.enrolment is None
     assert not enrolment.is_news(hint, NOW)
@@ -155,10 +155,10 @@ def test_an_endpoint_that_is_given_up_leaves_the_feed_readable_until_the_next():
 
 
 def test_only_the_first_answer_is_kept_and_none_outlives_consent():
-    stored = State(active())
-    stored.queue(Answer("e", choice="Yes"))
-    stored.queue(Answer("e", choice="No"))
-    stored.queue(Answer("e"))
-    assert list(stored.answers.values()) == [Answer("e", choice="Yes")]
+    stored = AgentState(active())
+    stored.queue(QueuedAnswer("e", choice="Yes"))
+    stored.queue(QueuedAnswer("e", choice="No"))
+    stored.queue(QueuedAnswer("e"))
+    assert list(stored.answers.values()) == [QueuedAnswer("e", choice="Yes")]
     stored.disable()
     assert stored.answers == {}

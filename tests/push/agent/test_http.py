@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from k230_notifications.push.agent.config import Address
+from k230_notifications.push.agent.config import NtfyAddress
 from k230_notifications.push.agent.net import http, ntfy
 from k230_notifications.push.agent.net.stream import LINE_BYTES
 from k230_notifications.push.agent.net.trouble import Trouble
@@ -55,7 +55,7 @@ def follow(server, websocket, plain):
     server.intercept = lambda exchange: websocket if "/ws" in exchange.target else plain
 
     async def read():
-        topic = Address(f"{server.url}/topic")
+        topic = NtfyAddress(f"{server.url}/topic")
         async for _ in ntfy.follow(topic, "none", peer="the peer", silence=30):
             pass
 

@@ -4,7 +4,7 @@ import pytest
 
 from k230_notifications.push.agent.net.trouble import Trouble
 from k230_notifications.push.agent.relay import replies
-from k230_notifications.push.agent.state.enrolment import Account, Enrolment
+from k230_notifications.push.agent.state.enrolment import Enrolment, RelayLogin
 
 RELAY = "https://relay.example.org"
 FROZEN = {
@@ -15,7 +15,7 @@ FROZEN = {
     "session_scope_modes": ["explicit", "authorized"],
     "vapid_public_key": "B" * 87,
 }
-ENROLMENT = Enrolment(Account(RELAY, "token"), None, None, installation_id="device")
+ENROLMENT = Enrolment(RelayLogin(RELAY, "token"), None, None, installation_id="device")
 EVENT = {"cursor": 6, "event_id": "e", "kind": "input", "expires_at": 1e9, "session_id": "s"}
 PAGE = {
     "installation_id": "device",

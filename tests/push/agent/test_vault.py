@@ -8,10 +8,15 @@ from hypothesis import strategies as st
 
 from k230_notifications.base import stored
 from k230_notifications.base.program import Failure
-from k230_notifications.push.agent.cards import Context, new_card
+from k230_notifications.push.agent.cards import CardContext, new_card
 from k230_notifications.push.agent.state.bookmarks import Bookmark
-from k230_notifications.push.agent.state.enrolment import Account, Answer, Enrolment, Revocation
-from k230_notifications.push.agent.state.records import App
+from k230_notifications.push.agent.state.enrolment import (
+    Enrolment,
+    QueuedAnswer,
+    RelayLogin,
+    Revocation,
+)
+from k230_notifications.push.agent.state.records import RegisteredApp
 from k230_notifications.push.agent.state.vault import Vault
 
 SAMPLES = Path(__file__).with_name("samples")
@@ -25,12 +30,18 @@ def no_credentials(monkeypatch):
 @pytest.fixture
 def saved(tmp_path):
     vault = Vault(tmp_path / "state")
-    vault.state.enrolment = Enrolment(Account("https://relay.example.org", "tok-123"), None, None)
+    vault.state.enrolment = Enrolment(
+        RelayLogin("https://relay.example.org", "tok-123"), None, None
+    )
     vault.state.enrolment.use_endpoint("https://ntfy.example.org/upSecret")
     vault.state.post(new_card("tag", "Deploy?", "", {"key": "tag"}))
-    vault.state.apps["t"] = App("org.example.Chat", "t", messages=[("id", b"For the app")])
-    vault.state.queue(Answer("earlier", text="My reply"))
-    vault.state.revocations.append(Revocation(Account("https://old", "t"), "old", True, None, "u"))
+    vault.state.apps["t"] = RegisteredApp(
+        "org.example.Chat", "t", messages=[("id", b"For the app")]
+    )
+    vault.state.queue(QueuedAnswer("earlier", text="My reply"))
+    vault.state.revocations.append(
+        Revocation(RelayLogin("https://old", "t"), "old", True, None, "u")
+    )
     vault.state.bookmarks["https://ntfy.example.org/alerts"] = Bookmark(1, 2, 3, {"abc": 2})
     vault.save()
     return vault
@@ -70,7 +81,7 @@ def sample(folder, version):
 def test_each_version_opens_whole_and_is_saved_as_the_newest(tmp_path, version):
     vault = sample(tmp_path, version)
     state = vault.state
-    assert state.enrolment.account == Account("https://relay.example.org", "sample", "work")
+    assert state.enrolment.account == RelayLogin("https://relay.example.org", "sample", "work")
     assert (state.enrolment.phase, state.enrolment.cursor) == ("waiting", 7)
     assert state.enrolment.proof().generation == 2
     assert state.revocations[0].installation_id == "earlier"
@@ -85,7 +96,7 @@ def test_a_question_and_an_answer_are_still_there(tmp_path, version):
     state = sample(tmp_path, version).state
     [question] = state.outbox
     assert (question["summary"], question["durable"]) == ("Deploy?", True)
-    assert Context.decode(question["context"]).choices == ["Yes", "No"]
+    assert CardContext.decode(question["context"]).choices == ["Yes", "No"]
     assert state.answers["earlier"].text == "Tomorrow"
 
 

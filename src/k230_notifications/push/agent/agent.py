@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import logging
 import signal
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ...base import control
@@ -22,13 +21,13 @@ from .net import ntfy
 from .net.trouble import LONGEST_WAIT_SECONDS
 from .presenter import Presenter
 from .relay.events import CARD_KINDS
+from .relay.link import RelayLink
 from .relay.revocations import Revoker
-from .relay.subscription import Subscription
-from .state.records import App
+from .state.records import RegisteredApp
 from .state.vault import Vault
 from .topics import messages
+from .topics.cursor import News
 from .topics.follower import Follower, by_server
-from .topics.place import News
 
 if TYPE_CHECKING:
     from .unifiedpush.distributor import Distributor
@@ -37,12 +36,17 @@ log = logging.getLogger(__name__)
 
 IDLE_SECONDS = 5.0  # commands come in runs, and a start costs seconds on the board
 LAST_COMMAND_SECONDS = 0.5
+SAVE_AGAIN_SECONDS = 10.0
 
 
 async def serve(
     vault: Vault, config: Config, config_file: str | None, socket: str | None, *, on_demand: bool
 ) -> None:
-    """With `on_demand`, systemd holds the control socket and starts the agent when it is used."""
+    """Run the agent until it is stopped.
+
+    With `on_demand`, systemd holds the control socket and starts the agent for each command, so
+    the agent also exits when it has nothing to do.
+    """
     return_large_blocks()  # asyncio reads into 256 KiB, and a picture takes megabytes
     agent = Agent(vault, BrokerLink(socket), config)
     asyncio.get_running_loop().add_signal_handler(
@@ -52,15 +56,18 @@ async def serve(
 
 
 class Agent:
+    """Owns the parts. Its sources (the relay, topics and apps) restart when their settings do."""
+
     def __init__(self, vault: Vault, link: BrokerLink, config: Config) -> None:
         self._vault = vault
         self._link = link
         self._config = config
         self._health = Health(config.outage)
-        vault.report = partial(self._health.report, STATE, announce_in=0)
+        vault.report = self._note_save
+        self._next_save: asyncio.TimerHandle | None = None
         self._presenter = Presenter(link, vault, self._health)
         self._revoker = Revoker(vault)
-        self._subscription: Subscription | None = None
+        self._relay_link: RelayLink | None = None
         self._distributor: Distributor | None = None
         self._streams: list[Follower | Distributor] = []
         self._sources: list[asyncio.Task[None]] = []
@@ -102,7 +109,7 @@ class Agent:
             release_memory()
             signal_ready()
             await (self._wait_until_idle() if on_demand else asyncio.Event().wait())
-        await asyncio.sleep(LAST_COMMAND_SECONDS)  # for one that was accepted just then
+        await asyncio.sleep(LAST_COMMAND_SECONDS)  # a command may have connected just then
         async with self._changing:
             pass
         if not self._is_idle():
@@ -116,7 +123,7 @@ class Agent:
             await wait_until_set(self._was_asked, None if self._has_sources() else wait)
             if not self._was_asked.is_set() and self._is_idle():
                 return
-            # A revocation can be owed for days.
+            # An unsent revocation can keep the agent for days, so look less and less often.
             wait = IDLE_SECONDS if self._was_asked.is_set() else min(2 * wait, LONGEST_WAIT_SECONDS)
 
     def _has_sources(self) -> bool:
@@ -172,23 +179,33 @@ class Agent:
             self._presenter.send_outbox()
         self._hurry()
 
+    def _note_save(self, problem: str | None) -> None:
+        """Report how a save went, and have one that failed tried again."""
+        self._health.report(STATE, problem, announce_in=0)
+        if self._next_save:
+            self._next_save.cancel()
+        if problem and not self._vault.fault:
+            loop = asyncio.get_running_loop()
+            self._next_save = loop.call_later(SAVE_AGAIN_SECONDS, self._vault.try_save)
+
     def _hurry(self) -> None:
+        """End every back-off and reconnect, as after a change of network."""
         self._revoker.hurry()
-        if self._subscription:
-            self._subscription.hurry()
+        if self._relay_link:
+            self._relay_link.hurry()
         for stream in self._streams:
             stream.reconnect()
 
     def _start_sources(self) -> None:
-        """Start all that depends on the consent or the configuration.
+        """Start the parts that depend on the enrolment or the configuration.
 
-        State that cannot be opened holds no enrolment, so only the configured topics start.
+        If the state file cannot be opened, only the configured topics start.
         """
         vault, presenter, config = self._vault, self._presenter, self._config
         self._health.report(STATE, vault.fault, announce_in=0)
         if enrolment := vault.state.enrolment:
-            self._subscription = Subscription(enrolment, vault, presenter, self._health, config)
-        presenter.respond = self._subscription.responses.take if self._subscription else None
+            self._relay_link = RelayLink(enrolment, vault, presenter, self._health, config)
+        presenter.respond = self._relay_link.responder.take if self._relay_link else None
         self._streams = [
             Follower(topics, self._show, vault, self._health, config.silence)
             for topics in by_server(config.topics)
@@ -204,7 +221,7 @@ class Agent:
         self._sources.append(spawn(self._follow_relay()))
 
     async def _stop_sources(self) -> None:
-        self._subscription, self._distributor, self._streams = None, None, []
+        self._relay_link, self._distributor, self._streams = None, None, []
         await _cancel(self._sources)
         topics = [topic.address.url for topic in self._config.topics]
         self._health.forget(RELAY, TRANSPORT, ENDPOINT, ANSWERS, APPS, *topics)
@@ -223,8 +240,8 @@ class Agent:
             state.has_revoked_cards = False
             self._vault.try_save()
         await self._presenter.erase(set(SHOWABLE_KINDS) - self._config.shown_kinds)
-        if self._subscription:
-            await self._subscription.run()
+        if self._relay_link:
+            await self._relay_link.run()
 
     def _status(self) -> dict[str, Any]:
         problems = self._health.problems
@@ -233,21 +250,21 @@ class Agent:
             self._vault.state,
             fault=self._vault.fault,
             is_running=True,
-            is_connected=bool(self._subscription and self._subscription.is_connected),
+            is_connected=bool(self._relay_link and self._relay_link.is_connected),
             problems=[*dict.fromkeys(problems[part] for part in parts if part in problems)],
             revocation_problems=self._revoker.problems,
             topics=[
-                (topic.label, problems.get(BROKER) or self._health.doubt_of(topic.address.url))
+                (topic.label, problems.get(BROKER) or self._health.problem_of(topic.address.url))
                 for topic in self._config.topics
             ],
             app_problem=self._app_problem,
         )
 
-    def _app_problem(self, app: App) -> str | None:
+    def _app_problem(self, app: RegisteredApp) -> str | None:
         if not (self._config.distributor and self._config.push_service):
             return _("push.toml does not have distributor = true")
         topic = ntfy.secret_topic(self._config.push_service, app.secret)
-        return self._health.doubt_of(APPS) or self._health.doubt_of(topic.url)
+        return self._health.problem_of(APPS) or self._health.problem_of(topic.url)
 
 
 async def _cancel(tasks: list[asyncio.Task[None]]) -> None:

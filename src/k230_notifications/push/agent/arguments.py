@@ -1,4 +1,4 @@
-"""Checking what is typed after a command."""
+"""Checking the arguments of `enable` and `token`. A mistake raises `Failure`."""
 
 import re
 import sys

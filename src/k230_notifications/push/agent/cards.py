@@ -1,6 +1,7 @@
 """What the agent asks the broker to show or close, and which cards of a backlog may cue. No I/O."""
 
 import json
+import secrets
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias
 
@@ -34,7 +35,7 @@ class Close(NamedTuple):
 Change: TypeAlias = "Emit | Close"
 
 
-class Context(NamedTuple):
+class CardContext(NamedTuple):
     """What the agent needs to act on a tap or an answer.
 
     The broker keeps it with the card and returns it with the owner's response, so the agent keeps
@@ -58,7 +59,9 @@ class Context(NamedTuple):
 
 
 def new_card(tag: str, summary: str, body: str, fields: "Emit") -> "Emit":
+    """A durable card. Without a key in `fields`, it gets a random one."""
     return {
+        "key": secrets.token_hex(16),
         **fields,
         "durable": True,
         "tag": tag,
@@ -84,17 +87,18 @@ def links_of(addresses: Iterable[tuple[str, str]]) -> "list[AskedLink]":
 
 
 class Backlog:
-    """What waited while the device was away. One card cues for the lot, unless a louder follows.
+    """Chooses which cards may alert when many arrive at once, as after a night offline.
 
-    Updates have a turn of their own. An update is silent if the broker still has its card, so it
-    must not take the cue from the new cards.
+    One card alerts for the whole backlog. A card of a later batch alerts only if it is louder.
+    Updates are judged apart from new cards: the broker keeps most updates silent, so choosing one
+    in place of a new card could leave the backlog with no alert at all.
     """
 
     def __init__(self) -> None:
         self._loudest_cued = {False: 0, True: 0}  # by whether the cards are updates
 
     def hush(self, changes: Sequence[Change], *, has_more: bool = False) -> None:
-        """Make quiet all but the newest of the loudest."""
+        """Mark a batch's cards quiet, except the newest of its loudest."""
         cards = [each for each in changes if not isinstance(each, Close)]
         ended = {each.tag for each in changes if isinstance(each, Close)}
         firsts: dict[str | None, Emit] = {}
@@ -105,7 +109,7 @@ class Backlog:
         for are_updates, cued in self._loudest_cued.items():
             rivals = [each for each in firsts.values() if bool(each.get("update")) == are_updates]
             loudest = max(reversed(rivals), key=_loudness, default=None)
-            # Later cards would push an ordinary one out of history, and its banner with it.
+            # If more batches follow, they would push an ordinary card and its banner out.
             least = max(cued, LOUDNESS.index("ordinary") if has_more else 0)
             if loudest and _loudness(loudest) > least:
                 self._loudest_cued[are_updates] = _loudness(loudest)

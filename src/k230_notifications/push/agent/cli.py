@@ -1,4 +1,8 @@
-"""k230-push-agent."""
+"""The `k230-push-agent` command.
+
+A command goes to the running agent over its control socket. If no agent is running, the command
+locks the state file and does the work itself. Imports are late, so that `status` starts quickly.
+"""
 
 from __future__ import annotations
 
@@ -26,7 +30,7 @@ if TYPE_CHECKING:
     Report: TypeAlias = dict[str, Any]
 
 SETTLE_SECONDS = 30.0  # how long a command waits to report the outcome
-RETRY_SECONDS = 5.0  # an error that outlasts this is reported as the outcome
+RETRY_SECONDS = 5.0  # how long `retry` waits for an error to clear
 POLL_SECONDS = 0.05
 STATUS = {"command": "status"}
 
@@ -213,7 +217,7 @@ def _obey(request: dict[str, Any], arguments: argparse.Namespace) -> Report:
 
 
 def _ask_or_lock(request: dict[str, Any]) -> Report | Vault:
-    """The running agent's answer or, if there is none, its state to work on."""
+    """Return the running agent's answer or, if no agent runs, its locked state."""
     folder = state_folder()
     deadline = time.monotonic() + control.PATIENCE_SECONDS
     while (report := control.ask(folder / CONTROL_SOCKET, request)) is None:
@@ -240,7 +244,7 @@ def _lock_for_agent(*, owns_socket: bool) -> Vault:
             if vault.lock():
                 break
         except Failure:
-            break  # where nothing can be written, there is no other writer to keep out
+            break  # the folder is read-only, so no other process can be writing the state
         _wait_for_lock(folder, deadline)
     vault.load()
     return vault

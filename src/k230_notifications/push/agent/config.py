@@ -1,4 +1,4 @@
-"""push.toml."""
+"""Reading push.toml into a `Config`."""
 
 import os
 import re
@@ -14,36 +14,38 @@ from ..urls import base_url, check_fit_for_token
 from .cards import LOUDNESS
 
 SHOWABLE_KINDS = ("message", "turn_done", "turn_error", "input")
-SILENCE_SECONDS = 100.0  # two of ntfy's keepalives, 45 s apart, have then gone missing
+SILENCE_SECONDS = 100.0  # long enough for two keepalives, which come 45 s apart
 OUTAGE_SECONDS = 15 * 60.0
 CHECK_SECONDS = 15 * 60.0
 TOKEN_CHARACTERS = 4096  # servers refuse longer headers
 
 
 @dataclass(frozen=True)
-class Address:
+class NtfyAddress:
+    """An ntfy server or topic, and the file with the token that may read from it."""
+
     url: str
     token_file: Path | None = None
 
     def token(self) -> str | None:
-        """Read at each use, so that a replaced token needs no restart."""
+        """Read the token afresh, so that replacing the file needs no restart."""
         return read_token(self.token_file) if self.token_file else None
 
 
 @dataclass(frozen=True)
 class Topic:
-    number: int  # its place in the file
+    number: int  # its position in the file, from 1
     name: str
-    address: Address
+    address: NtfyAddress
 
     @property
     def id(self) -> str:
-        """Often its only password, so it is never printed or logged."""
+        """The topic's name on the server. It often serves as a password, so never log it."""
         return self.address.url.rpartition("/")[2]
 
     @property
-    def server(self) -> Address:
-        return Address(self.address.url.rpartition("/")[0], self.address.token_file)
+    def server(self) -> NtfyAddress:
+        return NtfyAddress(self.address.url.rpartition("/")[0], self.address.token_file)
 
     @property
     def label(self) -> str:
@@ -55,7 +57,7 @@ class Topic:
 
 @dataclass(frozen=True)
 class Config:
-    push_service: Address | None
+    push_service: NtfyAddress | None
     distributor: bool
     on_tap: list[str]
     silence: float
@@ -127,13 +129,13 @@ def _topic(number: int, table: Table, secrets: Path) -> Topic:
         return Topic(number, name, address)
 
 
-def _address(table: Table, url_key: str, token_key: str, secrets: Path) -> Address:
+def _address(table: Table, url_key: str, token_key: str, secrets: Path) -> NtfyAddress:
     token_file = table.optional(token_key, str)
     try:
         url = base_url(table.require(url_key, str))
         if not token_file:
-            return Address(url)
+            return NtfyAddress(url)
         check_fit_for_token(url)
     except ValueError as error:
         raise table.error(f"{url_key} {error}") from error
-    return Address(url, secrets / os.path.expanduser(token_file))
+    return NtfyAddress(url, secrets / os.path.expanduser(token_file))

@@ -16,20 +16,20 @@ from .relay.client import Relay, Superseded, Unknown
 from .relay.events import CARD_KINDS
 from .relay.revocations import Revoker
 from .relay.transports import push_service
-from .state.enrolment import ACTIVE, Account, Enrolment
+from .state.enrolment import ACTIVE, Enrolment, RelayLogin
 from .state.vault import Vault
 
-BROKER_SECONDS = 3.0  # after this the cards are left for when the broker is back
+BROKER_SECONDS = 3.0  # if the broker is away for longer, the agent erases the cards later
 
 
 async def enable(request: dict[str, Any], vault: Vault, config: Config) -> None:
-    """Nothing is stored, or told of this device, until the relay has proved able to serve it."""
+    """Record a new enrolment, once the relay's capabilities show that it can serve this device."""
     if vault.fault:
         raise Failure(vault.fault)
     if current := vault.state.enrolment:
         advice = "run `k230-push-agent disable` first, or `token` to change only the token"
         raise Failure(f"push is already enabled for {current.account.url}; {advice}")
-    account = Account(request["url"], request["token"], request["profile"])
+    account = RelayLogin(request["url"], request["token"], request["profile"])
     enrolment = Enrolment(account, request["sessions"], request["distributor"])
     try:
         capabilities = await Relay(account).capabilities(enrolment.scope)
@@ -42,7 +42,7 @@ async def enable(request: dict[str, Any], vault: Vault, config: Config) -> None:
     except Trouble as trouble:
         raise Failure(f"not enabled: {trouble}") from trouble
     vault.state.enrolment = enrolment
-    vault.state.answers = {}  # damage can leave some, which were for another relay
+    vault.state.answers = {}  # a damaged file can leave answers meant for another relay
     try:
         vault.save()
     except Failure:
@@ -51,7 +51,7 @@ async def enable(request: dict[str, Any], vault: Vault, config: Config) -> None:
 
 
 async def replace_token(token: str, vault: Vault) -> None:
-    """The old token stays unless the relay takes the new one, and as the same user's."""
+    """Store a new token, if the relay accepts it and it belongs to the same user."""
     if vault.fault:
         raise Failure(vault.fault)
     if (enrolment := vault.state.enrolment) is None:
@@ -78,7 +78,7 @@ async def replace_token(token: str, vault: Vault) -> None:
 
 
 def disable(vault: Vault, *, forget: bool) -> None:
-    """The local half. What the relay must be told is left in the state for `Revoker`."""
+    """Erase the enrolment on this device, and leave a revocation for `Revoker` to send."""
     if forget and vault.fault:
         vault.start_afresh()
     if vault.fault:
@@ -114,7 +114,7 @@ async def try_to_erase_cards(vault: Vault, presenter: Presenter) -> None:
 async def obey_without_agent(
     request: dict[str, Any], vault: Vault, config_file: str | None, socket: str | None
 ) -> dict[str, Any]:
-    """The caller holds the vault's lock."""
+    """Carry out a command while no agent runs. The caller holds the vault's lock."""
     revoker = Revoker(vault)
     if request["command"] == "enable":
         await enable(request, vault, load_config(config_file))

@@ -1,4 +1,4 @@
-"""What is wrong right now, for `status`, the log and, once it has lasted, a notification."""
+"""The agent's current problems. They go to `status` and the log, and to a card if they last."""
 
 import asyncio
 import contextlib
@@ -14,7 +14,7 @@ from .cards import new_card
 
 log = logging.getLogger(__name__)
 
-# The things that can fail. Each plain topic is one more, under its URL.
+# The parts that can fail. Each topic is a part too, named by its URL.
 STATE, RELAY, TRANSPORT, ENDPOINT = "state", "relay", "transport", "endpoint"
 ANSWERS, BROKER, APPS = "answers", "broker", "apps"
 
@@ -25,9 +25,10 @@ OUTAGE_CARD_SECONDS = 7 * 86400
 class Health:
     def __init__(self, outage_seconds: float) -> None:
         self.problems: dict[str, str] = {}
-        self.working: set[str] = set()  # a part that has not yet been tried is in neither
+        self.working: set[str] = set()  # an untried part is neither here nor in `problems`
         self.outage_seconds = outage_seconds
-        self._due: dict[str, float] = {}  # on the loop's clock, so time asleep does not count
+        # When each problem becomes a card, by the loop's clock, which stops during sleep.
+        self._due: dict[str, float] = {}
         self._changed = asyncio.Event()
 
     def report(self, part: str, problem: str | None, *, announce_in: float | None = None) -> None:
@@ -42,14 +43,14 @@ class Health:
         if problem not in self.problems.values():
             log.warning("%s", problem)
         self.problems[part] = problem
-        if part != BROKER:  # which could not show it
+        if part != BROKER:  # a broker that is away cannot show a card
             wait = self.outage_seconds if announce_in is None else announce_in
             due = asyncio.get_running_loop().time() + min(wait, self.outage_seconds)
             self._due[part] = min(due, self._due.get(part, due))
             self._changed.set()
 
-    def doubt_of(self, part: str) -> str | None:
-        """A part's problem, for `status`. None only if it is known to work."""
+    def problem_of(self, part: str) -> str | None:
+        """A part's problem, or "connecting" if it is untried. None only if it works."""
         return None if part in self.working else self.problems.get(part, _("connecting"))
 
     def forget(self, *parts: str) -> None:
@@ -60,6 +61,7 @@ class Health:
         self._changed.set()
 
     async def announce(self, link: BrokerLink) -> NoReturn:
+        """Keep one card that lists the lasting problems, and remove it when they are over."""
         await _tell(link, [])  # to take back a card from before a restart
         announced: set[str] = set()
         while True:

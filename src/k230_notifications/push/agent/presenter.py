@@ -1,7 +1,7 @@
 """The agent's side of the broker: it hands over cards, and takes the owner's responses.
 
 Only the broker keeps cards. Each is durable and has a key, so handing it over twice shows it once.
-A reader of a feed or a topic therefore moves its place on only after `apply` returns, and a crash
+A reader of a feed or a topic therefore moves its cursor on only after `apply` returns, and a crash
 on either side loses nothing. A card that no server would bring again waits in the state's outbox
 until the broker has it on disk.
 
@@ -33,7 +33,7 @@ UNSAVED_SECONDS = 30.0  # between tries, while the broker's disk fails
 
 
 class Presenter:
-    """Calls wait for as long as the broker is away."""
+    """Talks to the broker. Its coroutines wait for as long as the broker is away."""
 
     def __init__(self, link: BrokerLink, vault: Vault, health: Health) -> None:
         self.respond: Callable[[Notice], Awaitable[None]] | None = None
@@ -51,24 +51,25 @@ class Presenter:
             await self._link.listen(self._notices.put_nowait, self._connected)
 
     async def apply(self, changes: Iterable[Change]) -> None:
-        await self._outbox_tried.wait()  # a change may be to a card that waits there
+        """Show and close cards, in order."""
+        await self._outbox_tried.wait()  # a change may refer to a card in the outbox
         for change in changes:
             if isinstance(change, Close):
-                with contextlib.suppress(Refused):  # it has gone already
+                with contextlib.suppress(Refused):  # the card has gone already
                     await self._link.insist(operations.WITHDRAW({"tag": change.tag, "keep": True}))
-            elif not await self._emit(change):
+            elif not await self._emit(change) and not change.get("private"):
                 if not self._vault.state.outbox:  # otherwise a retry is due already
                     self._posted.set()
                 self._vault.state.post(change)
 
     def post(self, card: "Emit") -> None:
-        """Show a card of the agent's own. It is saved with whatever else has changed."""
+        """Save one of the agent's own cards in the outbox, and have it shown."""
         self._vault.state.post(card)
         self._vault.try_save()
         self._posted.set()
 
     def send_outbox(self) -> None:
-        """Call when the state has been loaded again."""
+        """Send the outbox of a state that has just been loaded again."""
         self._outbox_tried.clear()
         self._posted.set()
 
@@ -85,7 +86,7 @@ class Presenter:
                 await self._link.insist(operations.WITHDRAW({"category": category}))
 
     async def _emit(self, card: "Emit") -> bool:
-        """False if the broker shows the card but could not save it."""
+        """Hand over one card. Returns False if the broker shows it but could not save it."""
         try:
             await self._link.insist(operations.EMIT(card))
         except Refused as refusal:
@@ -111,7 +112,7 @@ class Presenter:
     async def _take_responses(self) -> NoReturn:
         while True:
             notices = [await self._notices.get()]
-            while not self._notices.empty():  # Clear all is then one write
+            while not self._notices.empty():  # so that "Clear all" costs one write
                 notices.append(self._notices.get_nowait())
             for notice in notices:
                 if self.respond:

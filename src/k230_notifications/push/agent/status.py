@@ -1,4 +1,4 @@
-"""The answer to `status`. No I/O."""
+"""Building the report that `status` prints. No I/O."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -7,7 +7,7 @@ from ...base.language import _
 from .. import api
 from .state import enrolment as phases
 from .state.enrolment import Enrolment
-from .state.records import App, State
+from .state.records import AgentState, RegisteredApp
 
 OFF, PENDING, ACTIVE, ERROR = "Off", "Pending", "Active", "Error"
 
@@ -25,7 +25,7 @@ _WAITING_FOR = {
 
 
 def describe(
-    stored: State,
+    stored: AgentState,
     *,
     fault: str | None,
     is_running: bool = False,
@@ -33,7 +33,7 @@ def describe(
     problems: Sequence[str] = (),
     revocation_problems: Mapping[str, str] | None = None,
     topics: Sequence[tuple[str, str | None]] = (),
-    app_problem: Callable[[App], str | None] = lambda app: NOT_RUNNING,
+    app_problem: Callable[[RegisteredApp], str | None] = lambda app: NOT_RUNNING,
 ) -> dict[str, Any]:
     """The report. It holds no token, key, endpoint or topic, so it is safe in a bug report."""
     enrolment = stored.enrolment

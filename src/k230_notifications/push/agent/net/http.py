@@ -91,7 +91,7 @@ class Socket(NamedTuple):
             raise _silent(self.peer) from None
 
 
-class Response:
+class HttpResponse:
     """A reply that is read as it comes. A read that is cancelled loses nothing."""
 
     head: Head
@@ -146,10 +146,10 @@ async def fetch(
 
 
 @asynccontextmanager
-async def stream(request: Request, silence: float) -> AsyncIterator[Response]:
+async def stream(request: Request, silence: float) -> AsyncIterator[HttpResponse]:
     """A reply that may last for as long as it never pauses for `silence` seconds."""
     async with connected(request) as socket:
-        response = Response(socket, silence)
+        response = HttpResponse(socket, silence)
         await response.start(request)
         yield response
 

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ....base.language import _
 from ....base.wall_timer import boot_time
 from ... import api
-from ..config import Address
+from ..config import NtfyAddress
 from . import http
 from .stream import Lines
 from .trouble import Trouble
@@ -23,8 +23,8 @@ from .trouble import Trouble
 if TYPE_CHECKING:
     from .websocket import WebSocket
 
-RATE_LIMIT_SECONDS = 10.0  # ntfy sends no Retry-After, and earns back a request every 5 s
-REPLAY_PAUSE_SECONDS = 0.3  # nothing marks the end of a replay but a pause
+RATE_LIMIT_SECONDS = 10.0  # ntfy sends no Retry-After, and allows one more request every 5 s
+REPLAY_PAUSE_SECONDS = 0.3  # ntfy does not mark the end of a replay, so a pause stands for it
 BATCH_LINES = 100
 
 
@@ -41,7 +41,7 @@ class Line(NamedTuple):
     tags: tuple[str, ...] = ()
     click: str = ""
     sequence_id: str = ""
-    expires: int = 0  # when it leaves the server's cache, if it is in it
+    expires: int = 0  # when the server drops it from its cache; 0 if it is not cached
     links: tuple[tuple[str, str], ...] = ()  # the URL and label of each view action and attachment
     is_markdown: bool = False
 
@@ -50,27 +50,27 @@ class TopicRefused(Trouble):
     """The server will not serve one of the topics, and does not say which."""
 
 
-def secret_topic(service: Address, secret: str) -> Address:
+def secret_topic(service: NtfyAddress, secret: str) -> NtfyAddress:
     """A topic for Web Push. ntfy counts only `up` and 12 characters as one."""
     digest = hashlib.sha256(f"{secret} {service.url}".encode()).digest()
     name = "up" + base64.urlsafe_b64encode(digest)[:12].decode()
-    return Address(f"{service.url}/{name}", service.token_file)
+    return NtfyAddress(f"{service.url}/{name}", service.token_file)
 
 
-def endpoint_of(topic: Address) -> str:
+def endpoint_of(topic: NtfyAddress) -> str:
     """Where to post bytes that ntfy must not take for text or a file."""
     return f"{topic.url}?up=1"
 
 
 async def follow(
-    topics: Address, since: str, *, peer: str, silence: float
+    topics: NtfyAddress, since: str, *, peer: str, silence: float
 ) -> AsyncGenerator[list[Line]]:
     """One connection's lines. The address ends in a topic, or several with commas between."""
     from .websocket import websocket
 
     request = http.Request(f"{topics.url}/ws", peer, topics.token(), {"since": since})
     async with contextlib.AsyncExitStack() as stack:
-        source: WebSocket | http.Response
+        source: WebSocket | http.HttpResponse
         source = await stack.enter_async_context(websocket(request, silence))
         if source.head.status not in (101, 401, 429):
             await stack.aclose()
@@ -90,8 +90,8 @@ async def follow(
     raise http.closed(peer)
 
 
-async def _batches(source: "WebSocket | http.Response") -> AsyncGenerator[list[Line]]:
-    """A live message comes at once. Replayed ones come together, so that they share one cue."""
+async def _batches(source: "WebSocket | http.HttpResponse") -> AsyncGenerator[list[Line]]:
+    """Yield a live line at once, and replayed lines in batches, which can share one alert."""
     lines, opened_at, clock_at_boot = Lines(), 0, 0.0
     batch: list[Line] = []
     while True:
@@ -121,7 +121,10 @@ async def _batches(source: "WebSocket | http.Response") -> AsyncGenerator[list[L
 
 
 def parse_line(raw: bytes) -> Line:
-    """ValueError only if it is not ntfy's at all: an odd field must not block all that follows."""
+    """Read one line of the stream. Raises ValueError if it is not an ntfy event at all.
+
+    A field of the wrong type gets its default, so that one odd message cannot block the stream.
+    """
     match json.loads(raw):
         case {"event": str(event), "id": str(line_id), "time": int(time), **rest} if (
             0 <= time <= api.LARGEST_NUMBER

@@ -28,10 +28,11 @@ class Lines:
         return [line for line in whole if line.strip()]
 
 
-class Stream(Generic[T]):
-    """`connect` makes one connection and yields what it brings, until it raises `Trouble`.
+class LastingStream(Generic[T]):
+    """Keeps a connection to a server open, with a back-off between tries.
 
-    Each item goes to `receive`, and each trouble to `failed`, which may raise to end `run`.
+    `connect` makes one connection and yields what it brings, until it raises `Trouble`. Each
+    item goes to `receive`, and each trouble to `failed`, which may raise to end `run`.
     """
 
     def __init__(
@@ -74,7 +75,7 @@ class Stream(Generic[T]):
         steady_at = clock() + STEADY_SECONDS
         async with contextlib.aclosing(self._connect()) as items:
             while not self._wants_new_connection:
-                # Only the wait for the server can be cut short: what was read is seen through.
+                # `reconnect` may interrupt this wait, but never the handling of an item.
                 try:
                     async with asyncio.timeout(None) as self._waiting:
                         item = await anext(items)

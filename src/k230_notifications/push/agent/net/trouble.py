@@ -1,4 +1,4 @@
-"""A failure outside the agent, and the wait before the next try."""
+"""The error for a server or bus that fails, and the back-off before the next try."""
 
 from ....base.network import is_offline
 from ....base.tasks import Retry
@@ -9,7 +9,10 @@ LONGEST_WAIT_SECONDS = 300.0
 
 
 class Trouble(Exception):
-    """The message is for the owner, in their language, and holds no secret."""
+    """A failure outside the agent. Its message is for the owner, and holds no secret.
+
+    `retry_after` is the least wait in seconds. `needs_owner` says that waiting will not help.
+    """
 
     def __init__(self, reason: str, *, retry_after: float = 0, needs_owner: bool = False) -> None:
         super().__init__(reason)
@@ -18,7 +21,7 @@ class Trouble(Exception):
 
 
 class ServerRetry(Retry):
-    """With no network there is little to try until one comes, which hurries every wait."""
+    """A back-off that waits its longest while the device is offline. Going online ends it."""
 
     def __init__(self, url: str) -> None:
         super().__init__(FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS)

@@ -1,4 +1,4 @@
-"""The relay's HTTP API, and its clock."""
+"""A client of the relay's HTTP API. It also keeps the relay's time, from its replies."""
 
 import contextlib
 import json
@@ -13,9 +13,9 @@ from ... import api, webpush
 from ..net import http
 from ..net.stream import Lines
 from ..net.trouble import Trouble
-from ..state.enrolment import Account, Answer, Enrolment, Proof
+from ..state.enrolment import Enrolment, Proof, QueuedAnswer, RelayLogin
 from . import replies
-from .replies import Capabilities, Page
+from .replies import Capabilities, CheckedPage
 
 T = TypeVar("T")
 
@@ -23,13 +23,13 @@ PICTURE_SECONDS = 600.0  # the largest, at the speed of a poor mobile link
 
 _ENABLE_AGAIN = _("run `k230-push-agent disable`, then `enable`")
 
-# The refusals that waiting will not cure.
+# Messages for the statuses that only the owner or the operator can mend.
 _FOR_THE_OWNER = {
     401: _("the relay does not accept the token; give a new one to `k230-push-agent token`"),
     403: _("the relay does not allow this user those sessions; ask its operator"),
     422: _("the relay refuses the request"),
 }
-# More exact, where the relay gives a code.
+# More exact messages, by the error code in the relay's reply.
 _MEANINGS = {
     "no-route": _("there is no relay at that URL"),
     "unsafe-endpoint": _("the relay sends only to public HTTPS; see its --allow-endpoint"),
@@ -40,7 +40,7 @@ _MEANINGS = {
 
 
 class Superseded(Trouble):
-    """The relay's record is not the one that the agent holds."""
+    """The relay holds a registration other than the agent's current one."""
 
 
 class Unknown(Superseded):
@@ -62,7 +62,7 @@ class Invalid(Trouble):
 
 
 class Relay:
-    def __init__(self, account: Account) -> None:
+    def __init__(self, account: RelayLogin) -> None:
         self.url = account.url
         self._account = account
         self._clock_at_boot = time.time() - boot_time()
@@ -79,7 +79,7 @@ class Relay:
         )
 
     async def register(self, enrolment: Enrolment, capabilities: Capabilities) -> int:
-        """Returns the new generation."""
+        """Send the PUT of an attempt, and return the new generation."""
         nonce, revision = enrolment.nonce, enrolment.revision
         request: dict[str, object] = {
             "endpoint": enrolment.endpoint,
@@ -116,7 +116,9 @@ class Relay:
         path = api.REGISTRATION.format(installation_id=installation_id)
         await self._call("DELETE", path, replies.check_revocation)
 
-    async def page(self, enrolment: Enrolment, after: int, limit: int = api.PAGE_EVENTS) -> Page:
+    async def page(
+        self, enrolment: Enrolment, after: int, limit: int = api.PAGE_EVENTS
+    ) -> CheckedPage:
         generation = enrolment.generation or 1
         return await self._call(
             "GET",
@@ -126,11 +128,11 @@ class Relay:
             generation=generation,
             after=after,
             limit=limit,
-            acknowledge=1,  # the relay need not send hints for what came before
+            acknowledge=1,  # lets the relay drop unsent hints for events up to `after`
         )
 
-    async def answer(self, installation_id: str, answer: Answer) -> str:
-        """Returns the outcome."""
+    async def answer(self, installation_id: str, answer: QueuedAnswer) -> str:
+        """Send an answer, and return its outcome: accepted, late or gone."""
         body: api.Answer = {"event_id": answer.event_id}
         if answer.choice is not None:
             body["choice"] = answer.choice
@@ -144,7 +146,7 @@ class Relay:
         await self._call("POST", path, dict, body=api.Dismissals(event_ids=event_ids))
 
     async def picture(self, event_id: str) -> bytes | None:
-        """None if it will never be had, as when its event has ended."""
+        """Fetch an event's picture. None if it is gone for good, or too large."""
         request = self._request(api.PICTURE.format(event_id=event_id))
         try:
             head, content = await http.fetch(request, api.PICTURE_BYTES, PICTURE_SECONDS)

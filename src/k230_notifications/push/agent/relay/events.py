@@ -11,15 +11,15 @@ from ..cards import (
     LABEL_BYTES,
     LOUDNESS,
     RELAY_CATEGORY,
+    CardContext,
     Change,
     Close,
-    Context,
     links_of,
     new_card,
     source_of,
 )
 from ..config import SHOWABLE_KINDS, Config
-from ..state.enrolment import Answer, Enrolment
+from ..state.enrolment import Enrolment, QueuedAnswer
 from .replies import CheckedEvent
 
 if TYPE_CHECKING:
@@ -53,10 +53,10 @@ def changes_of(
 
 
 def card_of(event: CheckedEvent, enrolment: Enrolment, config: Config, now: float) -> "Emit":
-    """An event that has just expired still gets a second, after which it is in Earlier."""
+    """The card for an event. One that has just expired gets a second, and so reaches Earlier."""
     is_question = bool(event.choices or event.takes_text)
     question = event.title if is_question and not event.is_private else ""
-    context = Context(
+    context = CardContext(
         enrolment.installation_id, event.event_id, event.cursor, event.choices, question
     )
     fields: Emit = {
@@ -108,7 +108,7 @@ def card_about_losses(enrolment: Enrolment) -> "Emit":
     return new_card(tag, summary, body, fields)
 
 
-def card_about_answer(answer: Answer, outcome: str) -> "Emit":
+def card_about_answer(answer: QueuedAnswer, outcome: str) -> "Emit":
     reason = {
         "late": _("Another answer came first."),
         "gone": _("The question had expired, or was taken back."),

@@ -18,7 +18,7 @@ from ..state.enrolment import Enrolment
 from ..state.vault import Vault
 from . import events
 from .client import Relay
-from .replies import Page
+from .replies import CheckedPage
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ MOST_PAGES = 1000  # ten times what a relay keeps for a user
 WANTED_PICTURES = 64  # history holds no more cards than this
 
 
-class Feed:
+class FeedReader:
     def __init__(
         self, enrolment: Enrolment, relay: Relay, vault: Vault, presenter: Presenter, config: Config
     ) -> None:
@@ -70,7 +70,7 @@ class Feed:
                         wanted |= others
                     await self._pictures_retry.wait(trouble.retry_after)
 
-    async def _show(self, page: Page, backlog: Backlog) -> None:
+    async def _show(self, page: CheckedPage, backlog: Backlog) -> None:
         """Hand a page's cards to the broker, and only then move the cursor past them."""
         enrolment, config = self._enrolment, self._config
         changes: list[Change] = []

@@ -43,7 +43,7 @@ class CheckedEvent(NamedTuple):
     is_resolved: bool = False
 
 
-class Page(NamedTuple):
+class CheckedPage(NamedTuple):
     events: list[CheckedEvent]
     next_cursor: int
     has_more: bool
@@ -53,7 +53,7 @@ class Page(NamedTuple):
 
 
 def capabilities_in(reply: dict[str, Any], relay_url: str, scope: str) -> Capabilities:
-    """Trouble if this relay cannot serve the agent."""
+    """Read the capabilities. Raises `Trouble` if this relay cannot serve the agent."""
     if reply.get("schema") != api.SCHEMA:
         raise _unfit(_("the relay speaks another version of the API; update the older of the two"))
     if reply.get("enabled") is not True:
@@ -70,7 +70,7 @@ def capabilities_in(reply: dict[str, Any], relay_url: str, scope: str) -> Capabi
         raise _unfit(text.format(feature=missing[0]))
     service = fields.optional("push_service_url", str)
     service = base_url(service) if service else ""
-    # What is loopback to a distant relay would be some other program on this device.
+    # A remote relay must not point the agent at a program on this device.
     usable = service and (is_loopback(relay_url) or not is_loopback(service))
     offered = fields.each("event_kinds", str) or FROZEN_KINDS
     return Capabilities(
@@ -83,7 +83,7 @@ def capabilities_in(reply: dict[str, Any], relay_url: str, scope: str) -> Capabi
 
 
 def generation_in(reply: dict[str, Any], nonce: str, revision: int) -> int:
-    """From the reply to a registration."""
+    """The generation in the reply to a PUT, which must repeat its nonce and revision."""
     _expect(reply, status=api.PENDING, registration_nonce=nonce, registration_revision=revision)
     return _number(Fields(reply, ValueError), "generation", least=1)
 
@@ -97,7 +97,7 @@ def check_revocation(reply: dict[str, Any]) -> None:
 
 
 def outcome_in(reply: dict[str, Any]) -> str:
-    """From the reply to an answer."""
+    """The outcome in the reply to an answer."""
     return Fields(reply, ValueError).shaped(api.AnswerReceipt)["outcome"]
 
 
@@ -109,7 +109,9 @@ def message_in(line: dict[str, Any] | None) -> bytes | None:
     return None if event == "open" else b""
 
 
-def page_in(reply: dict[str, Any], enrolment: Enrolment, generation: int, after: int) -> Page:
+def page_in(
+    reply: dict[str, Any], enrolment: Enrolment, generation: int, after: int
+) -> CheckedPage:
     _expect(
         reply,
         installation_id=enrolment.installation_id,
@@ -123,7 +125,7 @@ def page_in(reply: dict[str, Any], enrolment: Enrolment, generation: int, after:
     for each in fields.each("events", dict):
         events.append(_event(Fields(each, ValueError), after=cursor))
         cursor = events[-1].cursor
-    return Page(
+    return CheckedPage(
         events,
         # A page that promises more without moving on would be read for ever.
         _number(fields, "next_cursor", least=max(cursor, after + has_more)),

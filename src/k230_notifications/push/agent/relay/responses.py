@@ -14,12 +14,12 @@ from ....base.language import _
 from ....base.tasks import spawn
 from ....wire.text import cut
 from ... import api
-from ..cards import Context, new_card
+from ..cards import CardContext, new_card
 from ..config import Config
 from ..health import ANSWERS, Health
 from ..net.trouble import ServerRetry, Trouble
 from ..presenter import Presenter
-from ..state.enrolment import Answer, Enrolment
+from ..state.enrolment import Enrolment, QueuedAnswer
 from ..state.vault import Vault
 from . import events
 from .client import Invalid, Relay
@@ -30,11 +30,11 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-UNSENT_ANSWER_SECONDS = 30.0  # the owner thinks it is on its way, so is soon told that it is not
+UNSENT_ANSWER_SECONDS = 30.0  # short, because the owner believes that the answer was sent
 FAILURE_CARD_SECONDS = 60
 
 
-class Responses:
+class Responder:
     def __init__(
         self,
         enrolment: Enrolment,
@@ -56,7 +56,7 @@ class Responses:
 
     async def take(self, notice: "Notice") -> None:
         """Act on one notice from the broker. The caller saves the state afterwards."""
-        context = Context.decode(text) if (text := notice.get("context")) else None
+        context = CardContext.decode(text) if (text := notice.get("context")) else None
         if notice["notice"] == "invoked" and notice["index"] is None:
             # Not in the background: the dismissal that follows a tap takes the event off the feed.
             await self._follow_tap(notice, context)
@@ -99,7 +99,7 @@ class Responses:
                 del queued[event_id]
             self._vault.try_save()
 
-    async def _send_answer(self, answer: Answer) -> None:
+    async def _send_answer(self, answer: QueuedAnswer) -> None:
         try:
             outcome = await self._relay.answer(self._enrolment.installation_id, answer)
         except Invalid:
@@ -109,7 +109,7 @@ class Responses:
             self._presenter.post(events.card_about_answer(answer, outcome))
         self._vault.try_save()
 
-    async def _follow_tap(self, tap: "Invoked", context: Context | None) -> None:
+    async def _follow_tap(self, tap: "Invoked", context: CardContext | None) -> None:
         try:
             if not self._config.on_tap:
                 raise Trouble(_("push.toml has no on_tap"))
@@ -139,14 +139,14 @@ class Responses:
         raise Trouble(_("it has expired or was taken back, or the relay is not ready"))
 
 
-def _answer_in(notice: "Notice", context: Context) -> Answer | None:
+def _answer_in(notice: "Notice", context: CardContext) -> QueuedAnswer | None:
     event_id, question = context.event_id, context.question
     if notice["notice"] == "invoked" and notice["index"] is not None:
-        return Answer(event_id, choice=context.choices[notice["index"]], question=question)
+        return QueuedAnswer(event_id, choice=context.choices[notice["index"]], question=question)
     if notice["notice"] == "replied":
-        return Answer(event_id, text=cut(notice["text"], api.ANSWER_BYTES), question=question)
+        return QueuedAnswer(event_id, text=cut(notice["text"], api.ANSWER_BYTES), question=question)
     if notice["notice"] == "closed" and notice["reason"] == "dismissed":
-        return Answer(event_id)
+        return QueuedAnswer(event_id)
     return None
 
 

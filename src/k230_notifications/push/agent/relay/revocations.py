@@ -1,4 +1,4 @@
-"""Telling relays of disabled installations, for as long as that takes."""
+"""Telling a relay that push was disabled here, with retries until the relay has heard."""
 
 import asyncio
 import contextlib
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 class Revoker:
     def __init__(self, vault: Vault) -> None:
         self.problems: dict[str, str] = {}  # by installation id
-        self.is_trying = True  # until none is owed, or the relay has refused for good
+        self.is_trying = True  # False once each is sent, or refused for good
         self._vault = vault
         self._retry = Retry(FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS)
         self._woken = asyncio.Event()
@@ -40,7 +40,7 @@ class Revoker:
                 await self._woken.wait()
 
     async def try_all(self) -> bool:
-        """Whether some failed in a way that time may cure."""
+        """Send each revocation. Returns whether any failed in a way that is worth a retry."""
         return any(await asyncio.gather(*map(self._try, self._vault.state.revocations)))
 
     async def _try(self, revocation: Revocation) -> bool:
@@ -48,7 +48,7 @@ class Revoker:
         if revocation.distributor:
             from ..unifiedpush.connector import unregister
 
-            with contextlib.suppress(Trouble):  # with the keys gone, it can deliver nothing
+            with contextlib.suppress(Trouble):  # harmless: no key is left to read its messages
                 await unregister(revocation.distributor, revocation.transport_token)
         try:
             if revocation.reached_relay:

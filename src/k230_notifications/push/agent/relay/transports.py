@@ -1,6 +1,6 @@
 """The ways in which the relay's encrypted hints reach the device.
 
-Each gives the subscription an endpoint to register, and then the messages sent to it. The third
+Each gives the `RelayLink` an endpoint to register, and then the messages sent to it. The third
 way, through another program, is in `unifiedpush/connector.py`.
 """
 
@@ -9,9 +9,9 @@ from typing import NoReturn, Protocol
 
 from ....base.language import _
 from ... import api
-from ..config import Address, Config
+from ..config import Config, NtfyAddress
 from ..net import ntfy
-from ..net.stream import Stream
+from ..net.stream import LastingStream
 from ..net.trouble import Trouble
 from .client import Relay
 from .replies import Capabilities
@@ -32,10 +32,10 @@ class Transport(Protocol):
     def reconnect(self) -> None: ...
 
 
-def push_service(config: Config, capabilities: Capabilities) -> Address | None:
+def push_service(config: Config, capabilities: Capabilities) -> NtfyAddress | None:
     """The ntfy server for hints, or None to have them directly from the relay."""
     if capabilities.push_service:
-        return config.push_service or Address(capabilities.push_service)
+        return config.push_service or NtfyAddress(capabilities.push_service)
     # A server that is named for the distributor's sake may be one that the relay cannot reach.
     if capabilities.is_direct and (config.distributor or not config.push_service):
         return None
@@ -60,11 +60,11 @@ def direct(relay: Relay, installation_id: str, receiver: Receiver, silence: floa
     def connect() -> AsyncGenerator[bytes | None]:
         return relay.hints(installation_id, silence)
 
-    return Stream(relay.url, connect, receive, receiver.disconnected)
+    return LastingStream(relay.url, connect, receive, receiver.disconnected)
 
 
 def through_ntfy(
-    service: Address,
+    service: NtfyAddress,
     secret: str,
     receiver: Receiver,
     silence: float,
@@ -84,4 +84,4 @@ def through_ntfy(
         since = "all" if wants_replay() else "none"
         return ntfy.follow(topic, since, peer=_("the push service"), silence=silence)
 
-    return Stream(topic.url, connect, receive, receiver.disconnected)
+    return LastingStream(topic.url, connect, receive, receiver.disconnected)

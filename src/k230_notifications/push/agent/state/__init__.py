@@ -1,1 +1,1 @@
-"""What the agent remembers. Only `vault` does I/O."""
+"""What the agent keeps across restarts. Only `vault` does I/O."""

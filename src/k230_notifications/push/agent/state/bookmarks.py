@@ -1,11 +1,16 @@
-"""A place in a plain topic. Times are the server's."""
+"""How far the agent has read an ntfy topic. Times are the server's.
+
+ntfy can replay a topic from a time or from a message's id. A replay by id follows the order in
+which messages were stored, which can skip some, so the agent asks for a time. It asks for a little
+more than it needs, and drops the messages whose ids it has seen.
+"""
 
 from dataclasses import dataclass, field
 
 # ntfy stores a message a moment after it sends it, and a scheduled one up to 10 s after its time.
 OVERLAP_SECONDS = 60
-SEEN_IDS = 4096  # far more than ntfy accepts from one sender in that time
-USUAL_CACHE_SECONDS = 12 * 3600  # ntfy's default, until a message tells the server's own
+SEEN_IDS = 4096  # far more than ntfy accepts from one sender within the overlap
+USUAL_CACHE_SECONDS = 12 * 3600  # ntfy's default; each message tells the server's real value
 
 
 @dataclass(repr=False)
@@ -21,7 +26,7 @@ class Bookmark:
 
     @property
     def since(self) -> int:
-        """A time, because a replay by id goes in the order of storing, and can skip some."""
+        """The time from which to ask for a replay."""
         return max(self.start, self.time - OVERLAP_SECONDS)
 
     def advance(self, time: int) -> None:
@@ -38,7 +43,7 @@ class Bookmark:
             self.cached_id, self.cached_at, self.cache_seconds = message_id, time, expires - time
 
     def reopen(self, now: int) -> bool:
-        """Whether the stream was shut for longer than the server keeps its messages."""
+        """Note a new connection. Returns whether messages may have expired since the last."""
         if now < self.since:  # the server's clock was put back
             self.start = self.time = self.heard_at = now
             self.cached_id, self.cached_at = None, 0
@@ -48,6 +53,6 @@ class Bookmark:
         return True
 
     def expected_id(self, now: int) -> str | None:
-        """A message that the replay will bring, unless the server has lost its cache."""
+        """The id of a message that a replay must bring, unless the server has lost its cache."""
         is_kept = self.since <= self.cached_at and now < self.cached_at + self.cache_seconds
         return self.cached_id if is_kept else None

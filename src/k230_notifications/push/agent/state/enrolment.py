@@ -36,7 +36,7 @@ it, where otherwise it would have made the registration pending again, and push 
 The end. Disabling erases the keys at once, and leaves a `Revocation` to send. An installation that
 is revoked, by either side, never comes back: enabling again makes a new one.
 
-This module holds the rules and does no I/O; `relay/subscription.py` takes the steps. Times are the
+This module holds the rules and does no I/O; `relay/link.py` takes the steps. Times are the
 relay's, because the device's clock may be years out.
 """
 
@@ -46,7 +46,7 @@ from dataclasses import dataclass, field
 from ... import api, webpush
 from ...hint import Hint
 
-QUEUED_PROOFS = 8  # one is expected; a stray one must not displace it
+QUEUED_PROOFS = 8  # only one is expected, but a stray challenge must not displace it
 CLOCK_SLACK_SECONDS = 5  # the Date header is rounded down, and takes time to arrive
 
 # An enrolment's phases.
@@ -63,7 +63,7 @@ def new_token() -> str:
 
 
 @dataclass(frozen=True)
-class Account:
+class RelayLogin:
     url: str
     token: str = field(repr=False)
     profile: str | None = None
@@ -71,6 +71,8 @@ class Account:
 
 @dataclass(frozen=True)
 class Proof:
+    """A challenge that the device has decrypted, and must send back."""
+
     generation: int
     challenge: str = field(repr=False)
     expires_at: float
@@ -80,7 +82,7 @@ class Proof:
 class Enrolment:
     """One act of consent. Enabling again makes another, with a new id and new keys."""
 
-    account: Account
+    account: RelayLogin
     sessions: list[str] | None  # None: whichever the relay's policy allows
     distributor: str | None
     installation_id: str = field(default_factory=lambda: secrets.token_hex(16))
@@ -95,7 +97,7 @@ class Enrolment:
     attempted_at: float = 0
     proofs: list[Proof] = field(default_factory=list)
     cursor: int = 0
-    # What the feed has said was lost, until one card has told the owner.
+    # Losses that the feed has reported, and that no card has told of yet.
     expired_events: int = 0
     has_gap: bool = False
     has_advised_on_loudness: bool = False
@@ -116,15 +118,15 @@ class Enrolment:
     def use_endpoint(self, endpoint: str) -> None:
         if endpoint != self.endpoint:
             self.endpoint = endpoint
-            self.lose_authority()
+            self.abandon_attempt()
 
     def give_up_endpoint(self) -> None:
-        """The registration stands, and its feed can be read, until another endpoint comes."""
+        """Have the transport make a new endpoint. The feed can still be read until it comes."""
         self.transport_token = new_token()
         self.endpoint = None
 
-    def lose_authority(self) -> None:
-        """Nothing that the relay has issued so far counts from here on: no hint, proof or page."""
+    def abandon_attempt(self) -> None:
+        """Go back to NEW. Hints, challenges and pages of the attempt so far are then ignored."""
         if self.phase != REVOKED:
             self.phase = NEW
         self.nonce = new_token()
@@ -133,7 +135,7 @@ class Enrolment:
 
     def revoke(self) -> None:
         self.phase = REVOKED
-        self.lose_authority()
+        self.abandon_attempt()
 
     def has_waited_in_vain(self, now: float) -> bool:
         return self.phase == WAITING and self.proof() is None and now >= self.deadline
@@ -146,7 +148,7 @@ class Enrolment:
         return not in_time or (proof is not None and proof.expires_at <= now)
 
     def begin_attempt(self, now: float) -> None:
-        self.lose_authority()
+        self.abandon_attempt()
         self.revision += 1
         self.attempted_at = now
         self.phase = REGISTERING
@@ -157,7 +159,10 @@ class Enrolment:
             self.phase = WAITING
 
     def offer_proof(self, hint: Hint) -> bool:
-        """Whether it was kept. A proof can overtake the reply that names its generation."""
+        """Keep a hint's challenge if it is for this attempt, and return whether it was kept.
+
+        The challenge can arrive before the reply to the PUT, while the generation is unknown.
+        """
         if (
             hint.challenge is None
             or hint.registration_nonce != self.nonce
@@ -194,9 +199,9 @@ class Enrolment:
 
 @dataclass(frozen=True)
 class Revocation:
-    """Owed to a relay. It keeps its own account, and is never sent with another."""
+    """A DELETE that is still to be sent, with the login of the enrolment that it ends."""
 
-    account: Account
+    account: RelayLogin
     installation_id: str
     reached_relay: bool
     distributor: str | None
@@ -204,8 +209,8 @@ class Revocation:
 
 
 @dataclass(frozen=True, repr=False)
-class Answer:
-    """The owner's, kept until the relay has it. With neither choice nor text it is a dismissal."""
+class QueuedAnswer:
+    """An answer that the relay has yet to get. With neither choice nor text it is a dismissal."""
 
     event_id: str
     choice: str | None = None

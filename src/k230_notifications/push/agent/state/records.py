@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ....wire.limits import LONGEST_TTL_SECONDS
-from ..cards import Context, links_of, source_of
+from ..cards import CardContext, links_of, source_of
 from .bookmarks import Bookmark
-from .enrolment import Account, Answer, Enrolment, Proof, Revocation, new_token
+from .enrolment import Enrolment, Proof, QueuedAnswer, RelayLogin, Revocation, new_token
 
 if TYPE_CHECKING:
     from ....wire.messages import Emit
@@ -20,7 +20,7 @@ HELD_DISMISSALS = 1000
 
 
 @dataclass(repr=False)
-class App:
+class RegisteredApp:
     """An app's registration with the agent's UnifiedPush distributor."""
 
     service: str  # its name on the session bus
@@ -33,19 +33,19 @@ class App:
 
 
 @dataclass(repr=False)
-class State:
+class AgentState:
     enrolment: Enrolment | None = None
-    has_revoked_cards: bool = False  # the broker may still keep some
-    answers: dict[str, Answer] = field(default_factory=dict)  # by event id
+    has_revoked_cards: bool = False  # push was disabled, and its cards are not yet erased
+    answers: dict[str, QueuedAnswer] = field(default_factory=dict)  # by event id
     revocations: list[Revocation] = field(default_factory=list)
-    apps: dict[str, App] = field(default_factory=dict)  # by token
+    apps: dict[str, RegisteredApp] = field(default_factory=dict)  # by token
     bookmarks: dict[str, Bookmark] = field(default_factory=dict)  # by the topic's URL
     outbox: "list[Emit]" = field(default_factory=list)  # cards that the broker has yet to save
 
     def post(self, card: "Emit") -> None:
         self.outbox = [*self.outbox, card][-OUTBOX_CARDS:]
 
-    def queue(self, answer: Answer) -> None:
+    def queue(self, answer: QueuedAnswer) -> None:
         """Keep an answer for the relay. Only the first for an event counts."""
         if not answer.is_dismissal or len(self.answers) < HELD_DISMISSALS:
             self.answers.setdefault(answer.event_id, answer)
@@ -65,7 +65,7 @@ class State:
                 old.transport_token,
             )
         )
-        old.revoke()  # for work that still holds it
+        old.revoke()  # so that a request under way ignores its reply
 
     def records(self) -> Iterator[Record]:
         """The most important first, since a file that is cut short loses its end.
@@ -90,12 +90,12 @@ class State:
             case {"has_revoked_cards": value}:
                 self.has_revoked_cards = value
             case {"answer": fields}:
-                self.queue(Answer(**fields))
+                self.queue(QueuedAnswer(**fields))
             case {"revocation": fields}:
                 self.revocations.append(Revocation(**_with_account(fields)))
             case {"app": fields}:
                 fields["messages"] = [tuple(each) for each in fields["messages"]]
-                self.apps[fields["token"]] = App(**fields)
+                self.apps[fields["token"]] = RegisteredApp(**fields)
             case {"bookmark": fields, "url": url}:
                 self.bookmarks[url] = Bookmark(**fields)
             case {"outbox": card}:
@@ -128,15 +128,15 @@ def _card_of_version_2(held: Record, enrolment: Enrolment | None) -> "Emit":
     waited = max(0.0, time.time() - held["arrived_at"])
     left = (card.get("ttl") or 0) - waited
     card["age"] = min((card.get("age") or 0) + waited, LONGEST_TTL_SECONDS)
-    card["ttl"] = left if left >= 1 else None  # the clock may be wrong, so it gets the usual time
+    card["ttl"] = left if left >= 1 else None  # the clock may be wrong, so do not drop the card
     card["links"] = links_of([(card.pop("link", None) or "", "")])
     if (event := held["receipt"]) and enrolment:
         about = event["event_id"], event["cursor"], event["choices"], card["summary"] or ""
-        card["context"] = Context(enrolment.installation_id, *about).encode()
+        card["context"] = CardContext(enrolment.installation_id, *about).encode()
         card["subsource"] = source_of(event["session_id"])
         card["private"], card["discreet"] = None, True
     return card
 
 
 def _with_account(fields: Record) -> Record:
-    return fields | {"account": Account(**fields["account"])}
+    return fields | {"account": RelayLogin(**fields["account"])}

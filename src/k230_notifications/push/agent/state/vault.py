@@ -18,7 +18,7 @@ from ....base.files import lock, write_atomically
 from ....base.language import _
 from ....base.program import Failure
 from ..cards import new_card
-from .records import Record, State, split_version_1
+from .records import AgentState, Record, split_version_1
 
 if TYPE_CHECKING:
     from ....wire.messages import Emit
@@ -38,27 +38,29 @@ _UNOPENED = (InvalidTag, *stored.MALFORMED)
 class Vault:
     def __init__(self, folder: Path) -> None:
         self.path = folder / "push.state"
-        self.state = State()
+        self.state = AgentState()
         self.fault: str | None = None  # why the file cannot be opened; nothing is saved over it
         self.report: Callable[[str | None], None] = lambda problem: None  # for `try_save`
         self._key_file = folder / "push.key"
-        self._damage: stored.Damage | None = None  # until the original is set aside
+        self._damage: stored.Damage | None = (
+            None  # set until the damaged file has been copied aside
+        )
         self._saved: bytes | None = None  # a digest, to spare the flash a needless write
         credentials = os.environ.get("CREDENTIALS_DIRECTORY")
         offered = Path(credentials, CREDENTIAL) if credentials else None
         self._credential = offered if offered and offered.exists() else None
 
     def lock(self) -> bool:
-        """Become the only writer until this process ends. False if another is."""
+        """Become the only writer until this process ends. False if another process has the lock."""
         return lock(self.path.with_suffix(".lock")) is not None
 
     def load(self) -> None:
-        """It writes nothing. Damage costs the records that it touched, and leaves a card."""
+        """Read the file, without writing. Damaged records are skipped, and a card says so."""
         try:
             self.state, self.fault = self._read(), None
         except Failure as failure:
             advice = _("to start afresh, run `k230-push-agent disable --forget`")
-            self.state, self.fault = State(), f"{failure}; {advice}"
+            self.state, self.fault = AgentState(), f"{failure}; {advice}"
 
     def save(self) -> None:
         if self.fault:
@@ -91,27 +93,27 @@ class Vault:
         return True
 
     def start_afresh(self) -> None:
-        """The file that cannot be opened, and its key, are kept under other names."""
+        """Begin with an empty state. The unreadable file and its key are kept under other names."""
         try:
             for path in filter(os.path.lexists, (self._key_file, self.path)):
                 path.replace(path.with_name(f"{path.name}.unreadable"))
         except OSError as error:
             raise Failure(f"cannot move {error.filename}: {error.strerror}") from error
-        self.state, self.fault = State(has_revoked_cards=True), None
+        self.state, self.fault = AgentState(has_revoked_cards=True), None
 
     def _sealed(self, cipher: AESGCM, content: bytes) -> Record:
         nonce = os.urandom(NONCE_BYTES)
         sealed = cipher.encrypt(nonce, content, _PURPOSE)
         return {"credential": bool(self._credential), "nonce": nonce, "sealed": sealed}
 
-    def _read(self) -> State:
+    def _read(self) -> AgentState:
         if os.path.lexists(self.path) and not os.access(self.path, os.R_OK):
             raise self._failure(_("cannot read {path}; give it back to the agent's user"))
         loaded = stored.read(self.path, FORMAT, dict)
         envelopes, damage = loaded.values, loaded.damage
         if damage and damage.newer:
             raise self._failure(_("{path} is from a newer release; upgrade"))
-        state = State()
+        state = AgentState()
         opened = self._unseal_into(state, envelopes) if envelopes else 0
         if envelopes and not opened:
             raise self._failure(_("{path} is damaged or has another key; restore both"))
@@ -120,8 +122,8 @@ class Vault:
             state.outbox.append(_card_about(self._damage, state))
         return state
 
-    def _unseal_into(self, state: State, envelopes: list[Record]) -> int:
-        """Returns how many were authentic."""
+    def _unseal_into(self, state: AgentState, envelopes: list[Record]) -> int:
+        """Add each authentic record to the state, and return how many there were."""
         needs_credential = bool(envelopes[0].get("credential"))
         if needs_credential and not self._credential:
             raise self._failure(_("{path} needs the credential push-key; start its unit with it"))
@@ -156,7 +158,7 @@ class Vault:
         return Failure(text.format(path=self.path))
 
 
-def _card_about(damage: stored.Damage, state: State) -> "Emit":
+def _card_about(damage: stored.Damage, state: AgentState) -> "Emit":
     advice = "" if state.enrolment else _("If this device had a relay, enable push again.")
     body = f"{damage.body} {advice}".strip()
     return new_card(damage.tag, damage.summary, body, {"private": False, "priority": "important"})

@@ -6,27 +6,27 @@ import copy
 from collections.abc import AsyncGenerator, Awaitable, Callable
 
 from ....base.language import _
-from ..config import Address, Topic
+from ..config import NtfyAddress, Topic
 from ..health import Health
 from ..net import ntfy
-from ..net.stream import Stream
+from ..net.stream import LastingStream
 from ..net.trouble import Trouble
 from ..state.vault import Vault
-from .place import News, Place
+from .cursor import News, TopicCursor
 
-HEARD_SAVE_SECONDS = 3600  # a keepalive is worth a write to flash only this often
+HEARD_SAVE_SECONDS = 3600  # keepalives alone are saved only this often, to spare the flash
 
 
 def by_server(topics: list[Topic]) -> list[list[Topic]]:
-    """A stream has one token, so topics with different ones cannot share it."""
-    groups: dict[Address, list[Topic]] = {}
+    """Group the topics that can share a stream: those with the same server and token."""
+    groups: dict[NtfyAddress, list[Topic]] = {}
     for topic in topics:
         groups.setdefault(topic.server, []).append(topic)
     return list(groups.values())
 
 
 class Follower:
-    """The topics' bookmarks move on, and are saved, only once `deliver` has taken the news."""
+    """Passes a stream's new lines to `deliver`, and only then moves and saves the bookmarks."""
 
     def __init__(
         self,
@@ -43,10 +43,12 @@ class Follower:
         self._health = health
         self._silence = silence
         self._peer = peer
-        self._place = Place(topics, vault.state.bookmarks)
+        self._cursor = TopicCursor(topics, vault.state.bookmarks)
         self._saved_at = 0
         self._singles: list[Follower] = []
-        self._stream = Stream(topics[0].server.url, self._connect, self._receive, self._failed)
+        self._stream = LastingStream(
+            topics[0].server.url, self._connect, self._receive, self._failed
+        )
 
     async def run(self) -> None:
         with contextlib.suppress(ntfy.TopicRefused):
@@ -66,12 +68,12 @@ class Follower:
             each.reconnect()
 
     def _connect(self) -> AsyncGenerator[list[ntfy.Line]]:
-        self._place = Place(self._topics, self._vault.state.bookmarks)
+        self._cursor = TopicCursor(self._topics, self._vault.state.bookmarks)
         server, ids = self._topics[0].server, ",".join(topic.id for topic in self._topics)
         numbers = ", ".join(str(topic.number) for topic in self._topics)
         return ntfy.follow(
-            Address(f"{server.url}/{ids}", server.token_file),
-            "none" if self._place.since is None else str(self._place.since),
+            NtfyAddress(f"{server.url}/{ids}", server.token_file),
+            "none" if self._cursor.since is None else str(self._cursor.since),
             peer=self._peer or _("the server of topic {number}").format(number=numbers),
             silence=self._silence,
         )
@@ -79,9 +81,9 @@ class Follower:
     async def _receive(self, lines: list[ntfy.Line]) -> None:
         for topic in self._topics:
             self._health.report(topic.address.url, None)
-        news = self._place.read(lines)
+        news = self._cursor.read(lines)
         await self._deliver(news)
-        self._vault.state.bookmarks |= copy.deepcopy(self._place.bookmarks)
+        self._vault.state.bookmarks |= copy.deepcopy(self._cursor.bookmarks)
         is_keepalive = not news.lapsed and all(line.event == "keepalive" for line in lines)
         if not is_keepalive or news.now >= self._saved_at + HEARD_SAVE_SECONDS:
             self._saved_at = news.now

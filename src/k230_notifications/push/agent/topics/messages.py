@@ -8,7 +8,7 @@ from ... import api, tags
 from ..cards import SUMMARY_BYTES, Change, Close, links_of, new_card
 from ..config import Topic
 from ..net.ntfy import Line
-from .place import News
+from .cursor import News
 
 if TYPE_CHECKING:
     from ....wire.messages import Emit
@@ -33,7 +33,7 @@ def changes_of(news: News) -> list[Change]:
 
 
 def _tag_of(topic: Topic, line: Line) -> str:
-    """A message without a sequence can be updated too, by its id."""
+    """The tag of a message's card. An update names it by its sequence, or else by its id."""
     return _digest(topic, line.sequence_id or line.id)
 
 

@@ -19,7 +19,7 @@ DISTRIBUTOR = "/org/unifiedpush/Distributor", "org.unifiedpush.Distributor2"
 CONNECTOR = "/org/unifiedpush/Connector", "org.unifiedpush.Connector2"
 
 PATIENCE_SECONDS = 25.0  # D-Bus's usual time for a reply
-BUS_WAIT_SECONDS = 5.0  # the longest: the bus is local, so a try costs no radio
+BUS_WAIT_SECONDS = 5.0  # the longest back-off; short, because the bus is local
 
 
 def new_call(name: str, end: tuple[str, str], member: str, **fields: str | bytes) -> Message:
@@ -90,7 +90,7 @@ async def _work_until_closed(bus: MessageBus, work: Coroutine[None, None, NoRetu
             await session.until_closed(bus)
             working.cancel()
     except* session.Unavailable:
-        pass  # the work noticed first
+        pass  # a call failed because the bus has gone
 
 
 def _variants(fields: dict[str, Any]) -> dict[str, Variant]:

@@ -20,14 +20,14 @@ from ....base.language import _
 from ....base.tasks import Retry
 from ... import webpush
 from ..cards import new_card
-from ..config import Address, Topic
+from ..config import NtfyAddress, Topic
 from ..health import APPS, Health
 from ..net import ntfy
 from ..presenter import Presenter
-from ..state.records import App
+from ..state.records import RegisteredApp
 from ..state.vault import Vault
+from ..topics.cursor import News
 from ..topics.follower import Follower
-from ..topics.place import News
 from . import calls
 from .calls import CONNECTOR, DISTRIBUTOR
 
@@ -52,7 +52,12 @@ _INTROSPECTION = f"""<node><interface name="{DISTRIBUTOR[1]}">
 
 class Distributor:
     def __init__(
-        self, service: Address, vault: Vault, presenter: Presenter, health: Health, silence: float
+        self,
+        service: NtfyAddress,
+        vault: Vault,
+        presenter: Presenter,
+        health: Health,
+        silence: float,
     ) -> None:
         self._service = service
         self._vault = vault
@@ -60,7 +65,7 @@ class Distributor:
         self._presenter = presenter
         self._health = health
         self._silence = silence
-        self._couriers: dict[Topic, Courier] = {}
+        self._couriers: dict[Topic, AppCourier] = {}
         self._follower: Follower | None = None
         self.apps_changed = asyncio.Event()
 
@@ -88,7 +93,7 @@ class Distributor:
         return None
 
     def _register(self, fields: dict[str, Any]) -> str | None:
-        """Returns the specification's reason for a refusal. The endpoint follows later."""
+        """Register an app, or return the reason why not. Its courier sends the endpoint."""
         if not (app := _app_in(fields)):
             return "INTERNAL_ERROR"
         if (known := self._apps.get(app.token)) and not known.is_removed:
@@ -121,7 +126,7 @@ class Distributor:
             self.apps_changed.clear()
             await self._forget_removed(bus)
             apps = [app for app in self._apps.values() if not app.is_removed]
-            self._couriers = {self._topic_of(app): Courier(app, self._vault) for app in apps}
+            self._couriers = {self._topic_of(app): AppCourier(app, self._vault) for app in apps}
             try:
                 async with asyncio.TaskGroup() as tasks:
                     work = [each.run(bus) for each in self._couriers.values()]
@@ -161,14 +166,14 @@ class Distributor:
         for service in lossy:
             self._presenter.post(_card_about_losses(service, news.opened_at))
 
-    def _topic_of(self, app: App) -> Topic:
+    def _topic_of(self, app: RegisteredApp) -> Topic:
         return Topic(0, app.service, ntfy.secret_topic(self._service, app.secret))
 
 
-class Courier:
+class AppCourier:
     """Brings one app its endpoint and its messages, in order. The bus starts the app if it must."""
 
-    def __init__(self, app: App, vault: Vault) -> None:
+    def __init__(self, app: RegisteredApp, vault: Vault) -> None:
         self._app = app
         self._vault = vault
         self._endpoint: str | None = None
@@ -187,7 +192,7 @@ class Courier:
             self.hurry()
 
     def add(self, message_id: str, content: bytes) -> bool:
-        """False if the oldest message had to make way."""
+        """Queue a message. Returns False if the oldest one was dropped to make room."""
         self._app.messages.append((message_id, content))
         self._woken.set()
         if has_overflowed := len(self._app.messages) > WAITING_MESSAGES:
@@ -195,7 +200,7 @@ class Courier:
         return not has_overflowed
 
     async def wait_for_room(self) -> None:
-        """A backlog can come faster than an app takes it, and that is no reason to drop any."""
+        """Wait until a batch fits the queue, unless the app has stopped taking messages."""
         while (
             len(self._app.messages) + ntfy.BATCH_LINES > WAITING_MESSAGES and not self._is_failing
         ):
@@ -225,7 +230,7 @@ class Courier:
             if self._is_failing:
                 log.info("%s is not taking its messages; %d wait", app.service, len(app.messages))
                 return
-            if app.messages[0] is message:  # or it has made way meanwhile
+            if app.messages[0] is message:  # unless it was dropped meanwhile
                 del app.messages[0]
 
     async def _hand_over(self, bus: MessageBus, message_id: str, content: bytes) -> bool:
@@ -237,7 +242,7 @@ class Courier:
         return True
 
 
-def _call_to(app: App, member: str, **fields: str | bytes) -> Message:
+def _call_to(app: RegisteredApp, member: str, **fields: str | bytes) -> Message:
     return calls.new_call(app.service, CONNECTOR, member, token=app.token, **fields)
 
 
@@ -251,24 +256,24 @@ def _is_apps_verdict(error: Message | None) -> bool:
     return not str(error.error_name).startswith("org.freedesktop.DBus.Error.Unknown")
 
 
-def _app_in(fields: dict[str, Any]) -> App | None:
+def _app_in(fields: dict[str, Any]) -> RegisteredApp | None:
     match {"description": ""} | fields:
         case {"service": str(service), "token": str(token), "description": str(description)} if (
             is_bus_name_valid(service)
             and not service.startswith(":")  # such a name ends with its connection
             and 0 < len(token.encode()) <= FIELD_BYTES
         ):
-            return App(service, token, description[:FIELD_BYTES])
+            return RegisteredApp(service, token, description[:FIELD_BYTES])
     return None
 
 
-def _card_about_registration(app: App) -> "Emit":
+def _card_about_registration(app: RegisteredApp) -> "Emit":
     advice = _("To end that, run `k230-push-agent apps --remove {app}`.").format(app=app.service)
     summary = _("{app} now receives push messages").format(app=app.service)
     return _card(f"registered {app.secret[:8]}", summary, f"{app.description}\n{advice}".strip())
 
 
-def _card_about_room(app: App) -> "Emit":
+def _card_about_room(app: RegisteredApp) -> "Emit":
     advice = _("Too many apps are registered. See `k230-push-agent apps`.")
     summary = _("{app} cannot receive push messages").format(app=app.service)
     return _card(f"refused {app.service[:100]}", summary, advice)

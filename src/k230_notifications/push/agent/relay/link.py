@@ -19,19 +19,22 @@ from ..state.vault import Vault
 from ..status import REVOKED_BY_RELAY
 from . import transports
 from .client import Relay, Revoked, Superseded, Unconfirmed
-from .feed import Feed
+from .feed import FeedReader
 from .replies import Capabilities
-from .responses import Responses
+from .responses import Responder
 from .transports import Transport
 
 log = logging.getLogger(__name__)
 
-WAITING_NEWS_SECONDS = 30.0  # an outage is announced sooner once it is known to hide news
-DOUBT_SECONDS = 30.0  # between reads while hints or the challenge fail to come
+WAITING_NEWS_SECONDS = 30.0  # until an outage is shown, if a hint said that an event waits
+POLL_SECONDS = 30.0  # between reads of the feed while hints are not arriving
 
 
-class Subscription:
-    """One task registers and reads, so that attempts never overlap. The rest only wakes it."""
+class RelayLink:
+    """Takes the steps of enrolment, and then reads the feed whenever a hint comes.
+
+    One task does both, so that attempts never overlap. The transport's callbacks only wake it.
+    """
 
     def __init__(
         self,
@@ -46,8 +49,8 @@ class Subscription:
         self._health = health
         self._config = config
         self._relay = relay = Relay(enrolment.account)
-        self._feed = Feed(enrolment, relay, vault, presenter, config)
-        self.responses = Responses(enrolment, relay, vault, presenter, health, config)
+        self._feed = FeedReader(enrolment, relay, vault, presenter, config)
+        self.responder = Responder(enrolment, relay, vault, presenter, health, config)
         self._retry = ServerRetry(enrolment.account.url)
         self._woken = asyncio.Event()
         self._capabilities: Capabilities | None = None
@@ -57,9 +60,9 @@ class Subscription:
         self.is_connected = False
 
     async def run(self) -> None:
-        """Ends only if the relay revokes the installation."""
+        """Follow the relay. Returns only if the relay revokes the installation."""
         async with asyncio.TaskGroup() as self._tasks:
-            work = self.responses.send(), self._feed.fetch_pictures()
+            work = self.responder.send(), self._feed.fetch_pictures()
             helpers = [self._tasks.create_task(each) for each in work]
             while self._enrolment.phase != REVOKED:
                 await self._reconcile_and_wait()
@@ -70,15 +73,15 @@ class Subscription:
         self._health.report(RELAY, REVOKED_BY_RELAY, announce_in=0)
 
     def hurry(self) -> None:
-        """Distrust every connection, and try everything again now."""
+        """Reconnect, and try everything again now."""
         self._should_check = True
         self._wake()
-        self.responses.hurry()
+        self.responder.hurry()
         if self._transport:
             self.is_connected = False
             self._transport[0].reconnect()
 
-    # What the transport hears.
+    # The transport's callbacks.
 
     def connected(self, endpoint: str) -> None:
         self.is_connected = True
@@ -90,7 +93,7 @@ class Subscription:
     def disconnected(self, trouble: Trouble) -> None:
         self.is_connected = False
         self._health.report(TRANSPORT, str(trouble))
-        # The relay may name another push service by now, and its feed works without one.
+        # The relay may name another push service by now. Its feed can be read meanwhile.
         self._should_check = True
         self._woken.set()
 
@@ -122,7 +125,7 @@ class Subscription:
             self._vault.try_save()
         except Trouble as trouble:
             if isinstance(trouble, Superseded):
-                self._enrolment.lose_authority()
+                self._enrolment.abandon_attempt()
                 self._vault.try_save()
             await self._report_and_wait(trouble)
         except Failure as failure:
@@ -133,7 +136,7 @@ class Subscription:
             await wait_until_set(self._woken, min(patience, self._config.check))
 
     async def _report_and_wait(self, trouble: Trouble) -> None:
-        # Checking first means that no attempt is spent on a relay that is away.
+        # Ask for the capabilities first next time, so that no attempt is spent on a dead relay.
         self._should_check = True
         sooner = WAITING_NEWS_SECONDS if self._has_news else None
         self._health.report(RELAY, str(trouble), announce_in=0 if trouble.needs_owner else sooner)
@@ -155,11 +158,12 @@ class Subscription:
             await self._ask_about_challenge()
         if enrolment.phase == WAITING:
             if (proof := enrolment.proof()) is None:
-                return min(enrolment.deadline - self._relay.now(), DOUBT_SECONDS)
+                return min(enrolment.deadline - self._relay.now(), POLL_SECONDS)
             await self._confirm(proof)
         return await self._read(capabilities) if enrolment.phase == ACTIVE else 0
 
     async def _read(self, capabilities: Capabilities) -> float:
+        """Read the feed, and act on how the relay's hints fare. Returns the time to wait."""
         cursor = self._enrolment.cursor
         endpoint_status = await self._feed.catch_up()
         was_unhinted = self._enrolment.cursor > cursor and not self._has_news
@@ -176,7 +180,7 @@ class Subscription:
                 await self._renew_endpoint(capabilities)
         elif endpoint_status == api.FAILING and was_unhinted:
             self._report_endpoint()
-            return DOUBT_SECONDS
+            return POLL_SECONDS
         return self._config.check
 
     async def _check_relay(self) -> Capabilities:
@@ -187,8 +191,8 @@ class Subscription:
         if capabilities != self._capabilities:
             self._start_transport(capabilities)
             self._capabilities = capabilities
-        self.responses.features = capabilities.features
-        self.responses.hurry()
+        self.responder.features = capabilities.features
+        self.responder.hurry()
         return capabilities
 
     async def _register(self, capabilities: Capabilities) -> None:
@@ -200,6 +204,7 @@ class Subscription:
         self._vault.save()
 
     async def _ask_about_challenge(self) -> None:
+        """Tell the owner at once if the push service refuses the challenge."""
         try:
             await self._relay.page(self._enrolment, self._enrolment.cursor, limit=1)
         except Unconfirmed as unconfirmed:
@@ -215,7 +220,7 @@ class Subscription:
         try:
             self._vault.save()
         except Failure:
-            enrolment.lose_authority()
+            enrolment.abandon_attempt()
             raise
         if enrolment.phase == ACTIVE:
             log.info("active, at generation %d", enrolment.generation)
@@ -248,7 +253,7 @@ class Subscription:
 
             transport = Connector(enrolment.distributor, secret, capabilities.vapid_key, self)
         elif service := transports.push_service(self._config, capabilities):
-            # The feed stands in for every missed hint, but not for a missed challenge.
+            # Reading the feed makes up for a missed hint, but only a replay brings a challenge.
             transport = transports.through_ntfy(
                 service, secret, self, silence, wants_replay=lambda: enrolment.phase != ACTIVE
             )

@@ -21,16 +21,16 @@ class News(NamedTuple):
     backlog: Backlog  # the connection's
 
 
-class Place:
-    """One connection's progress, on copies of its topics' bookmarks."""
+class TopicCursor:
+    """One connection's progress. It moves copies of the bookmarks, which the caller saves."""
 
     def __init__(self, topics: list[Topic], bookmarks: dict[str, Bookmark]) -> None:
         self._topics = {topic.id: topic for topic in topics}
         urls = [topic.address.url for topic in topics]
         self.bookmarks = {url: copy.deepcopy(bookmarks[url]) for url in urls if url in bookmarks}
         self.since = min((each.since for each in self.bookmarks.values()), default=None)
-        self._wanted_from: dict[str, int] = {}  # by URL; a shared replay can start before it
-        self._expected: dict[str, Bookmark] = {}  # by the id that its replay must bring
+        self._wanted_from: dict[str, int] = {}  # by URL; the shared replay may start earlier
+        self._expected: dict[str, Bookmark] = {}  # by the id of a message that must be replayed
         self._opened_at = self._now = 0
         self._backlog = Backlog()
 
@@ -41,7 +41,7 @@ class Place:
             self._expected.pop(line.id, None)
             if line.event == "open":
                 lapsed = self._open(line.time)
-            elif line.event == "keepalive":
+            elif line.event == "keepalive":  # the first one comes after the replay
                 lapsed = topics if self._has_lost_its_cache() else lapsed
                 for bookmark in self.bookmarks.values():
                     bookmark.heard_at = line.time
@@ -64,7 +64,7 @@ class Place:
         return lapsed
 
     def _has_lost_its_cache(self) -> bool:
-        """Ask at a keepalive, which comes only after the replay has brought all that it will."""
+        """Whether the replay lacked a message that it should have had. Ask once it is over."""
         missing, self._expected = self._expected, {}
         for bookmark in missing.values():
             bookmark.cached_id = None

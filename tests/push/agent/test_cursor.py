@@ -5,13 +5,13 @@ import json
 import pytest
 
 from k230_notifications.push.agent.cards import Close
-from k230_notifications.push.agent.config import Address, Topic
+from k230_notifications.push.agent.config import NtfyAddress, Topic
 from k230_notifications.push.agent.net.ntfy import Line, parse_line
+from k230_notifications.push.agent.topics.cursor import TopicCursor
 from k230_notifications.push.agent.topics.messages import changes_of
-from k230_notifications.push.agent.topics.place import Place
 
 NOW, HOUR = 1_800_000_000, 3600
-ALERTS, NEWS = (Topic(1, name, Address(f"https://ntfy.example.org/{name}")) for name in "an")
+ALERTS, NEWS = (Topic(1, name, NtfyAddress(f"https://ntfy.example.org/{name}")) for name in "an")
 GAP = "Some messages may be lost"
 
 
@@ -34,7 +34,7 @@ class Server:
 
     def connect(self, *lines):
         """One connection, which replays only what `since` allows. Returns the summaries."""
-        place = Place(self.topics, self.bookmarks)
+        place = TopicCursor(self.topics, self.bookmarks)
         replay = [line for line in lines if line.time >= (place.since or 0)]
         self.changes = changes_of(place.read(replay))
         self.bookmarks |= place.bookmarks
@@ -87,7 +87,7 @@ def test_a_server_that_lost_its_cache_is_told_once(replay, told):
 def test_a_server_whose_clock_was_put_back_is_still_heard():
     server = Server()
     server.connect(opened(HOUR))
-    place = Place(server.topics, server.bookmarks)
+    place = TopicCursor(server.topics, server.bookmarks)
     place.read([opened(0)])
     assert place.read([message("now", 1)]).lines
 
