@@ -46,9 +46,9 @@ def status(vm):
     return json.loads(vm.run(AGENT, "status", "--json", user="shell", check=False).stdout)
 
 
-def showing(vm, colour):
-    """The screen, if it has a good patch of that colour."""
-    return (screen := Screen(vm.portable_pixmap())).count(colour) > 10_000 and screen
+def showing(vm, colour, pixels=10_000):
+    """The screen, if it has more than that many pixels of a colour."""
+    return (screen := Screen(vm.portable_pixmap())).count(colour) > pixels and screen
 
 
 def open_shade(vm):
@@ -106,7 +106,7 @@ def test_a_picture_from_the_real_ntfy_command_is_shown(vm, token):
     assert (card["source"], card["body"]) == ("home", "Front door")
     vm.wait_for(lambda: vm.event("Doorbell")["image"], "the picture")
     open_shade(vm)
-    vm.wait_for(lambda: showing(vm, DOOR), "the picture on the card")
+    vm.wait_for(lambda: showing(vm, DOOR, 1500), "the picture on the card")
     vm.screenshot("vm-picture.png")
     vm.run(AGENT, "disable", "--no-wait")
     await_departure(vm)

@@ -74,8 +74,12 @@ class Presenter:
         self._posted.set()
 
     async def attach(self, tag: str, path: str) -> None:
-        with contextlib.suppress(Refused):  # the card has gone
+        """Add the picture in a file to a card, if the card is still there."""
+        try:
             await self._link.insist(operations.ATTACH({"tag": tag, "image": path}))
+        except Refused as refusal:
+            if refusal.code != "event-gone":
+                log.warning("the broker refused a picture: %s", refusal)
 
     async def erase(self, kinds: Iterable[str]) -> None:
         """Erase the relay's cards of these kinds, wherever the broker keeps them."""

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 NAME = calls.DISTRIBUTORS + "k230"
+CATEGORY = "unifiedpush"  # of the cards about apps
 MOST_APPS = 32
 WAITING_MESSAGES = 500  # for one app; at most 2 MB
 FIELD_BYTES = 100  # of a token and of a description, by the specification
@@ -268,9 +269,10 @@ def _app_in(fields: dict[str, Any]) -> RegisteredApp | None:
 
 
 def _card_about_registration(app: RegisteredApp) -> "Emit":
-    advice = _("To end that, run `k230-push-agent apps --remove {app}`.").format(app=app.service)
     summary = _("{app} now receives push messages").format(app=app.service)
-    return _card(f"registered {app.secret[:8]}", summary, f"{app.description}\n{advice}".strip())
+    advice = _("To list or remove such apps, run k230-push-agent apps.")
+    fields: Emit = {"category": CATEGORY, "hint": advice}
+    return new_card(f"registered {app.service[:100]}", summary, app.description, fields)
 
 
 def _card_about_room(app: RegisteredApp) -> "Emit":
@@ -286,4 +288,4 @@ def _card_about_losses(service: str, time: int) -> "Emit":
 
 
 def _card(key: str, summary: str, body: str) -> "Emit":
-    return new_card(key, summary, body, {"key": key, "category": "unifiedpush"})
+    return new_card(key, summary, body, {"key": key, "category": CATEGORY})
