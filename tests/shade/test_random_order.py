@@ -13,7 +13,7 @@ import pytest
 from tools.lab import wait_for
 from tools.lab.app import App
 from tools.lab.shade import BANNER, CARD, drawn, look
-from tools.lab.sway import APP, LOCK, Locker
+from tools.lab.sway import APP, LOCK, Locker, type_and_stay
 
 FIRST, LAST = map(int, os.environ.get("K230_SEEDS", "1-3").split("-"))
 STEPS = 14
@@ -90,7 +90,10 @@ def attack(device):
     if device.locker:
         # A new surface of ours makes Sway look again at who may have the keyboard.
         device.broker.emit("Secret news", tag="news")
-        lab.run("wtype", PASSWORD, "-k", "Return", "-k", "Down", "-k", "Delete", "-k", "Return")
+        type_and_stay(lab, PASSWORD, "-k", "Return", "-k", "Down", "-k", "Delete", "-k", "Return")
+    if device.is_lit:
+        # A headless output's first frame after power-on fails, and grim would wait for another.
+        device.sway.command("output * subpixel rgb; output * subpixel none")
     if device.locker and device.is_lit:
         screen = drawn(lab, LOCK)
         assert screen.count(LOCK) == screen.width * screen.height

@@ -1,8 +1,10 @@
 """A real Sway with no screen, the size of the board's panel."""
 
 import json
+import os
 import re
 import signal
+import tempfile
 from pathlib import Path
 
 from .session import Daemon, wait_for
@@ -84,21 +86,29 @@ class Sway(Daemon):
         return next((c["id"] for c in self.containers() if c["focused"]), None)
 
 
+def type_and_stay(lab, *arguments):
+    """Run wtype, and leave its keyboard plugged in.
+
+    swaylock aborts if it meets a keyboard when the last one to have typed is gone.
+    """
+    descriptor, trace = tempfile.mkstemp(dir=lab.root)
+    ending = "-M", "shift", "-m", "shift", "-s", "2000000"
+    lab.spawn("wtype", *arguments, *ending, env={"WAYLAND_DEBUG": "client"}, stderr=descriptor)
+    os.close(descriptor)
+    wait_for(lambda: re.search(r"(?s)\.modifiers\(.*\.done\(", Path(trace).read_text()), "wtype")
+
+
 class Locker:
     """A real swaylock, which fills the screen with LOCK. The session is locked once it is made."""
 
     def __init__(self, lab):
-        # swaylock aborts if it starts when the last keyboard to have typed is gone.
-        traced, log = {"WAYLAND_DEBUG": "client"}, lab.write("last-keyboard.trace", "")
-        with log.open("w") as trace:
-            keeper = ("wtype", "-M", "shift", "-m", "shift", "-s", "2000000")
-            lab.spawn(*keeper, env=traced, stderr=trace)
-        wait_for(lambda: re.search(r"(?s)\.modifiers\(.*\.done\(", log.read_text()), "a keyboard")
+        self.lab = lab
+        type_and_stay(lab)
         self.process = lab.spawn("swaylock", "--color", bytes(LOCK).hex(), "--no-unlock-indicator")
         wait_for(self._is_ready, "swaylock")
 
     def unlock(self):
-        assert self.process.poll() is None
+        assert self.process.poll() is None, self.lab.log("swaylock")
         self.process.send_signal(signal.SIGUSR1)
         assert self.process.wait(30) == 0
 

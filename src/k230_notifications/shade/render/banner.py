@@ -99,7 +99,7 @@ class BannerPainter:
             lines -= used
         # What remains runs on in the last lines, so that an ellipsis shows whatever does not fit.
         face.y += LINE_GAP
-        return face.text("", " ".join(paragraphs), lines=(0, lines))
+        return face.text("", " · ".join(paragraphs), lines=(0, lines))
 
     def _bare_level(self, preview: Preview) -> Sketch:
         """A bar and its number. A private level, such as the volume, says no more than that."""
