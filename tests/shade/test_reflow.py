@@ -3,6 +3,7 @@
 import itertools
 import re
 import sys
+from functools import partial
 
 import pytest
 
@@ -23,7 +24,9 @@ class Tour:
 
     def __init__(self, lab, bus, size, config):
         self.lab, self.sway = lab, Sway(lab, size=size)
+        self._off_screen = []
         self.broker = Broker(lab, config='banner_duration = "60s"', dbus=True)
+        Triggers(lab).remind("--at", "9am", "--every", "day", f"{SENDERS} Water the plants")
         self.person, self.app = Person(self.sway, bus), App(bus, hears_signals=False)
         audit = f'#!/bin/sh\nexec {sys.executable} -P {CHECKOUT}/tools/lab/layout_audit.py "$@"\n'
         lab.write("audited/k230-shade", audit).chmod(0o755)
@@ -32,27 +35,63 @@ class Tour:
 
     def see(self, pattern):
         """The first item whose name matches, searching down the page and then up."""
-        turns, jiggle = itertools.cycle([2] * 20 + [-2] * 20), itertools.cycle((0, 1))
+        pointer, before, direction = self.person.pointer, None, 1
+        jiggle = itertools.cycle((0, 1))  # a new surface hears of the pointer only when it moves
 
         def found():
+            nonlocal before, direction
             items = self.person.reader.items()
-            if not (item := next((i for i in items if re.search(pattern, i.name)), None)):
-                width, height = self.person.pointer.size
-                self.person.pointer.move(width * 0.7 + next(jiggle), height * 0.4)
-                self.person.pointer.wheel(next(turns))
-            return item
+            if item := next((each for each in items if re.search(pattern, each.name)), None):
+                return item
+            if items == before:  # the end of the page
+                direction, items = -direction, None
+            before = items
+            pointer.move(pointer.size[0] * 0.7 + next(jiggle), pointer.size[1] * 0.4)
+            pointer.wheel(2 * direction)
+            return None
 
-        return wait_for(found, f"{pattern!r} on the screen")
+        return wait_for(found, f"{pattern!r} on the screen", timeout=60)
+
+    def see_whole(self, pattern):
+        """For a banner or the glance, which cannot scroll, and so must fit the screen."""
+        self.see(pattern)
+        height = self.person.pointer.size[1]
+        boxes = {
+            item.name: item.box for item in self.person.reader.items() if item.role != "window"
+        }
+        self._off_screen += [
+            name for name, (_, y, _, h) in boxes.items() if y < 0 or y + h > height
+        ]
 
     def press(self, pattern, action=CLICK):
         self.person.reader.activate(self.see(pattern), action)
 
     def faults(self):
         lines = set(re.findall("layout: (.*)", self.lab.log("shade")))
+        lines |= {f"off the screen: {name}" for name in self._off_screen}
         return sorted(line for line in lines if not re.match(f"cut: .*{SENDERS}", line))
 
+    def visit_banners_and_the_glance(self):
+        notify = partial(self.app.notify, app=f"{SENDERS} Chat Desktop")
+        chat = notify(f"{SENDERS} Ana", 3 * BODY, actions=CHAT)
+        self.press("New notification")
+        self.see_whole("Mark the whole|Show all")
+        self.app.close(chat)
+        hints = {"value": ("i", 40), "x-canonical-private-synchronous": ("s", "volume")}
+        volume = notify(f"{SENDERS} Volume", hints=hints, icon="audio-volume-medium")
+        self.see("40%")
+        self.app.close(volume)
+        answers = ["yes", "Answer", "no", "Decline with a message"]
+        call = notify(f"{SENDERS} Ana", actions=answers, category=("s", "call.incoming"))
+        self.see_whole("Decline with")
+        self.shade.order("glance")
+        self.see_whole("Swipe up")
+        self.app.close(call)
+        self.person.wait_until_gone("Answer")
+        self.press("Swipe up")
+        self.person.wait_until_gone("Swipe up to leave")
+
     def visit_the_open_shade(self):
-        Triggers(self.lab).remind("--at", "9am", "--every", "day", f"{SENDERS} Water the plants")
         self.shade.order("open")
         self.see("All caught up")
         for _ in range(2):
@@ -98,5 +137,7 @@ class Tour:
 )
 def test_no_label_is_cut(lab, bus, size, config):
     tour = Tour(lab, bus, size, config)
+    tour.visit_banners_and_the_glance()
     tour.visit_the_open_shade()
+    assert f"layout: cut: '{SENDERS}" in lab.log("shade"), "the audit should see a long body cut"
     assert tour.faults() == []
