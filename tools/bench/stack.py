@@ -2,35 +2,26 @@
 
 import time
 
-from tools.lab import Broker, Bus, Lab, Sway
+from tools.lab import Broker, Bus, Sway
 from tools.lab.agent import Agent
 from tools.lab.ntfy import Ntfy
 from tools.lab.probes import private_mb
 from tools.lab.relay import Relay
-from tools.lab.release import in_release
+from tools.lab.release import LABS
 from tools.lab.shade import Shade
 from tools.lab.triggers import SENSORS, Triggers
 
 from .figures import report
 
-# The release's own version of this benchmark, since its lab speaks its control channels.
-IN_RELEASE = """
-import json
-from tools.bench import stack
-stack.Lab = ReleasedLab
-stack.report = lambda title, rows: print(json.dumps({name: float(mb) for name, mb in rows}))
-stack.main()
-"""
 
-
-def measure():
-    with Lab() as lab:
+def measure(name):
+    with LABS[name]() as lab:
         Sway(lab), Bus(lab)
         broker, shade = Broker(lab, dbus=True), Shade(lab)
         triggers, agent, relay = (
             Triggers(lab, sensors=SENSORS),
             Agent(lab),
-            Relay(lab, Ntfy(lab).url),
+            Relay(lab, Ntfy(lab).url if name == "release" else None),
         )
         agent.enable(relay.url, relay.token)
         agent.wait_until("Active")
@@ -42,15 +33,17 @@ def measure():
         for order in ("open", "close"):
             shade.order(order)
             time.sleep(3)
+        if name != "release":
+            triggers.rest()
         parts = {"broker": broker, "shade": shade, "triggers": triggers, "agent": agent}
-        memory = {name: private_mb(part.process.pid) for name, part in parts.items()}
+        memory = {label: private_mb(part.process.pid) for label, part in parts.items()}
     return memory | {"all four": sum(memory.values())}
 
 
 def main():
-    old, new = in_release(IN_RELEASE), measure()
-    rows = [(name, f"{old[name]:.1f}", f"{new[name]:.1f}") for name in new]
-    report("The idle stack, private MB.", [("", "release", "this tree"), *rows])
+    old, new = measure("release"), measure("this tree")
+    rows = [(n, f"{old[n]:.1f}", f"{new[n]:.1f}", f"{new[n] / old[n]:.2f}x") for n in new]
+    report("The idle stack, private MB.", [("", "release", "this tree", "ratio"), *rows])
 
 
 if __name__ == "__main__":

@@ -1,13 +1,10 @@
 """The last release beside this tree, so that one run measures both."""
 
-import json
 import os
-import subprocess
 import sys
 import tomllib
 from pathlib import Path
 
-from .docs import CHECKOUT
 from .session import Lab
 
 LAUNCHER = """#!{python}
@@ -38,22 +35,3 @@ class ReleasedLab(Lab):
 
 
 LABS = {"release": ReleasedLab, "this tree": Lab}
-
-
-def in_release(script):
-    """Run a script with the release's own `tests` and package, and return the JSON that it prints.
-
-    For what this tree's lab cannot drive there, such as a private file or control channel.
-    In the script, too, `ReleasedLab()` is the lab to use.
-    """
-    tree = release_tree()
-    preamble = (
-        f"import sys; sys.path.append({str(CHECKOUT)!r})\n"
-        "from tools.lab.release import ReleasedLab\n"
-    )
-    output = subprocess.check_output(
-        [sys.executable, "-c", preamble + script],
-        cwd=tree,
-        env=os.environ | {"PYTHONPATH": str(tree / "src")},
-    )
-    return json.loads(output)

@@ -8,9 +8,10 @@ import time
 from collections import Counter
 
 from k230_notifications.wire.errors import BrokerAway, Refused
-from k230_notifications.wire.limits import EVENTS, MISSED
+from k230_notifications.wire.limits import EARLIER, EVENTS
 from tools.lab import THIS_PROCESS, Broker, Bus, Sway, pin, wait_for
 from tools.lab.agent import Agent
+from tools.lab.connector import App
 from tools.lab.probes import descriptors, private_mb
 from tools.lab.shade import Shade, png
 from tools.lab.triggers import Triggers
@@ -34,34 +35,43 @@ class Device:
         pins = json.dumps({THIS_PROCESS: pin("Soak")})
         lab.write(".config/k230-notifications/trusted.json", pins)
         self.broker, self.shade = Broker(lab, config=RULES, dbus=True), Shade(lab)
-        self.triggers, self.agent = Triggers(lab), Agent(lab, 'check = "2s"')
+        push = f'check = "2s"\ndistributor = true\npush_service = "{network.to_ntfy.url}"'
+        self.triggers, self.agent = Triggers(lab), Agent(lab, push)
         self.agent.enable(network.to_relay.url, self.relay.token)
-        self.agent.wait_until("Active")
-        self.picture = str(lab.write("picture.png", png(96, 96, lambda y: bytes([y]) * 288)))
+        self.agent.wait_until("Active", direct=network.is_direct)
+        self.chat = App(lab, self.bus)
+        self.chat.install()
+        self.chat.register()
+        wait_for(self.chat.endpoints, "the app's endpoint")
+        self.app_messages = set()
+        self.picture = lab.write("picture.png", png(96, 96, lambda y: bytes([y]) * 288))
+        self.pictures = {}  # the relay's event id, by summary
+        self.pictures_shown = set()
+        self._pictures_excused = set()  # the runtime folder was too full to take them
         self.questions = {}  # the relay's event id, by summary
         self.answers = {}  # the owner's, by summary
-        self._agent_was_cut_off = False
+        self._filler = lab.runtime / "filler"
         self.previews = []
         self.misfortunes = Counter()
         threading.Thread(target=self._watch, daemon=True).start()
 
     def doors(self, dice):
         often = [self.pinned, self.pinned, self.brief, self.app, self.app, self.stranger, self.push]
-        seldom = [self.remind, self.ongoing, self.updated, self.spam]
-        return [*dice.choices(often, k=9), dice.choice(seldom), self.question]
+        seldom = [self.remind, self.ongoing, self.updated, self.spam, self.pushed_picture]
+        return [*dice.choices(often, k=9), dice.choice(seldom), self.question, self.for_app]
 
     def send(self, door, summary):
         """It may run beside other sends, but not beside an audit."""
         if not door(summary):
             return
         if door == self.spam:
-            self.ledger.ended(summary, "blocked")
+            self.ledger.erased(summary, "blocked")
         else:
-            is_prompt = door not in (self.remind, self.push, self.question)
+            is_prompt = door not in (self.remind, self.push, self.pushed_picture, self.question)
             self.ledger.accepted(summary, is_prompt=is_prompt)
 
     def pinned(self, summary):
-        return self._insist(summary, image=self.picture, actions=["Open"], target=5)
+        return self._insist(summary, image=str(self.picture), actions=["Open"], target=5)
 
     def brief(self, summary):
         return self._insist(summary, ttl=2, priority="important")
@@ -71,7 +81,7 @@ class Device:
 
     def updated(self, summary):
         self._insist(f"{summary}-draft", tag=summary)
-        self.ledger.ended(f"{summary}-draft", "replaced")
+        self.ledger.accepted(f"{summary}-draft", is_prompt=True)
         return self._insist(summary, tag=summary)
 
     def spam(self, summary):
@@ -92,52 +102,68 @@ class Device:
     def push(self, summary):
         return self.network.publish(summary, BODY)
 
+    def pushed_picture(self, summary):
+        self.pictures[summary] = self.network.publish_picture(summary, self.picture.read_bytes())
+        return True
+
+    def for_app(self, summary):
+        """It goes to an app through the distributor, and so is no event."""
+        self.network.post(self.chat.endpoints()[-1], summary.encode())
+        self.app_messages.add(summary.encode())
+
     def question(self, summary):
         asked = {"kind": "input", "request_id": summary, "choices": CHOICES, "text": True}
         self.questions[summary] = self.network.publish(summary, BODY, **asked)
         return True
 
     def flood(self):
-        """More than the missed list holds, so that the broker has to drop some."""
-        for number in range(MISSED + EVENTS):
+        """More than Earlier holds, so that the broker has to drop some."""
+        for number in range(EARLIER + EVENTS):
             self.send(self._insist, f"{SECRET}-flood-{number}")
         self.audit()
 
     def audit(self):
-        if self._agent_was_cut_off:
-            self._agent_was_cut_off = False
-            self.ledger.may_return(self.questions)
-        history, gone = self.broker.events(), self.broker.missed()["events"]
-        self.ledger.audit(history, gone, self.broker.history(full=True)["dropped"])
+        self.ledger.audit(self.broker.history(full=True), self.broker.earlier())
+        for event in self.ledger.history:
+            if event["summary"] in self.pictures and event["image"]:
+                self.pictures_shown.add(event["summary"])
+
+    def cards_without_their_picture(self):
+        summaries = {event["summary"] for event in self.ledger.history}
+        return summaries & self.pictures.keys() - self.pictures_shown - self._pictures_excused
 
     def owner_acts(self, dice):
+        """What is read is decided at random, since that must never decide what is kept."""
         self.answer_questions(dice)
-        events = [e for e in self.ledger.history if e["summary"] not in self.questions]
+        awaited = self.questions.keys() | self.cards_without_their_picture()
+        events = [event for event in self.ledger.history if event["summary"] not in awaited]
         chosen = events if dice.random() < 0.05 else dice.sample(events, min(3, len(events)))
         for event in chosen:
             with contextlib.suppress(Refused):  # it has just left
-                self._remove(event)
-        for event in dice.sample(events, min(2, len(events))):
-            self.broker.request("read", ids=[event["id"]])
-            for summary in names_in(event):
-                self.ledger.was_read(summary)
+                self._remove(event, dice)
+        known = self.ledger.history + self.ledger.earlier
+        self.broker.request(
+            "read", ids=[each["id"] for each in dice.sample(known, min(4, len(known)))]
+        )
+        if self.ledger.earlier and dice.random() < 0.2:
+            entry = dice.choice(self.ledger.earlier)
+            self.broker.request("clear-earlier", ids=[entry["id"]])
+            self._note_erased(entry, "cleared")
         if dice.random() < 0.15:
-            self.ledger.shade_opened()
             self._show_shade(dice.uniform(0, 1))
 
     def answer_questions(self, dice):
         for event in self.ledger.history:
-            if (summary := event["summary"]) not in self.questions:
+            if (summary := event["summary"]) not in self.questions or summary in self.answers:
                 continue
             index, text = dice.randrange(len(CHOICES) + 1), f"{SECRET} reply {dice.random()}"
-            with contextlib.suppress(Refused):  # the agent is not listening yet
+            with contextlib.suppress(Refused):  # it has just left
                 if index < len(CHOICES):
                     self.broker.request("invoke", id=event["id"], index=index)
                     self.answers[summary] = {"choice": CHOICES[index]}
                 else:
                     self.broker.request("reply", id=event["id"], text=text)
                     self.answers[summary] = {"text": text}
-                self.ledger.ended(summary, "answered")
 
     def unheard_answers(self):
         """The summaries of the questions whose answer the relay does not have."""
@@ -156,8 +182,8 @@ class Device:
         if name == "folder":
             self.misfortunes["folder filled" if self._toggle_filler() else "folder freed"] += 1
         elif name == "endpoint":
-            self.misfortunes["endpoint died"] += 1
-            self.network.doom_endpoint()
+            self.misfortunes["hints cut off"] += 1
+            self.network.cut_off_hints()
         elif may_kill and dice.random() < 0.5:
             self.misfortunes[f"{name} killed"] += 1
             self._restart(name)
@@ -170,8 +196,8 @@ class Device:
 
     def costs_at_rest(self):
         """The least of a few readings after the shade has closed, since work in flight costs."""
-        self.ledger.shade_opened()
         self._show_shade(2)
+        self.triggers.rest()
         readings = {name: [] for name in ("broker", "shade", "triggers", "agent")}
         for _ in range(10):
             time.sleep(0.5)
@@ -181,10 +207,18 @@ class Device:
         self.audit()
         return {name: [*map(min, zip(*taken, strict=True))] for name, taken in readings.items()}
 
-    def _remove(self, event):
-        (self.broker.withdraw if event["ongoing"] else self.broker.dismiss)(event["id"])
+    def _remove(self, event, dice):
+        if event["ongoing"]:
+            self.broker.withdraw(event["id"])
+            self._note_erased(event, "withdrawn")
+        elif dice.random() < 0.1:
+            self.broker.request("snooze", id=event["id"], seconds=HOUR)
+        else:
+            self.broker.dismiss(event["id"])
+
+    def _note_erased(self, event, how):
         for summary in names_in(event):
-            self.ledger.ended(summary, "withdrawn" if event["ongoing"] else "dismissed")
+            self.ledger.erased(summary, how)
 
     def _show_shade(self, seconds):
         self.lab.run("k230-shade", "open")
@@ -198,16 +232,20 @@ class Device:
             self.shade.process.kill()
             self.shade.process.wait()
             self.shade = Shade(self.lab)
-        self._agent_was_cut_off |= name in ("agent", "broker")
         self.bus.wait_for_server()
 
+    def free_folder(self):
+        """Returns whether the runtime folder had been filled."""
+        if was_full := self._filler.exists():
+            self._pictures_excused |= self.pictures.keys()
+            self._filler.unlink()
+        return was_full
+
     def _toggle_filler(self):
-        filler = self.lab.runtime / "filler"
-        if filler.exists():
-            filler.unlink()
+        if self.free_folder():
             return False
         with contextlib.suppress(OSError):
-            filler.write_bytes(bytes(33 * 2**20))
+            self._filler.write_bytes(bytes(33 * 2**20))
         return True
 
     def _insist(self, summary, ttl=HOUR, **fields):

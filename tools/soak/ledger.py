@@ -1,10 +1,10 @@
 """What became of each event, worked out from outside the broker.
 
-Each accepted event must be in history, in the missed list, read, dismissed, withdrawn, replaced,
-blocked, or counted as dropped. Its summary names it.
+Every accepted text must be found exactly once, in history, among the snoozed or in Earlier, whether
+or not it was read. It may be absent only if a rule blocked it, its sender withdrew it, the owner
+cleared it, or the broker counted it as dropped. An event's summary is its name.
 """
 
-import math
 import re
 from collections import Counter
 
@@ -16,80 +16,59 @@ class Ledger:
     def __init__(self):
         self.sent = 0
         self.awaited = set()  # accepted by the triggers or the relay, and yet to arrive
-        self.history = []
+        self.history, self.earlier = [], []
         self.dropped = 0  # by the broker's count
-        self._places = {}  # "unread", "read" or "missed", for those that are still somewhere
-        self._fates = {}
+        self.lost = set()
+        self._places = {}
+        self._erased = {}  # how, by name
         self._ids = {}
-        self._may_return = set()
-        self._in_view = [set(), set()]  # while the shade was open, before each of two audits
 
     def new_summary(self):
         self.sent += 1
         return f"{SECRET}-{self.sent}"
 
     def accepted(self, summary, *, is_prompt):
-        if summary in self._ids:
-            return
         if is_prompt:
-            self._places[summary] = "unread"
-        else:
+            self._places.setdefault(summary, "accepted")
+        elif summary not in self._ids:
             self.awaited.add(summary)
 
-    def ended(self, summary, fate):
-        """The soak itself did that to it, so it must not be seen again."""
+    def erased(self, summary, how):
+        """The soak itself erased it, so it must not be seen again."""
         self._places.pop(summary, None)
-        self._fates[summary] = fate
+        self._erased[summary] = how
 
-    def may_return(self, questions):
-        """Each is asked again if it closed while a kill kept the agent from hearing how."""
-        self._may_return.update(questions)
-
-    def was_read(self, summary):
-        if self._places.get(summary) == "unread":
-            self._places[summary] = "read"
-
-    def shade_opened(self):
-        """It reads what it shows, and a card that is read can go before any audit sees it so."""
-        self._in_view[-1] = {*self._places, *self.awaited}
-
-    def audit(self, history, missed, dropped):
-        """Taken in that order, so that an event on the move is seen at least once."""
+    def audit(self, state, earlier):
+        """List Earlier after the state, so that an event on the move is in one of them."""
         places = {}
-        for event in history:
-            places |= self._sighted(event, "unread" if event["unread"] else "read")
-        for event in missed:
-            places |= self._sighted(event, "missed")
-        for summary in self._places.keys() - places.keys():
-            self._fates[summary] = self._fate_of(summary)
-        self._places, self.history, self.dropped = places, history, dropped
-        self._in_view = [self._in_view[-1], set()]
-        lost = [summary for summary, fate in self._fates.items() if fate == "dropped"]
-        assert len(lost) <= dropped, f"{dropped} were counted as dropped, of {lost[-20:]}"
+        for place, events in (
+            ("history", state["events"]),
+            ("snoozed", state["snoozed"]),
+            ("earlier", earlier["events"]),
+        ):
+            for event in events:
+                places |= dict.fromkeys(self._sighted(event), place)
+        self.lost |= self._places.keys() - places.keys()
+        self._places, self.history, self.earlier = places, state["events"], earlier["events"]
+        self.dropped = max(self.dropped, earlier["dropped"])
+        assert len(self.lost) <= self.dropped, f"{self.dropped} dropped: {sorted(self.lost)[-20:]}"
 
     def totals(self):
-        return Counter([*self._places.values(), *self._fates.values()])
+        return Counter(
+            [*self._places.values(), *self._erased.values(), *["dropped"] * len(self.lost)]
+        )
 
-    def _sighted(self, event, place):
+    def _sighted(self, event):
         summaries = names_in(event)
         for summary in summaries:
-            if summary in self._may_return and event["id"] > self._ids.get(summary, math.inf):
-                self._may_return.remove(summary)
-                self._ids[summary] = event["id"]
-                self._fates.pop(summary, None)
-            assert summary not in self._fates, f"back after {self._fates[summary]}: {event}"
+            assert summary not in self._erased, (
+                f"back after it was {self._erased[summary]}: {event}"
+            )
             assert self._ids.setdefault(summary, event["id"]) == event["id"], f"twice: {event}"
             self.awaited.discard(summary)
-        return dict.fromkeys(summaries, place)
-
-    def _fate_of(self, summary):
-        if self._places[summary] == "read":
-            return "read, and gone"
-        if self._places[summary] == "unread" and any(summary in each for each in self._in_view):
-            return "gone from the open shade"
-        return "dropped"
+        return summaries
 
 
 def names_in(event):
     """Many reminders at once share a card."""
-    return _NAME.findall(f"{event['summary']}\n{event['body']}")
+    return _NAME.findall(f"{event['summary']}\n{event.get('body', '')}")

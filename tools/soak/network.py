@@ -1,8 +1,11 @@
 """The relay and a real ntfy, each behind a proxy that misbehaves."""
 
+import contextlib
 import random
 import time
 from collections import Counter
+from http.client import HTTPException
+from pathlib import Path
 
 from k230_notifications.push import api
 from tools.lab import wait_for
@@ -15,10 +18,11 @@ FAULTY_SHARES = {"ntfy": 0.4, "relay": 0.25}  # of the requests to each
 
 
 class Network:
-    def __init__(self, lab, proxies, seed):
+    def __init__(self, lab, proxies, seed, *, is_direct):
+        self.is_direct = is_direct
         self.ntfy = Ntfy(lab)
         self.to_ntfy = proxies.enter_context(Proxy(self.ntfy.url))
-        self.relay = Relay(lab, self.to_ntfy.url)
+        self.relay = Relay(lab, None if is_direct else self.to_ntfy.url)
         self.to_relay = proxies.enter_context(Proxy(self.relay.url))
         self.faults = {server: Counter() for server in FAULTY_SHARES}
         self._dice = random.Random(seed)
@@ -32,19 +36,30 @@ class Network:
     def behave(self):
         self.to_ntfy.intercept = self.to_relay.intercept = self.to_relay.rewrite = None
 
-    def doom_endpoint(self):
-        self._doomed.add(self.to_relay.seen("PUT")[-1].json()["endpoint"])
+    def cut_off_hints(self):
+        if self.is_direct:
+            self.to_relay.cut()
+        else:
+            self._doomed.add(self.to_relay.seen("PUT")[-1].json()["endpoint"])
 
     def publish(self, title, body, **fields):
         """Returns its id. The key makes it safe to try again."""
+        return _insist(lambda: self.relay.publish(title, body, key=title, **fields))["event_id"]
 
-        def accepted():
-            try:
-                return self.relay.publish(title, body, key=title, **fields)
-            except OSError:
-                return None
+    def publish_picture(self, title, content):
+        options = {"headers": {"Content-Type": "image/png"}, "title": title, "key": title}
+        reply = _insist(lambda: self.relay.request("POST", api.EVENTS, content, **options))
+        return reply.json["event_id"]
 
-        return wait_for(accepted, "the relay", timeout=120)["event_id"]
+    def post(self, endpoint, content):
+        """As an app's own server does."""
+        _insist(lambda: self.ntfy.publish(endpoint.rpartition("/")[2], content))
+
+    def let_everything_expire(self):
+        """Starts the relay again, a month from now."""
+        [library] = Path("/usr/lib").glob("*/faketime/libfaketime.so.1")
+        self.relay.lab.env |= {"LD_PRELOAD": str(library), "FAKETIME": "+30d"}
+        self.relay.restart()
 
     def outcome(self, event_id):
         return self.relay.request("GET", api.OUTCOME.format(event_id=event_id)).json
@@ -77,3 +92,13 @@ class Network:
             time.sleep(self._dice.uniform(0.1, 2))
             return None
         return b"" if fault == "drop" else page(fault)
+
+
+def _insist(request):
+    """Repeats a request until its server is there to answer."""
+
+    def answered():
+        with contextlib.suppress(OSError, HTTPException):
+            return request()
+
+    return wait_for(answered, "a server", timeout=120)
