@@ -13,8 +13,11 @@ demo: setup
 	@scripts/run python -m tools.demo
 
 test: setup
-	scripts/run pytest
+	scripts/run pytest --numprocesses=3 --dist=worksteal
 	scripts/run --root pytest tests/privileged
+
+test-fast: setup
+	scripts/run pytest --numprocesses=2 -m "not server"
 
 lint: setup
 	scripts/lint

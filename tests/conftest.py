@@ -19,6 +19,13 @@ def pytest_xdist_setupnodes(specs):
         spec.python = shlex.join([sys.executable, str(CHECKOUT / "tools/lab/worker.py")])
 
 
+def pytest_collection_modifyitems(items):
+    """Every process that a test starts belongs to a lab, so `make test-fast` leaves those out."""
+    for item in items:
+        if "lab" in item.fixturenames:
+            item.add_marker("server")
+
+
 @pytest.fixture
 def lab():
     with Lab() as lab:

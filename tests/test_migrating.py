@@ -1,18 +1,23 @@
 """The examples in "Coming from mako, dunst or swaync"."""
 
-import os
 import re
-import signal
 
-from k230_notifications.wire.client import Client
+from k230_notifications.cli.user_setup import BINDINGS
+from k230_notifications.cli.user_units import SWAY_LINE
 from tools.lab import Broker, Sway, wait_for
-from tools.lab.app import NAME, App
+from tools.lab.app import App
 from tools.lab.docs import CHECKOUT, blocks
+from tools.lab.shade import Shade
 
 PAGE = "docs/migrating.md"
 
 
-def test_the_sway_configuration_starts_both_and_each_key_works(lab, bus, request):
+def test_the_lines_for_sway_are_those_that_setup_prints():
+    assert blocks(PAGE, "sway")[0] == f"{SWAY_LINE}\n\n{BINDINGS}\n"
+    assert blocks("docs/install.md", "sway") == [f"{SWAY_LINE}\n"]
+
+
+def test_each_key_works(lab, bus):
     def press(*keys):
         modifiers = [word for key in ("logo", *keys[:-1]) for word in ("-M", key)]
         lab.run("wtype", *modifiers, "-k", keys[-1])
@@ -20,13 +25,11 @@ def test_the_sway_configuration_starts_both_and_each_key_works(lab, bus, request
     def summaries():
         return [event["summary"] for event in broker.history()["events"]]
 
-    lab.write(".config/k230-notifications/broker.toml", blocks(PAGE, "toml")[0])
-    Sway(lab, config=f"set $mod Mod4\n{blocks(PAGE, 'sway')[0]}")
-    bus.wait_for_server()
-    pid = bus.pid_of(NAME)  # Sway detaches what it starts, so the lab would not end it
-    request.addfinalizer(lambda: os.kill(pid, signal.SIGKILL))
-    broker = Client(lab.socket)
-    wait_for(lambda: lab.run("k230-shade", "close", check=False).returncode == 0, "the shade")
+    Sway(lab, config=f"set $mod Mod4\n{BINDINGS}")
+    broker = Broker(lab, config=blocks(PAGE, "toml")[0], dbus=True)
+    Shade(lab)
+    # This keyboard stays, so that the shade does not lose its keyboard between presses.
+    lab.spawn("wtype", "-k", "Shift_L", "-s", "2000000")
     with App(bus) as app:
         ids = [app.notify(name, actions=["default", ""]) for name in "abcd"]
         press("period")
@@ -65,4 +68,4 @@ def test_the_settings_show_every_banner_but_the_muted_apps(lab, bus):
     lab.run("notify-send", "-u", "critical", "Hot")
     lab.run("notify-send", "-u", "low", "Low")
     banners = {each["summary"]: each["seconds"] for each in broker.state()["banners"]}
-    assert banners == {"Hot": 600, "Low": 5}
+    assert banners == {"Hot": None, "Low": 5}

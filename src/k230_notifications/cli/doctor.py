@@ -109,7 +109,7 @@ def _bus(bus: BusReport | None) -> Finding:
 def _previews(report: Inspection) -> Finding:
     if report["previews"] != "hidden":
         return Finding("previews", f"banners show each notification's {report['previews']}")
-    advice = 'to see more, set show_previews = true or "source" in broker.toml'
+    advice = "`k230-notifications previews --help` says how to show their text"
     return Finding("previews", f"banners are private; {advice}")
 
 
