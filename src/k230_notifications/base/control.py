@@ -35,7 +35,7 @@ _FIRST_PASSED_DESCRIPTOR = 3  # sd_listen_fds(3)
 def ask(
     path: Path, request: Mapping[str, object], seconds: float = PATIENCE_SECONDS
 ) -> Fields | None:
-    """The service's answer, or None if it is not running."""
+    """Send a command and return the answer, or None if the service is not running."""
     try:
         with (
             _address(path) as address,
@@ -44,7 +44,7 @@ def ask(
         ):
             connection.settimeout(seconds)
             connection.connect(address)
-            if peer_of(connection)[1] != 0:  # a socket unit's listener is made by root
+            if peer_of(connection)[1] != 0:  # root may listen too: systemd does, for a socket unit
                 check_listener(connection)
             connection.sendall(encode(request))
             line = lines.readline()
@@ -75,7 +75,7 @@ def is_activated() -> bool:
 
 
 def listen(path: Path) -> socket.socket:
-    """The socket that systemd passed, or else a new one in place of a dead service's."""
+    """Return the socket that systemd passed, or else bind a new one over any stale file."""
     if is_activated():
         os.set_inheritable(_FIRST_PASSED_DESCRIPTOR, False)
         return socket.socket(fileno=_FIRST_PASSED_DESCRIPTOR)
@@ -83,14 +83,14 @@ def listen(path: Path) -> socket.socket:
     with _address(path) as address:
         path.unlink(missing_ok=True)
         listener.bind(address)
-        path.chmod(0o600)  # nobody can connect until it listens
+        path.chmod(0o600)  # safe after bind, since nobody can connect before listen
     listener.listen()
     return listener
 
 
 async def serve(path: Path, answer: Answerer) -> asyncio.Server:
     """Answer each command that comes to `path`. The caller holds the service's lock."""
-    import asyncio  # slow, and of no use to a command that only asks
+    import asyncio  # imported late: it is slow to load, and a client does not need it
 
     # From Python 3.13, closing `start_unix_server` removes the socket's file, even systemd's.
     attend = partial(_converse, answer)

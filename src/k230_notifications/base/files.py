@@ -8,7 +8,7 @@ from .program import Failure
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Afterwards, or after a crash, the file is wholly old or wholly new. Mode 0600."""
+    """Replace a file, with mode 0600. After a crash it is wholly old or wholly new."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.new")
     with open(draft, "wb", opener=open_private) as file:
@@ -23,18 +23,12 @@ def write_atomically(path: Path, content: bytes) -> None:
         os.close(folder)
 
 
-def write_at(descriptor: int, content: bytes, offset: int) -> None:
-    while content:
-        written = os.pwrite(descriptor, content, offset)
-        content, offset = content[written:], offset + written
-
-
 def open_private(path: str | Path, flags: int) -> int:
     return os.open(path, flags | os.O_NOFOLLOW, 0o600)
 
 
 def lock(path: Path, *, wait: bool = False) -> int | None:
-    """A descriptor that holds the lock until it is closed, or None if another process has it."""
+    """Lock a file until the returned descriptor is closed. None if another process has the lock."""
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         descriptor = open_private(path, os.O_RDWR | os.O_CREAT)

@@ -31,10 +31,13 @@ class _Parser(argparse.ArgumentParser):
         self.add_argument("-h", "--help", action="help", help="show this help message and exit")
 
     def add_argument(self, *names: str, **options: Any) -> argparse.Action:
-        # A parser, unlike its groups, tries each argument on a help formatter. That imports
+        # Add to a group: a parser itself tries each argument on a help formatter. That imports
         # shutil and, in Python 3.14, dataclasses, which nearly doubles the time of a call.
         group = self._flags if names[0].startswith("-") else self._words
         return group.add_argument(*names, **options)
+
+    def add_mutually_exclusive_group(self, **options: Any) -> Any:
+        return self._flags.add_mutually_exclusive_group(**options)  # so that help has one list
 
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message}; see `{self.prog} --help`\n")
@@ -70,7 +73,7 @@ class Program:
         return parser
 
     def main(self, argv: Sequence[str] | None = None) -> int:
-        gc.freeze()  # else Python walks every module at exit, for a tenth of a call's time
+        gc.freeze()  # skips the collection at exit, which takes a tenth of a command's time
         arguments = self._parse(sys.argv[1:] if argv is None else argv)
         try:
             status: int = arguments.run(arguments) or 0
@@ -85,7 +88,7 @@ class Program:
         except KeyboardInterrupt:
             return 130
         except BrokenPipeError:
-            # The reader has seen enough. Python would complain when it flushes at exit.
+            # The reader, such as `head`, has gone. This keeps the flush at exit from failing too.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return 0
         return status

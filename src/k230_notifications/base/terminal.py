@@ -4,7 +4,7 @@ import sys
 import unicodedata
 from collections.abc import Sequence
 
-# These would reorder the columns that follow.
+# Unicode's direction controls, which would reorder the columns that follow them.
 _DIRECTION_CONTROLS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 
 
@@ -19,7 +19,7 @@ def print_table(rows: Sequence[Sequence[str]], notes: Sequence[str] = ()) -> Non
 
 
 def columns(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Each row as a line. The last cell is not padded."""
+    """Lay out each row as a line of aligned cells."""
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
     return [
         "".join(cell + " " * (widths[n] - width(cell) + 2) for n, cell in enumerate(row[:-1]))

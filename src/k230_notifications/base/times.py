@@ -1,4 +1,4 @@
-"""Durations and times of day, as people type them. ValueError gives the reason."""
+"""Durations and times of day, as people type them. Bad ones raise ValueError."""
 
 import datetime
 import re
@@ -12,14 +12,14 @@ _UNIT_SECONDS = {
     **dict.fromkeys(("d", "day", "days"), 86400),
     **dict.fromkeys(("w", "week", "weeks"), 7 * 86400),
 }
-LONGEST_SECONDS = 10 * 366 * 86400  # keeps every later sum within a date's range
+LONGEST_SECONDS = 10 * 366 * 86400  # so that adding a duration cannot overflow a date
 
 _AMOUNT = re.compile(r"(\d+(?:\.\d+|,\d\d?)?|an?(?= ))\s*([a-z]+)(?:[\s,]|and\b)*")
 _CLOCK = re.compile(r"(\d\d?)(?:[:.h](\d\d)(?::(\d\d))?|(h))?\s*(?:([ap])\.?m\.?)?")
 
 
 def parse_duration(text: str) -> float:
-    """Seconds in "10m", "1h 30m", "1.5 hours" or "an hour"."""
+    """Return the seconds in a duration such as "10m", "1h 30m", "1.5 hours" or "an hour"."""
     words = re.sub(r"^(\d+h)(\d\d)$", r"\1\2m", text.strip().lower())
     if re.fullmatch(r"[\d.,:]+", words):
         raise ValueError(_("{text!r} needs a unit, as in 90s, 10m or 1h30m").format(text=text))
@@ -38,7 +38,7 @@ def parse_duration(text: str) -> float:
 
 
 def parse_time_of_day(text: str) -> datetime.time:
-    """The time in "07:00", "19.30", "7h30", "7:30 pm" or "noon"."""
+    """Read a time of day such as "07:00", "19.30", "7h30", "7:30 pm" or "noon"."""
     words = text.strip().lower()
     words = {"noon": "12:00", "midnight": "00:00", "24:00": "00:00"}.get(words, words)
     not_a_time = ValueError(

@@ -13,7 +13,7 @@ from .clock import Moment, local, unix_time
 class Channel(NamedTuple):
     priority: Literal["ordinary", "important", "critical"] = "ordinary"
     private: bool = True  # keeps the text off the banner
-    ongoing: bool = False  # if critical: it stays until `Context.resolve`
+    ongoing: bool = False  # only for critical: it cannot be dismissed, only resolved
 
 
 class Ids(Enum):
@@ -22,21 +22,21 @@ class Ids(Enum):
 
 
 class Poll(NamedTuple):
-    """Asks `should_fire`, at most once in each `throttle`."""
+    """A trigger that calls `should_fire` once in each `throttle`."""
 
     throttle: timedelta
-    stored: bool = True  # False spares the disk, for a check that is harmless to repeat at start
+    stored: bool = True  # save the time of each check; if False, it also checks at each start
 
 
 class Scheduled(NamedTuple):
-    """Fires at `next_time`."""
+    """A trigger that fires at the times that `next_time` gives."""
 
-    wake: bool = True  # wakes a suspended device, if its clock can
-    keeps_track: bool = False  # the type remembers what has fired, so any time that it gives is new
+    wake: bool = True  # wake a suspended device for it, if the hardware can
+    keeps_track: bool = False  # the type itself makes sure that no time fires twice
 
 
 class Device(NamedTuple):
-    """Asks `should_fire` at start, and once udev's events from a subsystem have settled."""
+    """A trigger that calls `should_fire` at start, and after each burst of udev's events."""
 
     subsystem: str
     debounce: timedelta = timedelta(seconds=1)
@@ -52,7 +52,7 @@ class Content(NamedTuple):
     buttons: Sequence[str] = ()
     progress: int | None = None  # an update that has one does not alert again
     due: datetime | None = None  # if this has passed, the card says that it is late
-    private: bool | None = None  # in place of the channel's
+    private: bool | None = None  # overrides the channel's setting
 
 
 class Account(ABC):
@@ -104,26 +104,26 @@ class NotificationType(ABC):
     image: ClassVar[str | os.PathLike[str] | bytes | None] = None  # an icon, a file or a picture
     group: ClassVar[str | None] = None
     ttl: ClassVar[timedelta | None] = None  # by default, a card stays until it is dismissed
-    public_buttons: ClassVar[bool] = False  # a banner may show their labels, if not the text
+    public_buttons: ClassVar[bool] = False  # a private banner may still show the buttons
     needs_network: ClassVar[bool] = False
     account: ClassVar[Account | None] = None
     timeout: ClassVar[timedelta] = timedelta(minutes=1)
     settings: ClassVar[Mapping[str, bool | int | float | str]] = {}  # with their defaults
-    ranges: ClassVar[Mapping[str, tuple[float, float]]] = {}  # of settings: the least and the most
+    ranges: ClassVar[Mapping[str, tuple[float, float]]] = {}  # each setting's (least, most)
 
     def should_fire(self, context: Context) -> bool:
-        """For Poll and Device."""
+        """Decide whether to show a card now. A Poll or a Device type defines this."""
         raise NotImplementedError
 
     def next_time(self, context: Context, after: datetime) -> datetime | None:
-        """For Scheduled: the first time later than `after`. One with no zone is local."""
+        """Give a Scheduled type's first time later than `after`. A time with no zone is local."""
         raise NotImplementedError
 
     @abstractmethod
     def content(self, context: Context) -> Content | Sequence[Content]: ...
 
     def pressed(self, context: Context, subject: str, button: int) -> None:
-        """For a type whose content has buttons."""
+        """Act on a press of a card's button, which is given by its index."""
         raise NotImplementedError
 
 

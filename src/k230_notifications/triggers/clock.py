@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 DAY_SECONDS = 86400
 YEAR_SECONDS = 366 * DAY_SECONDS
-# A device that wakes ten years late more likely has a wrong clock, so it waits for a better one.
+# If something seems ten years overdue, the clock is probably wrong. So for the first hour after
+# boot it waits for the clock to be corrected.
 IMPLAUSIBLE_SECONDS = 10 * YEAR_SECONDS
 CLOCK_PATIENCE_SECONDS = 3600
 
@@ -32,8 +33,12 @@ class Moment(NamedTuple):
         same_boot = self.boot_id == earlier.boot_id
         return self.boot - earlier.boot if same_boot else self.wall - earlier.wall
 
-    def place(self, earlier: "Moment") -> float:
-        """The Unix time of an earlier moment, mended if the clock was plainly wrong then or now."""
+    def wall_time_of(self, earlier: "Moment") -> float:
+        """The Unix time of an earlier moment.
+
+        That is what the clock read then, unless the two readings are too far apart for both to be
+        right. In that case it is counted back from the present clock.
+        """
         if self.boot_id != earlier.boot_id:
             return earlier.wall if earlier.wall < self.wall + DAY_SECONDS else self.booted
         counted_back = self.wall - self.since(earlier)
@@ -51,9 +56,9 @@ def local(wall: float) -> datetime:
 
 
 def unix_time(when: datetime) -> float:
-    """Convert a time. One that summer time skips becomes the next valid time."""
+    """Convert to Unix time. A local time that summer time skips becomes the end of the gap."""
     late, early = when.replace(fold=0).timestamp(), when.replace(fold=1).timestamp()
-    if late <= early:
+    if late <= early:  # they are in the other order only for a time that does not exist
         return when.timestamp()
     shown = when.replace(tzinfo=None)
     seconds = range(int(early), int(late) + 1)

@@ -23,7 +23,7 @@ from ..wire.messages import Emit, Notice
 from ..wire.text import as_field
 from . import clock
 from .api import Content, Context, NotificationType, Scheduled
-from .engine.cards import Card, card_of, split_tag
+from .engine.cards import QueuedCard, card_of, split_tag
 from .engine.run import contents_of, describe, sign_in
 from .engine.state import ConfiguredType
 from .storage.store import Store
@@ -37,7 +37,7 @@ log = logging.getLogger(__name__)
 
 
 def request_for(
-    card: Card, declared: type[NotificationType] | None, now: clock.Moment
+    card: QueuedCard, declared: type[NotificationType] | None, now: clock.Moment
 ) -> Emit | None:
     """The card's `emit` as of now, without its type's image. None if its ttl has run out."""
     assert card.fields
@@ -151,7 +151,7 @@ class Courier:
             self._changed()
         return all_sent
 
-    async def _send(self, card: Card) -> None:
+    async def _send(self, card: QueuedCard) -> None:
         declared = self._types.get(card.type_id)
         if not card.fields:
             await self._link.client.call(operations.WITHDRAW({"tag": card.tag}))
@@ -170,7 +170,7 @@ class Courier:
             self._changed()
 
 
-def _test_card(configured: ConfiguredType) -> tuple[bool, Card]:
+def _test_card(configured: ConfiguredType) -> tuple[bool, QueuedCard]:
     """Run a type with an empty memory, and keep nothing of the run."""
     context = Context(clock.now(), configured.settings, memory={})
     context.is_first = True

@@ -1,4 +1,4 @@
-"""Finding every notification type, so that there is no registry to forget."""
+"""Finding and checking every notification type: built in, configured, or from a plugin."""
 
 import importlib
 import importlib.metadata

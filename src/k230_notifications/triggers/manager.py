@@ -39,10 +39,10 @@ from .reminders.book import TYPE_ID
 from .storage.store import Store
 
 LINGER_SECONDS = 2.0  # of quiet before the standby takes over
-EDITING_SECONDS = 60.0  # the same after a request from the shade, where more are likely
-LEAD_SECONDS = 30.0  # the manager is back this long before its work: a slow core needs a few
-SHORTEST_REST_SECONDS = 300.0  # a shorter one would cost more in starts than it saves in memory
-LISTED_AT_REST = 100  # the reminders that the standby can list
+EDITING_SECONDS = 60.0  # the quiet needed after a request from the shade, as more may follow
+LEAD_SECONDS = 30.0  # the manager returns this long before its work, as a slow core starts slowly
+SHORTEST_REST_SECONDS = 300.0  # a shorter rest is not worth the CPU time of starting again
+LISTED_AT_REST = 100  # how many reminders the standby can list by itself
 
 _WRITTEN_MOVED_OR_CREATED = 0x08 | 0x80 | 0x100  # from inotify(7)
 _REMINDER_COMMANDS = {
@@ -160,7 +160,7 @@ class Manager:
             jumps.set(None)
             self._replan()
 
-        jumps = WallTimer(clock_jumped)  # never due, so it rings only for a jump or a resume
+        jumps = WallTimer(clock_jumped)  # never due, so it rings only on a clock change or a resume
         loop = asyncio.get_running_loop()
         loop.add_reader(self._zone, self._etc_changed)
         if any(job.configured.type.needs_network for job in self._jobs.values()):

@@ -15,9 +15,9 @@ The standby changes nothing and sends nothing. It brings the manager back when:
 - a command comes, other than the two that only read reminders, which it answers from the handover;
 - the broker has a notice for us, such as a press, or goes away;
 - a sensor has news. It runs each built-in type's own check on a copy of that type's memory. If the
-  check would fire, resolve or remember anything, the manager runs it again in earnest.
+  check would fire, resolve or remember anything, the manager runs it again, and acts on it.
 
-Every import here stays in memory all day, and tests/triggers/test_standby.py guards the total.
+Whatever this module imports stays in memory all day, so import little.
 """
 
 from __future__ import annotations
@@ -121,7 +121,7 @@ class Standby:
         self._descriptors = handover["descriptors"]
         self._broker = Client(broker_socket)
         self._listener = socket.socket(fileno=self._descriptors["listener"])
-        self._news = os.eventfd(0)  # which each thread signals when it ends
+        self._news = os.eventfd(0)  # each thread signals this when it has news
 
     def run(self) -> NoReturn:
         """Wait until there is work, and then become the manager."""
@@ -173,7 +173,7 @@ class Standby:
             if not (line := connection.recv(control.REQUEST_BYTES, socket.MSG_PEEK)):
                 return False  # somebody only looked whether we are running
             request = {}
-            with contextlib.suppress(Failure):  # which the manager will explain
+            with contextlib.suppress(Failure):  # the manager will give the reason
                 request = control.request_in(line)
             if (answer := self._answer(request)) is None:
                 self._descriptors["connection"] = connection.detach()

@@ -104,7 +104,7 @@ NEED_QUOTES = {"9am on the 15th", "7 o'clock tomorrow morning", "1h 30 min"}
 def test_times_as_people_type_them(option, text, due, quoted):
     time = shlex.join([text] if quoted else text.split(" "))
     if not quoted and text in NEED_QUOTES:
-        with pytest.raises(Failure, match="in quotes"):
+        with pytest.raises(Failure, match="part of the time"):
             typed(f"{option} {time} Call Ana")
         return
     schedule, rest = typed(f"{option} {time} Call Ana")
@@ -202,7 +202,9 @@ def test_repeats(line, repeats, dates):
         ("--at 9am --every 30s Tea", "from 1 to 999"),
         ("--every 2w Tea", "say when"),
         ("--in '1.5 months' Tea", "not a duration"),
-        ("--in '999 years' Tea", "century"),
+        ("--in '11 years' Tea", "at most ten years"),
+        ("--in 0m Tea", "'0m' is not a duration"),
+        ("--in 1h 30m Tea", "write --in 1h '30m Tea'; if not, write --in '1h 30m' Tea"),
         ("--at 'today at 3:15' Tea", "already passed.*write 3:15pm"),
         ("--at 9am 3d print", "write --at 9am '3d print';"),
         ("--at 9am 2nd floor meeting", "write --at 9am '2nd floor meeting';"),

@@ -1,4 +1,4 @@
-"""Battery low and critical: one alert for each level in a discharge, however the charger flaps."""
+"""Low and critical battery. Each alerts once in a discharge, even with a loose charger."""
 
 from datetime import timedelta
 from typing import ClassVar

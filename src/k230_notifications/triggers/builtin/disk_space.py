@@ -12,7 +12,7 @@ from ...base.language import _
 from ..api import Channel, Content, Context, NotificationType, Poll
 from .sysfs import size_in_words
 
-PLENTY_BYTES = 2 * 10**9  # on a large disk, a small share is still room to work in
+PLENTY_BYTES = 2 * 10**9  # with this much free there is no alert, however large the disk
 
 _SYSTEMS_OWN = ("/boot", "/efi")
 # Requests and flags from linux/fs.h and linux/btrfs.h, as 64-bit machines number them.
@@ -72,9 +72,12 @@ def _usages() -> Iterator[tuple[str, int, int]]:
 
 
 def _mounted_writable(process: str) -> set[str]:
-    """Our unit's sandbox shows every mount as read-only, so process 1's view is needed too."""
+    """The mount points that a process may write to.
+
+    Our unit's sandbox shows every mount as read-only, so the caller asks for process 1's view too.
+    """
     try:
-        modes = {row[1]: row[3] for row in _table(f"/proc/{process}/mounts")}  # the topmost wins
+        modes = {row[1]: row[3] for row in _table(f"/proc/{process}/mounts")}  # the last mount wins
     except OSError:  # /proc hides other users' processes, so go by each file system's own mode
         modes = {row[4]: row[-1] for row in _table("/proc/self/mountinfo")}
     return {place for place, mode in modes.items() if mode.split(",")[0] == "rw"}
@@ -95,7 +98,7 @@ def _refuses_writes(place: str) -> bool:
 
 
 def _has_flag(place: str, request: int, flag: int) -> bool:
-    with contextlib.suppress(OSError), contextlib.ExitStack() as held:  # most have no such flags
+    with contextlib.suppress(OSError), contextlib.ExitStack() as held:  # few have these flags
         descriptor = os.open(place, os.O_RDONLY | os.O_DIRECTORY)
         held.callback(os.close, descriptor)
         return bool(

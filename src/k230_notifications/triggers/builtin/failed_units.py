@@ -18,7 +18,7 @@ class FailedUnits(NotificationType):
     image = "dialog-error"
 
     def should_fire(self, context: Context) -> bool:
-        if not os.path.isdir("/run/systemd/system"):  # as sd_booted(3) tells
+        if not os.path.isdir("/run/systemd/system"):  # systemd is not running; see sd_booted(3)
             return False
         listed = subprocess.run(_COMMAND, capture_output=True, check=True, timeout=50).stdout
         failed, alerted = {each["unit"] for each in json.loads(listed)}, set(context.memory)

@@ -33,7 +33,7 @@ class Memory(NotificationType):
         return True
 
     def content(self, context: Context) -> Content:
-        """It names the largest program that the owner is able to close."""
+        """Name the owner's largest program, as the one to close."""
         size, name = max(_own_programs())
         body = _("Close an app. The largest is {name}, with {size}.")
         return Content(_("Memory is low"), body.format(name=name, size=size_in_words(size)))

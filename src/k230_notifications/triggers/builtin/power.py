@@ -6,7 +6,7 @@ from .sysfs import devices, number, subsystems_above, text
 
 LAST_PERCENT = 2
 
-# Percentages for a battery that gives only a word, chosen so that the default settings agree.
+# Percentages for a battery that gives only a word. By default, "Low" and "Critical" then alert.
 _NAMED_LEVELS = {"Critical": 3, "Low": 10, "Normal": 55, "High": 80, "Full": 100}
 _PERIPHERALS_BUSES = ("hid", "input", "bluetooth")  # for drivers that give no `scope`
 _MICRO = 10**6
@@ -39,7 +39,7 @@ class _Battery(NamedTuple):
 
 
 def read_power() -> Power | None:
-    """None if the device has no battery that gives a level."""
+    """Read all the batteries as one. None if the device has no battery that gives a level."""
     supplies = [each for each in devices("power_supply") if not _is_peripherals(each)]
     batteries = [battery for each in supplies if (battery := _battery(each))]
     if not batteries:

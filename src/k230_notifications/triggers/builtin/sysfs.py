@@ -13,7 +13,7 @@ def devices(subsystem: str) -> list[str]:
 
 
 def text(device: str, name: str) -> str | None:
-    """None if the attribute is absent, or its sensor does not answer."""
+    """Read an attribute. None if it is absent, or its sensor does not answer."""
     with contextlib.suppress(OSError), open(f"{device}/{name}", errors="replace") as file:
         return file.read().strip()
     return None

@@ -13,7 +13,7 @@ USUAL_DEGREES = 85.0
 COOLING_DEGREES = 10
 TRIP_MARGIN_DEGREES = 5
 
-# At these the kernel suspends or powers off. The others only throttle, or start a fan.
+# At these trip points the kernel suspends or powers off. Others only throttle, or start a fan.
 _SERIOUS_TRIPS = ("hot", "critical")
 # Firmware marks a trip point as unused with values such as -273, 0, 127 and 210.
 _COOLEST_TRIP, _HOTTEST_TRIP = 45, 125
@@ -21,13 +21,13 @@ _COOLEST_READING, _HOTTEST_READING = -40, 125
 
 _K230_ZONE = "canaan_thermal_zone"
 _K230_VALID = 0x1000
-# From the chip's 12-bit code to degrees, highest power first, as in its maker's SDK.
+# The polynomial from the sensor's 12-bit code to degrees, highest power first, from its SDK.
 _K230_CURVE = (1.01472e-10, -1.10063e-6, 4.36150e-3, -7.10128, 3565.87)
 
 
 class Zone(NamedTuple):
     degrees: float
-    trip: float | None  # the lowest that is serious and believable
+    trip: float | None  # the lowest temperature at which the kernel suspends or powers off
 
 
 def read_zones() -> Iterator[Zone]:
@@ -38,7 +38,7 @@ def read_zones() -> Iterator[Zone]:
 
 
 def celsius(zone_type: str | None, reading: int | None) -> float | None:
-    """Mainline gives millidegrees. The K230's vendor kernel gives its register, or 0."""
+    """Convert a reading: millidegrees or, from the K230's vendor kernel, a raw register or 0."""
     if not reading:
         return None
     degrees = reading / 1000

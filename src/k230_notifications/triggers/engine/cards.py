@@ -16,25 +16,25 @@ SUMMARY_BYTES = 520
 BODY_BYTES = 1900
 
 
-class Card(NamedTuple):
+class QueuedCard(NamedTuple):
     """One notification on its way to the broker or, with no fields, the withdrawal of one."""
 
     type_id: str
     tag: str
     made: Moment
     fields: Emit | None
-    key: str  # lets the broker drop a repeat, if we stop between its reply and our next save
+    key: str  # lets the broker ignore the card if we crash and send it a second time
 
     @property
     def subject(self) -> str:
         return split_tag(self.tag)[1]
 
 
-def new_card(type_id: str, tag: str, now: Moment, fields: Emit | None) -> Card:
-    return Card(type_id, tag, now, fields, os.urandom(12).hex())
+def new_card(type_id: str, tag: str, now: Moment, fields: Emit | None) -> QueuedCard:
+    return QueuedCard(type_id, tag, now, fields, os.urandom(12).hex())
 
 
-def failure_card(type_id: str, now: Moment, reason: str | None) -> Card:
+def failure_card(type_id: str, now: Moment, reason: str | None) -> QueuedCard:
     """The card that says why a type cannot run or, with no reason, its withdrawal."""
     summary = _("The check {id} cannot run").format(id=type_id)
     fields: Emit | None = {"summary": summary, "body": reason, "private": True} if reason else None
@@ -42,7 +42,7 @@ def failure_card(type_id: str, now: Moment, reason: str | None) -> Card:
 
 
 def tag_of(type_id: str, subject: str, stack: str = "") -> str:
-    """A card replaces one with the same tag, so each card of a stack has a `stack` of its own."""
+    """Make a tag. A card replaces any with the same tag, so stacked cards differ in `stack`."""
     return as_field(f"{type_id}#{stack}#{subject}", LINE_BYTES)
 
 
@@ -52,7 +52,7 @@ def split_tag(tag: str) -> tuple[str, str]:
     return type_id, rest.partition("#")[2]
 
 
-def card_of(declared: type[NotificationType], content: Content, now: Moment) -> Card:
+def card_of(declared: type[NotificationType], content: Content, now: Moment) -> QueuedCard:
     """Make the card for some content. Raises ValueError if the broker would refuse it."""
     if not (content.summary.strip() or content.body.strip()):
         raise ValueError("the content has no text")

@@ -10,9 +10,9 @@ from .cards import failure_card
 from .run import CANNOT_RUN, FIRED, NETWORK, RunInput, RunResult
 from .state import ConfiguredType, State
 
-RETRY_SECONDS = 300.0  # for an account, or a schedule that could not be worked out
+RETRY_SECONDS = 300.0  # after a failed sign-in, or a `next_time` that raised
 SCHEDULE_GAP_SECONDS = 1.0  # so that a schedule that is always overdue cannot spin
-LONGEST_DEBOUNCES = 10  # events that never settle still get a check
+LONGEST_DEBOUNCES = 10  # if udev's events never pause, check anyway after this many debounces
 QUEUED_EVENTS = 64
 
 
@@ -24,16 +24,16 @@ class Job:
         self.id = configured.id
         self.trigger = configured.type.trigger
         self.running = False
-        self.hung = False  # its thread cannot be killed, so it sits out until that returns
+        self.hung = False  # a run timed out; threads cannot be killed, so we wait for it
         self.result: str | None = None
         self.waits_for: str | None = None
-        self.scheduled: float | None = None  # in Unix time
+        self.scheduled: float | None = None  # a scheduled type's next time, in Unix time
         self.checked: Moment | None = None  # a poll's or a device's last check
-        self._not_before = 0.0  # this and the other times are on the boot clock
+        self._not_before = 0.0  # no run starts before this time on the boot clock
         self._events: deque[Any] = deque(maxlen=QUEUED_EVENTS)
-        self._settles = self._first_event = math.inf
-        self._has_plan = False
-        self._memory: bytes | None = None  # as its last run found or left it
+        self._settled_at = self._first_event = math.inf  # on the boot clock too
+        self._has_plan = False  # whether `scheduled` is up to date
+        self._memory: bytes | None = None  # to notice when a command changes the type's memory
 
     @property
     def needs_manager(self) -> bool:
@@ -45,16 +45,17 @@ class Job:
         return bool(holds_objects or self.running or self.hung or self.waits_for or self._events)
 
     def resume(self, result: str | None, checked: Moment | None) -> None:
-        """Go on after the standby, which may have heard from this type's devices."""
-        self.result, self.checked, self._settles = result, checked, 0
+        """Go on after a rest. A device type checks at once, as the standby may have had events."""
+        self.result, self.checked, self._settled_at = result, checked, 0
 
     def hear(self, device: Any, now: Moment) -> None:
+        """Take an event from udev. The check waits until such events pause."""
         if isinstance(self.trigger, Device) and device.subsystem == self.trigger.subsystem:
             debounce = self.trigger.debounce.total_seconds()
             self._events.append(device)
             self._first_event = min(self._first_event, now.boot)
             latest = self._first_event + LONGEST_DEBOUNCES * debounce
-            self._settles = min(now.boot + debounce, latest)
+            self._settled_at = min(now.boot + debounce, latest)
 
     def replan(self) -> None:
         """Work out the next time again, because the clock, the zone or the network has changed."""
@@ -91,10 +92,13 @@ class Job:
             return RunInput(context, press=own.presses[0])
         context.devices = list(self._events)
         self._events.clear()
-        self._settles = self._first_event = math.inf
-        return RunInput(context, now.place(own.checked) if own.checked else now.wall, own.fired_for)
+        self._settled_at = self._first_event = math.inf
+        return RunInput(
+            context, now.wall_time_of(own.checked) if own.checked else now.wall, own.fired_for
+        )
 
     def finish(self, state: State, given: RunInput, outcome: RunResult) -> None:
+        """Apply the result of a run to the state."""
         now, own = given.context.moment, state.of(self.id)
         self.running, self.waits_for = False, outcome.waits_for
         if outcome.waits_for:
@@ -132,7 +136,7 @@ class Job:
                 return _remaining(throttle.total_seconds(), self.checked or own.checked, now)
             case Device(recheck=recheck):
                 period = recheck.total_seconds() if recheck else math.inf
-                return min(self._settles - now.boot, _remaining(period, self.checked, now))
+                return min(self._settled_at - now.boot, _remaining(period, self.checked, now))
             case Scheduled():
                 if not self._has_plan or own.memory != self._memory:
                     return 0
@@ -141,7 +145,8 @@ class Job:
     def _keep(self, state: State, outcome: RunResult, now: Moment) -> None:
         declared, own = self.configured.type, state.of(self.id)
         if outcome.result:
-            # The stored result counts too, so that a restart does not show the card again.
+            # One card tells when a check stops being able to run, and goes when it runs again.
+            # After a restart, the earlier result comes from the stored state.
             reason, earlier = _why_unrunnable(outcome.result), self.result or own.result
             if bool(reason) != bool(_why_unrunnable(earlier)):
                 state.post(failure_card(self.id, now, reason))
@@ -171,14 +176,14 @@ class Job:
         if outcome.result == FIRED:
             own.checked, own.fired_for = now, outcome.scheduled
         elif self.scheduled and not own.checked:
-            own.checked = now  # from here on, a time that passes unseen was missed
+            own.checked = now  # so that a time that passes while we are stopped fires late
 
     def _retry_later(self, now: Moment) -> None:
         seconds = RETRY_SECONDS
         if isinstance(self.trigger, Poll):
             seconds = min(seconds, self.trigger.throttle.total_seconds())
         elif self._events:
-            self._settles = now.boot
+            self._settled_at = now.boot
         self._has_plan, self._not_before = False, now.boot + seconds
 
 
@@ -187,5 +192,5 @@ def _why_unrunnable(result: str | None) -> str | None:
 
 
 def _remaining(period: float, last: Moment | None, now: Moment) -> float:
-    """Seconds left of a period. A last check in the future was timed by a wrong clock."""
+    """Seconds until the next check. If the last one lies in the future, the clock was wrong."""
     return 0 if last is None or now.since(last) < 0 else period - now.since(last)

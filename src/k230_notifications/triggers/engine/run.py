@@ -9,11 +9,11 @@ import cbor2
 from ...wire.text import cut, one_line
 from ..api import Content, Context, NotificationType, Scheduled
 from ..clock import CLOCK_PATIENCE_SECONDS, IMPLAUSIBLE_SECONDS, local, unix_time
-from .cards import Card, card_of
+from .cards import QueuedCard, card_of
 from .state import ConfiguredType, Press
 
 FIRED, QUIET, CANNOT_RUN = "fired", "quiet", "failed: cannot run"
-NETWORK, SIGN_IN, CLOCK = "the network", "a sign-in", "the clock to be set"  # what it waits for
+NETWORK, SIGN_IN, CLOCK = "the network", "a sign-in", "the clock to be set"  # what a type awaits
 
 
 class CannotRun(Exception):
@@ -22,7 +22,7 @@ class CannotRun(Exception):
 
 class RunInput(NamedTuple):
     context: Context
-    after: float = 0  # how far the schedule has been served
+    after: float = 0  # a scheduled type's times up to this Unix time have been dealt with
     fired_for: float | None = None
     press: Press | None = None
 
@@ -33,7 +33,7 @@ class RunResult:
     waits_for: str | None = None
     memory: bytes | None = None  # None if the run did not finish
     resolved: list[str] = field(default_factory=list)
-    cards: dict[str, Card] = field(default_factory=dict)  # by tag
+    cards: dict[str, QueuedCard] = field(default_factory=dict)  # by tag
     scheduled: float | None = None
     trace: str = ""
 
@@ -57,7 +57,7 @@ def run_type(configured: ConfiguredType, given: RunInput) -> RunResult:
         outcome.resolved = list(map(str, context.resolved))
     except CannotRun as error:
         return RunResult(f"{CANNOT_RUN}: {error}")
-    except BaseException as error:  # sys.exit too: it must end only this check
+    except BaseException as error:  # even sys.exit() must end only this check
         return RunResult(f"failed: {describe(error)}", trace=traceback.format_exc())
     return outcome
 

@@ -11,13 +11,15 @@ from ...wire.limits import EVENTS
 from ..api import NotificationType
 from ..clock import Moment
 from ..reminders.book import TYPE_ID, Book
-from .cards import Card, new_card, split_tag, tag_of
+from .cards import QueuedCard, new_card, split_tag, tag_of
 
 BUILT_IN, CHECK = "a built-in type", "a check in the configuration"  # where a type comes from
-REMEMBERED_RECEIPTS = 32  # only those of the last moments before a crash can come again
+REMEMBERED_RECEIPTS = 32  # a press is repeated only if we stop before acknowledging it
 
 
 class ConfiguredType(NamedTuple):
+    """A notification type, with where it was found and what the configuration says of it."""
+
     type: type[NotificationType]
     origin: str
     enabled_by_default: bool
@@ -48,12 +50,14 @@ class Press(NamedTuple):
 
 @dataclass
 class TypeState:
-    checked: Moment | None = None  # a poll's last check, or how far a schedule has been served
+    """What is remembered of one type."""
+
+    checked: Moment | None = None  # a poll's last check; a schedule is up to date until then
     fired_for: float | None = None  # the scheduled time that last fired
     result: str | None = None
     memory: bytes = cbor2.dumps({})  # encoded, so that each run works on its own copy
-    ongoing: dict[str, str] = field(default_factory=dict)  # subjects, and the boot of each card
-    presses: tuple[Press, ...] = ()  # that the type has yet to act on
+    ongoing: dict[str, str] = field(default_factory=dict)  # each ongoing card's subject and boot id
+    presses: tuple[Press, ...] = ()  # those that the type has yet to act on
 
     def recall(self) -> dict[str, Any]:
         memory: dict[str, Any] = cbor2.loads(self.memory)
@@ -65,9 +69,13 @@ class TypeState:
 
 @dataclass
 class State:
+    """All that is saved. `toggles` holds the owner's switches, which outrank the configuration."""
+
     toggles: dict[str, bool] = field(default_factory=dict)
     types: dict[str, TypeState] = field(default_factory=dict)
-    outbox: dict[str, Card] = field(default_factory=dict)  # by tag, until the broker accepts each
+    outbox: dict[str, QueuedCard] = field(
+        default_factory=dict
+    )  # by tag, until the broker accepts each
     receipts: tuple[int, ...] = ()  # of the latest presses, so that a repeated notice is dropped
 
     def is_enabled(self, configured: ConfiguredType) -> bool:
@@ -92,10 +100,10 @@ class State:
         }
         return State(dict(self.toggles), types, dict(self.outbox), self.receipts)
 
-    def cards_of(self, type_id: str) -> list[Card]:
+    def cards_of(self, type_id: str) -> list[QueuedCard]:
         return [card for card in self.outbox.values() if card.type_id == type_id and card.fields]
 
-    def post(self, card: Card) -> None:
+    def post(self, card: QueuedCard) -> None:
         """Put a card in the outbox, in place of any that has the same tag."""
         self.outbox.pop(card.tag, None)
         self.outbox[card.tag] = card
@@ -123,7 +131,7 @@ class State:
             for subject, boot_id in list(each.ongoing.items()):
                 if boot_id != now.boot_id:
                     self.withdraw(type_id, subject, now)
-                    if not each.fired_for:  # a poll, which need not wait out its throttle
+                    if not each.fired_for:  # it is a poll, so let it check again at once
                         each.checked = None
 
     def press(self, tag: str, button: int, receipt: int | None) -> None:

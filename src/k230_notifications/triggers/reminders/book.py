@@ -137,7 +137,7 @@ class Reminder(NamedTuple):
         )
 
     def resumed(self, now: Moment) -> "Reminder":
-        """No longer paused. If it repeats, what passed during the pause does not count as late."""
+        """The reminder, unpaused. If it repeats, the times that passed in the pause are dropped."""
         repeats = self.paused and self.schedule and self.schedule.every
         return (self._counting_from(now) if repeats else self)._replace(paused=False)
 
@@ -146,7 +146,7 @@ class Reminder(NamedTuple):
         return self._replace(skipped=occurrence.isoformat() if occurrence else None)
 
     def corrected(self, now: Moment) -> "Reminder":
-        """With its drift written down, since the next boot cannot measure that."""
+        """The reminder with its drift written down, since the next boot cannot measure that."""
         if self.schedule and self.schedule.time and self._clock_is_unset(now):
             return self
         drift = self._drift(now)
@@ -173,7 +173,7 @@ class Reminder(NamedTuple):
         return now.wall < UNSET_BEFORE <= self.since.wall
 
     def packed(self) -> bytes:
-        """As it is stored, and held in memory, where 5,000 unpacked ones would cost megabytes."""
+        """The JSON form, for the disk and for memory: 5,000 unpacked reminders take megabytes."""
         schedule = self.schedule and _unless_default(self.schedule)
         return json.dumps(_unless_default(self) | {"schedule": schedule}).encode()
 
@@ -245,7 +245,7 @@ class Book:
 
     def cancel(self, number: int) -> None:
         reminder = Reminder.unpacked(self._rows.pop(number))
-        if reminder.card:  # whose Snooze button must go on working
+        if reminder.card:  # its card may be open, and Snooze needs the text
             self.put(number, reminder._replace(schedule=None))
 
     def tidy(self, now: Moment) -> None:

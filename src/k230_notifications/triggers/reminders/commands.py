@@ -58,7 +58,9 @@ def change(book: Book, verb: str, numbers: Iterable[int], now: Moment) -> list[P
         for each in found:
             book.cancel(each.number)
         return in_order(found)
-    for _due, number, reminder in found:
+    for due, number, reminder in found:
+        if verb == "skip" and local(due).year > now.local().year + FURTHEST_YEARS:
+            raise Failure(_("{text!r} is over a century away").format(text=reminder.text))
         if verb == "skip" and not (reminder.schedule and reminder.schedule.every):
             problem = _("reminder {number} rings only once; cancel it, or change its time")
             raise Failure(problem.format(number=number))

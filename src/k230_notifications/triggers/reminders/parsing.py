@@ -16,7 +16,8 @@ from .commands import FURTHEST_YEARS
 from .schedule import EVERY_DAY, Period, Repetition, Schedule, months_later, once_at
 from .words import Meaning, Phrase
 
-_LEAP_YEAR = 2000  # in which every date exists
+_LEAP_YEAR = 2000  # a year in which every date exists, 29 February too
+_LONGEST_MONTHS = 120
 _FRACTIONS = {
     r"(\d+) and a half (\w+)": r"\1.5 \2",
     r"(?:a )?half(?: an)? hour|meia hora": "30m",
@@ -26,20 +27,20 @@ _FRACTIONS = {
 
 
 def parse_in(text: str, now: datetime) -> Schedule:
-    """From "10m", "1h 30 min", "half an hour", "duas horas" or "2 months"."""
+    """Read a duration, such as "10m", "half an hour", "duas horas" or "2 months"."""
     months, seconds = _duration(text)
-    if months:  # which differ in length, so they go by the calendar
+    if months:  # months differ in length, so they are counted on the calendar
         return once_at(months_later(now, months) + timedelta(seconds=seconds))
     return Schedule(seconds=seconds)
 
 
 def parse_every(text: str) -> Repetition | None:
-    """From "day", "mon,thu", "8h" or "other week". None for "once"."""
+    """Read a repetition, such as "day", "mon,thu", "8h" or "other week". None for "once"."""
     return None if words.plain(text) == "once" else _repetition(_repeat_phrase(text))
 
 
 def parse_at(text: str, every: str | None, now: datetime) -> Schedule:
-    """From "07:00", "7pm on Friday", "Jan 5 9am" or "sexta 19h"."""
+    """Read a time, such as "07:00", "7pm on Friday", "Jan 5 9am" or "sexta 19h"."""
     found = _by_meaning([*_phrases(text), *([_repeat_phrase(every)] if every else [])])
     if Meaning.CLOCK not in found:
         raise ValueError(_("{text!r} needs a time of day, as in 'tomorrow 7am'").format(text=text))
@@ -93,22 +94,20 @@ def _duration(text: str) -> tuple[int, float]:
     for unit, length in (("year", 12), ("month", 1)):
         if amount := re.match(rf"(\d+(?:\.\d+)?) ?{unit},? ?(?:and (?=.))?", spelled):
             months, spelled = months + float(amount[1]) * length, spelled[amount.end() :]
-    if months > 12 * FURTHEST_YEARS:
-        raise ValueError(_("{text!r} is over a century away").format(text=text))
-    spelled = re.sub(r"^(\d+)hour(?=\d\d$)", r"\1h", spelled)  # as in 1h30
-    units = re.findall(r"\d ?([a-z]+)", spelled)
-    problem = _("{text!r} is not a duration such as 90s, 10m, 1h30m, 2d or '2 months'")
-    if months % 1 or re.search(r"\ban?\b|\band$", spelled) or (not months and not units):
-        parse_duration(text)  # which may have a more exact reason
-        raise ValueError(problem.format(text=text))
-    try:
-        lengths = [parse_duration(f"1{unit}") for unit in units]
-    except ValueError:
-        raise ValueError(problem.format(text=text)) from None
-    # Units must get smaller: "1h 2 days left" holds one hour, and then some text.
-    if lengths != sorted(set(lengths), reverse=True):
-        raise ValueError(problem.format(text=text))
-    return int(months), parse_duration(spelled) if spelled else 0
+    spelled = re.sub(r"^(\d+)hour(?=\d\d$)", r"\1h", spelled)  # parse_duration reads 1h30 itself
+    if re.fullmatch(r"[\d.,:]+", spelled):
+        raise ValueError(_("{text!r} needs a unit, as in 90s, 10m or 1h30m").format(text=text))
+    with contextlib.suppress(ValueError):
+        seconds = parse_duration(spelled) if spelled or not months else 0
+        units = [parse_duration(f"1{unit}") for unit in re.findall(r"\d ?([a-z]+)", spelled)]
+        # "1h 2 days left" and "1h a second coat" each hold one hour, and then some text.
+        holds_text = units != sorted(set(units), reverse=True) or re.search(
+            r"\ban?\b|\band$", spelled
+        )
+        if not holds_text and months in range(_LONGEST_MONTHS + 1):
+            return int(months), seconds
+    problem = _("{text!r} is not a duration such as 1h30m or '2 months', of at most ten years")
+    raise ValueError(problem.format(text=text))
 
 
 def _as_digits(word: re.Match[str]) -> str:
@@ -165,7 +164,7 @@ def _by_meaning(phrases: list[Phrase]) -> dict[Meaning, Phrase]:
 
 
 def _time_of_day(found: dict[Meaning, Phrase]) -> tuple[time, int]:
-    """The time, and 1 if it is past the midnight that ends the day named, as in "fri 24:00"."""
+    """The time of day, and how many days after the named day it falls: 1 for "fri 24:00"."""
     typed = found[Meaning.CLOCK].text
     clock = re.sub(r" o'?clock|(?<=[:.]\d\d)h", "", re.sub(r" horas?", "h", typed))
     names = [each.part("name") or each.part("what") for each in found.values()]
@@ -213,7 +212,7 @@ def _named_day(
     days_later: int,
     repetition: Repetition | None,
 ) -> date | None:
-    """The day that was named, if any. With `days_later`, the time is in the night after it."""
+    """The day that the phrases name, if any. The time `at` is `days_later` than that day."""
     today, day, period = now.date(), None, repetition.every if repetition else None
     # At 00:20, "1am tonight" is in the night that began yesterday.
     evening = today - timedelta(days_later) if now.time() < at else today
@@ -244,7 +243,7 @@ def _named_day(
 
 
 def _date(phrase: Phrase, today: date, repetition: Repetition | None) -> date:
-    """With no year, or no month, it is the next such date."""
+    """The date that a phrase names. If it gives no year or no month, the next such date."""
     day, month, year = int(phrase.part("day")), phrase.part("month"), phrase.part("year")
     months = [words.MONTHS.get(month) or int(month)] if month else [*range(1, 13)]
     # "The 31st of every month" is given a start long ago, so that it also rings at the end of a
@@ -261,4 +260,4 @@ def _date(phrase: Phrase, today: date, repetition: Repetition | None) -> date:
 
 
 def _coming_years(today: date) -> list[int]:
-    return [*range(today.year, today.year + 9)]  # as far as two leap years can lie apart
+    return [*range(today.year, today.year + 9)]  # the next 29 February can be 8 years away

@@ -44,7 +44,7 @@ class ReminderType(NotificationType):
         for number, reminder in book.all():
             if reminder.card != subject:
                 continue
-            # A repeating reminder keeps its card, since it may have rung again after the press.
+            # A repeating reminder may have rung again since the press, so its card may be open.
             if reminder.due(context.moment) is None:
                 book.put(number, reminder._replace(card=None))
             if button == _SNOOZE:
@@ -76,7 +76,7 @@ def _ring_time(pending: Pending, now: Moment) -> datetime:
 
 def _shared(ringing: list[Pending]) -> list[list[Pending]]:
     """Divide the reminders into batches whose texts fit one card."""
-    whole_card = BODY_BYTES - 100  # the note of lateness comes first
+    whole_card = BODY_BYTES - 100  # leaves room for the line that says it is late
     batches: list[list[Pending]] = []
     room = 0
     for each in ringing:

@@ -69,7 +69,7 @@ class Schedule(NamedTuple):
         return Repetition(self.every, self.interval) if self.every else None
 
     def repeats(self, *, translated: bool = False) -> str:
-        """In the words that `--every` takes or, translated, for the owner to read."""
+        """Say how it repeats: in the words that `--every` takes, or in the owner's language."""
         if self.interval > 1:
             words = _interval_words(self.every, self.interval) if translated else "every {} {}s"
             return words.format(self.interval, self.every)

@@ -31,20 +31,28 @@ def split(options: Mapping[str, list[str]], text: list[str]) -> tuple[dict[str, 
             raise ValueError(_("the text is in pieces; put it in one place, after the time"))
         if typed[length:]:
             text, before_text = typed[length:], option
-    doubtful = _time_in_text(text, values.get("--in", [])) if values and len(text) > 1 else None
     time = values[before_text] if before_text else []
+    # A text in quotes is complete, so none of the words before it can be its beginning.
     if before_text and " " not in text[0] and (end := _doubtful_end(before_text, time)):
-        doubtful, text = " ".join(end), end + text
-        del time[-len(end) :]
-    joined = {option: " ".join(value) for option, value in values.items()}
-    if doubtful:
-        command = shlex.join([*(word for pair in joined.items() for word in pair), " ".join(text)])
+        as_text = _quoted(values | {before_text: time[: -len(end)]}, end + text)
         problem = _(
-            "is {words!r} part of the time or of the text? If it is text, write {command}; "
-            "if not, put the whole time in quotes"
+            "is {words!r} part of the time or of the text? "
+            "If it is text, write {as_text}; if not, write {as_time}"
         )
-        raise ValueError(problem.format(words=doubtful, command=command))
-    return joined, " ".join(text)
+        as_time = _quoted(values, text)
+        raise ValueError(problem.format(words=" ".join(end), as_text=as_text, as_time=as_time))
+    if values and len(text) > 1 and (doubtful := _time_in_text(text, values.get("--in", []))):
+        problem = _(
+            "is {words!r} part of the time or of the text? "
+            "If it is text, write {as_text}; if not, put the whole time in quotes"
+        )
+        raise ValueError(problem.format(words=doubtful, as_text=_quoted(values, text)))
+    return {option: " ".join(value) for option, value in values.items()}, " ".join(text)
+
+
+def _quoted(values: Mapping[str, list[str]], text: list[str]) -> str:
+    options = [word for option, value in values.items() for word in (option, " ".join(value))]
+    return shlex.join([*options, " ".join(text)])
 
 
 def _doubtful_end(option: str, time: list[str]) -> list[str]:
@@ -65,7 +73,7 @@ def _doubtful_end(option: str, time: list[str]) -> list[str]:
 
 
 def _time_in_text(text: list[str], duration: list[str]) -> str | None:
-    """The first words of an unquoted text that may be more of the time."""
+    """Find words in an unquoted text that may have been meant as part of the time."""
     if duration and re.fullmatch(r"\d\d", text[0]) and is_duration(" ".join([*duration, "1m"])):
         return text[0]  # as in `--in 1h 30 Oven`
     is_first = True

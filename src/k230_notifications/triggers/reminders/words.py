@@ -51,7 +51,7 @@ DAYS_AHEAD = _numbered("today hoje tonight", "tomorrow tmrw amanha") | {
     "day after tomorrow": 2,
     "depois de amanha": 2,
 }
-# The hours that each can mean. Past 24 they are in the next day.
+# The hours in each part of the day. An hour from 24 up is in the next day: 25 is 01:00.
 DAY_PARTS = {
     **dict.fromkeys(("morning", "manha", "madrugada"), range(12)),
     **dict.fromkeys(("afternoon", "tarde"), range(12, 21)),
@@ -128,7 +128,7 @@ class Meaning(Enum):
     FILLER = auto()
 
 
-# At each place, the longest match wins, and of equals the first.
+# At each place in a text the longest match wins. Between equally long ones, the earlier wins.
 _PATTERNS = [
     (meaning, re.compile(rf"(?:{pattern})(?:[,.]? |[,.]?$)"))
     for meaning, pattern in [
@@ -162,7 +162,7 @@ _PATTERNS = [
         ),
         (Meaning.UNSUPPORTED, rf"{_EVERY} (?:other |{_NUMBER})\w+"),
         (Meaning.UNSUPPORTED, rf"(?:this|next|last|proxim[oa]) (?:{_any(PERIODS)}|weekend)"),
-        (Meaning.UNSUPPORTED, rf"{WEEKDAY}(?:(?:, ?| and | e ){WEEKDAY})+"),  # once, or weekly?
+        (Meaning.UNSUPPORTED, rf"{WEEKDAY}(?:(?:, ?| and | e ){WEEKDAY})+"),  # once or weekly?
         (Meaning.UNSUPPORTED, rf"last {WEEKDAY}|yesterday|ontem|fortnightly|biweekly|que vem"),
         (Meaning.BARE_NUMBER, r"\d\d?"),
         (Meaning.FILLER, r"at|on|in|the|of|from|starting|@|as?|ao|n[oa]s?|d[ae]|em|pelas"),
@@ -171,6 +171,8 @@ _PATTERNS = [
 
 
 class Phrase(NamedTuple):
+    """Some words about time, such as "next friday", with the named groups of their pattern."""
+
     meaning: Meaning
     text: str
     parts: dict[str, str | None]
@@ -180,7 +182,7 @@ class Phrase(NamedTuple):
 
 
 def plain(text: str) -> str:
-    """In lower case, with no accents, single spaces, and no T inside an ISO date and time."""
+    """Normalise a text: lower case, no accents, single spaces, and no T in an ISO date and time."""
     letters = unicodedata.normalize("NFKD", text.replace("–", "-").replace("’", "'").casefold())
     bare = "".join(each for each in letters if not unicodedata.combining(each))
     return re.sub(r"(?<=-\d\d)t(?=\d)|(?<=-\d)t(?=\d)", " ", " ".join(bare.split()))
@@ -206,10 +208,12 @@ def meanings_in(text: str) -> list[Meaning | None]:
 
 
 def is_all_time(text: str) -> bool:
+    """Whether every word of a text is about time, and the last is not just "at" or "on"."""
     meanings = meanings_in(text)
     if None in meanings or meanings[-1:] in ([], [Meaning.FILLER]):
         return False
-    # `9am 2 pills` has its time already, while in `19 30` the second number must be accounted for.
+    # A bare number after a time of day begins the text, as in `9am 2 pills`. After another bare
+    # number, as in `19 30`, it is taken as time, so that the pair is refused.
     return not (Meaning.CLOCK in meanings and meanings[-1] is Meaning.BARE_NUMBER)
 
 
@@ -227,6 +231,7 @@ def is_also_ordinary(word: str) -> bool:
 
 
 def may_go_on_with_a_time(word: str, *, is_lower_case: bool) -> bool:
+    """Whether a word that follows a time may be more of it, as "after" or "firday" may."""
     is_misspelt_day = bool(difflib.get_close_matches(word, _LONG_DAY_NAMES, cutoff=0.82))
     return is_misspelt_day or (is_lower_case and word in _GOES_ON)
 

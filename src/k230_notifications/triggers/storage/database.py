@@ -13,7 +13,7 @@ from typing import NamedTuple
 FILE = "triggers.sqlite3"
 OLD_FILE = "triggers.cbor"  # which held formats 1 and 2
 VERSION = 3
-REMINDER = "reminder/"  # with its number, the name of a reminder's row
+REMINDER = "reminder/"  # a reminder's row has a name such as "reminder/12"
 
 Rows = dict[str, bytes]
 
@@ -45,7 +45,7 @@ def read(path: Path) -> Contents:
     # A scan stops at a damaged page, so a second one comes towards that page from the other end.
     for order in ("ASC", "DESC"):
         with contextlib.suppress(OSError), _opened(path) as database:
-            database.execute("PRAGMA writable_schema = ON")  # or a file cut short would not open
+            database.execute("PRAGMA writable_schema = ON")  # lets a truncated file open
             if database.execute("PRAGMA user_version").fetchone()[0] > VERSION:
                 return Contents({}, is_whole=False, is_newer=True)
             for name, value, checksum in database.execute(_SELECT + order):
@@ -96,7 +96,7 @@ def revision(path: Path) -> object:
     """A value that changes with each write, or None if there is no file."""
     try:
         with path.open("rb") as file:
-            return path.stat().st_ino, file.read(_HEADER_BYTES)  # which counts the transactions
+            return path.stat().st_ino, file.read(_HEADER_BYTES)  # it counts transactions
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
@@ -116,5 +116,5 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
             sqlite3.connect(address, timeout=_BUSY_SECONDS, uri=True)
         ) as database:
             yield database
-    except (sqlite3.Error, UnicodeDecodeError) as error:  # a damaged schema spoils the message
+    except (sqlite3.Error, UnicodeDecodeError) as error:  # SQLite may quote damaged bytes
         raise OSError(None, str(error)) from error

@@ -16,7 +16,7 @@ from ..reminders.schedule import Schedule
 from .database import REMINDER, Rows
 from .records import moment_of
 
-_DAMAGED: Record = {}  # which `_row` refuses, so that the owner hears of the damage
+_DAMAGED: Record = {}  # stands for a damaged record: `_row` refuses it, and the owner is told
 
 
 def read(path: Path) -> tuple[Rows, stored.Damage | None]:

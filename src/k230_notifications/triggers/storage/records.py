@@ -10,12 +10,12 @@ from ...base.fields import Fields
 from ...base.stored import MALFORMED, Record
 from ...wire.messages import Emit
 from ..clock import Moment
-from ..engine.cards import Card
+from ..engine.cards import QueuedCard
 from ..engine.state import Press, State, TypeState
 from ..reminders.book import TYPE_ID
 from .database import REMINDER, Rows, reminders_in
 
-_LATEST = 2.0**34  # beyond what the kernel's clock can read
+_LATEST = 2.0**34  # seconds; the kernel's clock cannot read more
 
 
 def rows_of(state: State) -> Rows:
@@ -87,9 +87,9 @@ def _type_state(fields: Fields) -> TypeState:
     return own
 
 
-def _card(fields: Fields) -> Card:
+def _card(fields: Fields) -> QueuedCard:
     content = fields.optional("fields", dict)
-    return Card(
+    return QueuedCard(
         fields.require("type_id", str),
         fields.require("tag", str),
         moment_of(fields.require("made", dict)),

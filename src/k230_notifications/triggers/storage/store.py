@@ -28,14 +28,14 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.path = folder / database.FILE
         self.problem: str | None = None  # why the last change is only in memory
-        self.damage: stored.Damage | None = None  # until the file has been set aside
+        self.damage: stored.Damage | None = None  # found in the file, and not yet mended
         self._old_path = folder / database.OLD_FILE
         self._state, self._saved = State(), State()
         self._rows: database.Rows | None = None  # the database's; None if it must be made anew
         self._revision: object = "not read yet"
 
     def read(self) -> State:
-        """All that is whole in the file, with a card about any that is not. It writes nothing."""
+        """Return the state, with a card in its outbox if the file is damaged. It writes nothing."""
         if (revision := database.revision(self.path)) != self._revision:
             self._revision = revision
             self._load()
@@ -43,7 +43,7 @@ class Store:
 
     @contextlib.contextmanager
     def edit(self) -> Iterator[State]:
-        """For a command: its change is saved, or else undone with a Failure."""
+        """Change the state for a command. If it cannot be saved, undo it and raise Failure."""
         with self._locked():
             before = self.read().copy()
             yield self._state
@@ -53,7 +53,7 @@ class Store:
 
     @contextlib.contextmanager
     def edit_anyway(self) -> Iterator[State]:
-        """For the manager, which goes on from memory if it cannot save, to warn of a full disk."""
+        """Change the state for the manager, which must go on even when the disk is full."""
         with self._locked():
             yield self.read()
             if (problem := self._save()) and not self.problem:
@@ -89,7 +89,7 @@ class Store:
         """Write what has changed, if anything has. Return what went wrong."""
         state = self._state.copy()
         if self.problem:
-            _tell(state, _UNSAVED_TAG, None)  # which takes effect only if this save succeeds
+            _tell(state, _UNSAVED_TAG, None)  # on the copy, so only if this save succeeds
         if state == self._saved and not self.damage:
             return None
         if self.damage and os.access(self.path.parent, os.W_OK):
