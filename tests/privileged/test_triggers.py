@@ -99,8 +99,8 @@ def test_on_a_full_disk_it_goes_on_from_memory_and_saves_once_there_is_room(lab,
     triggers.start()
     broker.await_event("Tea")
     broker.await_event("Reminders cannot be saved")
-    assert "No space" in triggers.run("list").stdout
-    assert "No space" in triggers.run("remind", "--in", "1h", "Refused", check=False).stderr
+    assert "disk is full" in triggers.run("list").stdout
+    assert "disk is full" in triggers.run("remind", "--in", "1h", "Refused", check=False).stderr
     (place / "filler").unlink()
     triggers.remind("--in", "1h", "Kept")
     triggers.settle()
