@@ -8,13 +8,14 @@ from pathlib import Path
 import cairo
 
 from tools.lab import Broker, Bus, Lab, PinnedSender, Sway, pin, wait_for
-from tools.lab.shade import Person, Shade, start_player
+from tools.lab.shade import Person, Shade, look, start_player
 from tools.lab.triggers import Triggers
 
 from .shade import SUNSET
 
 CONFIG = 'banner_duration = "30s"\nshow_previews = true'
 GAP, RADIUS = 40, 44
+SEA = 0x17, 0x40, 0x6E  # in the sunset
 HOUR = 3600
 MISSED = [
     ("Backup", "drive-harddisk", "Backup failed", "The second disk is full.", 22 * HOUR),
@@ -94,6 +95,7 @@ def main():
         person.pointer.swipe(284, 1150, 0, -600)
         broker.dismiss(ringing)
         shade.order("open")
+        wait_for(lambda: look(lab).count(SEA) > 500, "the picture")
         screens.append(photograph(lab))
         press("Reply")
         person.find("Send")
@@ -107,7 +109,8 @@ def main():
             person.find("Clear all")
             person.pointer.wheel(20)
             press(*path)
-            person.pointer.swipe(284, 600, 0, -24 if "Settings" in path else 24)
+            person.aim("Back")
+            person.pointer.wheel(-20)
             pages.append(photograph(lab))
             press("Back")
         save("shade-pages.png", pages)
@@ -124,6 +127,7 @@ def main():
         start_player(lab, "Music", sunset)
         shade.order("open")
         person.find("Low Tide")
+        wait_for(lambda: look(lab).count(SEA) > 1500, "both pictures")
         save("shade-laptop.png", [banners, photograph(lab)], width=760)
 
 
