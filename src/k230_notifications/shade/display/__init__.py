@@ -1,1 +1,1 @@
-"""The only place that knows Wayland and GTK."""
+"""The only place that knows Wayland, Pango and screen readers."""

@@ -162,7 +162,10 @@ class HomePage(Page):
         self._dismiss(self.cards.dismissible(group))
 
     def _dismiss(self, event_ids: list[int]) -> None:
-        """Hide cards now, and dismiss them when the toast ends: their apps are told then."""
+        """Hide cards now, and dismiss them only when the toast ends.
+
+        The broker tells each app of a dismissal, and Undo could not take that back.
+        """
 
         def commit() -> None:
             if ids := list(filter(self.cards.is_hidden, event_ids)):
