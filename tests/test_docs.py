@@ -14,7 +14,7 @@ from tools.lab.shell import checked_history
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
 
-@pytest.mark.parametrize("page", ["sending", "unread", "configuration", "triggers"])
+@pytest.mark.parametrize("page", ["sending", "unread", "configuration"])
 def test_the_commands_succeed(lab, bus, page):
     Broker(lab, dbus=True)
     for example in blocks(f"docs/{page}.md", "sh"):

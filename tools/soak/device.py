@@ -119,7 +119,7 @@ class Device:
     def flood(self):
         """More than Earlier holds, so that the broker has to drop some."""
         for number in range(EARLIER + EVENTS):
-            self.send(self._insist, f"{SECRET}-flood-{number}")
+            self.send(self._flooding, f"{SECRET}-flood-{number}")
         self.audit()
 
     def audit(self):
@@ -247,6 +247,9 @@ class Device:
         with contextlib.suppress(OSError):
             self._filler.write_bytes(bytes(33 * 2**20))
         return True
+
+    def _flooding(self, summary):
+        return self._insist(summary, subsource={"id": "flood", "name": "Flood"})
 
     def _insist(self, summary, ttl=HOUR, **fields):
         def accepted():
