@@ -32,6 +32,7 @@ class Device:
         self.lab, self.sway, self.broker, self.shade = sway.lab, sway, broker, shade
         self.person, self.chance = person, chance
         self.locker = None
+        self.rings = 0
         self.is_lit = True
         self.is_woken = False  # by a ring, onto an unlocked screen, and nobody has come
 
@@ -69,8 +70,9 @@ class Device:
         self.is_lit, self.is_woken = True, False
 
     def ring(self):
-        self.broker.request("hide")
-        self.broker.emit("Secret alarm", category="alarm", actions=["Stop"], tag="alarm")
+        self.rings += 1
+        self.broker.emit(f"Secret {self.rings}", category="alarm", actions=["Stop"], tag="alarm")
+        wait_for(lambda: self.broker.state()["screen"]["wants_input"], "the waking to be over")
         if not self.is_lit:
             wait_for(self.sway.is_lit, "the screen to light")
             self.is_lit, self.is_woken = True, not self.locker

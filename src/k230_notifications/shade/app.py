@@ -125,6 +125,7 @@ class App:
             self._shade.panel.follow(gesture.y + gesture.dy)
 
     def let_go(self) -> None:
+        """End a pull: the shade opens fully if it came far enough, and otherwise closes."""
         gesture, self._pulling = self._pulling, None
         if gesture and self._shade and self._shade.panel:
             if swipes.opens_shade(gesture):
@@ -133,26 +134,30 @@ class App:
                 self.close()
 
     def touched(self) -> None:
+        """Any touch or key on a banner, the edge or the shade stops a ring."""
         self._banners.silence()
 
     def _open_on(self, place: Place) -> None:
-        if not self._shade:
-            return
-        self._shade.move_to(place, self._config, self._shade_style, self._pictures)
-        if panel := self._shade.panel:
-            # Opening it answers a ring, and shows that somebody is here: but not under a lock.
+        self._move_shade(place)
+        if panel := self._shade and self._shade.panel:
+            # Opening the shade stops a ring, unless a lock screen keeps the shade from being seen.
             panel.surface.when_seen(lambda: self._broker.request(operations.SILENCE({})))
+
+    def _move_shade(self, place: Place) -> None:
+        if self._shade:
+            self._shade.move_to(place, self._config, self._shade_style, self._pictures)
 
     def _shade_is_dark(self) -> bool:
         panel = self._shade and self._shade.panel
         return bool(panel and panel.surface.place.name in self._places.dark)
 
     def _owner_left(self) -> None:
+        """Take all private text off the screen."""
         self._banners.conceal()
         if shade := self._shade:
             surface = shade.panel and shade.panel.surface
             self.close()
-            if surface:  # it does not slide away, as it would for its owner
+            if surface:  # destroyed at once, since sliding away would show it a moment longer
                 surface.destroy()
 
     # The glance
@@ -248,7 +253,7 @@ class App:
             self._glance.move_in(self._glance_style)
         if self._shade:
             self._shade.leave_output()
-            self._places.find_focused(self._open_on)
+            self._places.find_focused(self._move_shade)
 
     def _picture_arrived(self) -> None:
         self._banners.repaint()

@@ -118,7 +118,8 @@ class InputWatch:
         self._notification: Any = None
         self._probe: Surface | None = None
         self._verdict = Timer(self._decide)
-        # The glance takes the input that follows a touch, so we hear of these in either order.
+        # Runs for a while after each touch on the glance, which we may hear of before or after the
+        # `resumed` for the same touch.
         self._glance_touched = Timer(lambda: None)
         self._was_shown = False
 
@@ -134,7 +135,7 @@ class InputWatch:
         connection.flush()
 
     def glance_touched(self) -> None:
-        """Input that reached the glance met no lock, and yet does not show that anyone is here."""
+        """Do not report this input: it reached the glance, so it may be cloth."""
         self._glance_touched.start(2 * LOCKED_SECONDS)
 
     def _input_came(self, *_: object) -> None:

@@ -76,18 +76,20 @@ class Banners:
 
     def conceal(self) -> None:
         """Take back the text that a tap revealed, since the owner has left."""
-        self._queue.collapse_all()
-        self.update()
+        if self._queue.collapse_all():
+            # A dark output takes no new frame, so only a new surface is sure to lose the text.
+            self._leave_place()
+            self.update()
 
     def update(self) -> None:
-        if self._cover == "shade":  # it shows them, so they need not come back when it closes
+        """Bring the banners and the marks up to date."""
+        if self._cover == "shade":  # the shade lists them, so they need not come back afterwards
             self._queue.hide_passing()
         state = self._state if self._enabled and not self._cover else None
         banners = self._queue.shown if state else []
         lit = self._places.lit
         if self._place and (not banners or (lit and self._place not in lit)):
-            self._windows[self._place].show([], 0)
-            self._place = None
+            self._leave_place()
         if state and banners and self._place:
             self._windows[self._place].show(banners, state["more"])
         elif banners and not self._looking:
@@ -110,6 +112,7 @@ class Banners:
             self._broker.request(operations.SILENCE({}))
 
     def placed(self, previews: list[Preview], surface: Surface) -> None:
+        """These banners are now on the screen, so start to find out whether they are read."""
         self._surface = surface
         self._reading.place(previews, time.monotonic())
         if previews:
@@ -140,12 +143,12 @@ class Banners:
                 self._respond(intent, preview, surface)
 
     def swiped_away(self, preview: Preview, *, alone: bool) -> None:
-        """On a phone, those that wait behind it go too, unless one of them must be answered."""
+        """Hide a banner. Unless `alone`, hide those behind it too, if none must be answered."""
         self._queue.hide(preview)
         if not (alone or preview["ongoing"] or self._queue.awaits_answer):
             self._queue.hide_passing()
             self._broker.request(operations.HIDE({}))
-        elif preview["id"] != MEANWHILE_ID:  # the broker can end that one only with all the others
+        elif preview["id"] != MEANWHILE_ID:  # our own count has no event for the broker to hide
             self._broker.request(operations.HIDE({"id": preview["id"]}))
         self.update()
 
@@ -158,6 +161,11 @@ class Banners:
     def _appear_on(self, place: Place) -> None:
         self._looking, self._place = False, place if place in self._windows else None
         self.update()
+
+    def _leave_place(self) -> None:
+        if self._place:
+            self._windows[self._place].show([], 0)
+            self._place = None
 
     def _due_mark(self) -> Mark | None:
         if self._cover:
@@ -181,6 +189,8 @@ class Banners:
         self._broker.request(call, revealed, lambda _: self._shade.open(surface.place))
 
     def _respond(self, intent: Intent, preview: Preview, surface: Surface) -> None:
+        """Pass a tap, or the press of a button, on to the broker."""
+
         def done(_: object) -> None:
             self._responding.discard(preview["id"])
             if not preview["ongoing"] or intent.verb == Verb.TAP:

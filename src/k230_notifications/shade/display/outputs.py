@@ -7,6 +7,8 @@ from ..model.geometry import Screen, measure_screen
 
 
 class Output:
+    """One monitor or panel: its name, and its size in the compositor's units."""
+
     def __init__(self, proxy: Any, changed: Callable[[], None]) -> None:
         self.proxy = proxy
         self.name = ""
@@ -23,7 +25,7 @@ class Output:
         return measure_screen(self.size, self._millimetres, self._scale, zoom)
 
     def describe_with(self, xdg_outputs: Any) -> None:
-        """Only xdg-output gives the size once a rotation and a fractional scale are applied."""
+        """Ask xdg-output for the size, since wl_output ignores a fractional scale."""
         self._details = details = xdg_outputs.get_xdg_output(self.proxy)
         details.dispatcher["logical_size"] = lambda _, *size: setattr(self, "size", size)
         details.dispatcher["name"] = lambda _, name: setattr(self, "name", name)
@@ -38,6 +40,8 @@ class Output:
 
 
 class Outputs:
+    """All outputs, by their number in the registry. Calls `changed` when any of them changes."""
+
     def __init__(self, changed: Callable[[], None]) -> None:
         self._changed = changed
         self._outputs: dict[int, Output] = {}

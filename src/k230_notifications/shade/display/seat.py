@@ -12,14 +12,14 @@ _ARROW = 1
 
 
 class Listener(Protocol):
-    """Places are in our lengths, and times in the compositor's seconds."""
+    """Takes a surface's input, in pixels of the board's panel and the compositor's seconds."""
 
     def down(self, contact: Hashable, x: float, y: float, seconds: float) -> None: ...
 
     def move(self, contact: Hashable, x: float, y: float, seconds: float) -> None: ...
 
     def up(self, contact: Hashable, seconds: float | None) -> None:
-        """Without a time, it was cancelled."""
+        """The contact has lifted, or was cancelled if `seconds` is None."""
 
     def right_click(self) -> None: ...
 
@@ -31,7 +31,7 @@ class Listener(Protocol):
 
 
 class Seat:
-    """A surface's `user_data` is its listener and its zoom."""
+    """The input devices. Each surface's `user_data` holds its listener and its zoom."""
 
     def __init__(
         self, proxy: Any, cursor_shapes: Any, text_inputs: Any, changed: Callable[[], None]
@@ -52,6 +52,7 @@ class Seat:
         return _TOUCH in self._devices
 
     def forget(self, surface: Any) -> None:
+        """Send a surface nothing more of the fingers or the pointer that are on it now."""
         self._touched = {finger: on for finger, on in self._touched.items() if on is not surface}
         if self._pointed is surface:
             self._pointed = None
@@ -133,7 +134,7 @@ class Seat:
         if self._pointed:
             listener, zoom = self._pointed.user_data
             self._point = x / zoom, y / zoom
-            # Not on entering: a pointer that was left lying there would hold a banner for ever.
+            # Only motion counts as hovering, or a pointer at rest would hold a banner up for ever.
             listener.hover(True)
             listener.move("pointer", *self._point, time / 1000)
 

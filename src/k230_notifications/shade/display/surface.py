@@ -54,7 +54,7 @@ class Place(NamedTuple):
 
 
 class Surface:
-    """Unseen, and of no cost to the compositor, until `show`.
+    """One window of ours. Until `show` it is not mapped, and costs the compositor nothing.
 
     A width or height of 0 fills what bars and keyboards leave between the anchors.
     """
@@ -93,7 +93,7 @@ class Surface:
         self._farewells: dict[Callable[[], None], None] = {}
 
         self.proxy = connection.compositor.create_surface()
-        # An output that has just gone is released, and we are about to hear of it.
+        # If the output was just unplugged, let the compositor choose until we make surfaces anew.
         output = place.output.proxy if place.output and not place.output.proxy.destroyed else None
         # Even an empty surface in the overlay stops Sway 1.7 from scanning a window out directly.
         self._role = role = connection.layer_shell.get_layer_surface(
@@ -156,10 +156,10 @@ class Surface:
             self._set_region(self.proxy.set_input_region, boxes)
 
     def promise_opaque(self, box: Box) -> None:
-        """Spares the compositor from drawing what is beneath, and us from clearing it."""
+        """Say that `draw` covers this box, so nothing beneath it need be drawn or cleared."""
         if self.alive and box != self._opaque:
             self._opaque = box
-            # An edge between two pixels covers neither wholly.
+            # At a fractional zoom the box only partly covers the pixels along its edges.
             inner = box if self.screen.zoom == 1 or box == self.bounds else box.inset(2, 2)
             self._set_region(self.proxy.set_opaque_region, (inner,) if inner.height > 0 else ())
 

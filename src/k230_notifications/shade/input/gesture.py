@@ -10,6 +10,8 @@ SPEED_WINDOW_SECONDS = 0.1
 
 
 class Gesture:
+    """Where a contact landed, how far it has moved, and how fast."""
+
     def __init__(self, x: float, y: float, seconds: float) -> None:
         self.x, self.y = x, y  # where it landed
         self.dx = self.dy = 0.0
@@ -25,12 +27,12 @@ class Gesture:
         if self.axis is None and max(abs(self.dx), abs(self.dy)) > SLOP:
             self.axis = "x" if abs(self.dx) > abs(self.dy) else "y"
         self._trail.append((seconds, self.dx, self.dy))
-        # One older point stays, because a slow device may report no other.
+        # Keep one point from before the window, in case a slow device reports none within it.
         while len(self._trail) > 2 and seconds - self._trail[1][0] > SPEED_WINDOW_SECONDS:
             self._trail.popleft()
 
     def lift(self, seconds: float) -> None:
-        """A finger that rested before it lifted has no speed."""
+        """End the gesture. If the finger rested before it lifted, the speed is then 0."""
         if seconds - self._trail[-1][0] > SPEED_WINDOW_SECONDS:
             self._trail = deque([(seconds, self.dx, self.dy)])
 
@@ -46,7 +48,7 @@ class Gesture:
         return moved / (ended - began) if ended > began else 0.0
 
     def carries(self, distance: float) -> bool:
-        """Whether it was flicked onward, or went this far and was not flicked back."""
+        """Whether the swipe counts: it was flicked onward, or went this far with no flick back."""
         if abs(self.speed) > FLICK_SPEED:
             return self.speed * self.distance > 0 and abs(self.distance) > 2 * SLOP
         return abs(self.distance) >= distance

@@ -6,14 +6,20 @@ from typing import Protocol
 from .gesture import HOLD_SECONDS, Gesture
 
 
-class Alarm(Protocol):
+class Countdown(Protocol):
+    """A timer, as display/loop.py has. It is passed in, so that tests need no clock."""
+
     def start(self, seconds: float) -> None: ...
 
     def stop(self) -> None: ...
 
 
 class Touchable:
-    """Each `landed` is followed by one `lifted`, then any outcome, then `finished`."""
+    """What hears a recognizer. Subclasses override the methods that they need.
+
+    After `landed` come any `dragged` or `held`, then `lifted`, then `tapped` or `swiped` if the
+    contact ended as one, and last `finished`.
+    """
 
     def landed(self, gesture: Gesture) -> None: ...
 
@@ -40,7 +46,7 @@ class Touchable:
 class Recognizer:
     """Follows the first finger down, and ignores others until it lifts."""
 
-    def __init__(self, owner: Touchable, timer: Callable[[Callable[[], None]], Alarm]) -> None:
+    def __init__(self, owner: Touchable, timer: Callable[[Callable[[], None]], Countdown]) -> None:
         self._owner = owner
         self._gesture: Gesture | None = None
         self._contact: Hashable = None
@@ -67,7 +73,7 @@ class Recognizer:
                 self._owner.dragged(self._gesture)
 
     def up(self, contact: Hashable, seconds: float | None) -> None:
-        """Without a time, it was cancelled."""
+        """The contact has lifted, or was cancelled if `seconds` is None."""
         self._others.discard(contact)
         if not self._gesture or contact != self._contact:
             return

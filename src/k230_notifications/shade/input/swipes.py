@@ -10,8 +10,8 @@ Drag = Literal["swipe", "scroll", "close"]
 OPEN_DISTANCE = 120
 CLOSE_DISTANCE = 120
 DISMISS_DISTANCE = 180
-HIDE_DISTANCE = 120  # sideways; upward there is only a quarter of the room
-RESISTANCE = 56  # the furthest that an ongoing card gives
+HIDE_DISTANCE = 120  # sideways. Upward it is a quarter of this, since the screen ends there
+RESISTANCE = 56  # the furthest that a card which cannot be dismissed follows a swipe
 LEAVE_GLANCE_DISTANCE = 200
 SLIDE_STRAY = 80  # how far above or below its line a finger may wander on a slider
 SLIDE_SHARE = 0.9  # of a slider's travel
@@ -32,7 +32,11 @@ def hides_banner(gesture: Gesture) -> bool:
 
 
 def drag_in_shade(gesture: Gesture, *, in_feed: bool, at_end: bool) -> Drag:
-    """Decided once, so scrolling that runs into the end stops there; the next swipe closes."""
+    """What a drag in the open shade does.
+
+    The caller decides this once for each drag. So scrolling stops at the end of the list, and it
+    takes another swipe to close the shade.
+    """
     if gesture.axis == "x":
         return "swipe"
     return "close" if not in_feed or (gesture.dy < 0 and at_end) else "scroll"

@@ -59,8 +59,10 @@ class BannerQueue:
         if alert_of(revealed) in self._live:
             self._expanded[alert_of(revealed)] = revealed
 
-    def collapse_all(self) -> None:
-        self._expanded = {}
+    def collapse_all(self) -> bool:
+        """Undo every `expand`. Returns whether there was any."""
+        had_any, self._expanded = bool(self._expanded), {}
+        return had_any
 
     def hide(self, preview: Preview) -> None:
         self._hidden.add(alert_of(preview))
@@ -76,7 +78,8 @@ class BannerQueue:
     @property
     def shown(self) -> list[Banner]:
         visible = [self._live[alert] for alert in reversed(self._live) if alert not in self._hidden]
-        # The touch that silences an alarm is also a return, whose count must not cover Snooze.
+        # The touch that silences an alarm also ends an absence, which brings up "While you were
+        # away". That banner must not cover the alarm's Snooze.
         if any(preview["actions"] for preview in visible):
             visible.sort(key=lambda preview: preview["id"] == MEANWHILE_ID)
         visible.sort(key=lambda preview: not preview["ringing"])

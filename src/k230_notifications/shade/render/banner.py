@@ -34,8 +34,10 @@ class BannerPainter:
         self.width = min(screen.width, WIDEST)
         self._style, self._screen, self._pictures = style, screen, pictures
         self._close_width = 0 if screen.handheld else CLOSE_WIDTH
+        self._header_margin = style.scaled(COUNT_WIDTH) + self._close_width
         # The box and the header are most of a banner's cost, and the same for a run of banners.
         self._backdrop = lru_cache(2)(self._new_backdrop)
+        self._header_height = lru_cache(8)(self._measure_header)
 
     def sketch(self, banner: Banner, more: int) -> Sketch:
         """`more` counts the banners that wait behind this one."""
@@ -43,7 +45,7 @@ class BannerPainter:
         if preview["kind"] == "level" and preview["private"]:
             return self._bare_level(preview)
         face, byline = self._face(preview["priority"]), _byline(preview)
-        face.y += face.header_height(byline, "", self._header_margin())
+        face.y += self._header_height(byline, preview["priority"])
         buttons = _buttons(preview)
         if not self._text(face, banner, buttons) and buttons:
             # A button must never confirm what the owner could not read, such as a pairing code.
@@ -118,8 +120,8 @@ class BannerPainter:
         sketch.targets.append(Target(whole, name, tap, role="notification"))
         return sketch
 
-    def _header_margin(self) -> float:
-        return self._style.scaled(COUNT_WIDTH) + self._close_width
+    def _measure_header(self, byline: Byline, priority: str) -> float:
+        return self._face(priority).header_height(byline, "", self._header_margin)
 
     def _face(self, priority: str) -> Face:
         style = self._style / f"card.{priority}"
@@ -127,7 +129,7 @@ class BannerPainter:
 
     def _new_backdrop(self, byline: Byline, priority: str, height: float) -> Sketch:
         face = self._face(priority)
-        face.header(byline, "", self._header_margin())
+        face.header(byline, "", self._header_margin)
         face.y = height
         sketch = face.finish(0)
         face.background()
