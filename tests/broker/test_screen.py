@@ -160,6 +160,26 @@ def test_the_output_lights_only_once_the_glance_is_up(sway, broker, shade):
     wait_for(lambda: is_lit(sway), "the screen")
 
 
+def test_a_request_before_the_screen_has_lit_does_not_end_the_waking(sway, broker, shade):
+    darken(sway, broker)
+    broker.emit("Hot", priority="critical")
+    shade.next_request()
+    broker.request("hide")
+    shade.answer()
+    await_screen(broker, dark=[], woken=True, wants_input=True)
+
+
+def test_a_second_alarm_lights_a_screen_that_went_off_during_the_first_waking(sway, broker):
+    darken(sway, broker)
+    states = broker.watch()
+    broker.emit("First", category="alarm")
+    next(state for state in states if state["screen"]["lit"])
+    sway.command("output * power off")
+    broker.emit("Second", category="alarm")
+    next(state for state in states if state["screen"]["dark"])
+    await_screen(broker, dark=[], woken=True)
+
+
 def test_a_woken_screen_goes_off_if_nobody_comes_even_across_a_restart(sway, broker, shade):
     event_id = wake(sway, broker, shade, priority="critical", private=False)
     broker.restart()

@@ -43,7 +43,8 @@ class Screen:
         self._changed()
 
     def owner_came(self) -> None:
-        if self.woken:
+        """End the waking. A request that comes before the screen has lit is no sign of anyone."""
+        if self.woken and not self.is_off:
             self.set_woken(False)
 
     def want_input(self, wanted: bool) -> None:

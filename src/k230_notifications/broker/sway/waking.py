@@ -59,7 +59,7 @@ class Waker:
         self._loop = asyncio.get_running_loop()
         self._waking = _Waking()
         self._timer: asyncio.TimerHandle | None = None
-        self._lighting = self._ringing = False
+        self._lighting = self._asked_again = self._ringing = False
 
     def resume(self) -> None:
         """Take over a waking that an earlier broker began under this same Sway."""
@@ -72,7 +72,9 @@ class Waker:
 
     def wake(self, seconds: float) -> None:
         self._extend(max(seconds, LIT_SECONDS))
-        if not self._lighting:
+        if self._lighting:
+            self._asked_again = True
+        else:
             self._lighting = True
             self._screen.want_input(False)
             spawn(self._wake())
@@ -100,20 +102,29 @@ class Waker:
         self._sway.connect()
         await screen.look()
         if (screen.lit or screen.dark) and not self._is_watched():
-            was_off = screen.is_off
-            await self._begin()
-            await screen.feign_activity()
-            await asyncio.sleep(IDLE_MANAGER_SECONDS)
+            await self._light()
+        # Another cue may have come meanwhile, just after something switched the screen off again.
+        while self._asked_again:
+            self._asked_again = False
             await screen.look()
             if screen.is_off:
-                if not was_off:  # it was switched off just now
-                    await self._begin()
-                self._waking = self._waking._replace(lit_by_us=tuple(screen.dark))
-                self._extend(LIT_SECONDS)
-                await screen.switch(screen.dark, on=True)
-            await asyncio.sleep(SETTLE_SECONDS)
+                await self._light()
         self._lighting = False
         self.follow(ringing=self._ringing)
+
+    async def _light(self) -> None:
+        screen = self._screen
+        await self._begin()
+        await screen.feign_activity()
+        await asyncio.sleep(IDLE_MANAGER_SECONDS)
+        await screen.look()
+        if screen.is_off:
+            if not screen.woken:  # it was lit, and has just been switched off
+                await self._begin()
+            self._waking = self._waking._replace(lit_by_us=tuple(screen.dark))
+            self._extend(LIT_SECONDS)
+            await screen.switch(screen.dark, on=True)
+        await asyncio.sleep(SETTLE_SECONDS)
 
     async def _begin(self) -> None:
         self._screen.set_woken(True)
@@ -139,7 +150,7 @@ class Waker:
 
     def _nobody_came(self) -> None:
         if not (outputs := list(self._waking.lit_by_us)):
-            self._screen.owner_came()
+            self._screen.set_woken(False)
             return
         self._waking = self._waking._replace(lit_by_us=())
         self._schedule_end()
