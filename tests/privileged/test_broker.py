@@ -68,14 +68,14 @@ def test_another_user_is_refused_even_if_the_socket_is_opened_to_all(lab):
 
 @pytest.fixture
 def small_runtime(lab):
-    lab.run("mount", "-t", "tmpfs", "-o", "size=1m,mode=700", "tmpfs", lab.runtime)
+    lab.run("mount", "-t", "tmpfs", "-o", "size=4m,mode=700", "tmpfs", lab.runtime)
     yield lab.runtime
     lab.run("umount", "--lazy", lab.runtime)
 
 
 def fill(folder):
     with pytest.raises(OSError, match="No space"):
-        (folder / "filler").write_bytes(bytes(2**21))
+        (folder / "filler").write_bytes(bytes(2**23))
 
 
 def test_a_disk_that_fills_loses_nothing_even_to_a_kill(lab, small_runtime):
@@ -89,6 +89,24 @@ def test_a_disk_that_fills_loses_nothing_even_to_a_kill(lab, small_runtime):
     start_broker(lab)
     assert client.history()["events"] == before
     assert client.emit("Next") == 2001
+
+
+@pytest.mark.parametrize(("more", "is_kept"), [(100, True), (400, False)])
+def test_what_is_only_in_memory_outlasts_a_full_folder_or_is_counted(
+    lab, small_runtime, more, is_kept
+):
+    broker, client = start_broker(lab), Client(lab.socket)
+    client.emit("Private", private=True)
+    fill(small_runtime)
+    for n in range(more):
+        client.dismiss(client.emit(str(n), "x" * (10 if is_kept else 3000)))
+    for _ in range(2):
+        broker.kill()
+        broker.wait()
+        broker = start_broker(lab)
+        state = client.state()
+        assert state["earlier"] + state["dropped"] == more
+        assert not is_kept or (state["dropped"], state["events"][0]["summary"]) == (0, "Private")
 
 
 def test_a_crash_on_a_disk_that_was_always_full_loses_nothing_and_reuses_no_id(lab, small_runtime):

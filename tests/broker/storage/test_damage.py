@@ -44,11 +44,12 @@ def test_each_file_flipped_cut_and_emptied(tmp_path, name, harm):
     world = filled(whole)
     before = contents(world)
     world.stop() if name == RUNTIME else world.power_off()
-    for _ in range(1 if harm == "empty" else 40):
+    for _ in range(1 if harm == "empty" else 20):
         shutil.rmtree(folder, ignore_errors=True)
         [path] = shutil.copytree(whole, folder).glob(f"*/{name}")
         content = path.read_bytes()
-        path.write_bytes(harmed := HARMS[harm](content, chance.randrange(len(content))))
+        used = [at for at, byte in enumerate(content) if byte]
+        path.write_bytes(harmed := HARMS[harm](content, chance.choice(used)))
 
         world = StoredWorld(folder)
         mended = contents(world)

@@ -322,9 +322,9 @@ def test_a_search_finds_words_in_any_case_and_takes_them_as_they_are(world, save
 
 def test_the_runtime_file_gives_back_what_a_flood_took(world):
     for _ in range(500):
-        world.send(app("Chat"), body="x" * 2000)
+        world.send(app("Chat"), body="x" * 8000)
     world.wait(30)
-    assert sum(path.stat().st_size for path in world.runtime.iterdir()) < 300_000
+    assert sum(path.stat().st_size for path in world.runtime.iterdir()) < 1_600_000
 
 
 def test_a_crash_before_evictions_are_written_makes_them_again(world):

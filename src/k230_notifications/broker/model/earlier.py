@@ -68,7 +68,9 @@ class _Pool:
         return next(iter(self.entries.values()))
 
     def next_expiry(self) -> float:
-        return self.oldest().since + self._seconds if self.entries else math.inf
+        for oldest in self.entries.values():
+            return oldest.since + self._seconds
+        return math.inf
 
     def victim(self) -> Entry:
         """The oldest of a flood, or else of the program that holds most."""

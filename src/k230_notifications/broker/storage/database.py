@@ -12,10 +12,10 @@ from ...base.files import write_atomically
 from ...base.stored import Damage, set_aside
 
 VERSION = 1
-SPARE_PAGES = 256  # unused ones that a file may always keep
+PAGE_BYTES = 4096  # of the runtime file
+SPARE_PAGES = 96  # in reserve there, and as many for its log; room for about 600 notifications
 
 _SCHEMA = f"""
-PRAGMA page_size = 1024;  -- a write is of whole pages, and most rows are small
 PRAGMA user_version = {VERSION};
 CREATE TABLE events (id INTEGER PRIMARY KEY, base, entry, name, summary, body, record, checksum);
 CREATE TABLE facts (kind, number, value, position, PRIMARY KEY (kind, number)) WITHOUT ROWID;
@@ -23,16 +23,22 @@ CREATE TABLE facts (kind, number, value, position, PRIMARY KEY (kind, number)) W
 _COMMON = """
 PRAGMA locking_mode = exclusive;
 PRAGMA secure_delete = on;
-PRAGMA cache_size = -64;
+PRAGMA cache_size = -48;
 PRAGMA temp_store = memory;
 """
-# A write-ahead log is the cheapest commit, but it keeps erased text until `scrub`.
-IN_MEMORY_FOLDER = """
+# A write-ahead log is the cheapest commit, but it keeps erased text until `tidy`.
+IN_MEMORY_FOLDER = f"""
+PRAGMA page_size = {PAGE_BYTES};
 PRAGMA synchronous = off;
 PRAGMA journal_mode = wal;
-PRAGMA wal_autocheckpoint = 256;
+PRAGMA wal_autocheckpoint = 32;
 """
-ON_DISK = "PRAGMA synchronous = full; PRAGMA journal_mode = truncate;"
+# Small pages make small writes. A page size takes effect only when a file is made.
+ON_DISK = """
+PRAGMA page_size = 1024;
+PRAGMA synchronous = full;
+PRAGMA journal_mode = truncate;
+"""
 
 _PUT_ROW = "REPLACE INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
 _PUT_FACT = "REPLACE INTO facts VALUES (?, ?, ?, ?)"
@@ -91,6 +97,10 @@ class Database:
         found = self._connection.execute(query, (kind, number)).fetchone()
         return found and Fact(*found)
 
+    def count(self) -> int:
+        [(rows,)] = self._connection.execute("SELECT count(*) FROM events WHERE record != ''")
+        return int(rows)
+
     def containing(self, word: str) -> set[int]:
         """The ids of the rows whose text has this word, in any case."""
         # SQLite changes the case of ASCII only, so any other letter is given in both cases.
@@ -113,13 +123,25 @@ class Database:
                 else:
                     execute("DELETE FROM facts WHERE kind = ? AND number = ?", item[:2])
 
-    def scrub(self) -> None:
-        """Give back the space that a flood took, and empty the write-ahead log of erased text."""
-        [(free,)] = self._connection.execute("PRAGMA freelist_count")
-        [(pages,)] = self._connection.execute("PRAGMA page_count")
-        if free > max(SPARE_PAGES, pages * 3 // 4):
-            self._connection.execute("VACUUM")
-        self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    def tidy(self, *, scrub: bool) -> None:
+        """Keep some space in reserve, so that writes still succeed when the folder is full.
+
+        It also gives back what a flood took. With `scrub`, erased text leaves the write-ahead log.
+        """
+        execute = self._connection.execute
+        [(free,)], [(pages,)] = execute("PRAGMA freelist_count"), execute("PRAGMA page_count")
+        with contextlib.suppress(*FAILURES):  # the folder may be full already
+            if free > max(2 * SPARE_PAGES, pages * 3 // 4):
+                execute("VACUUM")
+                free = 0
+            if free < SPARE_PAGES // 2:
+                self._add_spare_pages()
+                scrub = True
+        with contextlib.suppress(*FAILURES):
+            if scrub:
+                execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                with open(f"{self.path}-wal", "r+b") as log:
+                    os.posix_fallocate(log.fileno(), 0, SPARE_PAGES * PAGE_BYTES)
 
     def settle(self) -> None:
         """Move from memory to the file. Raises one of FAILURES."""
@@ -163,6 +185,17 @@ class Database:
     def close(self) -> None:
         self._connection.close()
 
+    def _add_spare_pages(self) -> None:
+        """A deleted row's pages stay in the file, for later rows."""
+        space = SPARE_PAGES * PAGE_BYTES
+        if (folder := os.statvfs(self.path)).f_bavail * folder.f_frsize > 3 * space:
+            with self._connection as connection:
+                connection.execute("BEGIN")
+                connection.execute(
+                    "INSERT INTO events (id, body) VALUES (0, zeroblob(?))", (space,)
+                )
+                connection.execute("DELETE FROM events WHERE id = 0")
+
     def _open_and_check(self) -> Damage | None:
         with contextlib.suppress(*_UNREADABLE):
             self._connection = connection = _connect(self.path)
@@ -195,7 +228,7 @@ class Database:
     def _move_to_memory(self, rows: Iterable[Any], facts: Iterable[Any]) -> None:
         self._connection.close()
         self._connection = _connect(":memory:")
-        self._connection.executescript(_SCHEMA + _COMMON)
+        self._connection.executescript(self._pragmas + _SCHEMA + _COMMON)
         for query, items in ((_PUT_ROW, rows), (_PUT_FACT, facts)):
             for item in items:
                 with contextlib.suppress(sqlite3.Error):

@@ -23,8 +23,9 @@ and never to the disk.
 Times in a row count from the start of a boot. Each row has that boot's `base`, the device's total
 uptime before it, so a later boot shifts them as it reads and has nothing to rewrite.
 
-If the disk cannot be written, the changes stay in the runtime file and are tried again. If the
-runtime file cannot, it is kept in the broker's own memory and each change goes to the disk at once.
+If the disk cannot be written, the changes stay in the runtime file and are tried again. The
+runtime file keeps space in reserve. If that runs out too, its rows move to the broker's own memory
+and each change goes to the disk at once. What a crash then loses is counted as dropped.
 """
 
 import contextlib
@@ -53,6 +54,7 @@ from .records import entry_column, entry_from, event_columns, event_from, record
 SAVE_SECONDS = 10.0  # longer than a banner, so that what is dismissed at once is never written
 SOON_SECONDS = 1.0
 EARLY_SECONDS = 0.5  # a change that is this nearly due is saved with the others
+BATCH = 250  # changes in one transaction, so that saving a flood takes little memory
 SKIPPED_IDS = 1000  # after damage, which may have taken the last ids that were given
 
 _THIS_BOOT_ONLY = ("presence", "epoch")
@@ -69,6 +71,7 @@ class _Clock(NamedTuple):
     present_seconds: float = 0.0
     last_id: int = 0
     last_alert: int = 0
+    at_risk: int = 0  # rows that are only in the broker's own memory, as the runtime folder is full
 
 
 class Store:
@@ -80,6 +83,7 @@ class Store:
         self.due = 0.0  # a crash may have left the disk behind
         self.saving_fails = self.runtime_fails = False
         self._boot_id = boot_id
+        self._has_erased = True  # the runtime file's log may hold erased text
         self._unsaved: dict[Change, float] = {}  # when each is due, on the awake clock
         self._postponed: dict[int, Event | None] = {}
         self._saved_at = -math.inf
@@ -155,7 +159,9 @@ class Store:
         try:
             if self.saving_fails and not self._disk.in_memory:
                 self._disk.reopen()
-            self._write_disk(due, now, with_clock=everything)
+            ordered = sorted(due)  # events come before their keys
+            for start in range(0, len(ordered) or 1, BATCH):
+                self._write_disk(ordered[start : start + BATCH], now, with_clock=everything)
         except FAILURES as error:
             if not self.saving_fails:
                 log.error("cannot write in %s: %s", self.folder, error)
@@ -164,6 +170,7 @@ class Store:
             if self.saving_fails:
                 log.info("%s can be written again", self.folder)
             self.saving_fails = False
+            self._unsaved = dict(self._unsaved)  # a dict that a flood has grown never shrinks
             rest = min(self._unsaved.values(), default=math.inf)
             is_erasure = rest <= now.awake + SOON_SECONDS
             self.due = max(rest, now.awake + (SOON_SECONDS if is_erasure else SAVE_SECONDS))
@@ -207,7 +214,8 @@ class Store:
         return Fact(kind, number, None if value is None else encoded, self._position)
 
     def _clock_fact(self, uptime: float, present: float) -> Fact:
-        counters = self.history.last_id, self.history.last_alert
+        at_risk = self._runtime.count() if self.runtime_fails else 0
+        counters = self.history.last_id, self.history.last_alert, at_risk
         clock = _Clock(self._boot_id, self._base, uptime, present, *counters)
         return Fact("clock", 0, to_json(clock._asdict()))
 
@@ -222,7 +230,8 @@ class Store:
     def _settle_runtime(self) -> None:
         try:
             self._runtime.settle()
-            self._runtime.scrub()
+            self._runtime.tidy(scrub=self._has_erased)
+            self._has_erased = False
         except FAILURES as error:
             self._note_runtime_failure(error)
         else:
@@ -239,12 +248,13 @@ class Store:
         event: Change = ("event", use.event_id if use else 0)
         return event in self._unsaved and event not in due
 
-    def _write_disk(self, due: set[Change], now: Now, *, with_clock: bool) -> None:
+    def _write_disk(self, due: list[Change], now: Now, *, with_clock: bool) -> None:
         news: list[Row | Fact] = []
         finished: list[Row | Fact] = []  # as tombstones: what the runtime file need not keep
         for kind, number in due:
             if kind == "event" and (row := self._runtime.row(number)):
                 lasting = self._for_disk(row)
+                self._has_erased |= not row.record
                 if lasting != (self._disk.row(number) or Row(number, row.base)):
                     news.append(lasting)
                 if lasting == row:
@@ -255,7 +265,8 @@ class Store:
                     news.append(fact)
                     finished.append(Fact(kind, number, None))
         clock = self._clock_fact(now.boot, self.history.presence.clock(now))
-        if news or self._disk.damage or (with_clock and not self._disk.in_memory):
+        with_clock = with_clock and (self.runtime_fails or not self._disk.in_memory)
+        if news or with_clock or self._disk.damage:
             self._disk.settle()
             self._disk.write([*news, clock])
             self._saved_at = now.awake
@@ -317,6 +328,9 @@ class Store:
         history.last_id += SKIPPED_IDS if self._runtime.damage or self._disk.damage else 0
         history.last_alert = max(history.last_alert, on_disk.last_alert, in_runtime.last_alert)
         history.changes.clear()
+        if on_disk.boot == self._boot_id and not in_runtime.boot and on_disk.at_risk:
+            lost = max(0, on_disk.at_risk - len(history.events))
+            history.set_notes(history.notes._replace(dropped=history.notes.dropped + lost))
 
     def _current_rows(self) -> Iterator[Row]:
         for row in self._runtime.rows():
