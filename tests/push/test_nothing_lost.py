@@ -63,8 +63,8 @@ def test_a_backlog_is_all_readable_with_its_times_and_one_banner(chain):
     chain.relay.publish("Last")
     ended = int(time.time())
     wait_for(lambda: time.time() > ended + 3, "a time of arrival that is not that of sending")
-    chain.agent.start()
     chain.broker.start()
+    chain.agent.start()
     chain.broker.await_event("Last", timeout=120)
     events = chain.broker.events() + chain.broker.missed()["events"]
     assert sorted(e["summary"] for e in events) == sorted([*map(str, range(300)), "Last"])

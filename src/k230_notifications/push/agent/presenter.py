@@ -18,8 +18,10 @@ from typing import TYPE_CHECKING, NoReturn
 from ...base.broker_link import BrokerLink
 from ...base.language import _
 from ...base.tasks import wait_until_set
+from ...base.wall_timer import boot_time
 from ...wire import operations
 from ...wire.errors import BrokerError, Refused
+from ...wire.limits import LONGEST_TTL_SECONDS
 from .cards import RELAY_CATEGORY, Change, Close
 from .health import BROKER, Health
 from .state.vault import Vault
@@ -52,12 +54,16 @@ class Presenter:
 
     async def apply(self, changes: Iterable[Change]) -> None:
         """Show and close cards, in order."""
+        began = boot_time()
         await self._outbox_tried.wait()  # a change may refer to a card in the outbox
         for change in changes:
             if isinstance(change, Close):
                 with contextlib.suppress(Refused):  # the card has gone already
                     await self._link.insist(operations.WITHDRAW({"tag": change.tag, "keep": True}))
-            elif not await self._emit(change) and not change.get("private"):
+                continue
+            if (age := change.get("age")) is not None:  # a long batch takes seconds to save
+                change["age"] = min(age + boot_time() - began, LONGEST_TTL_SECONDS)
+            if not await self._emit(change) and not change.get("private"):
                 if not self._vault.state.outbox:  # otherwise a retry is due already
                     self._posted.set()
                 self._vault.state.post(change)
