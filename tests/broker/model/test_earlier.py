@@ -155,3 +155,15 @@ def test_a_polling_shell_can_reach_what_it_missed(world):
     assert [row["summary"] for row in polled(world)["events"]] == ["6 missed"]
     world.reading.restore_missed(world.now)
     assert [row["id"] for row in polled(world)["events"]] == ids[5::-1]
+
+
+@pytest.mark.parametrize("program", ["/bin/app", "/bin/other"])
+def test_an_entry_that_comes_amid_a_flood_costs_its_own_source_nothing(world, monkeypatch, program):
+    monkeypatch.setattr("k230_notifications.broker.model.earlier.EARLIER", 100)
+    others = [world.send(app("Chat", program), ttl=1) for _ in range(20)]
+    for number in range(200):
+        world.send(app("Noisy"), ttl=0.01)
+        if number % 20 == 19:
+            others.append(world.send(app("Chat", program), ttl=0.01))
+        world.wait(0.1)
+    assert set(others) < set(world.missed())

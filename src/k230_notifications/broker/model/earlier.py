@@ -9,11 +9,13 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Reversible
 from operator import attrgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ...wire.limits import EARLIER, MISSED_SECONDS, READ_SECONDS
 from .events import Event, Reason
 from .eviction import FLOOD_EVENTS, is_flood
+
+T = TypeVar("T")
 
 
 class Holder(NamedTuple):
@@ -74,28 +76,35 @@ class _Pool:
 
     def victim(self) -> Entry:
         """The oldest of a flood, or else of the program that holds most."""
-        if not _ends_in_flood(self.entries.values()):
+        latest = _flood_at_end(self.entries.values())
+        if not latest:
             return self._oldest_of(max(self._by_program.values(), key=len))
-        latest = list(itertools.islice(reversed(self.entries.values()), FLOOD_EVENTS))
-        for entry in latest:
-            if _ends_in_flood(held := self._by_program[entry.holder.program]):
-                return self._oldest_of(held)
+        held = self._by_program[_commonest([entry.holder.program for entry in latest])]
+        if _flood_at_end(held):
+            return self._oldest_of(held)
         # In a flood from ever new programs, only the latest entries surely belong to it.
         return min(latest[1:], key=lambda entry: len(self._by_program[entry.holder.program]))
 
     def _oldest_of(self, held: list[Entry]) -> Entry:
         """Of one program's entries, the oldest of the source that floods or that holds most."""
-        source = held[-1].holder[:2]
-        if self._sizes[source] < FLOOD_EVENTS or not _ends_in_flood(held):
-            own = (each for each in self._sizes if each[0] == source[0])
+        if flood := _flood_at_end(held):
+            source = _commonest([entry.holder[:2] for entry in flood])
+        else:
+            own = (each for each in self._sizes if each[0] == held[0].holder.program)
             source = max(own, key=self._sizes.__getitem__)
-        if self._sizes[source] < FLOOD_EVENTS:  # the program uses many names, so spare none
-            return held[-2] if _ends_in_flood(held) else held[0]
+        if self._sizes[source] < FLOOD_EVENTS:  # the program uses many names
+            return held[-2] if flood else held[0]
         return next(entry for entry in held if entry.holder[:2] == source)
 
 
-def _ends_in_flood(entries: Reversible[Entry]) -> bool:
-    return is_flood(map(attrgetter("arrived"), reversed(entries)))
+def _flood_at_end(entries: Reversible[Entry]) -> list[Entry]:
+    """The latest entries, newest first, if they arrived as a flood. Otherwise none."""
+    latest = list(itertools.islice(reversed(entries), FLOOD_EVENTS))
+    return latest if is_flood(entry.arrived for entry in latest) else []
+
+
+def _commonest(values: list[T]) -> T:
+    return max(dict.fromkeys(values), key=values.count)
 
 
 class Earlier:
