@@ -4,7 +4,7 @@ import pytest
 
 from tools.lab import wait_for
 from tools.lab.shade import CARD, drawn, look
-from tools.lab.sway import APP
+from tools.lab.sway import APP, Locker
 from tools.lab.triggers import Triggers
 
 HINT = "Swipe up to leave"
@@ -139,3 +139,16 @@ def test_it_gives_the_next_reminders_time_and_not_its_text(lab, broker, shade, p
     shade.order("glance")
     person.find("Next reminder: Tomorrow 07:00")
     assert not any("Dentist" in name for name in person.names())
+
+
+def test_it_keeps_the_app_covered_when_the_screen_goes_off_and_on_after_a_lock(
+    lab, sway, heard, broker, shade, person
+):
+    locker = Locker(lab)
+    shade.order("glance")
+    locker.unlock()
+    wait_for(lambda: sway.query("get_seats")[0]["focus"] == 0, "it to take the keyboard")
+    wake(sway, broker, person, lambda: broker.emit("Wake up", category="alarm"))
+    wait_for(lambda: broker.state()["screen"]["wants_input"], "the waking to be over")
+    assert "glance" in broker.state()["away"]
+    wait_for(lambda: person.press("Shift_L") or HINT not in person.names(), "a key to leave it")

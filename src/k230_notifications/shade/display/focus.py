@@ -27,7 +27,7 @@ class KeyboardFocus:
     def __init__(self, surface: Surface, typist: Typist, lost: Callable[[], None]) -> None:
         self._surface, self._typist, self._lost = surface, typist, lost
         self._keyboard = surface.place.connection.seat.keyboard
-        self._released = False
+        self._released = self._had_keyboard = False
         self._no_frame = Timer(self._give_up)
         self._keyboard.focus_watchers[surface.proxy] = self._focus_changed
         surface.on_destroy(self.release)
@@ -54,9 +54,13 @@ class KeyboardFocus:
 
     def _focus_changed(self, has_keyboard: bool) -> None:
         if has_keyboard:
+            self._had_keyboard = True
             self._await_frame()
-        else:
+        elif self._had_keyboard:
             self._give_up()
+        else:
+            # The surface gave the keyboard back in the dark, and Sway tells us only once it is lit.
+            self._await_frame()
 
     def _give_up(self) -> None:
         self.release()
