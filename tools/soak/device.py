@@ -35,6 +35,7 @@ class Device:
         pins = json.dumps({THIS_PROCESS: pin("Soak")})
         lab.write(".config/k230-notifications/trusted.json", pins)
         self.broker, self.shade = Broker(lab, config=RULES, dbus=True), Shade(lab)
+        assert self.broker.request("whoami")["source_id"] == "soak"
         push = f'check = "2s"\ndistributor = true\npush_service = "{network.to_ntfy.url}"'
         self.triggers, self.agent = Triggers(lab), Agent(lab, push)
         self.agent.enable(network.to_relay.url, self.relay.token)
