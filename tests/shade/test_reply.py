@@ -30,6 +30,8 @@ def test_a_draft_survives_an_update_a_failure_and_the_shade_closing(broker, shad
     person.type("fui")
     holds(person, "Olá, já fui")
     person.tap("Send")
+    person.find("The recipient may have changed. Check, and send again")
+    person.tap("Send")
     person.find("The app is not running")
     person.press("Escape", "Escape")
     person.wait_until_gone("Lunch? Or dinner?")

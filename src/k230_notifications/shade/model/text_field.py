@@ -1,6 +1,6 @@
 """Text that is being typed: a reply, a search, or the words of a reminder."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 from ...wire.text import clean, one_line
 
@@ -54,6 +54,7 @@ class TextField:
                 self.caret = places.get(key, self.caret)
 
 
-# What was typed and not yet sent, which outlasts the open shade. A reply's key is its event's id.
-Drafts = dict[int, TextField]
+# What was typed and not yet sent, which outlasts the open shade. A reply is kept under two keys:
+# its event's id, and its conversation's key.
+Drafts = dict[Hashable, TextField]
 REMINDER_DRAFT = 0  # the key of a new reminder's text; no event has this id

@@ -123,7 +123,9 @@ class HomePage(Page):
                 failure = self.cards.failures.get(event["id"])
                 self.perform(failure[0] if failure else Intent(Verb.TAP, event["id"]))
             case Verb.DISMISS if event["dismissible"]:
-                self._dismiss([message["id"] for message in self.cards.conversation(event)])
+                # Any later message came while the rows held still, and has not been seen.
+                ids = [message["id"] for message in self.cards.conversation(event)]
+                self._dismiss(ids[: ids.index(event["id"]) + 1] if event["id"] in ids else [])
             case Verb.DISMISS:
                 self.stack.complain(Refused("critical-retained"))
             case Verb.MENU:

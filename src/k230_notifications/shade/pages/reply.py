@@ -10,6 +10,7 @@ from ...base.language import _
 from ...wire import operations
 from ...wire.errors import BrokerError
 from ...wire.messages import Card, State
+from ..model.grouping import conversation_key
 from ..model.intents import Button, Intent, Verb
 from ..model.rows import Row
 from ..model.text_field import REMINDER_DRAFT, TextField
@@ -29,9 +30,10 @@ class ReplyPage(Page):
         self._cards, self._event = cards, event
         self._messages = cards.conversation(event) or (event,)
         self._sending = False
-        self._drop_old_drafts()
-        ids = (message["id"] for message in self._messages)
-        begun = (stack.drafts[event_id] for event_id in ids if event_id in stack.drafts)
+        self._addressee = event["summary"]  # whom the person meant to answer
+        self._drop_empty_drafts()
+        keys = conversation_key(event), *(message["id"] for message in self._messages)
+        begun = (stack.drafts[key] for key in keys if key in stack.drafts)
         blank = TextField(event["reply"] or _("Message"), REPLY_BYTES, multiline=True)
         self.field = next(begun, blank)
         self.heard(stack.state)
@@ -46,7 +48,9 @@ class ReplyPage(Page):
         event = self._cards.events.get(event_id, self._event)
         self._messages = self._cards.conversation(event) or self._messages
         self._event = event if event_id in self._cards.events else self._messages[-1]
-        self.stack.drafts[self._event["id"]] = self.field
+        # An app may reword its message, or close it and send another. The draft outlasts both.
+        for key in (self._event["id"], conversation_key(self._event)):
+            self.stack.drafts.setdefault(key, self.field)
         self.field_label = _("Reply to {name}").format(name=event["summary"] or event["source"])
 
     def rows(self, now: datetime) -> list[Row]:
@@ -74,16 +78,19 @@ class ReplyPage(Page):
             self._sending = False
             self.stack.complain(error)
 
-        if (text := self.field.text.strip()) and not self._sending:
+        if self._event["summary"] != self._addressee:
+            # Some apps reuse one notification for whoever wrote last.
+            self._addressee = self._event["summary"]
+            self.stack.show_toast(Toast(_("The recipient may have changed. Check, and send again")))
+        elif (text := self.field.text.strip()) and not self._sending:
             self._sending = True
             self.stack.ask(operations.REPLY({"id": event_id, "text": text}), done, failed)
 
     def leave_field(self) -> None:
         self.stack.leave(self)
 
-    def _drop_old_drafts(self) -> None:
-        """Forget the drafts whose cards have gone."""
-        snoozed = self.stack.state["snoozed"] if self.stack.state else []
-        wanted = {REMINDER_DRAFT, *self._cards.events, *(card["id"] for card in snoozed)}
-        for key in self.stack.drafts.keys() - wanted:
-            del self.stack.drafts[key]
+    def _drop_empty_drafts(self) -> None:
+        drafts = self.stack.drafts
+        for key in [key for key, draft in drafts.items() if not draft.text]:
+            if key != REMINDER_DRAFT:  # its form may lie open beneath this page
+                del drafts[key]
