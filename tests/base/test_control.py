@@ -73,14 +73,6 @@ def test_a_service_that_dies_or_hangs_is_reported(lab, path):
         control.ask(path, {"command": "echo"}, seconds=0.05)
 
 
-def test_a_service_without_asyncio_answers_too(path):
-    ours, theirs = socket.socketpair()
-    with ours:
-        ours.sendall(b'{"command":"open"}\n')
-        control.answer_waiting(theirs, lambda request: {"did": request["command"]})
-        assert json.loads(ours.recv(4096)) == {"did": "open"}
-
-
 def test_a_socket_from_systemd_outlasts_the_service(lab):
     path = lab.root / "service.sock"
     process = activated(lab, path, sys.executable, "-c", SERVICE, path)

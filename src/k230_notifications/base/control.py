@@ -119,17 +119,6 @@ async def _converse(
         await asyncio.wait_for(writer.wait_closed(), PATIENCE_SECONDS)  # until all of it is sent
 
 
-def answer_waiting(connection: socket.socket, answer: Callable[[Fields], Fields]) -> None:
-    """For a service without asyncio: answer a connection that has become readable, and close it."""
-    with connection, contextlib.suppress(OSError):
-        line = connection.recv(REQUEST_BYTES, socket.MSG_DONTWAIT)
-        try:
-            reply = answer(request_in(line))
-        except Failure as failure:
-            reply = {"failure": str(failure)}
-        connection.send(encode(reply), socket.MSG_DONTWAIT)
-
-
 def request_in(line: bytes) -> Fields:
     with contextlib.suppress(ValueError, RecursionError):
         if isinstance(request := json.loads(line), dict):
