@@ -33,6 +33,22 @@ class Counter(NotificationType):
         return Content(f"Count {{context.memory['count']}}")
 """
 
+WITH_A_TIME = """
+from datetime import time, timedelta
+from k230_notifications.triggers import *
+
+class Opening(NotificationType):
+    id = "opening"
+    trigger = Poll(timedelta(hours=1))
+    settings = {"at": time(9)}
+
+    def should_fire(self, context):
+        return False
+
+    def content(self, context):
+        return Content(f"Opens at {context.settings['at']:%H:%M}")
+"""
+
 
 def hurried(triggers, trigger="Poll(timedelta(hours=1), stored=False)", fires=False):
     triggers.plugin("hurried", HURRIED.format(trigger=trigger, fires=fires))
@@ -140,3 +156,11 @@ def test_listing_reminders_loads_nothing_that_only_the_manager_needs(lab):
     loaded = {line.split()[-1] for line in listed.stderr.splitlines()}
     assert "Tea" in listed.stdout and "sqlite3" in loaded
     assert not loaded & {"asyncio", "cbor2", "dataclasses", "logging", "pyudev", "socket"}
+
+
+def test_a_plugins_setting_keeps_its_type_through_a_rest(lab, broker):
+    triggers = Triggers(lab, "[type.opening]\nat = 07:30:00\n", start=False)
+    triggers.plugin("opening", WITH_A_TIME)
+    hurried(triggers).rest()
+    triggers.run("test", "opening")
+    broker.await_event("Opens at 07:30")

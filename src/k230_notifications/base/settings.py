@@ -33,11 +33,14 @@ def read_text(path: Path) -> str:
 
 def read_toml(path: Path | None) -> "Table":
     """The file's top table. With no file, an empty one, which gives the defaults."""
-    text = read_text(path) if path else ""
+    return parse_toml(read_text(path) if path else "", str(path))
+
+
+def parse_toml(text: str, where: str) -> "Table":
     try:
-        return Table(tomllib.loads(text), str(path))
+        return Table(tomllib.loads(text), where)
     except (ValueError, RecursionError) as error:
-        raise Failure(f"{path} is not valid TOML: {syntax_problem(error, text)}") from error
+        raise Failure(f"{where} is not valid TOML: {syntax_problem(error, text)}") from error
 
 
 def syntax_problem(error: Exception, text: str) -> str:
@@ -58,6 +61,9 @@ class Table(Fields):
         str: "text in quotes",
         list: "a list",
         dict: "a table",
+        datetime.time: "a time such as 07:30:00, without quotes",
+        datetime.date: "a date such as 2027-01-31, without quotes",
+        datetime.datetime: "a date and time such as 2027-01-31T07:30:00, without quotes",
     }
 
     def __init__(self, values: Mapping[str, Any], where: str) -> None:

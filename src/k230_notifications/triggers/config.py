@@ -11,7 +11,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from ..base.language import _
 from ..base.paths import config_file, config_folder
-from ..base.settings import Table, read_toml
+from ..base.settings import Table, parse_toml, read_text
 from ..wire.limits import REQUEST_BYTES
 from .api import Channel, Content, Context, Ids, NotificationType, Poll
 from .engine.run import CannotRun
@@ -31,15 +31,15 @@ class ConfigFile(NamedTuple):
     """The file as it was when the service started, so that a half-made edit cannot stop it."""
 
     path: str | None
-    values: dict[str, Any]
+    text: str  # not its values: the standby carries it in JSON, which lacks TOML's dates
 
     @classmethod
     def read(cls, given: str | None) -> "ConfigFile":
         path = config_file(given, "triggers.toml")
-        return cls(str(path) if path else None, dict(read_toml(path).values))
+        return cls(str(path) if path else None, read_text(path) if path else "")
 
     def parsed(self) -> Config:
-        with Table(self.values, str(self.path)) as table:
+        with parse_toml(self.text, str(self.path)) as table:
             checks, plugins = table.table("check"), table.optional("plugins", str)
             folder = Path(self.path or "").parent / Path(plugins).expanduser() if plugins else None
             if folder and not folder.is_dir():

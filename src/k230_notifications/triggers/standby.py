@@ -66,7 +66,7 @@ if TYPE_CHECKING:  # these types would cost memory, and nothing needs them at ru
         file: int  # the descriptor of the file in memory that carries this
         # lock, listener, timer, zone; and perhaps alarm, connection, and each udev subsystem's name
         descriptors: dict[str, int]
-        config: tuple[str | None, dict[str, Any]]
+        config: tuple[str | None, str]
         jobs: dict[str, tuple[str | None, clock.Moment | None]]  # each type's last result and check
         sensors: list[Sensor]
         reminders: Answer  # the soonest ones
@@ -83,7 +83,7 @@ def hand_over(handover: Handover) -> NoReturn:
     """Replace this program with the other one. Raises OSError if that cannot be started."""
     with open(handover["file"], "w", closefd=False) as file:
         file.seek(0)
-        json.dump(handover, file, default=str)  # TOML has dates, which JSON lacks
+        json.dump(handover, file)
         file.truncate()
     for descriptor in (handover["file"], *handover["descriptors"].values()):
         os.set_inheritable(descriptor, True)
