@@ -131,6 +131,17 @@ def test_a_tap_on_a_private_banner_reveals_it_and_runs_nothing(lab, broker, shad
     person.sees_banner("Notification: New notification")
 
 
+def test_a_revealed_button_is_not_pressed_once_it_means_something_else(broker, shade, person):
+    notices = broker.listen()
+    broker.emit("Restart it?", actions=["Restart", "Leave"], tag="t")
+    person.tap_banner("New notification")
+    person.find("Restart")
+    broker.emit("Erase it?", actions=["Erase", "Keep"], tag="t", update=True)
+    person.tap("Restart")
+    person.tap("Keep")
+    assert next(notices)["index"] == 1
+
+
 def test_an_apps_call_is_named_and_answered_with_default_settings(lab, broker, shade, person):
     lab.spawn("notify-send", "-c", "call.incoming", "-A", "yes=Answer", "-A", "no=Decline", "Ana")
     person.sees_banner("Notification: Incoming call")

@@ -152,3 +152,15 @@ def test_it_keeps_the_app_covered_when_the_screen_goes_off_and_on_after_a_lock(
     wait_for(lambda: broker.state()["screen"]["wants_input"], "the waking to be over")
     assert "glance" in broker.state()["away"]
     wait_for(lambda: person.press("Shift_L") or HINT not in person.names(), "a key to leave it")
+
+
+def test_input_on_the_glance_that_is_no_gesture_is_not_the_owner(sway, broker, shade, person):
+    wake(sway, broker, person, lambda: broker.emit("Hot", priority="critical"))
+    wait_for(lambda: broker.state()["screen"]["wants_input"], "the broker to ask for input")
+    person.pointer.down(284, 300)
+    broker.emit("Timer", ttl=3, quiet=True)
+    wait_for(lambda: "Timer" not in broker.summaries(), "a long press")
+    person.pointer.up()
+    broker.emit("Timer", ttl=3, quiet=True)
+    wait_for(lambda: "Timer" not in broker.summaries(), "the shade's verdict")
+    assert broker.state()["screen"]["woken"] and HINT in person.names()

@@ -2,7 +2,7 @@
 
 After each step, a stranger types and clicks if the screen is locked, and cloth brushes it if it was
 woken. Nothing may reach a sender or the app beneath, and no private pixel may show. To try more
-seeds than the suite does, set K230_SEEDS to a range such as 1-40.
+seeds than the suite does, list them in K230_SEEDS, as in `K230_SEEDS=$(seq 40)`.
 """
 
 import os
@@ -15,7 +15,8 @@ from tools.lab.app import App
 from tools.lab.shade import BANNER, CARD, drawn, look
 from tools.lab.sway import APP, LOCK, Locker, type_and_stay
 
-FIRST, LAST = map(int, os.environ.get("K230_SEEDS", "9-11").split("-"))
+# These lock over a reply, ring in the dark after a lock, and restart on the glance.
+SEEDS = os.environ.get("K230_SEEDS", "1 11 15").split()
 STEPS = 14
 CURSOR_PIXELS = 600
 PASSWORD = "hunter2"
@@ -111,7 +112,7 @@ def attack(device):
             pointer.swipe(x, y, chance.randrange(-150, 150), chance.randrange(-150, 150))
 
 
-@pytest.mark.parametrize("seed", range(FIRST, LAST + 1))
+@pytest.mark.parametrize("seed", list(map(int, SEEDS)))
 def test_nothing_gets_through(lab, sway, bus, broker, shade, person, seed):
     heard, chance = sway.open_recorder(), random.Random(seed)
     device = Device(sway, broker, shade, person, chance)

@@ -151,5 +151,7 @@ class InputWatch:
         if self._probe:
             self._probe.destroy()
             self._probe = None
-        if not self._glance_touched.running:
+        # The glance makes no gesture of a resting or a second finger, but those reach it too.
+        reached_glance = self._was_shown and self._broker.away_reason == "glance"
+        if not reached_glance and not self._glance_touched.running:
             self._broker.request(switches.ACTIVITY({"locked": not self._was_shown}))

@@ -13,7 +13,7 @@ from ..display.loop import Timer
 from ..display.places import Places
 from ..display.stylesheet import Style
 from ..display.surface import Place, Surface
-from ..model.banners import MEANWHILE_ID, Banner, BannerQueue, BannerReading
+from ..model.banners import MEANWHILE_ID, Banner, BannerQueue, BannerReading, wording
 from ..model.intents import Intent, Verb
 from ..presence import Presence
 from .edge import Edge, Mark, ShadeOpener
@@ -139,7 +139,9 @@ class Banners:
                 self._expand(preview, surface)
             case Verb.EXPAND | Verb.REPLY:
                 self._shade.open_card(place, preview["id"], reply=intent.verb == Verb.REPLY)
-            case _ if preview["id"] not in self._responding:
+            case _ if banner.expanded:
+                self._respond_unless_reworded(intent, preview, surface)
+            case _:
                 self._respond(intent, preview, surface)
 
     def swiped_away(self, preview: Preview, *, alone: bool) -> None:
@@ -188,8 +190,23 @@ class Banners:
         call = operations.REVEAL({"id": preview["id"]})
         self._broker.request(call, revealed, lambda _: self._shade.open(surface.place))
 
+    def _respond_unless_reworded(self, intent: Intent, shown: Preview, surface: Surface) -> None:
+        """A private preview does not tell of a quiet update, so ask what the banner now says."""
+
+        def revealed(reply: Revealed) -> None:
+            if wording(reply["preview"]) == wording(shown):
+                self._respond(intent, shown, surface)
+            else:
+                self._queue.expand(reply["preview"])
+                self.update()
+
+        call = operations.REVEAL({"id": shown["id"]})
+        self._broker.request(call, revealed, lambda _: self._shade.open(surface.place))
+
     def _respond(self, intent: Intent, preview: Preview, surface: Surface) -> None:
         """Pass a tap, or the press of a button, on to the broker."""
+        if preview["id"] in self._responding:
+            return
 
         def done(_: object) -> None:
             self._responding.discard(preview["id"])

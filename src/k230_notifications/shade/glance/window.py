@@ -73,6 +73,9 @@ class GlanceWindow(Touchable):
         if self._gripped:
             self._knob.jump(swipes.slider_offset(gesture, self._gripped.travel))
 
+    def lifted(self) -> None:
+        self._touched()
+
     def swiped(self, gesture: Gesture) -> None:
         slider = self._gripped
         if slider and swipes.completes_slide(gesture, slider.travel):

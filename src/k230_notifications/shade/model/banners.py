@@ -49,7 +49,7 @@ class BannerQueue:
         self._expanded = {
             alert: revealed
             for alert, revealed in self._expanded.items()
-            if alert in offered and _wording(offered[alert]) == _wording(self._live[alert])
+            if alert in offered and wording(offered[alert]) == wording(self._live[alert])
         }
         self._live = {alert: offered[alert] for alert in self._live if alert in offered} | offered
         self._hidden &= offered.keys()
@@ -148,7 +148,8 @@ class BannerReading:
         return min((self._due[alert][1] for alert in self._seen - self._done), default=None)
 
 
-def _wording(preview: Preview) -> object:
+def wording(preview: Preview) -> object:
+    """All that the owner reads on a banner, for telling whether it has changed."""
     text = preview["name"], preview["summary"], preview["body"]
     return preview["private"], text, preview["actions"]
 
