@@ -52,6 +52,17 @@ def test_each_session_is_a_source_with_its_own_mute_and_share_of_history(chain):
     assert banner(chain, "Not muted", session_id="home")
 
 
+def test_a_muted_source_does_not_take_the_alert_of_a_backlog(chain):
+    chain.activate()
+    chain.broker.request("mute", source_id="push/builds")
+    chain.agent.stop()
+    chain.relay.publish("Bill due", session_id="home")
+    chain.relay.publish("Build passed", session_id="builds")
+    chain.agent.start()
+    bill = chain.broker.await_event("Bill due")
+    assert "no banner" not in chain.broker.request("explain", id=bill["id"])["show"]
+
+
 def test_a_banner_has_text_only_for_a_named_source_and_never_if_private(make_chain):
     chain = make_chain(broker_config="show_previews = true")
     chain.activate()

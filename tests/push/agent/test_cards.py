@@ -18,8 +18,8 @@ ENROLMENT = Enrolment(RelayLogin("https://relay.example.org", "token"), None, No
 DEFAULTS = load_config("/dev/null")
 
 
-def event(name="e", kind="message", **fields):
-    return CheckedEvent(1, name, kind, NOW + 600, "s", **fields)
+def event(name="e", kind="message", session_id="s", **fields):
+    return CheckedEvent(1, name, kind, NOW + 600, session_id, **fields)
 
 
 def card(name="e", kind="message", config=DEFAULTS, **fields):
@@ -84,6 +84,11 @@ def cued(*pages):
 def test_a_backlog_cues_once_with_the_newest_of_its_loudest():
     second = [card("c", "input"), card("d", "input"), card("e")]
     assert cued([card("a"), card("b")], second, [card()]) == ["d"]
+
+
+def test_each_source_of_a_backlog_cues_since_any_may_be_muted():
+    first = [card("bill", session_id="home"), card("a", session_id="ci")]
+    assert cued(first, [card("b", session_id="ci")]) == ["bill", "a"]
 
 
 def test_neither_an_update_nor_a_card_that_has_ended_takes_the_cue():

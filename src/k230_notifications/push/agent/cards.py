@@ -89,16 +89,16 @@ def links_of(addresses: Iterable[tuple[str, str]]) -> "list[AskedLink]":
 class Backlog:
     """Chooses which cards may alert when many arrive at once, as after a night offline.
 
-    One card alerts for the whole backlog. A card of a later batch alerts only if it is louder.
-    Updates are judged apart from new cards: the broker keeps most updates silent, so choosing one
-    in place of a new card could leave the backlog with no alert at all.
+    One card alerts for each source, since only the broker knows which sources are muted. A card of
+    a later batch alerts only if it is louder. Updates are judged apart from new cards: the broker
+    keeps most updates silent, so choosing one could leave its source with no alert at all.
     """
 
     def __init__(self) -> None:
-        self._loudest_cued = {False: 0, True: 0}  # by whether the cards are updates
+        self._loudest_cued: dict[tuple[str | None, bool], int] = {}  # by source, and if updates
 
     def hush(self, changes: Sequence[Change], *, has_more: bool = False) -> None:
-        """Mark a batch's cards quiet, except the newest of its loudest."""
+        """Mark a batch's cards quiet, except the newest of each source's loudest."""
         cards = [each for each in changes if not isinstance(each, Close)]
         ended = {each.tag for each in changes if isinstance(each, Close)}
         firsts: dict[str | None, Emit] = {}
@@ -106,14 +106,21 @@ class Backlog:
             card["quiet"] = True
             if card["tag"] not in ended and not card.get("resolved"):
                 firsts.setdefault(card["tag"], card)
-        for are_updates, cued in self._loudest_cued.items():
-            rivals = [each for each in firsts.values() if bool(each.get("update")) == are_updates]
-            loudest = max(reversed(rivals), key=_loudness, default=None)
-            # If more batches follow, they would push an ordinary card and its banner out.
-            least = max(cued, LOUDNESS.index("ordinary") if has_more else 0)
-            if loudest and _loudness(loudest) > least:
-                self._loudest_cued[are_updates] = _loudness(loudest)
+        groups: dict[tuple[str | None, bool], list[Emit]] = {}
+        for card in firsts.values():
+            groups.setdefault((_source(card), bool(card.get("update"))), []).append(card)
+        # The rest of one source's flood would push an ordinary card and its banner out.
+        is_flood = has_more and len({source for source, _ in groups}) == 1
+        least = LOUDNESS.index("ordinary" if is_flood else "low")
+        for group, rivals in groups.items():
+            loudest = max(reversed(rivals), key=_loudness)
+            if _loudness(loudest) > max(self._loudest_cued.get(group, 0), least):
+                self._loudest_cued[group] = _loudness(loudest)
                 del loudest["quiet"]
+
+
+def _source(card: "Emit") -> str | None:
+    return subsource["id"] if (subsource := card.get("subsource")) else card.get("on_behalf_of")
 
 
 def _loudness(card: "Emit") -> int:

@@ -47,7 +47,7 @@ class FeedReader:
                 return None
             await self._show(page, backlog)
             if not page.has_more:
-                self._tell_of_losses(backlog)
+                self._tell_of_losses()
                 self._pictures_retry.hurry()
                 self._was_read.set()
                 return page.endpoint_status
@@ -98,12 +98,11 @@ class FeedReader:
             enrolment.has_gap |= page.has_gap
         self._vault.try_save()
 
-    def _tell_of_losses(self, backlog: Backlog) -> None:
+    def _tell_of_losses(self) -> None:
         enrolment = self._enrolment
         if enrolment.expired_events or enrolment.has_gap:
             card = events.card_about_losses(enrolment)
             enrolment.expired_events, enrolment.has_gap = 0, False
-            backlog.hush([card])
             self._presenter.post(card)
 
     def _want(self, pictures: dict[str, str | None]) -> None:
