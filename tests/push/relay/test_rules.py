@@ -240,6 +240,27 @@ def test_an_update_keeps_its_card_and_a_question_gets_a_new_one(rules, screen):
     assert rules.publish("Delete B?", choices=["Yes"], request_id="q").card_id is None
 
 
+def test_a_sequence_that_repeats_itself_shows_again_only_after_a_dismissal(rules, screen):
+    first = rules.publish("Door open", sequence_id="door")
+    assert rules.publish("Door open", sequence_id="door") == first
+    assert screen.titles() == ["Door open"]
+    rules.dismiss(screen.device, first)
+    rules.publish("Door open", sequence_id="door")
+    screen.titles()
+    assert screen.shown == ["Door open"] * 2
+
+
+def test_a_message_that_one_user_dismissed_is_still_found_by_its_id(rules, screen):
+    other = rules.add_user("other")
+    phone, _tablet = rules.enrol(other), rules.enrol(other)
+    changed, deleted = rules.publish("Old"), rules.publish("Mistake")
+    assert screen.titles() == ["Old", "Mistake"]
+    rules.dismiss(phone, changed, deleted)
+    rules.publish("New", sequence_id=changed.event_id)
+    rules.publish_draft(ntfy.withdrawal("default", deleted.event_id))
+    assert screen.titles() == ["New"]
+
+
 def test_drafts_in_one_batch_see_each_other(rules, screen):
     rules.apply(lambda tx: tx.change_settings(session_events=4))
     given = [{"key": "k"}, {"key": "k"}, {"sequence_id": "s"}, {"sequence_id": "s"}, {}, {}]

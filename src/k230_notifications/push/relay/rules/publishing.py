@@ -198,13 +198,14 @@ class _Batch:
         As in ntfy, a sequence can also be named by the id of one of its messages.
         """
         of_request = await self._sharing("request_id", event)
-        if of_request or not event.request_id or not draft.is_report or draft.is_alert:
+        is_known = any(each.kind != hint.INPUT_RESOLVED for each in of_request)
+        if is_known or not event.request_id or not draft.is_report or draft.is_alert:
             return event, of_request
         named = await self._tx.events.find(event.inbox, event.request_id)
         if not named or (named.kind, named.session_id) != (hint.MESSAGE, event.session_id):
-            return event, []
+            return event, of_request
         event = replace(event, request_id=named.request_id or named.event_id)
-        return event, await self._sharing("request_id", event) or [named]
+        return event, [*await self._sharing("request_id", event), named]
 
     async def _repeated(
         self, event: RelayEvent, draft: Draft, ended: list[RelayEvent]
@@ -215,11 +216,12 @@ class _Batch:
             is_recent = self._now - earlier.created_at < limits.RETRY_SECONDS
             is_same = earlier.is_open(self._now) and _says_the_same(event, earlier)
             if draft.is_alert:
-                # Alertmanager repeats an alert to remind. Whoever dismissed it sees it again.
-                is_same = is_same and event.key == earlier.key
-                if is_same and not await self._tx.events.dismissed_by(earlier):
-                    return earlier
-            elif is_recent and (is_keyed or is_same):
+                is_repeat = is_same and event.key == earlier.key
+            else:
+                is_repeat = is_recent and (is_keyed or is_same)
+            # A report that is sent again still holds, so whoever dismissed it sees it again.
+            reminds = draft.is_report and not is_keyed
+            if is_repeat and not (reminds and await self._tx.events.dismissed_by(earlier)):
                 return earlier
         return None
 
