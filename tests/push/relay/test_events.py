@@ -182,6 +182,7 @@ def test_a_private_inbox_gets_only_what_is_published_for_its_user(relay, service
 
     assert "no private inbox" in relay.refusal("user", "add", "x", "--for", "owner")
     assert "--for NAME" in relay.refusal("user", "add", "x", "--only", "publish")
+    assert "shared" in relay.refusal("user", "set", "doorbell", "--session", "door", "porch")
     relay.command("user", "revoke", "alice")
     assert relay.request("POST", api.EVENTS, b"x", token=doorbell).status == 403
     relay.command("user", "set", "owner", "--private")

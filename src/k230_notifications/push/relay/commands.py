@@ -106,6 +106,12 @@ async def user_set(options: Namespace) -> None:
     if not (options.private or options.owner or options.all or options.session or options.none):
         raise Failure("give one of --private, --for, --all, --session and --none")
     async with _writing(options) as tx:
+        grant = (await tx.users.grants(await users.find(tx, options.name))).get(options.profile)
+        if options.session and not options.owner and grant and grant.inbox_owner:
+            raise Failure(
+                f"--session alone would move {options.name} from a private inbox to the shared"
+                " one; add --for NAME to stay, or set --none first to move"
+            )
         await _set_grant(tx, options)
 
 
