@@ -9,7 +9,7 @@ import pytest
 
 from k230_notifications.push import markdown
 from k230_notifications.push.relay.errors import Malformed
-from k230_notifications.push.relay.formats import gotify, native, ntfy
+from k230_notifications.push.relay.formats import alerts, gotify, native, ntfy
 from k230_notifications.push.relay.formats.posts import FORM, Post
 from k230_notifications.wire.framing import to_json
 
@@ -100,6 +100,30 @@ def test_an_unused_field_is_named_and_costs_nothing():
         assert draft.content.link is None and len(draft.content.links) <= 3
 
 
+@pytest.mark.parametrize("send", [to_topic, to_events])
+def test_a_file_that_is_no_picture_does_not_cost_the_text(send):
+    heic = b"\0\0\0\x18ftypheic\xff"
+    for draft in (send(heic, title="Door"), send(b"%PDF\xff", message="Door")):
+        assert ("".join(text_of(draft)), draft.ignored) == ("Door", ("attachment",))
+    with pytest.raises(Malformed, match="UTF-8"):
+        send("Open".encode("utf-16"), title="Door")
+
+
+def test_a_form_with_a_picture_is_understood_at_a_topic():
+    parts = [b'name="title"\r\n\r\nDoor', b'name="file"; filename="a.gif"\r\n\r\nGIF89a']
+    form = b"".join(b"--b\r\nContent-Disposition: form-data; %s\r\n" % each for each in parts)
+    draft = to_topic(form + b"--b--\r\n", content_type="multipart/form-data; boundary=b")
+    assert (draft.content.title, draft.picture.content) == ("Door", b"GIF89a")
+
+
+@pytest.mark.parametrize("mark", [{"private": "yes"}, {"query": [("private", "1")]}])
+def test_every_format_can_mark_an_event_private(mark):
+    [alert] = alerts.drafts(post({"alerts": [{"status": "firing"}]}, **mark))
+    others = to_topic(b"Hi", **mark), to_events(b"Hi", **mark)
+    for draft in (alert, gotify.draft(post({"message": "Hi"}, **mark)), *others):
+        assert draft.content.is_private
+
+
 def test_an_address_for_a_picture_stays_a_link():
     extras = {"client::notification": {"bigImageUrl": A}}
     for draft in (
@@ -124,6 +148,9 @@ def test_gotifys_priority(given, priority):
 def test_slacks_webhook():
     assert text_of(to_events({"text": "Deploy finished"})) == ("Deploy finished", "")
     assert text_of(to_events({"text": "true"})) == ("true", "")
+    assert text_of(to_events({"title": "Errors", "text": "0"})) == ("Errors", "0")
+    context = {"type": "context", "elements": [{"type": "mrkdwn", "text": "on db1"}]}
+    assert text_of(to_events({"text": "Down", "blocks": [context]})) == ("Down", "on db1")
     in_a_form = urlencode({"payload": json.dumps({"text": "a &lt; b"})}).encode()
     assert text_of(to_events(in_a_form)) == ("a < b", "")
     attachment = {"title": "CPU", "title_link": A, "fields": [{"title": "Load", "value": "9"}]}

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from dataclasses import replace
 
 from ....base.fields import Fields
 from ... import hint, urls
@@ -26,7 +27,8 @@ def drafts(post: Post) -> list[Draft]:
         found.append(
             Draft(hint.MESSAGE, content, session_id, request_id=request_id, is_report=True)
         )
-    return found
+    is_private = post.is_private
+    return [replace(each, content=replace(each.content, is_private=is_private)) for each in found]
 
 
 def _draft(alert: Fields, session_id: str | None) -> Draft:

@@ -21,7 +21,7 @@ def draft(post: Post) -> Draft:
         "title": given.get("title"),
         "body": given.get("message"),
         "session_id": given.get("session_id"),
-        "private": given.get("private"),
+        "private": given.get("private") or post.is_private,
         "priority": _priority(given.get("priority")),
         "markdown": _within(extras, "client::display", "contentType") == "text/markdown",
         "link": _within(shown, "click", "url"),

@@ -24,14 +24,15 @@ def posted_draft(post: Post) -> Draft:
     """The draft for a request. In a query or a form, each `choice` adds to `choices`."""
     headers, ignored = ntfy.translated(ntfy.options_in(post.headers, post.content_type))
     form, files = post.form()
-    if form is None and values.picture_type(post.content):
+    beside = headers | _by_name(post.query)
+    if form is None and post.is_file(has_title="title" in beside, has_message="body" in beside):
         form, files = [], [post.content]
     posted = [("body", post.text())] if form is None else form
     given = _by_name([*post.query, *posted])
     if isinstance(given.get("payload"), str):  # Slack's JSON, in a form
         given |= values.json_object(given.pop("payload").encode(errors="replace"))
     files += _take_apprise(given)
-    is_slack = _take_slack(given)
+    is_slack = _take_slack(given, has_types=post.is_json and "text" not in beside)
     return drafts.draft(
         headers | given, files=files, first_line_is_title=form is None or is_slack, ignored=ignored
     )
@@ -70,13 +71,15 @@ def _take_apprise(given: dict[str, Any]) -> list[bytes]:
     return files
 
 
-def _take_slack(given: dict[str, Any]) -> bool:
+def _take_slack(given: dict[str, Any], *, has_types: bool) -> bool:
     """Translate Slack's text, blocks and attachments in place. Returns whether there were any.
 
     Our own `text` is a switch, which a form or a query can only give as a word such as `true`.
     """
     is_switch = not isinstance(given.get("text"), str) or (
-        isinstance(values.as_truth(given["text"]), bool) and bool(given.keys() & _OF_A_QUESTION)
+        not has_types
+        and isinstance(values.as_truth(given["text"]), bool)
+        and bool(given.keys() & _OF_A_QUESTION)
     )
     texts: list[object] = [] if is_switch else [given.pop("text")]
     for name, read in (("blocks", _block_texts), ("attachments", _attachment_texts)):
@@ -100,8 +103,8 @@ def _take_slack(given: dict[str, Any]) -> bool:
 
 
 def _block_texts(block: dict[str, Any]) -> Iterator[object]:
-    for each in _objects([block.get("text")]) + _objects(block.get("fields")):
-        yield each.get("text")
+    for listed in ([block.get("text")], block.get("fields"), block.get("elements")):
+        yield from (each["text"] for each in _objects(listed) if isinstance(each.get("text"), str))
 
 
 def _attachment_texts(attachment: dict[str, Any]) -> Iterator[object]:

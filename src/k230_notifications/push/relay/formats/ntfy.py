@@ -57,17 +57,19 @@ _ACTIONS_CHARACTERS = 8192  # as much as a header holds
 
 def from_text(post: Post, topic: str, sequence_id: str | None) -> Draft:
     """A request to /TOPIC, whose body is the message, a file, or the JSON that belongs at /."""
-    given, files = _options(post), []
-    if values.picture_type(post.content):
-        files = [post.content]
-    elif "filename" in given and post.content_type.startswith(MULTIPART):  # as Apprise sends one
-        files = post.form()[1]
-    elif "filename" in given and post.content:
+    given = _options(post)
+    files: list[bytes] = []
+    if post.media_type == MULTIPART:  # as Apprise sends a file
+        pairs, files = post.form()
+        given |= {name.lower(): value for name, value in pairs or [] if value}
+    elif "filename" in given and post.content and not values.picture_type(post.content):
         if "message" not in given and values.is_text(post.content):
             given["message"] = values.utf8(post.content)
         else:  # the file is reported as ignored
             files = [post.content]
             given.setdefault("message", given["filename"])
+    elif post.is_file(has_title="title" in given, has_message="message" in given):
+        files = [post.content]
     elif posted := _misdirected_json(post):
         given |= posted
     elif post.content:

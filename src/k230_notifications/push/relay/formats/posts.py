@@ -1,5 +1,6 @@
 """A request to publish, and the fields in its body."""
 
+import codecs
 import email.parser
 import re
 from collections.abc import Mapping
@@ -9,7 +10,7 @@ from urllib.parse import unquote_plus
 
 from ..errors import Malformed, Refusal
 from ..limits import PUBLISHED_BYTES
-from .values import json_object, utf8
+from .values import fields_of, flag, is_text, json_object, picture_type, utf8
 
 FORM, MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data"
 MOST_PARTS = 64
@@ -31,17 +32,43 @@ class Post:
         self._check_is_whole()
         return utf8(self.content)
 
+    def is_file(self, *, has_title: bool, has_message: bool) -> bool:
+        """Whether the body is an upload, given the text that came beside it.
+
+        A body that may be the message in another encoding is not: its sender needs the refusal.
+        """
+        if picture_type(self.content):
+            return True
+        is_utf16 = self.content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        is_binary = b"\0" in self.content and not is_utf16
+        return (has_message and not is_text(self.content)) or (has_title and is_binary)
+
+    @property
+    def is_private(self) -> bool:
+        """Whether a header or the query marks it so, for a format that has no such field."""
+        named = {name.lower(): value for name, value in self.query} | dict(self.headers)
+        return flag(fields_of({"private": named.get("private", named.get("x-private"))}), "private")
+
+    @property
+    def is_json(self) -> bool:
+        starts_so = re.match(rb'(\xef\xbb\xbf)?\s*{\s*"', self.content)
+        return self.media_type == "application/json" or bool(starts_so)
+
+    @property
+    def media_type(self) -> str:
+        return self.content_type.partition(";")[0].strip().lower()
+
     def form(self) -> tuple[list[tuple[str, Any]] | None, list[bytes]]:
         """The fields of JSON or a form, or None for any other body; and the form's files.
 
         `curl -d` calls JSON and plain text a form too, so the content decides.
         """
-        media_type = self.content_type.partition(";")[0].strip().lower()
+        media_type = self.media_type
         if media_type in ("text/plain", "text/markdown"):
             return None, []
         if media_type == MULTIPART:
             return self._parts()
-        if media_type == "application/json" or re.match(rb'(\xef\xbb\xbf)?\s*{\s*"', self.content):
+        if self.is_json:
             self._check_is_whole()
             return list(json_object(self.content).items()), []
         if media_type == FORM and re.match(rb"[a-z_]+=", self.content):
