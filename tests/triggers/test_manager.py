@@ -180,6 +180,16 @@ def test_toggles_hold_with_or_without_a_manager(lab, broker):
     assert "no type 'bakup'" in triggers.run("enable", "bakup", check=False).stderr
 
 
+def test_a_reboot_frees_an_ongoing_card_even_if_the_triggers_never_return(lab, broker):
+    triggers = Triggers(lab, start=False)
+    triggers.plugin("stuck", plugin("stuck", members="channel = Channel('critical', ongoing=True)"))
+    triggers.start()
+    assert not broker.await_event("From stuck")["dismissible"]
+    triggers.kill()
+    broker.reboot()
+    assert broker.await_event("From stuck")["dismissible"]
+
+
 @pytest.mark.parametrize("how", ["disable", "remove"])
 def test_an_ongoing_card_goes_with_its_type(lab, broker, how):
     triggers = Triggers(lab, start=False)

@@ -1,6 +1,6 @@
 """Taking cards to the broker, and bringing back the owner's presses.
 
-Every card is durable: once the broker accepts it, the broker keeps it across reboots, and keeps any
+Our cards are durable: once the broker accepts one, it keeps that card across reboots, and keeps any
 press on it until we acknowledge that. So a card stays in our outbox only until it is accepted.
 """
 
@@ -46,6 +46,9 @@ def request_for(
         return None
     request: Emit = {"durable": True, "storable": True, "tag": card.tag, "key": card.key}
     request |= card.fields
+    if request.get("ongoing") and not request.get("actions"):
+        # Nobody can dismiss it, so it must not outlast the boot: our record of it may be lost.
+        request["durable"] = False
     if ttl is not None or not request.get("ongoing"):
         request["ttl"] = min(ttl - age, LONGEST_TTL_SECONDS) if ttl else LONGEST_TTL_SECONDS
     if age >= 1:
