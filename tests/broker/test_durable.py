@@ -72,7 +72,9 @@ def test_a_sender_withdraws_a_part_a_category_or_all_wherever_they_are(broker, m
 
 def test_a_withdrawal_can_keep_the_text(broker):
     broker.emit("Answered elsewhere", tag="t")
-    broker.request("withdraw", tag="t", keep=True)
+    broker.request("withdraw", tag="t", to_earlier=True)
+    broker.emit("Erased", tag="u")
+    broker.request("withdraw", tag="u", keep=True)  # which keeps only the connection
     assert (earlier(broker), broker.state()["missed"]) == (["Answered elsewhere"], 0)
 
 

@@ -89,8 +89,9 @@ def test_missed_lists_whole_text_that_cannot_control_the_terminal(lab, broker, c
     assert on_terminal(lab, "missed") == "Nothing missed.\n"
 
 
-def test_earlier_lists_searches_restores_and_clears(lab, broker, mailer, cli):
-    mailer.emit("Invoice \x1b[2Jdue", "Água", link="https://example.org/pay")
+def test_earlier_lists_searches_restores_and_clears(lab, broker, cli):
+    bank = {"link": "https://example.org/pay", "on_behalf_of": "Bank"}
+    broker.emit("Invoice \x1b[2Jdue", "Água", **bank)
     first = broker.emit("Invoice paid")
     broker.emit("Lunch")
     broker.dismiss_all()
@@ -99,7 +100,7 @@ def test_earlier_lists_searches_restores_and_clears(lab, broker, mailer, cli):
         return [each["summary"] for each in json.loads(cli("earlier", *words).stdout)["events"]]
 
     assert listed() == ["Lunch", "Invoice paid", "Invoice due"]
-    assert listed("INVOICE", "água") == listed("--source", "mail") == ["Invoice due"]
+    assert listed("INVOICE", "água") == listed("--source", "app:bank") == ["Invoice due"]
     shown = on_terminal(lab, "earlier", "due")
     assert "dismissed" in shown and "https://example.org/pay" in shown and "\x1b" not in shown
     cli("restore", first)

@@ -134,7 +134,7 @@ class Withdraw(TypedDict, total=False):
     part: str | None  # every card of the subsource with this id
     category: str | None  # every card with exactly this category
     all: bool | None
-    keep: bool | None  # with an id or a tag: close it to Earlier, and erase nothing
+    to_earlier: bool | None  # with an id or a tag: close it to Earlier, and erase nothing
 
 
 class DismissAll(TypedDict, total=False):

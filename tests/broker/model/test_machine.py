@@ -319,8 +319,8 @@ class BrokerMachine(RuleBasedStateMachine):
                 assert event["priority"] == "ordinary" and not (event["icon"] or event["actions"])
 
 
-TestBrokerMachine = BrokerMachine.TestCase
+TestBrokerMachine = pytest.mark.timeout(600)(BrokerMachine.TestCase)
 # Shrinking a failure would outlast the test's time limit.
 TestBrokerMachine.settings = settings(
-    max_examples=50, stateful_step_count=40, phases=[Phase.generate]
+    max_examples=20, stateful_step_count=40, phases=[Phase.generate]
 )

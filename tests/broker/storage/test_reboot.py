@@ -5,7 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from k230_notifications.broker.model.events import BusName, Button, Reason, Response
+from k230_notifications.broker.model.events import (
+    UNKNOWN,
+    BusName,
+    Button,
+    Reason,
+    Response,
+    Sender,
+)
 from k230_notifications.broker.model.rules import Config, Effects, Rule
 from tests.broker.model.world import MAIL, StoredWorld, app, message
 
@@ -226,8 +233,30 @@ def test_a_snoozed_card_comes_back_whole_and_on_time(world):
     world.reading.snooze(event_id, 600, world.now)
     world.reboot()
     assert world.ids() == []
-    world.wait(570)
+    world.wait(510)  # the reboot took the other 90
     assert (world.state()["events"][0]["actions"], len(world.cues())) == (["Pay"], 1)
+
+
+def test_a_snooze_counts_the_time_switched_off_once_the_clock_is_set(world):
+    snoozed_at, ids = world.now.wall, [world.send(MAIL), world.send(MAIL)]
+    world.reading.snooze(ids[0], 3600, world.now)
+    world.reboot(wall=0.0)
+    world.reading.snooze(ids[1], 3600, world.now)
+    world.now = world.now._replace(wall=snoozed_at + 8 * 3600)
+    world.settle()
+    assert world.ids() == ids[:1]
+    world.reboot()
+    assert world.ids() == ids[:1]
+
+
+@pytest.mark.parametrize("sender", [MAIL, Sender(UNKNOWN, "", "unknown")])
+def test_transient_text_stays_off_the_disk_however_often_it_is_restored(world, sender):
+    event_id = world.send(sender, "Your code is 991177", transient=True)
+    for _ in range(2):
+        world.reading.dismiss(event_id, world.now)
+        world.reading.restore(world.now)
+    world.wait(30)
+    assert b"991177" not in world.on_disk()
 
 
 def test_a_durable_card_and_its_response_survive_an_immediate_power_cut(world):

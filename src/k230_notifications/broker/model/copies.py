@@ -8,6 +8,7 @@ from .events import (
     Keeping,
     Look,
     Message,
+    Ring,
     Sender,
     Source,
     Terms,
@@ -51,12 +52,14 @@ def unanswerable(message: Message) -> Message:
 
 def detached(event: Event, stale_at: float) -> Event:
     """A card to read, which its sender can no longer update and will not hear of again."""
+    keeping = event.message.keeping
+    was_transient = keeping.transient or keeping.was_transient
     message = unanswerable(event.message)._replace(
         tag=None,
         ongoing=False,
         look=event.message.look._replace(level=False),
         connection=None,
-        keeping=Keeping(storable=event.message.keeping.storable),
+        keeping=Keeping(storable=keeping.storable, was_transient=was_transient),
     )
     return event._replace(message=message, expires=math.inf, stale_at=stale_at, detached=True)
 
@@ -96,8 +99,17 @@ def shifted(event: Event, seconds: float) -> Event:
     return event._replace(
         since_boot=event.since_boot + seconds,
         expires=event.expires + seconds,
-        ring=event.ring._replace(again_at=event.ring.again_at + seconds),
+        ring=event.ring._replace(
+            again_at=event.ring.again_at + seconds, snoozed_at=event.ring.snoozed_at + seconds
+        ),
     )
+
+
+def snooze_by_clock(ring: Ring, epoch: float, step: float) -> Ring:
+    """The ring once the wall clock is known or set. A snooze counts the time switched off."""
+    if ring.snoozed_at > 0:
+        return ring._replace(snoozed_until=ring.snoozed_until + step)
+    return ring._replace(again_at=min(ring.again_at, ring.snoozed_until - epoch))
 
 
 def true_since_boot(event: Event, epoch: float | None) -> float:

@@ -441,6 +441,7 @@ class Model:
         step = 0.0 if before is None else epoch - before
         for event in list(self.history.events.values()):
             self.update(event.id, timestamp=copies.with_clock_moved(event, step).timestamp)
+            self.update(event.id, ring=copies.snooze_by_clock(event.ring, epoch, step))
             if copies.expired_while_off(event, epoch, now.boot):
                 self.update(event.id, expires=now.boot)
         for entry in self.earlier if step else ():

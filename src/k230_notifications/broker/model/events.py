@@ -154,6 +154,7 @@ class Keeping(NamedTuple):
     transient: bool = False  # it closes with its banner, and stays off the disk
     storable: bool = False  # private on the banner, but allowed on the disk
     durable: bool = False  # its sender keeps no copy, and may be down when the owner responds
+    was_transient: bool = False  # the owner has kept it past its banner; it stays off the disk
 
 
 class Message(NamedTuple):
@@ -232,7 +233,9 @@ def anyones_part(asked: Message) -> Message:
         urgency=min(asked.urgency, Urgency.NORMAL),
         private=asked.private or None,
         manner=Manner(silent=asked.manner.silent, quiet=asked.manner.quiet),
-        keeping=Keeping(transient=asked.keeping.transient),
+        keeping=Keeping(
+            transient=asked.keeping.transient, was_transient=asked.keeping.was_transient
+        ),
     )
 
 
@@ -261,6 +264,8 @@ class Ring(NamedTuple):
     left: int = 0  # how many more times it rings if nobody comes
     again_at: float = math.inf  # when it alerts again, on the boot clock
     snoozed: bool = False  # out of sight until then
+    snoozed_at: float = -math.inf  # on the boot clock; not above zero if before a reboot
+    snoozed_until: float = math.inf  # Unix time, as only that counts the time switched off
 
 
 class Event(NamedTuple):

@@ -40,7 +40,9 @@ def grant(sender: Sender, asked: Message, config: Config, controls: Controls) ->
         breakthrough = is_important and message.manner.breakthrough
 
     preview = _preview(source, message, decision, config, controls)
-    secret = message.keeping.transient or (message.private and not message.keeping.storable)
+    keeping = message.keeping
+    is_transient = keeping.transient or keeping.was_transient
+    secret = is_transient or (message.private and not keeping.storable)
     persist = not secret and (config.persist if effects.persist is None else effects.persist)
     return Grant(
         message,

@@ -115,6 +115,7 @@ class Reading:
         if not event.ring.snoozed and len(self._history.snoozed()) >= WAITING:
             raise Refused("invalid-request", f"{WAITING} cards are snoozed already")
         ring = Ring(again_at=now.boot + seconds, snoozed=True)
+        ring = ring._replace(snoozed_at=now.boot, snoozed_until=now.wall + seconds)
         self._model.update(event_id, unread=True, ring=ring, banner=Banner(event.banner.seconds))
 
     def unsnooze(self, event_id: int, now: Now) -> None:

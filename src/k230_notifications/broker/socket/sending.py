@@ -149,7 +149,7 @@ def _withdraw(broker: Broker, request: m.Withdraw, peer: Peer) -> m.Done:
     with broker as now:
         if part or category or every:
             model.withdraw_all(owner, matches, now, everything=bool(every))
-        elif request.get("keep"):
+        elif request.get("to_earlier"):
             event = model.history.tagged(owner, tag) or model.history.get(event_id or 0)
             if event.sender.owner != owner or event.detached:
                 raise Refused("event-gone")

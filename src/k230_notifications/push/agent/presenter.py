@@ -59,7 +59,9 @@ class Presenter:
         for change in changes:
             if isinstance(change, Close):
                 with contextlib.suppress(Refused):  # the card has gone already
-                    await self._link.insist(operations.WITHDRAW({"tag": change.tag, "keep": True}))
+                    await self._link.insist(
+                        operations.WITHDRAW({"tag": change.tag, "to_earlier": True})
+                    )
                 continue
             if (age := change.get("age")) is not None:  # a long batch takes seconds to save
                 change["age"] = min(age + boot_time() - began, LONGEST_TTL_SECONDS)
