@@ -164,3 +164,22 @@ def test_input_on_the_glance_that_is_no_gesture_is_not_the_owner(sway, broker, s
     broker.emit("Timer", ttl=3, quiet=True)
     wait_for(lambda: "Timer" not in broker.summaries(), "the shade's verdict")
     assert broker.state()["screen"]["woken"] and HINT in person.names()
+
+
+@pytest.mark.parametrize("change", ["fullscreen", "output", "keyboard"])
+def test_it_stays_when_something_other_than_a_lock_takes_the_keyboard(
+    lab, sway, heard, broker, shade, change
+):
+    keyboard = lab.spawn("wtype", "-k", "Shift_L", "-s", "2000000")
+    wait_for(lambda: sway.query("get_inputs"), "the keyboard")
+    shade.order("glance")
+    wait_for(lambda: sway.query("get_seats")[0]["focus"] == 0, "it to take the keyboard")
+    if change == "fullscreen":
+        sway.command("[app_id=.*] focus, fullscreen enable")
+    elif change == "output":
+        sway.command("create_output")
+    else:
+        keyboard.terminate()
+    broker.emit("Timer", ttl=2, quiet=True)
+    wait_for(lambda: not broker.summaries(), "the shade to have had its time")
+    assert "glance" in broker.state()["away"] and look(lab).count(APP) == 0

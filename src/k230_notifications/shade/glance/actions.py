@@ -4,8 +4,8 @@ The broker asks for it before lighting a dark screen, so it is usually mapped in
 when the screen goes dark again, and so the next touch also meets the glance, and not the app.
 
 It is no lock, and it must not get in the way of one. It takes the keyboard only once a frame has
-been shown, and gives the keyboard back in the dark. If it loses the keyboard, or a screen is lit
-and yet shows no frame of it, then a lock screen lies over it, and it ends.
+been shown, and gives the keyboard back in the dark. If it loses the keyboard, it waits for another
+frame. If a screen is lit and yet shows no frame of it, a lock screen lies over it, and it ends.
 """
 
 from collections.abc import Callable
@@ -125,7 +125,15 @@ class Glance:
     def _shown(self, surface: Surface) -> None:
         if not self._in_view and any(window.surface is surface for window in self._windows):
             self._never_shown.stop()
-            self._in_view, self._focus = surface, KeyboardFocus(surface, self, self._close)
+            self._in_view = surface
+            self._focus = KeyboardFocus(surface, self, self._keyboard_lost)
+
+    def _keyboard_lost(self) -> None:
+        """A lock takes the keyboard, but so does a window's focus. Only a frame tells which."""
+        if self._places.connection.has_session_lock:
+            self._await_frame()
+        else:
+            self._close()
 
     def _perform(self, intent: Intent) -> None:
         if intent.verb == Verb.CLOSE:
