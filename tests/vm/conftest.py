@@ -1,6 +1,14 @@
+import contextlib
+
 import pytest
 
 from .handheld import Handheld
+
+
+def pytest_exception_interact(node):
+    if machine := getattr(node, "funcargs", {}).get("booted"):
+        with contextlib.suppress(AssertionError):  # the screen may be off
+            machine.screenshot(f"failed-{node.originalname}.png")
 
 
 @pytest.fixture(scope="session")

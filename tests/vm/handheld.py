@@ -146,7 +146,7 @@ class Handheld(Machine):
 
     def screenshot(self, name):
         """Save the screen in the output folder, and return the file's path."""
-        self.run("grim", "/tmp/screen.png", user="shell")
+        self.run("grim", "/tmp/screen.png", user="shell", timeout=60)
         path = Path(os.environ["K230_OUTPUT"], name)
         path.write_bytes(self.read("/tmp/screen.png"))
         return path

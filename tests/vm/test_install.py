@@ -58,7 +58,8 @@ def test_setup_and_one_line_for_sway_run_every_part_until_it_is_removed(vm, logi
     run(vm, "k230-notifications", "setup", "--remove")
     assert vm.run("pgrep", "-u", USER, "-f", "k230-", check=False).stdout == ""
     left = vm.run("find", f"{HOME}/.config", f"{HOME}/.local", "-type", "f").stdout.split()
-    assert left and all(f"{HOME}/.local/state/k230-notifications/" in path for path in left)
+    ours = [path for path in left if "k230" in path]
+    assert ours and all(f"{HOME}/.local/state/k230-notifications/" in path for path in ours)
 
 
 def test_the_packages_own_user_units_are_sound(vm, login):

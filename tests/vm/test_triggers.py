@@ -123,7 +123,8 @@ def test_a_reminder_rings_on_time_from_rest_on_a_slow_core(vm):
 def test_root_reaches_the_service_and_leaves_its_files_with_their_owner(vm):
     [added] = json.loads(vm.run(UNIT, "remind", "--json", "--in", "1h", "From root").stdout)
     assert added in command(vm, "remind", "--list")
-    assert rows(vm)["reminder"]["next_run"] == added["due"]
+    # A manager that has just left its rest checks each type before it knows their next runs.
+    assert vm.wait_for(lambda: rows(vm)["reminder"]["next_run"], "the next run") == added["due"]
     vm.run(UNIT, "remind", "--cancel", str(added["id"]))
     assert vm.run("find", "/var/lib/k230-notifications/", "!", "-user", "shell").stdout == ""
 
