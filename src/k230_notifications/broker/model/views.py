@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from operator import attrgetter
 from typing import cast
 
-from ...base.language import _
+from ...base.language import _, ngettext
 from ...wire import messages
 from ...wire.framing import to_json
 from ...wire.limits import (
@@ -321,7 +321,7 @@ def _missed_row(count: int, timestamp: int) -> bytes:
         "id": MISSED_ROW,
         "source": shown_name(SYSTEM),
         "icon": None,
-        "summary": _("{count} missed").format(count=count),
+        "summary": ngettext("{count} missed", "{count} missed", count).format(count=count),
         "body": _("Tap to show them."),
         "priority": "ordinary",
         "timestamp": timestamp,
