@@ -1,8 +1,9 @@
-"""Device alerts, reminders and the owner's checks. docs/triggers.md shows how to write a type.
+"""Device alerts, reminders and checks that the owner configures. See docs/triggers.md.
 
-A notification type declares what to say and when (`api`). `engine` decides when each type is due
-and runs its code, `delivery` takes the cards to the broker, and `manager` joins those to the clock
-and to udev. Between jobs the manager gives way to the much smaller `standby`.
+A notification type is a class that declares what to say and when (`api`). `engine` decides when
+each type is due and runs its code, `delivery` takes the cards to the broker, and `manager` joins
+those to the clock and to udev. While idle, the manager replaces itself with the much smaller
+`standby`.
 """
 
 TYPE_CHECKING = False

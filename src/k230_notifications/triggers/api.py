@@ -13,7 +13,7 @@ from .clock import Moment, local, unix_time
 class Channel(NamedTuple):
     priority: Literal["ordinary", "important", "critical"] = "ordinary"
     private: bool = True  # keeps the text off the banner
-    ongoing: bool = False  # only for critical: it cannot be dismissed, only resolved
+    ongoing: bool = False  # the card cannot be dismissed, only resolved; needs critical priority
 
 
 class Ids(Enum):
@@ -25,13 +25,13 @@ class Poll(NamedTuple):
     """A trigger that calls `should_fire` once in each `throttle`."""
 
     throttle: timedelta
-    stored: bool = True  # save the time of each check; if False, it also checks at each start
+    stored: bool = True  # save the time of each poll; if False, the type also runs at each start
 
 
 class Scheduled(NamedTuple):
     """A trigger that fires at the times that `next_time` gives."""
 
-    wake: bool = True  # wake a suspended device for it, if the hardware can
+    wake: bool = True  # wake a suspended device at those times, if the hardware can
     keeps_track: bool = False  # the type itself makes sure that no time fires twice
 
 
@@ -50,8 +50,8 @@ class Content(NamedTuple):
     body: str = ""
     subject: str = ""  # which disk, unit or reminder this is about, if a type has several
     buttons: Sequence[str] = ()
-    progress: int | None = None  # an update that has one does not alert again
-    due: datetime | None = None  # if this has passed, the card says that it is late
+    progress: int | None = None  # a percentage; an update with progress does not alert again
+    due: datetime | None = None  # when the card was due; after a minute it is marked late
     private: bool | None = None  # overrides the channel's setting
 
 
@@ -75,10 +75,10 @@ class Context:
     ) -> None:
         self.moment = moment
         self.settings = settings
-        self.memory = memory  # plain values, saved together with whatever the check fires
+        self.memory = memory  # plain values kept between runs, saved together with the run's cards
         self.ongoing = frozenset(ongoing)  # the subjects that have an ongoing card
         self.is_first = False  # this is the type's first check since the service started
-        self.devices: Sequence[Any] = ()  # pyudev's, one for each event since the last check
+        self.devices: Sequence[Any] = ()  # a pyudev device for each event since the last check
         self.session: Any = None  # what `Account.refresh` returned
         self.resolved: list[str] = []
 
@@ -87,7 +87,7 @@ class Context:
         return self.moment.local()
 
     def resolve(self, subject: str = "") -> None:
-        """Take back the card about this subject."""
+        """Withdraw the card about this subject."""
         self.resolved.append(subject)
 
 
@@ -97,7 +97,8 @@ class NotificationType(ABC):
     id: ClassVar[str]
     trigger: ClassVar[Poll | Scheduled | Device]
     source_name: ClassVar[str | None] = None  # labels its cards; by default it is the id
-    toggle: ClassVar[str | None] = None  # types may share a switch; by default it is the id
+    # the name of its on/off switch, which types may share; by default it is the id
+    toggle: ClassVar[str | None] = None
     enabled_by_default: ClassVar[bool] = True
     channel: ClassVar[Channel] = Channel()
     ids: ClassVar[Ids] = Ids.REPLACE
@@ -108,7 +109,8 @@ class NotificationType(ABC):
     needs_network: ClassVar[bool] = False
     account: ClassVar[Account | None] = None
     timeout: ClassVar[timedelta] = timedelta(minutes=1)
-    settings: ClassVar[Mapping[str, bool | int | float | str]] = {}  # with their defaults
+    # each setting's default, by name
+    settings: ClassVar[Mapping[str, bool | int | float | str]] = {}
     ranges: ClassVar[Mapping[str, tuple[float, float]]] = {}  # each setting's (least, most)
 
     def should_fire(self, context: Context) -> bool:

@@ -48,7 +48,7 @@ def _run_manager(arguments: Namespace, handover: Handover | None) -> None:
     start_logging(program.name)
     config = ConfigFile(*handover["config"]) if handover else ConfigFile.read(arguments.config)
     catalogue = discover(config.parsed())
-    if not catalogue.has_plugins():  # which may want TLS
+    if not catalogue.has_plugins():  # a plugin may need OpenSSL for TLS
         forgo_openssl()
 
     from ..base.tasks import run_until_stopped
@@ -130,7 +130,7 @@ def _test(parser: ArgumentParser) -> Run:
 
     def run(arguments: Namespace) -> None:
         folder = _service_folder()
-        # Only the manager is in the pinned unit, so it sends the card if it can.
+        # The broker trusts only the manager's systemd unit, so a running manager sends the card.
         answer = _ask({"command": "test", "id": arguments.id})
         if answer is None:
             import asyncio
@@ -153,7 +153,8 @@ def _test(parser: ArgumentParser) -> Run:
 @program.command("remind", "add, list, change or cancel reminders")
 def _remind(parser: ArgumentParser) -> Run:
     parser.add_argument("text", nargs="*", metavar="TEXT", help="what to be reminded of")
-    # Each takes the words that follow it, and gives back those that are not about time.
+    # Each of these options takes all the words after it. Words that are not about time later become
+    # the reminder's text.
     add = parser.add_mutually_exclusive_group().add_argument
     add("--in", dest="after", nargs="+", metavar="DURATION", help="as in 10m or '2 months'")
     add("--at", nargs="+", metavar="TIME", help="as in 07:00, 'fri 7pm' or 'Jan 31 9am'")

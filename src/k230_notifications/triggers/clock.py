@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 DAY_SECONDS = 86400
 YEAR_SECONDS = 366 * DAY_SECONDS
-# If something seems ten years overdue, the clock is probably wrong. So for the first hour after
-# boot it waits for the clock to be corrected.
+# A job that seems ten years overdue suggests a wrong clock. Such a job waits until an hour after
+# boot, so that the clock can be corrected.
 IMPLAUSIBLE_SECONDS = 10 * YEAR_SECONDS
 CLOCK_PATIENCE_SECONDS = 3600
 
 
 class Moment(NamedTuple):
-    """A point in time on both clocks, so that a later step of the wall clock can be measured."""
+    """A time on both the wall clock and the boot clock, so that clock changes can be measured."""
 
     wall: float  # Unix time
     boot: float  # seconds since boot, sleep included
@@ -58,7 +58,7 @@ def local(wall: float) -> datetime:
 def unix_time(when: datetime) -> float:
     """Convert to Unix time. A local time that summer time skips becomes the end of the gap."""
     late, early = when.replace(fold=0).timestamp(), when.replace(fold=1).timestamp()
-    if late <= early:  # they are in the other order only for a time that does not exist
+    if late <= early:  # `late` exceeds `early` only for a time that does not exist
         return when.timestamp()
     shown = when.replace(tzinfo=None)
     seconds = range(int(early), int(late) + 1)

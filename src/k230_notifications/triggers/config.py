@@ -1,4 +1,4 @@
-"""triggers.toml, and the checks that it defines. docs/triggers.md describes both."""
+"""Reading triggers.toml, and running the commands in its `check` tables. See docs/triggers.md."""
 
 import contextlib
 import os
@@ -24,14 +24,14 @@ _KILL_SECONDS = 5  # for a command to die once its time is up
 class Config(NamedTuple):
     checks: list[type[NotificationType]]
     plugins: Path
-    types: Table  # each entry is read once its type, and so its settings, are known
+    types: Table  # each type's table of settings, read only once the type has been loaded
 
 
 class ConfigFile(NamedTuple):
-    """The file as it was when the service started, so that a half-made edit cannot stop it."""
+    """triggers.toml as it was at start-up, so that a half-made edit cannot stop the service."""
 
     path: str | None
-    text: str  # not its values: the standby carries it in JSON, which lacks TOML's dates
+    text: str  # unparsed, because the standby carries it in JSON, which lacks TOML's dates
 
     @classmethod
     def read(cls, given: str | None) -> "ConfigFile":
@@ -65,7 +65,7 @@ class CommandCheck(NotificationType):
             raise
         except OSError as error:
             raise CannotRun(f"{self.command[0]}: {error.strerror}") from error
-        # A shell, `env` and the dynamic linker all report with these two that nothing ran.
+        # A shell, `env` and the dynamic linker all exit with 126 or 127 if nothing could run.
         if status == 126:
             raise CannotRun(_("exit status 126: a program is not executable"))
         if status == 127:
@@ -114,7 +114,7 @@ def _run(command: list[str], seconds: float) -> tuple[int, bytes]:
         deadline.start()
         output: bytes = process.stdout.read(REQUEST_BYTES)
         while process.stdout.read(65536):
-            pass  # closing the pipe would change how the command ends
+            pass  # discard the rest; closing the pipe could kill the command with SIGPIPE
         status = process.wait()
         deadline.cancel()
     if status == -signal.SIGKILL:

@@ -1,7 +1,8 @@
 """Taking cards to the broker, and bringing back the owner's presses.
 
-Our cards are durable: once the broker accepts one, it keeps that card across reboots, and keeps any
-press on it until we acknowledge that. So a card stays in our outbox only until it is accepted.
+Our cards are durable: the broker keeps an accepted card across reboots, and keeps each button press
+until we acknowledge it. So a card stays in our outbox (the saved queue of cards to send) only until
+the broker accepts it.
 """
 
 import asyncio
@@ -39,7 +40,7 @@ log = logging.getLogger(__name__)
 def request_for(
     card: QueuedCard, declared: type[NotificationType] | None, now: clock.Moment
 ) -> Emit | None:
-    """The card's `emit` as of now, without its type's image. None if its ttl has run out."""
+    """Build a card's `emit` request, without its image. None if the card's ttl has run out."""
     assert card.fields
     age, ttl = max(0, now.since(card.made)), card.fields.get("ttl")
     if ttl is not None and age >= ttl:
@@ -47,7 +48,8 @@ def request_for(
     request: Emit = {"durable": True, "storable": True, "tag": card.tag, "key": card.key}
     request |= card.fields
     if request.get("ongoing") and not request.get("actions"):
-        # Nobody can dismiss it, so it must not outlast the boot: our record of it may be lost.
+        # Nobody can dismiss this card, so it must not survive a reboot: we might lose the record
+        # that we need to withdraw it.
         request["durable"] = False
     if ttl is not None or not request.get("ongoing"):
         request["ttl"] = min(ttl - age, LONGEST_TTL_SECONDS) if ttl else LONGEST_TTL_SECONDS
@@ -63,7 +65,7 @@ def request_for(
 
 
 class Courier:
-    """The manager's link with the broker. It calls `changed` when the manager should look again."""
+    """Sends cards and receives presses. It calls `changed` to have the manager review its jobs."""
 
     def __init__(
         self, socket: str | None, types: Types, store: Store, changed: Callable[[], None]
@@ -74,7 +76,8 @@ class Courier:
         self._changed = changed
         self._woken = asyncio.Event()
         self._retry = Retry(FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS)
-        self._receipts: list[int] = []  # to acknowledge
+        # receipts of the broker's notices that we have yet to acknowledge
+        self._receipts: list[int] = []
         self._tried: set[str] = set()  # the keys of the cards in the last round of sending
         self._is_listening = False
         self._trouble: type[BrokerError] | None = None
@@ -84,7 +87,7 @@ class Courier:
         return self._is_listening and not self._receipts and not self._store.read().outbox
 
     def wake(self) -> None:
-        """Look at the outbox. Only a new card cuts short the wait after a failure."""
+        """Have `deliver` send the outbox. Only a new card cuts short the wait after a failure."""
         self._woken.set()
         if any(card.key not in self._tried for card in self._store.read().outbox.values()):
             self._retry.hurry()
@@ -129,7 +132,10 @@ class Courier:
         return would_fire
 
     async def _acknowledge(self) -> None:
-        """While a press is only in our memory, the broker must go on keeping it."""
+        """Acknowledge the broker's notices, unless saving has failed.
+
+        The broker must keep a press for as long as our own copy is only in memory.
+        """
         while self._receipts and not self._store.problem:
             await self._link.client.call(operations.ACK({"receipt": self._receipts[0]}))
             del self._receipts[0]
@@ -174,7 +180,7 @@ class Courier:
 
 
 def _test_card(configured: ConfiguredType) -> tuple[bool, QueuedCard]:
-    """Run a type with an empty memory, and keep nothing of the run."""
+    """Return whether a type would fire, and a test card. The run's memory is empty and unsaved."""
     context = Context(clock.now(), configured.settings, memory={})
     context.is_first = True
     if waits_for := sign_in(configured, context):
@@ -187,7 +193,7 @@ def _test_card(configured: ConfiguredType) -> tuple[bool, QueuedCard]:
         else:
             would_fire = bool(instance.should_fire(context))
         contents = []
-        # Content may rest on something that only a check that fires finds out.
+        # `content` may need data that `should_fire` sets only when it returns True.
         with contextlib.suppress(*([] if would_fire else [Exception])):
             contents = contents_of(instance, context)
         content = contents[0] if contents else Content(configured.id)
@@ -201,7 +207,7 @@ def _test_card(configured: ConfiguredType) -> tuple[bool, QueuedCard]:
 
 @contextlib.contextmanager
 def _image_field(image: str | os.PathLike[str] | bytes | None) -> Iterator[str | None]:
-    """The broker copies a picture from a path, so bytes are offered as a file in memory."""
+    """Yield the `image` field of an `emit`. Bytes are first written to an in-memory file."""
     if not isinstance(image, bytes):
         yield os.path.abspath(image) if isinstance(image, os.PathLike) else image
         return

@@ -1,4 +1,4 @@
-"""Finding and checking every notification type: built in, configured, or from a plugin."""
+"""Finding and validating every notification type: built in, configured, or from a plugin."""
 
 import importlib
 import importlib.metadata
@@ -51,7 +51,8 @@ class Catalogue(NamedTuple):
 def discover(config: Config) -> Catalogue:
     """Load every type, and note what is wrong with any that cannot be used.
 
-    If two have the same id, the first of these wins: built in, a check, installed, in the folder.
+    If two types have the same id, the first in this order wins: built in, defined in the
+    configuration, installed as an entry point, in the plugins folder.
     """
     types, problems = catalogue = Catalogue({}, [])
     for origin, load in _sources(config):
@@ -84,7 +85,7 @@ def _sources(config: Config) -> Iterator[tuple[str, Callable[[], Types]]]:
 
 
 def _load(plugin: Callable[[], object]) -> Types:
-    """Import in a thread, because importing runs the plugin's code, which may never return."""
+    """Return a plugin's types. It is imported in a thread, because its code may never return."""
     outcome: list[Types | BaseException] = []
 
     def load() -> None:

@@ -1,7 +1,8 @@
 """`k230-triggers run`: it runs each type that is due, and answers commands.
 
-Whatever happens, be it a timer, a device, a press or a command, only sets `_woken`. The loop in
-`run` then reviews every job. When there is nothing left to do, it gives way to the standby.
+A timer, a device event, a button press or a command sets `_woken`. The loop in `run` then reviews
+every job. With nothing left to do, the manager replaces itself with the standby, a much smaller
+program. The time spent in standby is called a rest.
 """
 
 import asyncio
@@ -38,8 +39,8 @@ from .reminders import commands
 from .reminders.book import TYPE_ID
 from .storage.store import Store
 
-LINGER_SECONDS = 2.0  # of quiet before the standby takes over
-EDITING_SECONDS = 60.0  # the quiet needed after a request from the shade, as more may follow
+LINGER_SECONDS = 2.0  # idle time before the standby takes over
+EDITING_SECONDS = 60.0  # the longer idle time after a reminder command, as more may follow
 LEAD_SECONDS = 30.0  # the manager returns this long before its work, as a slow core starts slowly
 SHORTEST_REST_SECONDS = 300.0  # a shorter rest is not worth the CPU time of starting again
 LISTED_AT_REST = 100  # how many reminders the standby can list by itself
@@ -54,7 +55,10 @@ log = logging.getLogger(__name__)
 
 
 class Manager:
-    """Make one inside the event loop. `lock` is the descriptor that keeps a second manager out."""
+    """Runs the jobs. Create it inside the event loop.
+
+    `lock` is the descriptor of the file lock that keeps a second manager from starting.
+    """
 
     def __init__(
         self,
@@ -76,7 +80,7 @@ class Manager:
         self._inherited: list[int] = []  # the standby's descriptors, until ours have replaced them
         self._clients = 0
         self._online = True
-        self._stay_until = 0.0  # on the boot clock
+        self._stay_until = 0.0  # the earliest time to switch to the standby, on the boot clock
 
     async def run(self, handover: "standby.Handover | None") -> NoReturn:
         self._watch_world()
@@ -153,7 +157,7 @@ class Manager:
             job.hung = False
             self._woken.set()
 
-    # Hearing of changes
+    # Watching for changes
 
     def _watch_world(self) -> None:
         def clock_jumped() -> None:
@@ -249,7 +253,7 @@ class Manager:
         enabled = state.is_enabled(self._catalogue.find(TYPE_ID))
         return {"reminders": concerned, "pending": pending, "enabled": enabled}
 
-    # Giving way to the standby
+    # Switching to the standby
 
     def _enabled_jobs(self) -> list[Job]:
         state = self._store.read()
@@ -270,7 +274,7 @@ class Manager:
         return self._seconds_until_work(clock.now()) > SHORTEST_REST_SECONDS
 
     def _rest(self) -> None:
-        """Become the standby. It returns only if that cannot be started."""
+        """Replace this program with the standby. Returns only if the standby cannot start."""
         assert self._listener
         now, state = clock.now(), self._store.read()
         self._timer.set(now.wall + self._seconds_until_work(now) - LEAD_SECONDS)
@@ -315,7 +319,7 @@ class Manager:
 
     def _resume(self, handover: "standby.Handover") -> None:
         descriptors = handover["descriptors"]
-        descriptors.pop("lock", None)  # which stays open for as long as the service runs
+        descriptors.pop("lock", None)  # the lock stays open for as long as the service runs
         self._listener = socket.socket(fileno=descriptors.pop("listener"))
         if "connection" in descriptors:
             self._attend(socket.socket(fileno=descriptors.pop("connection")))

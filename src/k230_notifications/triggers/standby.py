@@ -1,21 +1,23 @@
-"""The triggers at rest: a small program that only waits, and reads the device's sensors.
+"""The standby: a small program that waits and reads the sensors while the manager has no work.
 
 The manager needs asyncio, udev, SQLite and more, which take 15 MB that Python never gives back. Yet
 it has work for a few seconds a day. So once it has nothing to do, it writes a `Handover` and
 replaces itself with this standby, by running its own command line again. The standby does the same
-to bring the manager back. The process id and the command line never change, so systemd and the
-broker's pin see one program. Open descriptors survive too, so the control socket refuses nobody and
-the timers stay armed.
+to bring the manager back. The process id and the command line never change, so systemd sees one
+program, and so does the broker when it decides whom to trust. Open descriptors survive too, so the
+control socket refuses nobody and the timers stay armed.
 
-The standby changes nothing and sends nothing. It brings the manager back when:
+The standby changes no state and sends no card. It brings the manager back when:
 
-- the manager's timer rings, a little before the next reminder or check is due, or when the clock is
-  set or the device resumes;
+- the manager's timer expires, a little before the next reminder or other job is due, or when the
+  clock is set or the device resumes;
 - the time zone changes;
-- a command comes, other than the two that only read reminders, which it answers from the handover;
-- the broker has a notice for us, such as a press, or goes away;
-- a sensor has news. It runs each built-in type's own check on a copy of that type's memory. If the
-  check would fire, resolve or remember anything, the manager runs it again, and acts on it.
+- a command comes that the standby cannot answer from the handover, or the reminders are listed,
+  since an edit may follow;
+- the broker goes away, or sends a notice (a report about one of our cards, such as a button press);
+- a sensor (a built-in device alert, such as low battery) has something to report. The standby runs
+  the type's `should_fire` on a copy of its memory. If that would show a card, withdraw a card or
+  change the memory, the manager runs it again and acts on the result.
 
 Whatever this module imports stays in memory all day, so import little.
 """
@@ -56,31 +58,32 @@ if TYPE_CHECKING:  # these types would cost memory, and nothing needs them at ru
         settings: dict[str, Any]
         memory: dict[str, Any]
         ongoing: list[str]
-        due: float  # on the boot clock
+        due: float  # when the next check is due, on the boot clock
 
     class Handover(TypedDict):
         """What the manager and the standby pass to each other, as JSON."""
 
         version: str
         to_standby: bool
-        file: int  # the descriptor of the file in memory that carries this
-        # lock, listener, timer, zone; and perhaps alarm, connection, and each udev subsystem's name
+        file: int  # the descriptor of the in-memory file that holds this handover
+        # Open descriptors by name: lock, listener, timer and zone, and perhaps alarm, connection
+        # and one for each udev subsystem.
         descriptors: dict[str, int]
         config: tuple[str | None, str]
         jobs: dict[str, tuple[str | None, clock.Moment | None]]  # each type's last result and check
         sensors: list[Sensor]
-        reminders: Answer  # the soonest ones
-        notices: list[Notice]  # that the standby heard
+        reminders: Answer  # the reminders that are due soonest
+        notices: list[Notice]  # what the broker sent to the standby, for the manager to handle
         is_editing: bool  # the standby has listed the reminders for the shade
 
 
-HANDOVER_VARIABLE = "K230_TRIGGERS_HANDOVER"  # the descriptor of the file that holds it
+HANDOVER_VARIABLE = "K230_TRIGGERS_HANDOVER"  # names the descriptor of the handover's file
 ZONE_FILE = b"localtime"  # in /etc
 GATHERING_SECONDS = 1.0  # a reading waits this long, so that those due together share one wake-up
 
 
 def hand_over(handover: Handover) -> NoReturn:
-    """Replace this program with the other one. Raises OSError if that cannot be started."""
+    """Replace the manager with the standby, or the reverse. Raises OSError if exec fails."""
     with open(handover["file"], "w", closefd=False) as file:
         file.seek(0)
         json.dump(handover, file)
@@ -92,7 +95,7 @@ def hand_over(handover: Handover) -> NoReturn:
 
 
 def take_over() -> Handover | None:
-    """What the other program left for this one. None if the service has only just started."""
+    """Read the handover that the manager or standby left. None if the service has just started."""
     if not (descriptor := os.environ.pop(HANDOVER_VARIABLE, None)):
         return None
     with open(int(descriptor), closefd=False) as file:
@@ -171,7 +174,7 @@ class Standby:
         with contextlib.suppress(OSError), self._listener.accept()[0] as connection:
             connection.settimeout(control.REQUEST_SECONDS)
             if not (line := connection.recv(control.REQUEST_BYTES, socket.MSG_PEEK)):
-                return False  # somebody only looked whether we are running
+                return False  # the client connected only to see whether the service is running
             request = {}
             with contextlib.suppress(Failure):  # the manager will give the reason
                 request = control.request_in(line)

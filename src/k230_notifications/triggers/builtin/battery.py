@@ -7,7 +7,7 @@ from ...base.language import _
 from ..api import Channel, Content, Context, Device, NotificationType
 from .power import LAST_PERCENT, Power, read_power
 
-RECOVERY_PERCENT = 5  # a level alerts again only after the charge has risen this far above it
+RECOVERY_PERCENT = 5  # an alert can repeat only after the charge rises this far above its threshold
 
 
 class _Battery(NotificationType):
@@ -18,7 +18,7 @@ class _Battery(NotificationType):
     _power = Power(0, exact=False, plugged=False, draining=False)
 
     def _look(self, context: Context) -> Power | None:
-        """Read the battery. None if there is none, or it is well above this type's level."""
+        """Read the battery. None if there is no battery, or it is well above the threshold."""
         if not (power := read_power()):
             return None
         self._power = power
@@ -98,7 +98,7 @@ class BatteryCritical(_Battery):
             is_news = power.percent < memory.get("percent", 101)
         elif memory.get("boot") != context.moment.boot_id:  # a reboot ends an ongoing card
             is_news = power.percent <= context.settings["percent"]
-        else:  # a moment on the charger took the card back, so warn just once more, near the end
+        else:  # brief charging withdrew the card, so warn once more when nearly empty
             is_news = power.percent <= LAST_PERCENT < memory["percent"]
         if is_news:
             memory.update(percent=power.percent, boot=context.moment.boot_id)

@@ -93,12 +93,13 @@ def _table(path: str) -> list[list[str]]:
 
 
 def _refuses_writes(place: str) -> bool:
-    """Whether it is sealed although it is mounted `rw`, as an image-based system's root is."""
+    """Whether a mount refuses writes despite being `rw`, as an image-based system's root does."""
     return _has_flag(place, *_IMMUTABLE) or _has_flag(place, *_READ_ONLY_SUBVOLUME)
 
 
 def _has_flag(place: str, request: int, flag: int) -> bool:
-    with contextlib.suppress(OSError), contextlib.ExitStack() as held:  # few have these flags
+    # most file systems lack these flags
+    with contextlib.suppress(OSError), contextlib.ExitStack() as held:
         descriptor = os.open(place, os.O_RDONLY | os.O_DIRECTORY)
         held.callback(os.close, descriptor)
         return bool(

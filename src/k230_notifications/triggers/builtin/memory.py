@@ -42,7 +42,7 @@ class Memory(NotificationType):
 def _own_programs() -> Iterator[tuple[int, str]]:
     """The resident size and the name of each of this user's processes."""
     for pid in filter(str.isdecimal, os.listdir("/proc")):
-        with contextlib.suppress(OSError, KeyError):  # it has ended, or is a thread of the kernel
+        with contextlib.suppress(OSError, KeyError):  # the process ended, or is a kernel thread
             status = _fields(f"/proc/{pid}/status")
             if int(status["Uid"].split()[0]) == os.getuid():
                 yield _bytes(status["VmRSS"]), status["Name"]

@@ -1,4 +1,4 @@
-"""The device's batteries as one, read as the kernel's power-supply class defines them."""
+"""Reading the device's batteries from the kernel's power-supply class, as one combined level."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,8 @@ from .sysfs import devices, number, subsystems_above, text
 
 LAST_PERCENT = 2
 
-# Percentages for a battery that gives only a word. By default, "Low" and "Critical" then alert.
+# Percentages for a battery that reports only a named level. With the default thresholds, "Low" and
+# "Critical" raise alerts.
 _NAMED_LEVELS = {"Critical": 3, "Low": 10, "Normal": 55, "High": 80, "Full": 100}
 _PERIPHERALS_BUSES = ("hid", "input", "bluetooth")  # for drivers that give no `scope`
 _MICRO = 10**6
@@ -22,7 +23,7 @@ class Power(NamedTuple):
 class _Battery(NamedTuple):
     percent: float
     exact: bool
-    size: float | None  # in µWh, when full
+    size: float | None  # the capacity when full, in µWh
     status: str | None
     current: int  # negative on discharge
 

@@ -1,4 +1,4 @@
-"""A card or a drive was plugged in or removed."""
+"""A memory card or a drive was plugged in or removed."""
 
 import os
 from datetime import timedelta
@@ -7,7 +7,7 @@ from ...base.language import _
 from ..api import Channel, Content, Context, Device, NotificationType
 from .sysfs import devices, number, size_in_words, text
 
-_SECTOR_BYTES = 512  # sysfs counts in these, whatever the medium's own
+_SECTOR_BYTES = 512  # the unit of sizes in sysfs, whatever the disk's real sector size
 
 
 class Storage(NotificationType):
@@ -19,7 +19,7 @@ class Storage(NotificationType):
     ttl = timedelta(minutes=10)
 
     def should_fire(self, context: Context) -> bool:
-        """Compare the disks with those in memory. The first check only takes stock."""
+        """Compare the disks with those last seen. The first check only records them."""
         known, self._news = context.memory, []
         disks = {os.path.basename(each): each for each in devices("block") if _is_medium(each)}
         if context.is_first:
@@ -36,7 +36,7 @@ class Storage(NotificationType):
 
 
 def _is_medium(device: str) -> bool:
-    """Whether it is a whole, real disk, and not a reader with no card in it."""
+    """Whether a block device is a real disk, and not a partition or an empty card reader."""
     is_disk = "DEVTYPE=disk" in (text(device, "uevent") or "").split()
     return is_disk and "/virtual/" not in device and bool(number(device, "size"))
 

@@ -38,7 +38,10 @@ def read_zones() -> Iterator[Zone]:
 
 
 def celsius(zone_type: str | None, reading: int | None) -> float | None:
-    """Convert a reading: millidegrees or, from the K230's vendor kernel, a raw register or 0."""
+    """Convert a sensor's reading to degrees Celsius, or None if it is zero or implausible.
+
+    A reading is in millidegrees, except that the K230's vendor kernel gives a raw register.
+    """
     if not reading:
         return None
     degrees = reading / 1000
@@ -60,7 +63,10 @@ def _lowest_trip(zone: str) -> float | None:
 
 
 def _limit(zone: Zone, configured: float) -> float:
-    """The temperature to alert at: just under the trip point, or the owner's if that is lower."""
+    """Return the temperature to alert at: just under the zone's trip point, if it has one.
+
+    `configured` applies if there is no trip point, or if it is lower and is not the default.
+    """
     if zone.trip is None:
         return configured
     before_trip = zone.trip - TRIP_MARGIN_DEGREES

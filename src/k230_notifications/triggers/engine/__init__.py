@@ -1,1 +1,1 @@
-"""When each type is due, and what its run changes. Times and the state go in; no I/O."""
+"""Deciding when each type is due and what its run changes. The caller does the I/O."""

@@ -1,4 +1,4 @@
-"""What a type's content becomes: a card, with the broker's fields for it."""
+"""Turning a type's `Content` into a card that can be sent to the broker."""
 
 import os
 from typing import NamedTuple

@@ -28,16 +28,19 @@ class Job:
         self.result: str | None = None
         self.waits_for: str | None = None
         self.scheduled: float | None = None  # a scheduled type's next time, in Unix time
-        self.checked: Moment | None = None  # a poll's or a device's last check
+        self.checked: Moment | None = None  # when a Poll or Device type last ran
         self._not_before = 0.0  # no run starts before this time on the boot clock
         self._events: deque[Any] = deque(maxlen=QUEUED_EVENTS)
-        self._settled_at = self._first_event = math.inf  # on the boot clock too
+        # When the current burst of udev events counts as over, and when it began, on the boot
+        # clock.
+        self._settled_at = self._first_event = math.inf
         self._has_plan = False  # whether `scheduled` is up to date
-        self._memory: bytes | None = None  # to notice when a command changes the type's memory
+        # the type's memory at its last run, to detect a change by a command
+        self._memory: bytes | None = None
 
     @property
     def needs_manager(self) -> bool:
-        """Whether it has anything under way that would be lost if the manager left."""
+        """Whether the job has work or objects that a switch to the standby would lose."""
         declared = self.configured.type
         holds_objects = self.configured.is_plugin and (
             isinstance(self.trigger, Device) or declared.account  # udev's events, or a session
@@ -45,7 +48,7 @@ class Job:
         return bool(holds_objects or self.running or self.hung or self.waits_for or self._events)
 
     def resume(self, result: str | None, checked: Moment | None) -> None:
-        """Go on after a rest. A device type checks at once, as the standby may have had events."""
+        """Restore the job after standby. A Device type runs at once, in case it had events."""
         self.result, self.checked, self._settled_at = result, checked, 0
 
     def hear(self, device: Any, now: Moment) -> None:
@@ -58,13 +61,13 @@ class Job:
             self._settled_at = min(now.boot + debounce, latest)
 
     def replan(self) -> None:
-        """Work out the next time again, because the clock, the zone or the network has changed."""
+        """Mark the next run time as stale, because the clock, zone or network has changed."""
         self._has_plan = False
         if self.waits_for:
             self._not_before = 0
 
     def wait(self, state: State, now: Moment, *, online: bool) -> float:
-        """Seconds until it should run. Infinite if only an event can make it due."""
+        """Return the seconds until the job should run, or infinity if it awaits an event."""
         if self.running or self.hung or not state.is_enabled(self.configured):
             return math.inf
         wait = 0 if state.of(self.id).presses else self._until_triggered(state, now)
@@ -76,7 +79,7 @@ class Job:
         return max(0, wait, self._not_before - now.boot)
 
     def wakes_at(self, now: Moment) -> float | None:
-        """The boot time at which a suspended device should wake for it."""
+        """Return when to wake a suspended device for this job, on the boot clock, or None."""
         wakes = isinstance(self.trigger, Scheduled) and self.trigger.wake
         if wakes and self.scheduled and self.scheduled > now.wall:
             return self.scheduled - now.booted
@@ -121,7 +124,7 @@ class Job:
                     own.checked, own.result = now, outcome.result
 
     def switch_off(self, state: State, now: Moment) -> None:
-        """Forget what was planned, so that nothing counts as missed when it is enabled again."""
+        """Drop a disabled type's schedule, so that it does not fire late when enabled again."""
         self.scheduled = self.waits_for = self.checked = None
         self._has_plan = False
         self._events.clear()
@@ -145,8 +148,8 @@ class Job:
     def _keep(self, state: State, outcome: RunResult, now: Moment) -> None:
         declared, own = self.configured.type, state.of(self.id)
         if outcome.result:
-            # One card tells when a check stops being able to run, and goes when it runs again.
-            # After a restart, the earlier result comes from the stored state.
+            # Show a card when the type becomes unable to run, and withdraw it when the type runs
+            # again. After a restart, the earlier result comes from the stored state.
             reason, earlier = _why_unrunnable(outcome.result), self.result or own.result
             if bool(reason) != bool(_why_unrunnable(earlier)):
                 state.post(failure_card(self.id, now, reason))

@@ -17,7 +17,7 @@ NETWORK, SIGN_IN, CLOCK = "the network", "a sign-in", "the clock to be set"  # w
 
 
 class CannotRun(Exception):
-    """A failure that lasts until the owner mends something, and so is worth one card."""
+    """A failure that lasts until the owner fixes something. A card reports it once."""
 
 
 class RunInput(NamedTuple):
@@ -29,9 +29,9 @@ class RunInput(NamedTuple):
 
 @dataclass
 class RunResult:
-    result: str | None = None  # None if nothing was checked
+    result: str | None = None  # FIRED, QUIET or a failure's text; None if nothing was checked
     waits_for: str | None = None
-    memory: bytes | None = None  # None if the run did not finish
+    memory: bytes | None = None  # the type's new memory, as CBOR; None if the run did not finish
     resolved: list[str] = field(default_factory=list)
     cards: dict[str, QueuedCard] = field(default_factory=dict)  # by tag
     scheduled: float | None = None
@@ -63,7 +63,7 @@ def run_type(configured: ConfiguredType, given: RunInput) -> RunResult:
 
 
 def sign_in(configured: ConfiguredType, context: Context) -> str | None:
-    """What the type must wait for, if its account is not ready."""
+    """Put the account's session in `context`. On failure, return what the type is waiting for."""
     if configured.type.account:
         try:
             context.session = configured.type.account.refresh()

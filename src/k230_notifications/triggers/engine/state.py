@@ -14,7 +14,8 @@ from ..reminders.book import TYPE_ID, Book
 from .cards import QueuedCard, new_card, split_tag, tag_of
 
 BUILT_IN, CHECK = "a built-in type", "a check in the configuration"  # where a type comes from
-REMEMBERED_RECEIPTS = 32  # a press is repeated only if we stop before acknowledging it
+# few are needed: the broker repeats only presses that we did not acknowledge
+REMEMBERED_RECEIPTS = 32
 
 
 class ConfiguredType(NamedTuple):
@@ -39,7 +40,7 @@ class ConfiguredType(NamedTuple):
 
     @property
     def is_sensor(self) -> bool:
-        """Whether it is one of the device's own alerts, which the standby can watch."""
+        """Whether the type is a built-in device alert, which the standby can run."""
         return self.origin == BUILT_IN and self.id != TYPE_ID
 
 
@@ -52,12 +53,14 @@ class Press(NamedTuple):
 class TypeState:
     """What is remembered of one type."""
 
-    checked: Moment | None = None  # a poll's last check; a schedule is up to date until then
+    # when a Poll type last ran, or the time up to which a Scheduled type has been handled
+    checked: Moment | None = None
     fired_for: float | None = None  # the scheduled time that last fired
     result: str | None = None
     memory: bytes = cbor2.dumps({})  # encoded, so that each run works on its own copy
-    ongoing: dict[str, str] = field(default_factory=dict)  # each ongoing card's subject and boot id
-    presses: tuple[Press, ...] = ()  # those that the type has yet to act on
+    # the boot id of each ongoing card, by subject
+    ongoing: dict[str, str] = field(default_factory=dict)
+    presses: tuple[Press, ...] = ()  # button presses that the type has yet to act on
 
     def recall(self) -> dict[str, Any]:
         memory: dict[str, Any] = cbor2.loads(self.memory)
@@ -73,10 +76,10 @@ class State:
 
     toggles: dict[str, bool] = field(default_factory=dict)
     types: dict[str, TypeState] = field(default_factory=dict)
-    outbox: dict[str, QueuedCard] = field(
-        default_factory=dict
-    )  # by tag, until the broker accepts each
-    receipts: tuple[int, ...] = ()  # of the latest presses, so that a repeated notice is dropped
+    # Cards that the broker has not yet accepted, by tag.
+    outbox: dict[str, QueuedCard] = field(default_factory=dict)
+    # the broker's ids for the latest presses, so that a repeated press is ignored
+    receipts: tuple[int, ...] = ()
 
     def is_enabled(self, configured: ConfiguredType) -> bool:
         return self.toggles.get(configured.toggle, configured.enabled_by_default)
@@ -109,7 +112,7 @@ class State:
         self.outbox[card.tag] = card
 
     def trim_stack(self, type_id: str) -> None:
-        """While the broker is away, hold no more cards of a stacking type than history would."""
+        """Drop a stacking type's oldest unsent cards, keeping as many as history can hold."""
         for card in self.cards_of(type_id)[:-EVENTS]:
             del self.outbox[card.tag]
 
@@ -135,7 +138,7 @@ class State:
                         each.checked = None
 
     def press(self, tag: str, button: int, receipt: int | None) -> None:
-        """Queue a press for the card's type. The broker repeats one until it is acknowledged."""
+        """Queue a button press for the card's type, unless its receipt shows it to be a repeat."""
         if receipt is not None:
             if receipt in self.receipts:
                 return

@@ -1,1 +1,1 @@
-"""The owner's reminders. `builtin/reminder.py` rings them; only `command_line` does I/O."""
+"""The owner's reminders. `ringing` rings them; only `command_line` and `listing` do I/O."""

@@ -14,8 +14,12 @@ Two clocks
 A `Moment` holds both the wall clock and the boot clock, which counts seconds since boot and cannot
 be set. Their difference is the wall time of the boot, and it changes only when somebody sets the
 wall clock. That change, from `since` to now, is the reminder's *drift*: +3600 means that the clock
-has been put forward an hour. A new boot cannot measure the drift of an earlier one, so `corrected`
-writes it down while it is still known.
+has been put forward an hour. The *true time* of `since` is its wall time plus the drift.
+
+The boot clock restarts at each boot, so drift must be saved before a reboot. The manager calls
+`Book.tidy` whenever it works out the next ring, as it does after the clock is set. If a drift has
+changed by over a minute, `Reminder.corrected` returns a copy with the new value in its `drift`
+field. `tidy` puts that copy in the book, which the manager then saves in triggers.sqlite3.
 
 The rules
 ---------
@@ -24,14 +28,16 @@ The rules
 2. Any other reminder rings at *occurrences*: local dates and times with no zone, such as
    "4 January, 07:00". A change of zone moves an occurrence, and cannot add or remove one.
 3. The next occurrence is the first after `since`. If it has passed, the reminder rings at once,
-   marked late, and `since` becomes now: one late card stands for all that were missed.
+   marked late, and `since` becomes now: one late card stands for all the occurrences that passed.
 4. `rang_for` is the occurrence that last rang. The next one is always later, so a clock that goes
    back an hour, or a flight west, does not ring it again.
-5. A clock set back by more than 18 hours had the wrong date. Then rule 4 is waived, and counting
-   starts again from the true time of `since`, so what rang early rings again on its day.
-6. A clock set forward by more than 30 days was lost when the reminder was set, and the days
-   between never happened. Counting starts from the true time of `since`, and nothing is late.
-   (A monthly or yearly reminder names its date, so it does ring late.)
+5. If the clock is set back by more than 18 hours, we assume that its date was wrong. Rule 4 is
+   waived, and counting starts again from the true time of `since`, so a reminder that rang early
+   rings again on its proper day.
+6. If the clock is set forward by more than 30 days, we assume that it was far behind at `since`:
+   it read 1970, say. The days that it jumped over did not really pass, so counting starts from the
+   true time of `since`, and the jump causes no late ring. (A reminder for a given date, including
+   a monthly or yearly one, does ring late if the jump passes that date.)
 
 An example
 ----------
@@ -74,14 +80,14 @@ REPEATS: dict["wire.Repeat", Repetition | None] = {
 
 class Reminder(NamedTuple):
     text: str
-    schedule: Schedule | None  # None once it is over, and is kept only for its Snooze button
+    schedule: Schedule | None  # None for a finished reminder, kept for its card's Snooze button
     created: float  # Unix time
-    since: Moment  # when it was set, last rang, or was resumed
-    since_local: str  # that moment's local time, in the zone that the device was then in
+    since: Moment  # when the reminder was set, last rang, or was resumed
+    since_local: str  # the local time of `since`, in the zone that the device was then in
     public: bool = False
-    rang_for: str | None = None  # the occurrence that it last rang for
-    card: str | None = None  # the subject of the card that it rang on, while that may be open
-    drift: float = 0.0  # as last seen in the boot of `since`
+    rang_for: str | None = None  # the occurrence that last rang
+    card: str | None = None  # the subject of the reminder's last card, while that may be open
+    drift: float = 0.0  # seconds by which the clock was moved after `since`, as last recorded
     paused: bool = False
     skipped: str | None = None  # the last occurrence that the owner chose to pass over
 
@@ -90,7 +96,7 @@ class Reminder(NamedTuple):
         return cls(text, schedule, now.wall, now, _local_time(now), public)
 
     def due(self, now: Moment) -> float | None:
-        """When it rings next, or would if it were resumed now, in Unix time. None if it is over."""
+        """Return the Unix time of the next ring, as if not paused. None if the reminder is over."""
         if not self.schedule:
             return None
         if self.paused:
@@ -104,7 +110,7 @@ class Reminder(NamedTuple):
         return second if not self.rang_for and first <= self.since.wall < second else first
 
     def occurrence(self, now: Moment) -> datetime | None:
-        """The local time at which it rings next, by rules 2 to 6. None for a timer."""
+        """Return the local time of the next ring, by rules 2 to 6. None for a timer, or if over."""
         if not self.schedule or not self.schedule.time:
             return None
         drift = self.drift if self._clock_is_unset(now) else self._drift(now)
@@ -114,7 +120,8 @@ class Reminder(NamedTuple):
         had_wrong_date = drift < -WRONG_DATE_SECONDS
         was_lost = drift > LOST_SECONDS and self.schedule.every not in ("month", "year")
         if rang_for and not self.schedule.every:
-            # It is over, unless it was set on a good clock and then rung early by a wrong one.
+            # A one-off reminder that has rung is over, unless it was set on a correct clock and a
+            # wrong clock then made it ring early.
             rang_early = self.created <= self.since.wall + drift and true_since < rang_for
             return rang_for if had_wrong_date and rang_early else None
         if had_wrong_date or was_lost:
@@ -146,7 +153,10 @@ class Reminder(NamedTuple):
         return self._replace(skipped=occurrence.isoformat() if occurrence else None)
 
     def corrected(self, now: Moment) -> "Reminder":
-        """The reminder with its drift written down, since the next boot cannot measure that."""
+        """Return a copy with the current drift in `drift`, or `self` if no update is needed.
+
+        `Book.tidy` stores the copy, because a later boot cannot measure this boot's drift.
+        """
         if self.schedule and self.schedule.time and self._clock_is_unset(now):
             return self
         drift = self._drift(now)
@@ -173,7 +183,7 @@ class Reminder(NamedTuple):
         return now.wall < UNSET_BEFORE <= self.since.wall
 
     def packed(self) -> bytes:
-        """The JSON form, for the disk and for memory: 5,000 unpacked reminders take megabytes."""
+        """Encode as JSON, for disk and for memory: 5,000 unpacked reminders take megabytes."""
         schedule = self.schedule and _unless_default(self.schedule)
         return json.dumps(_unless_default(self) | {"schedule": schedule}).encode()
 
@@ -221,7 +231,7 @@ class Book:
         return ((number, Reminder.unpacked(row)) for number, row in list(self._rows.items()))
 
     def pending(self, now: Moment) -> Iterator[Pending]:
-        """Paused reminders are among them."""
+        """Yield each reminder that has a next time, including paused reminders."""
         return (
             Pending(due, number, reminder)
             for number, reminder in self.all()
@@ -249,7 +259,7 @@ class Book:
             self.put(number, reminder._replace(schedule=None))
 
     def tidy(self, now: Moment) -> None:
-        """Forget what is over, and note any step of the clock."""
+        """Delete old finished reminders, and record the others' drift if the clock was set."""
         for number, reminder in self.all():
             # A card that nobody answered may still be showing, for as long as any card can.
             kept = LONGEST_TTL_SECONDS if reminder.card else KEPT_SECONDS
@@ -260,7 +270,7 @@ class Book:
 
 
 def in_order(reminders: Iterable[Pending]) -> list[Pending]:
-    """As they are listed: the soonest first, and the paused ones last."""
+    """Sort reminders for listing: the soonest first, and the paused ones last."""
     return sorted(reminders, key=lambda each: (each.reminder.paused, each.due, each.number))
 
 

@@ -17,7 +17,7 @@ from .listing import show
 
 
 def run(arguments: Namespace, verb: str | None) -> None:
-    """`verb` is cancel, pause, resume or skip. Without one, the command adds or edits."""
+    """Change reminders. `verb` is cancel, pause, resume or skip, or None to add or edit."""
     now = clock.now()
     _review()  # so that the manager first saves whatever a full disk had kept it from saving
     with Store(state_folder()).edit() as state, state.reminders() as book:

@@ -37,7 +37,7 @@ def edit(
     public: bool | None = None,
     schedule: Schedule | None = None,
 ) -> Pending:
-    """Change what is given, and keep the rest."""
+    """Change a reminder's text, privacy or schedule. An argument of None changes nothing."""
     due, _number, reminder = find(book, number, now)
     if schedule:
         fresh = Reminder.new(reminder.text, schedule, now, public=reminder.public)
@@ -90,7 +90,8 @@ def moved(old: Pending, to: Schedule, now: Moment) -> Schedule:
     before = old.reminder.schedule
     if not before or not before.time or to.every or not to.time:
         return to
-    # With no new date it keeps its days. That includes "the 31st", while it is due on the 28th.
+    # Without a new date, the reminder keeps its days. One for "the 31st" keeps that day even if the
+    # request repeats its due date, 28 February.
     is_same_date = before.every in ("month", "year") and to.day == f"{local(old.due):%F}"
     if before.every not in ("minute", "hour") and (not to.day or is_same_date):
         return before._replace(time=to.time)
@@ -142,7 +143,7 @@ def _checked_due(reminder: Reminder, now: Moment) -> float:
 
 
 def _edited_schedule(asked: wire.Timing, old: Pending, now: Moment) -> Schedule | None:
-    """None if the request leaves the schedule as it is."""
+    """Return the schedule that an edit asks for, or None if the schedule is unchanged."""
     before = (old.reminder.schedule or Schedule()).repetition()
     repetition = before
     if "repeat" in asked or "interval" in asked:

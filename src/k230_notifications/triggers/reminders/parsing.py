@@ -1,4 +1,4 @@
-"""Turning a typed time into a schedule. What is not certain raises ValueError, with the reason.
+"""Turning a typed time into a schedule. Ambiguous input raises ValueError, with the reason.
 
 Each `now` here is a local time with no zone.
 """
@@ -84,7 +84,7 @@ def is_repetition(text: str) -> bool:
 
 
 def _duration(text: str) -> tuple[int, float]:
-    """The whole months in a length of time, and the seconds beyond them."""
+    """Parse a duration into whole months and the remaining seconds."""
     spelled = re.sub(r"^(?:in|em|daqui a) ", "", words.plain(text))
     spelled = re.sub(r"^(?!a (?:half|quarter)|um quarto)[a-z]+(?= )", _as_digits, spelled)
     for pattern, replacement in _FRACTIONS.items():
@@ -212,7 +212,7 @@ def _named_day(
     days_later: int,
     repetition: Repetition | None,
 ) -> date | None:
-    """The day that the phrases name, if any. The time `at` is `days_later` than that day."""
+    """Return the day that the phrases name, if any. `at` falls `days_later` days after it."""
     today, day, period = now.date(), None, repetition.every if repetition else None
     # At 00:20, "1am tonight" is in the night that began yesterday.
     evening = today - timedelta(days_later) if now.time() < at else today

@@ -13,7 +13,7 @@ from ..engine.cards import BODY_BYTES
 from .book import TYPE_ID, UNSET_BEFORE, Book, Pending, Reminder
 from .schedule import Schedule
 
-SEPARATE_CARDS = 8  # more at once would push each other out of history, so they share cards
+SEPARATE_CARDS = 8  # if more reminders ring at once, they share cards, to avoid flooding history
 _SNOOZE = 0  # the button's index
 
 
@@ -68,7 +68,10 @@ class ReminderType(NotificationType):
 
 
 def _ring_time(pending: Pending, now: Moment) -> datetime:
-    """When to ring it. A reminder that looks decades late waits for the clock to be corrected."""
+    """Return when to ring. If over ten years late, wait until an hour after boot.
+
+    The clock is then probably wrong, and the wait gives it time to be corrected.
+    """
     if now.wall - pending.due > IMPLAUSIBLE_SECONDS and pending.due > UNSET_BEFORE:
         return local(now.booted + CLOCK_PATIENCE_SECONDS)
     return local(pending.due)

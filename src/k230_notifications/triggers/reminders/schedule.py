@@ -24,7 +24,7 @@ class Repetition(NamedTuple):
 
 
 class Schedule(NamedTuple):
-    """After some `seconds`, or at a `time` of day: on a `day`, or on the next of some `weekdays`.
+    """When a reminder rings: after `seconds`, or at a `time` on a `day` or on some `weekdays`.
 
     A schedule that repeats starts on its `day`, and counts its intervals from there. A daily one
     is stored as weekly, on all seven weekdays.
@@ -38,7 +38,7 @@ class Schedule(NamedTuple):
     interval: int = 1
 
     def first_after(self, after: datetime) -> datetime:
-        """The next local time at which it rings. A single date is returned even if it is past."""
+        """Return the first local ring time after `after`, or a one-off date even if it is past."""
         at = time.fromisoformat(self.time or "")
         start = datetime.combine(date.fromisoformat(self.day) if self.day else after.date(), at)
         if self.day and not self.every:
@@ -69,7 +69,7 @@ class Schedule(NamedTuple):
         return Repetition(self.every, self.interval) if self.every else None
 
     def repeats(self, *, translated: bool = False) -> str:
-        """Say how it repeats: in the words that `--every` takes, or in the owner's language."""
+        """Describe the repetition, in the words that `--every` takes or in the owner's language."""
         if self.interval > 1:
             words = _interval_words(self.every, self.interval) if translated else "every {} {}s"
             return words.format(self.interval, self.every)
@@ -89,7 +89,7 @@ class Schedule(NamedTuple):
         return ",".join(days.split(",")[number] for number in self.weekdays)
 
     def _times(self, start: datetime, after: datetime) -> Iterator[datetime]:
-        """Its times in order. They begin shortly before `after`, however long ago it started."""
+        """Yield the ring times in order, skipping ahead from `start` to shortly before `after`."""
         if self.every in ("month", "year"):
             months = self.interval * (12 if self.every == "year" else 1)
             passed = ((after.year - start.year) * 12 + after.month - start.month) // months
@@ -107,7 +107,7 @@ def once_at(when: datetime) -> Schedule:
 
 
 def months_later(start: datetime, months: int) -> datetime:
-    """The same day and time in a later month. A month without that day gives its last."""
+    """Return the same day and time in a later month, or the last day of a shorter month."""
     years, month = divmod(start.month + months, 12)
     last = start.replace(year=start.year + years, month=month + 1, day=1) - timedelta(days=1)
     return last.replace(day=min(start.day, last.day))

@@ -1,4 +1,4 @@
-"""Where the time ends and the text begins, in words that were typed without quotes.
+"""Splitting a reminder that was typed without quotes into its time and its text.
 
 The time is the longest run of words that reads as one. Where a word could as well be on the other
 side, as "3d" could in `--at 9am 3d print`, nothing is guessed: the command is refused.
@@ -56,7 +56,10 @@ def _quoted(values: Mapping[str, list[str]], text: list[str]) -> str:
 
 
 def _doubtful_end(option: str, time: list[str]) -> list[str]:
-    """The last words of a time, if it is complete without them and they could begin a text."""
+    """Return the time's last words if they could instead begin the text, or else an empty list.
+
+    The time must be complete without those words.
+    """
     for start in range(len(time) - 1, 0, -1):
         is_last = start == len(time) - 1
         is_number = time[start][:1].isdigit() and not re.match(r"\d{4}-", time[start])

@@ -89,7 +89,7 @@ _ALSO_ORDINARY = re.compile(
     r"|tarde|noite|manha|\d+(st|nd|rd|th)|\d+[.]\d\d|am"
 )
 
-# None of these is a time by itself, but straight after a time each most likely continues it.
+# Words that are not a time by themselves, but probably continue a time that they directly follow.
 _GOES_ON = {
     *("and", "or", "after", "before", "until", "till", "past", "half", "quarter", "twice"),
     *("except", "but", "exceto"),
@@ -231,7 +231,7 @@ def is_also_ordinary(word: str) -> bool:
 
 
 def may_go_on_with_a_time(word: str, *, is_lower_case: bool) -> bool:
-    """Whether a word that follows a time may be more of it, as "after" or "firday" may."""
+    """Whether a word that follows a time may be part of that time, like "after" or "firday"."""
     is_misspelt_day = bool(difflib.get_close_matches(word, _LONG_DAY_NAMES, cutoff=0.82))
     return is_misspelt_day or (is_lower_case and word in _GOES_ON)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 FILE = "triggers.sqlite3"
-OLD_FILE = "triggers.cbor"  # which held formats 1 and 2
+OLD_FILE = "triggers.cbor"  # the file of formats 1 and 2
 VERSION = 3
 REMINDER = "reminder/"  # a reminder's row has a name such as "reminder/12"
 
@@ -65,7 +65,7 @@ def reminders_in(rows: Rows) -> dict[int, bytes]:
 
 
 def update(path: Path, old: Rows, new: Rows) -> None:
-    """Write what differs, in one transaction. The text of a deleted row is overwritten."""
+    """Write the changed rows in one transaction. Deleted rows are wiped from the file."""
     try:
         with _opened(path) as database, database:
             database.executescript("PRAGMA journal_mode = TRUNCATE; PRAGMA secure_delete = ON")
@@ -75,7 +75,8 @@ def update(path: Path, old: Rows, new: Rows) -> None:
     except OSError as error:
         cause = error.__cause__
         if isinstance(cause, sqlite3.Error) and cause.sqlite_errorcode & 0xFF in _DAMAGE_CODES:
-            create(path, new)  # the damage is where reading does not look, as in the index
+            # rebuild: the damage is in a part that `read` skips, such as the index
+            create(path, new)
         else:
             raise
 
@@ -96,7 +97,7 @@ def revision(path: Path) -> object:
     """A value that changes with each write, or None if there is no file."""
     try:
         with path.open("rb") as file:
-            return path.stat().st_ino, file.read(_HEADER_BYTES)  # it counts transactions
+            return path.stat().st_ino, file.read(_HEADER_BYTES)  # the header has a write counter
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:

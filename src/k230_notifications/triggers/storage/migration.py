@@ -30,8 +30,9 @@ def _row(record: Record) -> tuple[str, bytes]:
     if kind == "reminder":
         return f"{REMINDER}{fields.require('number', int)}", _reminder(fields).packed()
     if kind == "card" and record["delivered"] and record["fields"]:
-        # The broker has this card's text, but left it to us to restore its buttons after a
-        # reboot. Sent once more, it becomes a durable card in place of the broker's copy.
+        # In format 2 the broker kept a delivered card's text, and we restored its buttons after a
+        # reboot. Resending the card replaces the broker's copy with a durable one, which it stores
+        # in full.
         record["fields"] |= {"update": True, "quiet": True}
     name = fields.require({"toggle": "name", "type": "id", "card": "tag"}[kind], str)
     return f"{kind}/{name}", cbor2.dumps(record)
@@ -60,7 +61,7 @@ def _reminder(fields: Fields) -> Reminder:
 
 
 def _from_version_1(records: list[Record]) -> list[Record]:
-    """Format 1 is one map, with moments and reminders as bare lists."""
+    """Convert format 1, a single map with moments and reminders as bare lists, to format 2."""
     [old] = records
     migrated: list[Record] = []
 

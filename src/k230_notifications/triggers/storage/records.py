@@ -15,7 +15,7 @@ from ..engine.state import Press, State, TypeState
 from ..reminders.book import TYPE_ID
 from .database import REMINDER, Rows, reminders_in
 
-_LATEST = 2.0**34  # seconds; the kernel's clock cannot read more
+_LATEST = 2.0**34  # an upper bound on any reading of the kernel's clocks, in seconds
 
 
 def rows_of(state: State) -> Rows:

@@ -28,10 +28,11 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.path = folder / database.FILE
         self.problem: str | None = None  # why the last change is only in memory
-        self.damage: stored.Damage | None = None  # found in the file, and not yet mended
+        self.damage: stored.Damage | None = None  # damage found in the file, and not yet repaired
         self._old_path = folder / database.OLD_FILE
         self._state, self._saved = State(), State()
-        self._rows: database.Rows | None = None  # the database's; None if it must be made anew
+        # the rows now on disk; None if the file must be created anew
+        self._rows: database.Rows | None = None
         self._revision: object = "not read yet"
 
     def read(self) -> State:
