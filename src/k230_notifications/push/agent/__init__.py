@@ -1,9 +1,11 @@
 """The device's end of push, described in docs/push.md.
 
-`agent` starts the rest. `relay/` enrols and reads the relay's feed whenever a transport brings a
-hint. `topics/` follows plain ntfy topics. Both turn what they read into `cards`, which `presenter`
-gives to the broker. `unifiedpush/` receives hints from another distributor, and is a distributor
-for the device's apps. `state/` is what outlasts a restart, and `net/` is HTTP.
+`agent` starts the other parts. `relay/` enrols the device with a relay, and reads the feed (the
+device's events on the relay) whenever a hint (an encrypted "there is news" message) arrives.
+`topics/` follows plain ntfy topics. Both turn what they read into `cards`, which `presenter` gives
+to the broker. `unifiedpush/` can receive hints through another program's UnifiedPush distributor,
+and can act as a distributor for the device's apps. `state/` holds what survives a restart, and
+`net/` is the HTTP client.
 """
 
 CONTROL_SOCKET = "push.sock"

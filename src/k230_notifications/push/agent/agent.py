@@ -1,4 +1,4 @@
-"""The running agent: it starts the other parts, obeys commands, and leaves when it is idle."""
+"""The running agent: it starts the other parts, carries out commands, and can exit when idle."""
 
 import asyncio
 import contextlib
@@ -34,7 +34,9 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-IDLE_SECONDS = 5.0  # commands come in runs, and a start costs seconds on the board
+# How long an idle agent waits before it exits. Commands often come several at a time, and starting
+# the agent takes seconds on the board.
+IDLE_SECONDS = 5.0
 LAST_COMMAND_SECONDS = 0.5
 SAVE_AGAIN_SECONDS = 10.0
 
@@ -56,7 +58,7 @@ async def serve(
 
 
 class Agent:
-    """Owns the parts. Its sources (the relay, topics and apps) restart when their settings do."""
+    """Runs the agent's parts. Restarts its inputs (relay, topics, apps) when settings change."""
 
     def __init__(self, vault: Vault, link: BrokerLink, config: Config) -> None:
         self._vault = vault
@@ -109,7 +111,8 @@ class Agent:
             release_memory()
             signal_ready()
             await (self._wait_until_idle() if on_demand else asyncio.Event().wait())
-        await asyncio.sleep(LAST_COMMAND_SECONDS)  # a command may have connected just then
+        # a client may have connected as the socket closed
+        await asyncio.sleep(LAST_COMMAND_SECONDS)
         async with self._changing:
             pass
         if not self._is_idle():
@@ -123,7 +126,7 @@ class Agent:
             await wait_until_set(self._was_asked, None if self._has_sources() else wait)
             if not self._was_asked.is_set() and self._is_idle():
                 return
-            # An unsent revocation can keep the agent for days, so look less and less often.
+            # An unsent revocation can keep the agent running for days, so check ever less often.
             wait = IDLE_SECONDS if self._was_asked.is_set() else min(2 * wait, LONGEST_WAIT_SECONDS)
 
     def _has_sources(self) -> bool:
@@ -180,7 +183,7 @@ class Agent:
         self._hurry()
 
     def _note_save(self, problem: str | None) -> None:
-        """Report how a save went, and have one that failed tried again."""
+        """Record the outcome of a save, and schedule another try if it failed."""
         self._health.report(STATE, problem, announce_in=0)
         if self._next_save:
             self._next_save.cancel()

@@ -1,4 +1,4 @@
-"""What the agent asks the broker to show or close, and which cards of a backlog may cue. No I/O."""
+"""Building cards for the broker, and choosing which cards of a backlog may alert. No I/O."""
 
 import json
 import secrets
@@ -13,21 +13,22 @@ from .. import api, urls
 if TYPE_CHECKING:
     from ...wire.messages import AskedLink, Emit, Subsource
 
-# With the links and the context, these fit the request of a durable card.
+# Size limits for a card's text. They leave room for the links and the context within the broker's
+# limit on a request for a durable card.
 SUMMARY_BYTES = 400
 BODY_BYTES = 8192
-LABEL_BYTES = 2 * api.CHOICE_BYTES  # once JSON has escaped it
+LABEL_BYTES = 2 * api.CHOICE_BYTES  # a button's or link's label, measured after JSON escaping
 QUESTION_BYTES = 160
 
-# How loud a card is, from least to most. The owner's `loudest` is one of these.
+# How strongly a card alerts, from least to most. The setting `loudest` is one of these levels.
 LOUDNESS = ("low", "ordinary", "important", "critical")
 
-# A card that comes from the relay has this category, followed by its kind.
+# The start of the category of each card from the relay. The event's kind follows it.
 RELAY_CATEGORY = "push."
 
 
 class Close(NamedTuple):
-    """Ends the card with this tag. Its text can still be found in Earlier."""
+    """A request to close the card with this tag. The card's text stays in the Earlier list."""
 
     tag: str
 
@@ -38,15 +39,15 @@ Change: TypeAlias = "Emit | Close"
 class CardContext(NamedTuple):
     """What the agent needs to act on a tap or an answer.
 
-    The broker keeps it with the card and returns it with the owner's response, so the agent keeps
-    nothing.
+    The broker stores this context with the card and returns it with the owner's response, so the
+    agent need not remember its cards.
     """
 
     installation_id: str
     event_id: str
     cursor: int
     choices: Sequence[str] = ()
-    question: str = ""  # its title, for a card about an answer that did not count
+    question: str = ""  # the question's title, shown if the relay does not accept the answer
 
     def encode(self) -> str:
         choices = [as_field(each, LABEL_BYTES) for each in self.choices]
@@ -59,7 +60,10 @@ class CardContext(NamedTuple):
 
 
 def new_card(tag: str, summary: str, body: str, fields: "Emit") -> "Emit":
-    """A durable card. Without a key in `fields`, it gets a random one."""
+    """Build a durable card, which the broker saves before accepting it.
+
+    The card gets a random key unless `fields` has one.
+    """
     return {
         "key": secrets.token_hex(16),
         **fields,
@@ -71,13 +75,16 @@ def new_card(tag: str, summary: str, body: str, fields: "Emit") -> "Emit":
 
 
 def source_of(session_id: str) -> "Subsource":
-    """A relay's session as a source under Push. The default session has Push's own name."""
+    """Return the source, under "Push", that a session's cards are shown as coming from.
+
+    The default session has no name of its own, so its cards show just "Push".
+    """
     name = session_id[:LINE_BYTES]
     return {"id": name, "name": "" if session_id == api.DEFAULT_SESSION else name}
 
 
 def links_of(addresses: Iterable[tuple[str, str]]) -> "list[AskedLink]":
-    """From a sender's URLs and labels, those that a card may offer to open, each once."""
+    """Return the links that a card may offer, without repeats, from (URL, label) pairs."""
     links: dict[str, AskedLink] = {}
     for address, label in addresses:
         if url := urls.link(address):
@@ -91,14 +98,15 @@ class Backlog:
 
     One card alerts for each source, since only the broker knows which sources are muted. A card of
     a later batch alerts only if it is louder. Updates are judged apart from new cards: the broker
-    keeps most updates silent, so choosing one could leave its source with no alert at all.
+    keeps most updates silent, so choosing an update could leave its source with no alert at all.
     """
 
     def __init__(self) -> None:
-        self._loudest_cued: dict[tuple[str | None, bool], int] = {}  # by source, and if updates
+        # The highest loudness that has alerted so far, by (source, whether the card is an update).
+        self._loudest_cued: dict[tuple[str | None, bool], int] = {}
 
     def hush(self, changes: Sequence[Change], *, has_more: bool = False) -> None:
-        """Mark a batch's cards quiet, except the newest of each source's loudest."""
+        """Mark a batch's cards quiet, except each source's loudest (the newest, in a tie)."""
         cards = [each for each in changes if not isinstance(each, Close)]
         ended = {each.tag for each in changes if isinstance(each, Close)}
         firsts: dict[str | None, Emit] = {}
@@ -109,7 +117,8 @@ class Backlog:
         groups: dict[tuple[str | None, bool], list[Emit]] = {}
         for card in firsts.values():
             groups.setdefault((_source(card), bool(card.get("update"))), []).append(card)
-        # The rest of one source's flood would push an ordinary card and its banner out.
+        # If one source fills the batch and more is coming, an ordinary card does not alert yet: the
+        # later cards would push it and its banner out.
         is_flood = has_more and len({source for source, _ in groups}) == 1
         least = LOUDNESS.index("ordinary" if is_flood else "low")
         for group, rivals in groups.items():

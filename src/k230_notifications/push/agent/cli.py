@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
     Report: TypeAlias = dict[str, Any]
 
-SETTLE_SECONDS = 30.0  # how long a command waits to report the outcome
+SETTLE_SECONDS = 30.0  # how long a command waits for its outcome before printing the status
 RETRY_SECONDS = 5.0  # how long `retry` waits for an error to clear
 POLL_SECONDS = 0.05
 STATUS = {"command": "status"}
@@ -205,7 +205,7 @@ def _command(
 
 
 def _obey(request: dict[str, Any], arguments: argparse.Namespace) -> Report:
-    """Have the running agent carry out a command or, if there is none, do it here."""
+    """Have the running agent carry out a command or, if no agent runs, do it in this process."""
     if isinstance(found := _ask_or_lock(request), dict):
         return found
     import asyncio
@@ -217,7 +217,7 @@ def _obey(request: dict[str, Any], arguments: argparse.Namespace) -> Report:
 
 
 def _ask_or_lock(request: dict[str, Any]) -> Report | Vault:
-    """Return the running agent's answer or, if no agent runs, its locked state."""
+    """Return the running agent's reply or, if no agent runs, lock and return the stored state."""
     folder = state_folder()
     deadline = time.monotonic() + control.PATIENCE_SECONDS
     while (report := control.ask(folder / CONTROL_SOCKET, request)) is None:

@@ -14,7 +14,8 @@ from ..urls import base_url, check_fit_for_token
 from .cards import LOUDNESS
 
 SHOWABLE_KINDS = ("message", "turn_done", "turn_error", "input")
-SILENCE_SECONDS = 100.0  # long enough for two keepalives, which come 45 s apart
+# A connection that is silent for this long is dropped. Keepalives come 45 s apart, so two fit.
+SILENCE_SECONDS = 100.0
 OUTAGE_SECONDS = 15 * 60.0
 CHECK_SECONDS = 15 * 60.0
 TOKEN_CHARACTERS = 4096  # servers refuse longer headers
@@ -34,7 +35,7 @@ class NtfyAddress:
 
 @dataclass(frozen=True)
 class Topic:
-    number: int  # its position in the file, from 1
+    number: int  # the topic's position in push.toml, from 1
     name: str
     address: NtfyAddress
 
@@ -49,7 +50,7 @@ class Topic:
 
     @property
     def label(self) -> str:
-        """A name that is safe to print."""
+        """A name for the topic that is safe to print, because it leaves out the secret `id`."""
         if self.id.casefold() not in self.name.casefold():
             return self.name
         return f"{self.number} on {urlsplit(self.address.url).hostname}"

@@ -1,4 +1,4 @@
-"""The commands that give, change and withdraw consent, whether or not the agent is running."""
+"""The commands that enable, change and disable push. They work with or without a running agent."""
 
 import asyncio
 import contextlib
@@ -19,7 +19,7 @@ from .relay.transports import push_service
 from .state.enrolment import ACTIVE, Enrolment, RelayLogin
 from .state.vault import Vault
 
-BROKER_SECONDS = 3.0  # if the broker is away for longer, the agent erases the cards later
+BROKER_SECONDS = 3.0  # the wait for the broker to erase cards; after it, they are erased later
 
 
 async def enable(request: dict[str, Any], vault: Vault, config: Config) -> None:
@@ -51,7 +51,7 @@ async def enable(request: dict[str, Any], vault: Vault, config: Config) -> None:
 
 
 async def replace_token(token: str, vault: Vault) -> None:
-    """Store a new token, if the relay accepts it and it belongs to the same user."""
+    """Store a new token, if the relay accepts it and it belongs to the same user of the relay."""
     if vault.fault:
         raise Failure(vault.fault)
     if (enrolment := vault.state.enrolment) is None:

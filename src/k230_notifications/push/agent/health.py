@@ -1,4 +1,4 @@
-"""The agent's current problems. They go to `status` and the log, and to a card if they last."""
+"""The agent's current problems, shown in `status`, in the log and, if they last, on a card."""
 
 import asyncio
 import contextlib
@@ -25,9 +25,10 @@ OUTAGE_CARD_SECONDS = 7 * 86400
 class Health:
     def __init__(self, outage_seconds: float) -> None:
         self.problems: dict[str, str] = {}
-        self.working: set[str] = set()  # an untried part is neither here nor in `problems`
+        # The parts known to work. An untried part is neither here nor in `problems`.
+        self.working: set[str] = set()
         self.outage_seconds = outage_seconds
-        # When each problem becomes a card, by the loop's clock, which stops during sleep.
+        # When each part's problem is due on a card, by the event loop's clock (stopped in suspend).
         self._due: dict[str, float] = {}
         self._changed = asyncio.Event()
 
@@ -43,7 +44,7 @@ class Health:
         if problem not in self.problems.values():
             log.warning("%s", problem)
         self.problems[part] = problem
-        if part != BROKER:  # a broker that is away cannot show a card
+        if part != BROKER:  # an unreachable broker cannot show a card
             wait = self.outage_seconds if announce_in is None else announce_in
             due = asyncio.get_running_loop().time() + min(wait, self.outage_seconds)
             self._due[part] = min(due, self._due.get(part, due))
@@ -62,7 +63,7 @@ class Health:
 
     async def announce(self, link: BrokerLink) -> NoReturn:
         """Keep one card that lists the lasting problems, and remove it when they are over."""
-        await _tell(link, [])  # to take back a card from before a restart
+        await _tell(link, [])  # withdraw any card left from before a restart
         announced: set[str] = set()
         while True:
             self._changed.clear()

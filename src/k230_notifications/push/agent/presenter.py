@@ -1,12 +1,13 @@
-"""The agent's side of the broker: it hands over cards, and takes the owner's responses.
+"""The agent's client of the broker: it sends cards, and receives the owner's responses to them.
 
-Only the broker keeps cards. Each is durable and has a key, so handing it over twice shows it once.
-A reader of a feed or a topic therefore moves its cursor on only after `apply` returns, and a crash
-on either side loses nothing. A card that no server would bring again waits in the state's outbox
-until the broker has it on disk.
+Only the broker keeps cards. Each card is durable (saved before the broker accepts it) and has a
+key, so a card that is sent twice is shown once. The code that reads the relay or an ntfy topic
+advances its position only after `apply` returns, so a crash of the agent or the broker loses
+nothing. A card that cannot be fetched from a server again waits in the outbox, a list in the
+agent's state, until the broker has it on disk.
 
-The broker repeats a response until the agent acknowledges it, which the agent does once it has
-saved what the response asks for.
+The broker repeats a response (a tap, an answer or a dismissal) until the agent acknowledges it. The
+agent does so once it has saved the work that the response calls for.
 """
 
 import asyncio
@@ -31,11 +32,11 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-UNSAVED_SECONDS = 30.0  # between tries, while the broker's disk fails
+UNSAVED_SECONDS = 30.0  # the wait before resending cards that the broker could not save
 
 
 class Presenter:
-    """Talks to the broker. Its coroutines wait for as long as the broker is away."""
+    """Sends requests to the broker. Its coroutines wait while the broker is unreachable."""
 
     def __init__(self, link: BrokerLink, vault: Vault, health: Health) -> None:
         self.respond: Callable[[Notice], Awaitable[None]] | None = None
@@ -77,7 +78,7 @@ class Presenter:
         self._posted.set()
 
     def send_outbox(self) -> None:
-        """Send the outbox of a state that has just been loaded again."""
+        """Send the cards in the outbox, after the state has been reloaded from disk."""
         self._outbox_tried.clear()
         self._posted.set()
 
@@ -94,7 +95,7 @@ class Presenter:
         state, categories = self._vault.state, [RELAY_CATEGORY + kind for kind in kinds]
         state.outbox = [each for each in state.outbox if each.get("category") not in categories]
         for category in categories:
-            with contextlib.suppress(Refused):  # an agent that is not pinned can erase nothing
+            with contextlib.suppress(Refused):  # the broker refuses if it does not trust the agent
                 await self._link.insist(operations.WITHDRAW({"category": category}))
 
     async def _emit(self, card: "Emit") -> bool:
@@ -112,7 +113,7 @@ class Presenter:
             self._posted.clear()
             for card in (waiting := list(self._vault.state.outbox)):
                 if card in self._vault.state.outbox and await self._emit(card):
-                    with contextlib.suppress(ValueError):  # it was erased meanwhile
+                    with contextlib.suppress(ValueError):  # the card was erased meanwhile
                         self._vault.state.outbox.remove(card)
             if waiting:
                 self._vault.try_save()

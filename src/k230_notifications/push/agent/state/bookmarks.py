@@ -1,25 +1,27 @@
 """How far the agent has read an ntfy topic. Times are the server's.
 
 ntfy can replay a topic from a time or from a message's id. A replay by id follows the order in
-which messages were stored, which can skip some, so the agent asks for a time. It asks for a little
-more than it needs, and drops the messages whose ids it has seen.
+which messages were stored, which can skip some, so the agent replays from a time. It starts a
+little earlier than it needs to, and drops the messages whose ids it has seen.
 """
 
 from dataclasses import dataclass, field
 
-# ntfy stores a message a moment after it sends it, and a scheduled one up to 10 s after its time.
+# A replay starts this long before the newest message. ntfy stores a message a moment after sending
+# it, and a scheduled message up to 10 s after its time.
 OVERLAP_SECONDS = 60
-SEEN_IDS = 4096  # far more than ntfy accepts from one sender within the overlap
+SEEN_IDS = 4096  # ids remembered; far more than ntfy accepts from one sender in the overlap
 USUAL_CACHE_SECONDS = 12 * 3600  # ntfy's default; each message tells the server's real value
 
 
 @dataclass(repr=False)
 class Bookmark:
-    start: int  # nothing older is wanted
-    time: int  # of the newest message on the topic's stream
-    heard_at: int | None = None  # when the stream was last known to be complete
-    seen: dict[str, int] = field(default_factory=dict)  # ids that a replay can bring, with times
-    # The newest message that the server said it would keep, and for how long.
+    start: int  # the time before which no message is wanted
+    time: int  # the time of the newest message on the connection that carries this topic
+    heard_at: int | None = None  # the last time at which no message was known to be missing
+    # The times of messages already read that a replay could repeat, by message id.
+    seen: dict[str, int] = field(default_factory=dict)
+    # The newest message that the server promised to cache: its id, its time, and for how long.
     cached_id: str | None = None
     cached_at: int = 0
     cache_seconds: int = USUAL_CACHE_SECONDS
@@ -43,7 +45,7 @@ class Bookmark:
             self.cached_id, self.cached_at, self.cache_seconds = message_id, time, expires - time
 
     def reopen(self, now: int) -> bool:
-        """Note a new connection. Returns whether messages may have expired since the last."""
+        """Record a new connection. Returns whether messages may have expired while disconnected."""
         if now < self.since:  # the server's clock was put back
             self.start = self.time = self.heard_at = now
             self.cached_id, self.cached_at = None, 0

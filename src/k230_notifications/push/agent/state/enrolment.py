@@ -1,5 +1,11 @@
 """Enrolment: how a device and a relay come to agree that the device gets push.
 
+The terms. The relay is the server that holds a device's notifications, in a list called the feed.
+When the feed has news, the relay sends the device a hint: a small encrypted message with none of
+the notification's text. The transport is the way that hints travel: through an ntfy server, through
+a UnifiedPush distributor, or over a direct connection to the relay. The endpoint is the URL to
+which the relay posts hints, or a fixed marker if the connection is direct.
+
 The problem. The relay must send only to a device that holds the keys and still consents. But any
 request or reply can be lost, either side can crash, and a request that was held up in the network
 can arrive after a newer one.
@@ -11,30 +17,33 @@ The steps. An enrolment is one act of consent, with a random installation id and
         and public key     comes, as an
                            encrypted hint
 
-Only the holder of the private key can read the challenge, so returning it (the proof) shows that
-hints reach this device. The steps are the same on every transport; only the endpoint differs.
+The challenge is a secret value that the relay encrypts for the device. Only the holder of the
+private key can read it, so returning it (the proof) shows that hints reach this device. The steps
+are the same on every transport; only the endpoint differs.
 
-Three values name an attempt.
+An attempt is one pass through these steps. Three values identify it.
 
 - The nonce is random, and new for each attempt. Each hint repeats it, so the device can ignore a
   hint or a reply that belongs to an earlier attempt.
 - The revision is the device's count of its attempts. The relay refuses a PUT whose revision is not
-  higher than the last that it took. That rule is the fence: an old PUT cannot undo a newer one.
-- The generation is the relay's count of the PUTs that it took. The device quotes it to confirm and
-  to read the feed, and gets 409 if the relay holds another.
+  higher than the last it accepted. That rule is the fence: an old PUT cannot undo a newer one.
+- The generation is the relay's count of the PUTs that it accepted. The device sends it to confirm
+  and to read the feed, and gets HTTP 409 if the relay holds another generation.
 
-The rule for failure. No request is ever repeated. REGISTERING and CONFIRMING are saved before their
-request is sent, so to find one of them later means that the relay may or may not have acted. The
-device does not try to find out. It begins a new attempt, as it also does after a 409, a change of
-endpoint, or five minutes without a challenge. The installation id, the keys and the feed's cursor
-stay, so the owner is not asked again and no event is lost.
+The rule for failure. An attempt's requests are never repeated. REGISTERING and CONFIRMING are saved
+before their request is sent, so finding either phase later means that the relay may or may not have
+acted. The device does not try to find out. It begins a new attempt, as it also does after a 409, a
+change of endpoint, or five minutes without a challenge. The installation id, the keys and the
+cursor (how far the feed has been read) are kept, so the owner is not asked again and no event is
+lost.
 
 An example. The PUT of revision 1 is stuck in a proxy, and the agent restarts. It finds REGISTERING,
-sends revision 2 with a new nonce, and becomes ACTIVE. Then the first PUT arrives. The fence refuses
-it, where otherwise it would have made the registration pending again, and push would have stopped.
+sends revision 2 with a new nonce, and becomes ACTIVE. Then the first PUT arrives, and the relay
+refuses it for its lower revision. Without that fence, the old PUT would have made the registration
+pending again, and push would have stopped.
 
-The end. Disabling erases the keys at once, and leaves a `Revocation` to send. An installation that
-is revoked, by either side, never comes back: enabling again makes a new one.
+The end. Disabling push erases the keys at once, and queues a `Revocation` to tell the relay. An
+installation that either side has revoked never comes back: enabling again makes a new one.
 
 This module holds the rules and does no I/O; `relay/link.py` takes the steps. Times are the
 relay's, because the device's clock may be years out.
@@ -46,8 +55,10 @@ from dataclasses import dataclass, field
 from ... import api, webpush
 from ...hint import Hint
 
-QUEUED_PROOFS = 8  # only one is expected, but a stray challenge must not displace it
-CLOCK_SLACK_SECONDS = 5  # the Date header is rounded down, and takes time to arrive
+QUEUED_PROOFS = 8  # challenges kept; one is expected, but a stray must not displace it
+# How far the estimate of the relay's time may step back. It comes from the Date header, which is
+# rounded down and takes time to arrive.
+CLOCK_SLACK_SECONDS = 5
 
 # An enrolment's phases.
 NEW = "new"
@@ -80,10 +91,13 @@ class Proof:
 
 @dataclass(repr=False)
 class Enrolment:
-    """One act of consent. Enabling again makes another, with a new id and new keys."""
+    """The device's consent to one relay, with its keys and its progress.
+
+    Enabling push again makes a new enrolment, with a new id and new keys.
+    """
 
     account: RelayLogin
-    sessions: list[str] | None  # None: whichever the relay's policy allows
+    sessions: list[str] | None  # the sessions to receive, or None for all that the relay allows
     distributor: str | None
     installation_id: str = field(default_factory=lambda: secrets.token_hex(16))
     private_key: bytes = field(default_factory=webpush.new_private_key)
@@ -97,11 +111,12 @@ class Enrolment:
     attempted_at: float = 0
     proofs: list[Proof] = field(default_factory=list)
     cursor: int = 0
-    # Losses that the feed has reported, and that no card has told of yet.
+    # Lost events that the feed has reported, and that no card has reported to the owner yet.
     expired_events: int = 0
     has_gap: bool = False
     has_advised_on_loudness: bool = False
-    wanted_pictures: dict[str, str] = field(default_factory=dict)  # event ids, by their card's tag
+    # Pictures still to fetch: event ids by card tag.
+    wanted_pictures: dict[str, str] = field(default_factory=dict)
 
     @property
     def scope(self) -> str:
@@ -109,7 +124,7 @@ class Enrolment:
 
     @property
     def deadline(self) -> float:
-        """When to stop waiting for the proof."""
+        """The time at which to stop waiting for the relay's challenge."""
         return self.attempted_at + api.CHALLENGE_SECONDS
 
     def covers(self, session_id: str) -> bool:
@@ -121,12 +136,12 @@ class Enrolment:
             self.abandon_attempt()
 
     def give_up_endpoint(self) -> None:
-        """Have the transport make a new endpoint. The feed can still be read until it comes."""
+        """Drop the endpoint, so that the transport makes a new one. The feed stays readable."""
         self.transport_token = new_token()
         self.endpoint = None
 
     def abandon_attempt(self) -> None:
-        """Go back to NEW. Hints, challenges and pages of the attempt so far are then ignored."""
+        """Go back to NEW, unless revoked. This attempt's hints and replies are then ignored."""
         if self.phase != REVOKED:
             self.phase = NEW
         self.nonce = new_token()
@@ -199,7 +214,7 @@ class Enrolment:
 
 @dataclass(frozen=True)
 class Revocation:
-    """A DELETE that is still to be sent, with the login of the enrolment that it ends."""
+    """A pending request that the relay delete an installation, with the login to send it under."""
 
     account: RelayLogin
     installation_id: str
@@ -210,12 +225,12 @@ class Revocation:
 
 @dataclass(frozen=True, repr=False)
 class QueuedAnswer:
-    """An answer that the relay has yet to get. With neither choice nor text it is a dismissal."""
+    """The owner's answer, waiting to go to the relay. With no choice or text it is a dismissal."""
 
     event_id: str
     choice: str | None = None
     text: str | None = None
-    question: str = ""  # its title, for a card about an answer that did not count
+    question: str = ""  # the question's title, shown if the relay does not accept the answer
 
     @property
     def is_dismissal(self) -> bool:

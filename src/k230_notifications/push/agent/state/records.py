@@ -1,4 +1,4 @@
-"""All that the agent remembers, and its form as records that each stand alone."""
+"""The agent's stored state, and its conversion to and from independent records."""
 
 import time
 from collections.abc import Iterator
@@ -23,20 +23,22 @@ HELD_DISMISSALS = 1000
 class RegisteredApp:
     """An app's registration with the agent's UnifiedPush distributor."""
 
-    service: str  # its name on the session bus
+    service: str  # the app's name on the session bus
     token: str  # chosen by the app, which ignores any call without it
     description: str = ""
-    secret: str = field(default_factory=new_token)  # its topic is made from this
-    endpoint: str | None = None  # the last one that the app was given
-    messages: list[tuple[str, bytes]] = field(default_factory=list)  # with their ids; oldest first
-    is_removed: bool = False  # it is kept only until the app has been told
+    secret: str = field(default_factory=new_token)  # the app's ntfy topic is derived from this
+    endpoint: str | None = None  # the endpoint last sent to the app
+    # Messages still to deliver to the app, as (id, content), oldest first.
+    messages: list[tuple[str, bytes]] = field(default_factory=list)
+    is_removed: bool = False  # the registration has ended, and is kept only until the app is told
 
 
 @dataclass(repr=False)
 class AgentState:
     enrolment: Enrolment | None = None
     has_revoked_cards: bool = False  # push was disabled, and its cards are not yet erased
-    answers: dict[str, QueuedAnswer] = field(default_factory=dict)  # by event id
+    # Answers and dismissals still to send to the relay, by event id.
+    answers: dict[str, QueuedAnswer] = field(default_factory=dict)
     revocations: list[Revocation] = field(default_factory=list)
     apps: dict[str, RegisteredApp] = field(default_factory=dict)  # by token
     bookmarks: dict[str, Bookmark] = field(default_factory=dict)  # by the topic's URL
@@ -46,7 +48,7 @@ class AgentState:
         self.outbox = [*self.outbox, card][-OUTBOX_CARDS:]
 
     def queue(self, answer: QueuedAnswer) -> None:
-        """Keep an answer for the relay. Only the first for an event counts."""
+        """Queue an answer for the relay. Only the first answer to each event is kept."""
         if not answer.is_dismissal or len(self.answers) < HELD_DISMISSALS:
             self.answers.setdefault(answer.event_id, answer)
 
@@ -68,9 +70,9 @@ class AgentState:
         old.revoke()  # so that a request under way ignores its reply
 
     def records(self) -> Iterator[Record]:
-        """The most important first, since a file that is cut short loses its end.
+        """Yield the state as records, the most important first in case the file is cut short.
 
-        They hold only built-in types. Any other makes cbor2 import over a megabyte of modules.
+        Records hold only built-in types. Any other makes cbor2 import over a megabyte of modules.
         """
         if self.enrolment:
             yield {"enrolment": asdict(self.enrolment)}
@@ -82,7 +84,7 @@ class AgentState:
         yield from ({"outbox": each} for each in self.outbox)
 
     def add(self, record: Record) -> None:
-        """Take in one of `records`, or a record of an earlier version."""
+        """Add one stored record to the state. It may be in an earlier version's format."""
         match record:
             case {"enrolment": fields}:
                 fields["proofs"] = [Proof(**each) for each in fields["proofs"]]
@@ -108,7 +110,10 @@ class AgentState:
 
 
 def split_version_1(whole: Record) -> Iterator[Record]:
-    """Version 1 was one record. It noted which events were recent, but held no card's text."""
+    """Split version 1's single record into separate records.
+
+    Version 1's list of recent events is dropped, because it held no card's text.
+    """
     if enrolment := whole["enrolment"]:
         del enrolment["receipts"]
         yield {"enrolment": enrolment}
@@ -120,9 +125,9 @@ def split_version_1(whole: Record) -> Iterator[Record]:
 
 
 def _card_of_version_2(held: Record, enrolment: Enrolment | None) -> "Emit":
-    """Version 2 kept a copy of each unread card and open question.
+    """Convert version 2's copy of an unread card or open question into a card for the outbox.
 
-    The copy is handed over once more, with its old key and tag, and replaces the broker's own.
+    The card is sent to the broker again with its old key and tag, and replaces the broker's copy.
     """
     card: Emit = held["content"] | {"durable": True, "update": True, "quiet": True}
     waited = max(0.0, time.time() - held["arrived_at"])

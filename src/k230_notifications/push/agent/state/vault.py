@@ -1,4 +1,4 @@
-"""push.state: the agent's records, each sealed with AES-GCM."""
+"""Reading and writing push.state, in which each record is sealed (encrypted) with AES-GCM."""
 
 import hashlib
 import os
@@ -26,9 +26,10 @@ if TYPE_CHECKING:
 CREDENTIAL = "push-key"
 KEY_BYTES = 32
 NONCE_BYTES = 12
-_PURPOSE = b"k230-push-agent state 1"  # the key is derived from it, so it never changes
+_PURPOSE = b"k230-push-agent state 1"  # the key is derived from this text, so never change it
 
-# Older records can be converted only once they are unsealed, which `records` does.
+# The file's format. Older records can be converted only after decryption, so these migrations just
+# mark version 1's record, and the `records` module converts the contents.
 FORMAT = stored.Format(
     3, {1: lambda envelopes: [each | {"whole": True} for each in envelopes], 2: list}
 )
@@ -40,12 +41,13 @@ class Vault:
         self.path = folder / "push.state"
         self.state = AgentState()
         self.fault: str | None = None  # why the file cannot be opened; nothing is saved over it
-        self.report: Callable[[str | None], None] = lambda problem: None  # for `try_save`
+        # Called after each `try_save` with the error's text, or None on success.
+        self.report: Callable[[str | None], None] = lambda problem: None
         self._key_file = folder / "push.key"
         self._damage: stored.Damage | None = (
             None  # set until the damaged file has been copied aside
         )
-        self._saved: bytes | None = None  # a digest, to spare the flash a needless write
+        self._saved: bytes | None = None  # a digest of the last save, to skip unchanged writes
         credentials = os.environ.get("CREDENTIALS_DIRECTORY")
         offered = Path(credentials, CREDENTIAL) if credentials else None
         self._credential = offered if offered and offered.exists() else None
@@ -83,7 +85,11 @@ class Vault:
         self._saved, self._damage = digest, None
 
     def try_save(self) -> bool:
-        """Save, or report why not. A disk that is full or read-only must stop no notification."""
+        """Save, and return whether that worked.
+
+        A failure is reported and not raised, so that a full or read-only disk stops no
+        notification.
+        """
         try:
             self.save()
         except Failure as failure:
