@@ -1,1 +1,1 @@
-"""What is listed, what is offered and where it goes. No toolkit, socket or clock."""
+"""The shade's data and layout rules, as plain code that uses no toolkit, socket or clock."""

@@ -1,4 +1,4 @@
-"""Which of the broker's previews are on the screen, and when one counts as read."""
+"""Decides which banners are on the screen, and when a banner's notification counts as read."""
 
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
@@ -6,11 +6,14 @@ from typing import NamedTuple
 from ...base.language import _, ngettext
 from ...wire.messages import Preview
 
-Alert = tuple[int, int]  # an event's id, and a number that changes when it should show anew
+# An event's id, and a number that changes each time the event asks for attention again.
+Alert = tuple[int, int]
 
-MEANWHILE_ID = 0  # of our own banner that counts what came during an absence; no event has it
-REACTION_SECONDS = 0.4  # a tap this soon after a banner came was aimed at what lay beneath
-READ_EARLY_SECONDS = 0.5  # so that the report reaches the broker before a timeout closes the event
+MEANWHILE_ID = 0  # the id of the "While you were away" banner; no event has this id
+REACTION_SECONDS = 0.4  # a tap this soon after a banner appears was meant for the app beneath
+# A banner is reported as read this long before it ends, so that the report reaches the broker
+# before a timeout closes the event.
+READ_EARLY_SECONDS = 0.5
 
 
 def alert_of(preview: Preview) -> Alert:
@@ -18,7 +21,7 @@ def alert_of(preview: Preview) -> Alert:
 
 
 def must_be_answered(preview: Preview) -> bool:
-    """Whether it stays until the owner deals with it: it rings, or is a call, or is critical."""
+    """Whether a banner stays until the owner acts: one that rings, a call, or a critical event."""
     has_rung = preview["kind"] in ("alarm", "reminder")
     is_timeless = preview["seconds"] is None and preview["id"] != MEANWHILE_ID
     return preview["ringing"] or (is_timeless and not has_rung and not preview["ongoing"])
@@ -26,23 +29,27 @@ def must_be_answered(preview: Preview) -> bool:
 
 class Banner(NamedTuple):
     preview: Preview
-    expanded: bool = False  # the owner asked for all of its text
+    expanded: bool = False  # the owner asked to see the banner's full text
 
 
 class BannerQueue:
     """The banners to show, in order.
 
-    The latest alert comes first, so that an ongoing or critical one does not hide what follows it.
-    One that rings stays ahead of all, since it must be answered.
+    The newest banner comes first, so that an ongoing or critical banner does not hide later ones. A
+    ringing banner stays ahead of all others, since the owner must answer it.
     """
 
     def __init__(self) -> None:
         self._live: dict[Alert, Preview] = {}  # in order of arrival
         self._hidden: set[Alert] = set()
-        self._expanded: dict[Alert, Preview] = {}  # with the text that the broker revealed
+        # The full previews that the broker sent for expanded banners.
+        self._expanded: dict[Alert, Preview] = {}
 
     def update(self, previews: list[Preview], meanwhile: int = 0) -> None:
-        """Take all that the broker offers, the most urgent first."""
+        """Replace the banners with the broker's current previews, given most urgent first.
+
+        `meanwhile` is the count for the "While you were away" banner, or 0 for no such banner.
+        """
         offered = {alert_of(preview): preview for preview in reversed(previews)}
         if meanwhile:
             offered[MEANWHILE_ID, 0] = _meanwhile(meanwhile)
@@ -55,7 +62,7 @@ class BannerQueue:
         self._hidden &= offered.keys()
 
     def expand(self, revealed: Preview) -> None:
-        """Show this in place of its banner, until that ends or the broker words it anew."""
+        """Show a full preview in place of its banner, until the banner ends or its text changes."""
         if alert_of(revealed) in self._live:
             self._expanded[alert_of(revealed)] = revealed
 
@@ -68,7 +75,7 @@ class BannerQueue:
         self._hidden.add(alert_of(preview))
 
     def hide_passing(self) -> None:
-        """Hide every banner that would go by itself."""
+        """Hide every banner except those that are ongoing or must be answered."""
         self._hidden.update(
             alert
             for alert, each in self._live.items()
@@ -78,8 +85,8 @@ class BannerQueue:
     @property
     def shown(self) -> list[Banner]:
         visible = [self._live[alert] for alert in reversed(self._live) if alert not in self._hidden]
-        # The touch that silences an alarm also ends an absence, which brings up "While you were
-        # away". That banner must not cover the alarm's Snooze.
+        # The touch that silences an alarm also shows that the owner is back, which brings up "While
+        # you were away". That banner must not cover the alarm's Snooze button.
         if any(preview["actions"] for preview in visible):
             visible.sort(key=lambda preview: preview["id"] == MEANWHILE_ID)
         visible.sort(key=lambda preview: not preview["ringing"])
@@ -104,7 +111,7 @@ class BannerQueue:
 
 
 class TapGuard:
-    """Refuses a tap on what has only just appeared or moved."""
+    """Tracks when things appeared or moved, so that a tap right afterwards can be ignored."""
 
     def __init__(self) -> None:
         self._since: dict[Hashable, float] = {}
@@ -117,15 +124,19 @@ class TapGuard:
 
 
 class BannerReading:
-    """A banner's text is read if frames show that it was seen both early and late in its time."""
+    """Decides when a banner's notification counts as read.
+
+    The compositor must show one frame in the first half of the banner's time, and one near its end.
+    """
 
     def __init__(self) -> None:
-        self._due: dict[Alert, tuple[float, float]] = {}  # its middle, and just before its end
+        # For each banner: the time of its midpoint, and a time just before it ends.
+        self._due: dict[Alert, tuple[float, float]] = {}
         self._seen: set[Alert] = set()
         self._done: set[Alert] = set()
 
     def place(self, previews: list[Preview], now: float) -> None:
-        """These, and no others, are on the screen from now on."""
+        """Record that exactly these previews are on the screen from now on."""
         due = {}
         for preview in previews:
             if (seconds := preview["seconds"]) and not preview["private"]:
@@ -136,7 +147,7 @@ class BannerReading:
         self._done &= due.keys()
 
     def frame_shown(self, now: float) -> list[int]:
-        """Returns the events that this frame has made read."""
+        """Record that a frame was shown. Returns the ids of the events that now count as read."""
         self._seen.update(alert for alert, (middle, _end) in self._due.items() if now <= middle)
         read = [alert for alert in self._seen - self._done if now >= self._due[alert][1]]
         self._done.update(read)
@@ -149,7 +160,7 @@ class BannerReading:
 
 
 def wording(preview: Preview) -> object:
-    """All that the owner reads on a banner, for telling whether it has changed."""
+    """Return a banner's text, buttons and privacy, to compare with a later version."""
     text = preview["name"], preview["summary"], preview["body"]
     return preview["private"], text, preview["actions"]
 

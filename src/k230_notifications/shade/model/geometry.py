@@ -3,12 +3,12 @@
 import math
 from typing import NamedTuple
 
-PANEL_WIDTH = 568  # the board's, which all lengths are designed for
-TARGET = 99  # 7.6 mm on that panel: the least that a thumb hits reliably
+PANEL_WIDTH = 568  # the width in pixels of the board's display, which all lengths are designed for
+TARGET = 99  # the smallest touch target that a thumb hits reliably: 7.6 mm on the board
 GUTTER = 14
 
 DESKTOP_ZOOM = 0.55
-HANDHELD_MILLIMETRES = 100  # across the shorter side
+HANDHELD_MILLIMETRES = 100  # a handheld's screen is at most this wide on its shorter side
 
 
 class Box(NamedTuple):
@@ -50,7 +50,7 @@ class Box(NamedTuple):
         return Box(x, y, max(self.right, other.right) - x, max(self.bottom, other.bottom) - y)
 
     def in_pixels(self, zoom: float) -> "Box":
-        """The whole pixels that it touches."""
+        """Return this box scaled by `zoom`, and rounded outward to whole pixels."""
         x, y = math.floor(self.x * zoom), math.floor(self.y * zoom)
         return Box(x, y, math.ceil(self.right * zoom) - x, math.ceil(self.bottom * zoom) - y)
 
@@ -59,32 +59,32 @@ NOWHERE = Box(0, 0, 0, 0)
 
 
 class Screen(NamedTuple):
-    """An output, measured in our lengths, which are pixels of the board's panel."""
+    """An output's size and scaling. A layout unit is one pixel of the board's display."""
 
     width: float
     height: float
-    zoom: float  # the compositor's units in one of our lengths
-    scale: int  # pixels in one of the compositor's units
+    zoom: float  # the compositor's logical pixels per layout unit
+    scale: int  # physical pixels per logical pixel
     handheld: bool
 
     @property
     def density(self) -> float:
-        """The output's pixels in one of our lengths."""
+        """Physical pixels per layout unit."""
         return self.zoom * self.scale
 
 
 def measure_screen(
     size: tuple[int, int], millimetres: tuple[int, int], scale: int, zoom: float | None
 ) -> Screen:
-    """Unless `zoom` is given, a handheld is laid out as wide as the board's panel."""
+    """Return an output's `Screen`. Without `zoom`, a handheld's short side is `PANEL_WIDTH`."""
     handheld = _is_handheld(size, millimetres)
     zoom = zoom or (min(size) / PANEL_WIDTH if handheld else DESKTOP_ZOOM)
     return Screen(size[0] / zoom, size[1] / zoom, zoom, scale, handheld)
 
 
 def _is_handheld(size: tuple[int, int], millimetres: tuple[int, int]) -> bool:
-    """Small panels often report no physical size; those are known by their phone's shape."""
+    """Whether a screen is phone-sized. If it reports no physical size, its shape decides."""
     short, long = sorted(size)
-    if min(millimetres) > 20:  # some projectors report their aspect ratio instead
+    if min(millimetres) > 20:  # some projectors report their aspect ratio as their size
         return min(millimetres) <= HANDHELD_MILLIMETRES
     return short <= 720 and long >= 1.9 * short

@@ -1,4 +1,4 @@
-"""Which events share a card, which cards share a heading, and how many of those show."""
+"""Decides which events share a card, which cards share a heading, and how many cards show."""
 
 from collections.abc import Hashable, Iterable
 from operator import itemgetter
@@ -6,26 +6,27 @@ from typing import TypeVar
 
 from ...wire.messages import Card
 
-UNFOLDED_CARDS = 3  # a longer group is folded, so that one source cannot bury the rest
+UNFOLDED_CARDS = 3  # a folded group shows this many cards, so that one source cannot bury the rest
 
 Conversation = tuple[Card, ...]  # the events on one card, the oldest first; often only one
 _AnyCard = TypeVar("_AnyCard", bound=Card)
 
 
 def group_key(event: Card) -> str:
-    """An event goes under its `group`, or else under its source."""
+    """Return the key of an event's heading: its `group` if it has one, or else its source."""
     if event["group"]:
         return f"group {event['group']}"
-    # An impostor has the id of the app that it names, but must not sit under its heading.
+    # An unverified sender gets the source id of the app that it claims to be, but must not be
+    # listed under that app's heading.
     mark = "" if event["source"] == event["name"] else " unverified"
     return f"source{mark} {event['source_id']}"
 
 
 def conversation_key(event: Card) -> Hashable:
-    """Messages from one app with the same summary belong together.
+    """Return a key that events on one card share: messages from one app with the same summary.
 
-    A download or an ongoing event is a state and not a message, so it stays alone. So does an
-    event with other buttons, which the conversation's one set of buttons could not stand for.
+    A download or an ongoing event shows a state and not a message, so it gets its own card. Events
+    with different buttons get separate cards too, since a card has only one set of buttons.
     """
     if event["progress"] is not None or event["ongoing"] or not event["summary"]:
         return event["id"]
@@ -34,7 +35,7 @@ def conversation_key(event: Card) -> Hashable:
 
 
 def conversations(events: Iterable[_AnyCard]) -> list[tuple[_AnyCard, ...]]:
-    """Put events on cards. A card is listed where the first of its events was."""
+    """Return the events gathered into cards, in the order of each card's first event."""
     found: dict[Hashable, list[_AnyCard]] = {}
     for event in events:
         found.setdefault(conversation_key(event), []).append(event)
@@ -44,7 +45,7 @@ def conversations(events: Iterable[_AnyCard]) -> list[tuple[_AnyCard, ...]]:
 
 
 def groups(cards: Iterable[Conversation]) -> dict[str, list[Conversation]]:
-    """Put cards in groups. A group is listed where its first card was."""
+    """Return the cards by group key, in the order of each group's first card."""
     found: dict[str, list[Conversation]] = {}
     for card in cards:
         found.setdefault(group_key(card[0]), []).append(card)

@@ -1,7 +1,7 @@
 """What a person can ask of the shade, and the buttons and targets through which they ask.
 
-A finger, the pointer, a key and a screen reader all end in an `Intent`. Intents are plain values
-that can be compared, so the keyboard's focus and a screen reader's place survive a redraw.
+Input from a finger, the pointer, a key or a screen reader becomes an `Intent`. Intents are plain
+values that can be compared, so keyboard focus and a screen reader's place survive a redraw.
 """
 
 from collections.abc import Callable
@@ -32,15 +32,16 @@ class Verb(Enum):
     TYPE = auto()  # brings the on-screen keyboard back; subject: where to put the caret, if given
     FIELD_MENU = auto()
     PASTE = auto()
-    SUBMIT = auto()  # the text field
-    BACK = auto()  # out of a menu, a field or a page, and at last out of the shade
+    SUBMIT = auto()  # submits the text field
+    BACK = auto()  # leaves the menu, the field or the page; on the home page, closes the shade
     OPEN = auto()
     CLOSE = auto()
     # Any other button names a method of its page: see `call`.
     CALL = auto()
 
 
-# When the keyboard's focus is on one of these, keys such as Delete act on its card.
+# The verbs that belong to a card. While a target with such a verb has keyboard focus, keys such as
+# Delete act on that card.
 ON_CARDS = frozenset({Verb.TAP, Verb.PRESS, Verb.RETRY, Verb.EXPAND, Verb.REPLY, Verb.LINK})
 
 
@@ -57,7 +58,7 @@ def call(method: Callable[[*_Arguments], object], *arguments: *_Arguments) -> In
 
 class Button(NamedTuple):
     label: str
-    intent: Intent | None  # None while it cannot be used
+    intent: Intent | None  # None while the button is disabled
     glyph: str | None = None
     checked: bool | None = None
     glyph_only: bool = False
@@ -71,17 +72,18 @@ class Menu(NamedTuple):
 
 
 class Target(NamedTuple):
-    """A place that can be touched, or read out."""
+    """An area that the person can touch, or that a screen reader can read out."""
 
     box: Box
     name: str
     intent: Intent | None = None  # None for text that is only there to be read
     description: str = ""
     checked: bool | None = None
-    role: Literal["notification", "entry"] | None = None  # if it is no button or label
-    busy: bool = False  # it is moving or has only just appeared, so a tap would be ignored
+    # The role for a screen reader, if the target is neither a button nor a label.
+    role: Literal["notification", "entry"] | None = None
+    busy: bool = False  # the target is moving or has just appeared, so a tap would be ignored
     held: Intent | None = None  # what a long press or a right click does
-    # For a text field: the index in its text that is nearest to a point within its box.
+    # For a text field: maps a point in the field's box to the nearest index in its text.
     index_at: Callable[[float, float], int] | None = None
 
     def moved(self, dx: float, dy: float) -> "Target":
@@ -89,5 +91,5 @@ class Target(NamedTuple):
 
 
 def target_at(targets: list[Target], x: float, y: float) -> Target | None:
-    """A later target lies over an earlier one."""
+    """Return the topmost target with an intent at a point. Later targets lie on top."""
     return next((each for each in reversed(targets) if each.intent and each.box.holds(x, y)), None)

@@ -1,4 +1,4 @@
-"""Where the header, the feed of rows and the footer go.
+"""Places the open shade's header, its feed (the scrolling list of rows) and its footer.
 
 They are stacked, unless the shade is wide: then the header and the page's buttons form a sidebar.
 The header and the footer wrap their text, so the caller first asks for their `widths`, measures
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from .geometry import GUTTER, NOWHERE, PANEL_WIDTH, TARGET, Box
 
-SIDE_PANEL_WIDTH = 720  # of the whole shade, on a large screen
+SIDE_PANEL_WIDTH = 720  # the shade's width on a large screen, where it covers only one side
 SIDEBAR_WIDTH = 440
 HANDLE_HEIGHT = 30
 _LEAST_FEED_HEIGHT = 2 * TARGET  # the header is left out if the feed would get less
@@ -64,7 +64,7 @@ def tallest_field(bounds: Box, *, handheld: bool) -> float:
 
 
 def _is_strip(bounds: Box, handheld: bool) -> bool:
-    """Whether a keyboard leaves only a low, wide strip. The feed then goes beside the field."""
+    """Whether the free area is so low and wide that the feed must go beside the text field."""
     is_wide = _sheet_width(bounds, handheld) >= SIDEBAR_WIDTH + PANEL_WIDTH
     return is_wide and bounds.height < 4 * TARGET
 

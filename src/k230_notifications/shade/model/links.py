@@ -3,8 +3,8 @@
 from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
-# The punctuation that is left as it is. Quotes, backslashes and dollars are percent-encoded,
-# because a browser, Sway or a shell might give them a meaning.
+# The punctuation that stays unescaped in a URL. Quotes, backslashes and dollars are
+# percent-encoded, because a browser, Sway or a shell might give them a meaning.
 _PLAIN = ":/?#[]@!&()*+,;=%"
 _HOST_CHARACTERS = 48
 

@@ -1,4 +1,4 @@
-"""Grids of rows on which an hour, a minute or a date takes one tap."""
+"""Pickers for a time and a date, built as grids so that each choice takes one tap."""
 
 import calendar
 from collections.abc import Callable, Iterator
@@ -15,7 +15,7 @@ MINUTE_STEP = 5
 
 
 class TimePicker:
-    """The 24 hours, then the quarters between two buttons that step by five minutes."""
+    """Picks a time from a grid of hours and quarter hours, with buttons to step by five minutes."""
 
     def __init__(self, chosen: time) -> None:
         self.time = chosen
@@ -34,7 +34,7 @@ class TimePicker:
         return Cell(text, Button(text, call(self._set_hour, hour), checked=hour == self.time.hour))
 
     def _quarter_cell(self, minute: int) -> Cell:
-        """The chosen quarter shows the very minute, such as :20."""
+        """Return a quarter hour's cell. The selected cell shows the exact minute, such as :20."""
         is_chosen = minute <= self.time.minute < minute + 15
         text = f":{self.time.minute if is_chosen else minute:02}"
         return Cell(text, Button(text, call(self._set_minute, minute), checked=is_chosen))
@@ -52,7 +52,7 @@ class TimePicker:
 def calendar_rows(
     today: date, months: int, chosen: date, choose: Callable[[date], None]
 ) -> Iterator[Row]:
-    """The rest of this month and the months after it, one below the other."""
+    """Yield a calendar of `months` months, one below the other, starting at the current week."""
 
     def cell(day: date) -> Cell:
         intent = call(choose, day) if day >= today else None

@@ -1,4 +1,4 @@
-"""What media players have said of themselves, and which of them gets the card."""
+"""Tracks the state of media players, and chooses which player the media card shows."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -12,7 +12,7 @@ PLAYER_PREFIX = "org.mpris.MediaPlayer2."
 
 
 class Players:
-    """The MPRIS properties of each player. Any app can be one, so their types are checked."""
+    """The MPRIS properties of each player. Any app can send them, so their types are validated."""
 
     def __init__(self) -> None:
         self._properties: dict[str, dict[str, Any]] = {}
@@ -25,7 +25,7 @@ class Players:
         self._properties.pop(name, None)
 
     def current(self) -> str | None:
-        """The player to show. One that plays wins; otherwise the card keeps its paused player."""
+        """Return the player to show: a playing one if any, and preferably the one already shown."""
         ranks = {
             name: (status == "Playing", name == self._current)
             for name, properties in self._properties.items()
@@ -57,7 +57,7 @@ def _text(value: object) -> str:
 
 
 def _local_path(url: object) -> str | None:
-    """The path of a `file:` URL. Other art is left out, as the shade never uses the network."""
+    """Return a `file:` URL's path, or None for other URLs: the shade never uses the network."""
     is_local = isinstance(url, str) and url.startswith("file:///") and len(url) < 4096
     path = unquote(str(url).removeprefix("file://"))
     return path if is_local and "\0" not in path else None

@@ -20,8 +20,8 @@ class CardRow(NamedTuple):
     looks_unread: bool
     expanded: bool
     error: str | None = None
-    offer: Button | None = None  # a button of our own, after the sender's
-    quoted: bool = False  # it is shown above the reply field, and has no buttons
+    offer: Button | None = None  # a button that the shade adds after the sender's buttons
+    quoted: bool = False  # the card is shown above the reply field, without buttons
 
     @property
     def newest(self) -> Card:
@@ -44,7 +44,7 @@ class Track(NamedTuple):
     player: str
     title: str
     artist: str
-    art: str | None  # a path
+    art: str | None  # the path of the cover image
     playing: bool
     has_previous: bool
     has_next: bool
@@ -65,7 +65,7 @@ class Heading(NamedTuple):
 class Buttons(NamedTuple):
     key: str
     buttons: tuple[Button, ...]
-    plain: bool = False  # with no background
+    plain: bool = False  # the buttons are drawn with no background
 
 
 class Item(NamedTuple):
@@ -76,7 +76,7 @@ class Item(NamedTuple):
     title: str
     detail: str = ""
     tap: Intent | None = None
-    button: Button | None = None  # at its end
+    button: Button | None = None  # shown at the end of the line
 
 
 class Switch(NamedTuple):
@@ -84,12 +84,12 @@ class Switch(NamedTuple):
     label: str
     on: bool
     flip: Intent
-    about: str = ""  # the source that it belongs to, if any
+    about: str = ""  # the name of the source that the switch applies to, if any
 
 
 class Cell(NamedTuple):
     text: str
-    button: Button  # whose label is what a screen reader says
+    button: Button  # the cell's action and state; a screen reader says the button's label
 
 
 class Grid(NamedTuple):
@@ -109,7 +109,7 @@ class Placeholder(NamedTuple):
 
     key: str
     broker_away: bool
-    roomy: bool  # little else is listed, so it can sit lower
+    roomy: bool  # little else is listed, so the placeholder can sit lower
 
 
 Row = (
@@ -118,7 +118,7 @@ Row = (
 
 
 def unread_ids(row: Row) -> list[int]:
-    """The events that become read once this row has been in view."""
+    """Return the ids of a row's unread events, to mark as read once the row has been in view."""
     if isinstance(row, CardRow):
         return [message["id"] for message in row.messages if message["unread"]]
     return [row.entry["id"]] if isinstance(row, EarlierRow) and row.entry["unread"] else []

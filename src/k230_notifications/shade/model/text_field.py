@@ -4,7 +4,8 @@ from collections.abc import Callable, Hashable
 
 from ...wire.text import clean, one_line
 
-# Given a text, an index and a direction, the index one whole character further on.
+# A function of a text, an index and a direction (-1 or 1) that returns the index one visible
+# character away. A visible character can be several code points.
 NextCharacter = Callable[[str, int, int], int]
 
 
@@ -14,7 +15,7 @@ class TextField:
         self.multiline = multiline
         self.text = ""
         self.caret = 0
-        # What an input method is still composing. It shows at the caret, but is not in `text`.
+        # Text that an input method is still composing. It shows at the caret but is not in `text`.
         self.composing = ""
         self._most_bytes = most_bytes
 
@@ -28,7 +29,7 @@ class TextField:
         return True
 
     def finish_composing(self) -> None:
-        """Insert the unfinished text, since a predictive keyboard leaves the last word there."""
+        """Insert the text being composed, where a predictive keyboard leaves the last word."""
         composed, self.composing = self.composing, ""
         self.insert(composed)
 
@@ -54,7 +55,7 @@ class TextField:
                 self.caret = places.get(key, self.caret)
 
 
-# What was typed and not yet sent, which outlasts the open shade. A reply is kept under two keys:
-# its event's id, and its conversation's key.
+# Unsent text, which is kept when the shade closes. A reply's draft is stored under two keys: the
+# event's id, and the conversation's key.
 Drafts = dict[Hashable, TextField]
 REMINDER_DRAFT = 0  # the key of a new reminder's text; no event has this id

@@ -17,7 +17,7 @@ class Viewport:
         self._offset = 0.0
 
     def replace(self, keys: Sequence[str], tops: dict[str, float]) -> None:
-        """Take new rows. `tops` is an earlier `position`, whose rows keep their places."""
+        """Replace the rows. `tops` is an earlier `position()`, used to keep the view in place."""
         self._keys, self._first, self._offset = keys, 0, 0.0
         places = {key: index for index, key in enumerate(keys)}
         if anchor := _anchor([key for key in tops if key in places], places):
@@ -25,7 +25,10 @@ class Viewport:
         self.scroll(0)
 
     def position(self) -> dict[str, float]:
-        """The rows to hold still. There are none at the very top, so new rows come into view."""
+        """Return the scroll position, as the top of each visible row by its key.
+
+        At the very top of the list the result is empty, so that rows added there come into view.
+        """
         return {} if self.at_start else dict(self.placed())
 
     def placed(self) -> Iterator[tuple[str, float]]:
@@ -38,7 +41,7 @@ class Viewport:
             top += self._measure(key)
 
     def just_out_of_view(self) -> list[str]:
-        """The row above those in view, and the row below."""
+        """Return the keys of the rows just above and just below the view."""
         after = self._first + len(list(self.placed()))
         return [self._keys[n] for n in (self._first - 1, after) if 0 <= n < len(self._keys)]
 
@@ -69,7 +72,7 @@ class Viewport:
         self.scroll(0)
 
     def show_end_of(self, key: str) -> None:
-        """Like `show`, but of a row that is taller than the view, show the end."""
+        """Like `show`, but if the row is taller than the view, scroll to the row's end."""
         self.show(key)
         self.scroll(max(0.0, self._measure(key) - self.height))
 
@@ -95,9 +98,9 @@ class Viewport:
 
 
 def _anchor(keys: list[str], places: dict[str, int]) -> str | None:
-    """The row to hold still: the first that is still followed by the same row.
+    """Return the row to keep in place: the first whose next row is unchanged, or else the first.
 
-    A row that has moved to another place in the list must not take the view along.
+    This keeps the view from following a row that has moved elsewhere in the list.
     """
     in_step = (key for key, after in pairwise(keys) if places[after] == places[key] + 1)
     return next(in_step, keys[0] if keys else None)

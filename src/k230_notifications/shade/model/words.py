@@ -64,7 +64,7 @@ def copied(summary: str, *bodies: str) -> str:
 
 
 def quiet(dnd: Dnd) -> str:
-    """Why banners are held back, or nothing if they are not."""
+    """Return the status line for Do Not Disturb, or "" while it is off."""
     if not dnd["active"]:
         return ""
     if dnd["until"]:

@@ -5,7 +5,7 @@ Nothing here draws or opens a socket. A page turns its state into rows (`model/r
 
     home        the cards, with `card_list` to arrange them
     reply       one card above the reply field
-    earlier     what has left the cards
+    earlier     past notifications, which no longer have a card
     settings    each source's switches, and quiet hours
-    reminders   a new reminder, those that are pending, and a calendar
+    reminders   the reminder form, the list of pending reminders, and a calendar
 """

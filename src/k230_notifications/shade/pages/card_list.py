@@ -1,4 +1,4 @@
-"""The broker's events as rows of cards, the way that the person has arranged them."""
+"""Turns the broker's events into card rows, as the person has expanded, folded or hidden them."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -16,13 +16,16 @@ class CardList:
 
     def __init__(self) -> None:
         self.events: dict[int, Card] = {}
-        self.failures: dict[int, tuple[Intent, str]] = {}  # what to retry, and what went wrong
+        # Failed responses by event id: the intent to retry, and the error text.
+        self.failures: dict[int, tuple[Intent, str]] = {}
         self._expanded: set[int] = set()
         self._unfolded: set[str] = set()
-        self._hidden: dict[int, Card] = {}  # each as it was when it was swiped away
+        # Events by id, as they were when the person dismissed them.
+        self._hidden: dict[int, Card] = {}
         # Showing a card marks it as read, but it should look unread until the shade closes.
         self._came_unread: set[int] = set()
-        self._rang: dict[int, int] = {}  # by event id: the number of the alert that rang
+        # Cards that ring or have just rung: alert numbers by event id.
+        self._rang: dict[int, int] = {}
 
     def update(self, state: State) -> None:
         self.events = {event["id"]: event for event in state["events"]}
@@ -33,8 +36,8 @@ class CardList:
             for event_id, seen in self._hidden.items()
             if event_id in self.events and not _is_news(self.events[event_id], seen)
         }
-        # A card stays on top until its banner ends. The touch that is aimed at its Stop button
-        # also silences the ring, and the card must not move from under that finger.
+        # A card that rang stays at the top until its banner ends. A touch aimed at the Stop button
+        # silences the ringing first, and the card must not move from under that finger.
         self._rang = {
             banner["id"]: banner["alert"]
             for banner in state["banners"]
@@ -56,7 +59,7 @@ class CardList:
         return [event for event in self.events.values() if event["id"] not in self._hidden]
 
     def conversation(self, event: Card) -> Conversation:
-        """The events on the same card as this event, which may itself have gone."""
+        """Return the listed events that share this event's card, even if this event has gone."""
         key = grouping.conversation_key(event)
         found = [each for each in self.listed() if grouping.conversation_key(each) == key]
         return grouping.conversations(found)[0] if found else ()
@@ -76,13 +79,16 @@ class CardList:
         return _row_key(messages)
 
     def expand(self, event: Card) -> str:
-        """Open a card and its group. Returns the key of its row."""
+        """Expand a card and unfold its group. Returns the key of the card's row."""
         self._expanded.add(event["id"])
         self._unfolded.add(grouping.group_key(event))
         return _row_key(self.conversation(event) or (event,))
 
     def ringing_rows(self) -> list[CardRow]:
-        """The cards that ring or have just rung. Each ring has a new key, to be scrolled to."""
+        """Return the cards that ring or have just rung.
+
+        A row's key changes each time its card starts to ring, so that the window scrolls to it.
+        """
         return [
             self.row((event,))._replace(key=f"ring {event['id']} {self._rang[event['id']]}")
             for event in self.listed()
@@ -90,7 +96,10 @@ class CardList:
         ]
 
     def rows(self, clear_group: Callable[[str], None], offer: Button) -> Iterator[Row]:
-        """The other cards, in their groups. `offer` goes on the card that is marked for it."""
+        """Yield the rows of all cards that are not in `ringing_rows`, in their groups.
+
+        `offer` is an extra button for a card whose event has the broker's `offer` flag.
+        """
         quiet = (event for event in self.listed() if event["id"] not in self._rang)
         for key, cards in grouping.groups(grouping.conversations(quiet)).items():
             first = cards[0][0]

@@ -1,4 +1,4 @@
-"""Earlier: the notifications that have left the cards, by day and with a search."""
+"""The Earlier page: past notifications that no longer have a card, by day and with a search."""
 
 from collections.abc import Iterator
 from datetime import date, datetime
@@ -18,24 +18,26 @@ if TYPE_CHECKING:
     from ...wire.operations import Call
 
 SEARCH_BYTES = 160
-IDS_IN_A_REQUEST = 200  # so many of the longest ids fit in one request
+IDS_IN_A_REQUEST = 200  # this many ids fit in one request, even at their longest
 
 
 class EarlierPage(Page):
-    """Lists Earlier, or only its missed entries. "Show older" fetches another batch of them."""
+    """Lists Earlier's entries, or only the unread ("missed") ones, fetching them in batches."""
 
     def __init__(self, stack: PageStack, *, only_missed: bool) -> None:
         super().__init__(stack)
         self.title = _("Missed") if only_missed else _("Earlier")
         self._only_missed = only_missed
         self._search = TextField(_("Search"), SEARCH_BYTES)
-        self._words = ""  # what was searched for to get these entries
+        self._words = ""  # the search text that the listed entries were fetched with
         self._entries: dict[int, messages.EarlierEntry] = {}
         self._batches: list[messages.EarlierPage] = []
         self._trouble = ""
         self._expanded: set[int] = set()
-        self._came_unread: set[int] = set()  # they look unread until the page is left
-        self._cleared: set[int] = set()  # hidden at once, and erased when the toast ends
+        # Ids of entries that arrived unread, and look so until the page is left.
+        self._came_unread: set[int] = set()
+        # Ids of cleared entries: hidden now, erased when the toast ends.
+        self._cleared: set[int] = set()
         self._fetching = self._outdated = False
         self._total = stack.state["earlier"] if stack.state else None
         self._fetch()
@@ -45,7 +47,7 @@ class EarlierPage(Page):
     def heard(self, state: messages.State | None) -> None:
         """Fetch the list again when entries come or go.
 
-        That is skipped where it would remove entries that the person is looking at: older
+        The fetch is skipped if it could remove entries that the person is looking at: older
         batches, or missed entries that have just become read.
         """
         before, self._total = self._total, state["earlier"] if state else None
@@ -62,7 +64,10 @@ class EarlierPage(Page):
             self._fetch()
 
     def _fetch(self, after: int | None = None) -> None:
-        """Fetch the first batch, or the next. A search that is typed meanwhile waits its turn."""
+        """Fetch the first batch, or the batch that follows `after`.
+
+        If a fetch is already running, a request for the first batch is made when that fetch ends.
+        """
         if self._fetching:
             self._outdated = self._outdated or after is None
             return
@@ -87,7 +92,7 @@ class EarlierPage(Page):
         )
         self.stack.ask(request, done, failed)
 
-    # What it shows
+    # What the page shows
 
     def rows(self, now: datetime) -> list[Row]:
         rows: list[Row] = [Note("trouble", self._trouble)] if self._trouble else []
@@ -132,7 +137,7 @@ class EarlierPage(Page):
             text = ngettext("{count} more did not fit", "{count} more did not fit", dropped)
             yield Note("dropped", text.format(count=dropped))
 
-    # What its buttons do
+    # What the page's buttons do
 
     def _start_search(self) -> None:
         self.field = self._search
@@ -156,7 +161,7 @@ class EarlierPage(Page):
         self.stack.ask(operations.RESTORE({"id": entry_id}), lambda _reply: self.stack.leave(self))
 
     def _clear(self) -> None:
-        """Erase what is listed. What lies behind "Show older" goes only if the person says so."""
+        """Erase the listed entries. If there are older ones, first ask whether to include them."""
         ids = tuple(entry["id"] for entry in self._listed())
         if not self._batches or self._batches[-1]["next"] is None:
             self._clear_entries(ids)
@@ -173,7 +178,7 @@ class EarlierPage(Page):
         self._erase(ids, len(ids), _clear_by_ids(ids), self._batches)
 
     def _clear_everything(self) -> None:
-        """Erase all that the search matches, except entries that came after it was fetched."""
+        """Erase every entry that matches the search, except those newer than the first batch."""
         first, ids = self._batches[0], tuple(self._entries)
         rest = operations.CLEAR_EARLIER(
             {
@@ -183,7 +188,8 @@ class EarlierPage(Page):
                 "through": first["newest"],
             }
         )
-        # The listed entries are named by id, because `unread` no longer matches those seen here.
+        # The listed entries are erased by id. Showing them marked them as read, so the `unread`
+        # filter no longer matches them.
         self._erase(ids, first["count"], [*_clear_by_ids(ids), rest], [{**first, "next": None}])
 
     def _erase(
@@ -198,7 +204,7 @@ class EarlierPage(Page):
 
         def undo() -> None:
             self._cleared.difference_update(ids)
-            if self._batches is batches_left:  # unless a new search has replaced them
+            if self._batches is batches_left:  # a new search may have replaced the batches
                 self._batches = batches
 
         def failed(error: BrokerError) -> None:

@@ -1,4 +1,4 @@
-"""The page that the shade opens on: the cards, and the ways to the other pages."""
+"""The page that the shade opens on: the cards, and buttons that lead to the other pages."""
 
 import time
 from collections.abc import Iterator
@@ -34,14 +34,15 @@ class HomePage(Page):
         self.cards = CardList()
         self.track: Track | None = None
         self.broker_away = False
-        self._responding: set[int] = set()  # so that a double tap reaches the sender once
+        # Ids of events with a response in flight, so that a double tap reaches the sender once.
+        self._responding: set[int] = set()
 
     def heard(self, state: State | None) -> None:
         self.broker_away = state is None
         if state:
             self.cards.update(state)
 
-    # What it shows
+    # What the page shows
 
     def rows(self, now: datetime) -> list[Row]:
         rows: list[Row] = [MediaRow("media", self.track)] if self.track else []
@@ -95,7 +96,7 @@ class HomePage(Page):
             yield Item(f"muted {source_id}", "silenced", source["name"], detail, button=button)
 
     def _open_earlier(self, only_missed: bool) -> None:
-        self.stack.show_toast(None)  # commits a dismissal, so that Earlier has that card
+        self.stack.show_toast(None)  # commit any pending dismissal, so that Earlier lists it
         self.stack.open(EarlierPage(self.stack, only_missed=only_missed))
 
     def _open_settings(self) -> None:
@@ -104,10 +105,10 @@ class HomePage(Page):
     def _open_reminders(self) -> None:
         self.stack.open(ReminderForm(self.stack, datetime.now()))
 
-    # What is done to a card
+    # Actions on a card
 
     def perform(self, intent: Intent) -> None:
-        """Carry out an intent on a card, whichever page is in view: a ring shows on all."""
+        """Carry out an intent on a card, from any page: ringing cards are shown on all pages."""
         if not (event := self.cards.events.get(intent.subject)):
             return
         match intent.verb:
@@ -123,7 +124,8 @@ class HomePage(Page):
                 failure = self.cards.failures.get(event["id"])
                 self.perform(failure[0] if failure else Intent(Verb.TAP, event["id"]))
             case Verb.DISMISS if event["dismissible"]:
-                # Any later message came while the rows held still, and has not been seen.
+                # Dismiss the conversation only up to this message. Later messages arrived while the
+                # rows were frozen under the finger, so the person has not seen them.
                 ids = [message["id"] for message in self.cards.conversation(event)]
                 self._dismiss(ids[: ids.index(event["id"]) + 1] if event["id"] in ids else [])
             case Verb.DISMISS:
@@ -138,8 +140,8 @@ class HomePage(Page):
     def _respond(self, event: Card, intent: Intent) -> None:
         """Pass a tap or a press of a button on to the sender."""
         event_id, older = event["id"], self.cards.conversation(event)[:-1]
-        # In a chat, opening the newest message or marking it deals with those before it. Other
-        # events with buttons are questions, and each of them needs its own answer.
+        # In a chat, a response to the newest message also dismisses the older messages. Outside a
+        # chat, events with buttons are questions, and each needs its own answer.
         is_chat = event["reply"] is not None or (event["category"] or "").startswith("im")
 
         def done(_reply: object) -> None:

@@ -1,7 +1,7 @@
 """The pages for reminders: a form, the list of those that are pending, and a calendar.
 
-The alarm clock opens the form at once, since setting a reminder is the usual reason to come.
-All times here are local, with no zone: the trigger manager deals with changes of the clock.
+The alarm clock button opens the form directly, since the person usually wants a new reminder. All
+times here are local, with no zone: the trigger manager deals with changes of the clock.
 """
 
 from collections.abc import Callable, Iterator
@@ -21,7 +21,8 @@ TIMER_MINUTES = (5, 10, 30, 60)
 LISTED = 100
 CALENDAR_MONTHS = 13
 
-Rhythm = tuple[Repeat, int]  # how it repeats, and the interval
+# How a reminder repeats, and its interval: ("weekly", 2) is every other week.
+Rhythm = tuple[Repeat, int]
 Change = Literal["pause-reminders", "resume-reminders", "skip-reminders", "cancel-reminders"]
 
 
@@ -32,12 +33,16 @@ class ReminderList(Page):
         super().__init__(stack)
         self.title = _("Reminders")
         self._answer: Answer | None = None
-        self._trouble = ""  # why there is no answer
-        self._deleted: set[int] = set()  # hidden at once, and cancelled when the toast ends
+        self._trouble = ""  # the error text, if the list could not be fetched
+        # Ids of deleted reminders: hidden now, and cancelled when the toast ends.
+        self._deleted: set[int] = set()
         self.fetch()
 
     def summary(self, today: date) -> str:
-        """One line about the list. It is never empty, so the form does not move when it comes."""
+        """Return a line that sums up the list, for the form to show.
+
+        The line is never empty, so the form's rows do not shift when the list arrives.
+        """
         if not self._answer:
             return self._trouble or "…"
         if soonest := next((each for each in self._pending() if not each["paused"]), None):
@@ -133,7 +138,7 @@ class ReminderForm(Page):
         else:
             self._text = stack.drafts.setdefault(REMINDER_DRAFT, self._text)
         self._public = bool(edited and edited["public"])
-        self._rhythm: Rhythm | None = None  # None until one is chosen
+        self._rhythm: Rhythm | None = None  # the repeat setting, or None until the person picks one
         due = datetime.fromisoformat(edited["due"]) if edited else None
         self._day = due.date() if due else now.date()
         self._clock = pickers.TimePicker(due.time() if due else time((now.hour + 1) % 24))
@@ -144,11 +149,11 @@ class ReminderForm(Page):
         return (self._day, self._clock.time) != self._opened_on
 
     def when(self, now: datetime) -> datetime:
-        """The chosen day and time. A time that has gone by today means tomorrow."""
+        """Return the chosen day and time. A time that has already passed today means tomorrow."""
         chosen = datetime.combine(max(self._day, now.date()), self._clock.time)
         return chosen if chosen > now else chosen + timedelta(days=1)
 
-    # What it shows
+    # What the form shows
 
     def rows(self, now: datetime) -> list[Row]:
         text = self._text.text or self._text.placeholder
@@ -203,7 +208,7 @@ class ReminderForm(Page):
         offered = edited["repeat"] and _rhythms().get((edited["repeat"], edited["interval"]))
         return offered or edited["repeats_label"]
 
-    # What its buttons do
+    # What the form's buttons do
 
     def _start_typing(self) -> None:
         self.field = self._text
@@ -261,7 +266,8 @@ class ReminderForm(Page):
                 "repeat": repeat,
                 "interval": interval,
             }
-        # Only what was touched is sent, since the form cannot express every schedule.
+        # The time and the repeat setting are sent only if the person changed them, since the form
+        # cannot express every schedule.
         edit: EditReminder = {
             "command": "edit-reminder",
             "id": self._edited["id"],

@@ -1,7 +1,7 @@
 """The page on which a reply is typed.
 
-It lists only the card that is being answered. So whatever arrives meanwhile, that card stays in
-view, and no other can be mistaken for the recipient.
+The page lists only the card that is being answered. So whatever arrives meanwhile, that card stays
+in view, and no other card can be mistaken for the recipient.
 """
 
 from datetime import datetime
@@ -17,7 +17,8 @@ from ..model.text_field import REMINDER_DRAFT, TextField
 from .card_list import CardList
 from .stack import Page, PageStack, Toast
 
-REPLY_BYTES = 1900  # escaping can double it, and a request holds 4096
+# The longest reply; escaping can double its size, and a request holds 4096 bytes.
+REPLY_BYTES = 1900
 QUOTED_MESSAGES = 10
 
 
@@ -30,7 +31,7 @@ class ReplyPage(Page):
         self._cards, self._event = cards, event
         self._messages = cards.conversation(event) or (event,)
         self._sending = False
-        self._addressee = event["summary"]  # whom the person meant to answer
+        self._addressee = event["summary"]  # the summary, which names the intended recipient
         self._drop_empty_drafts()
         keys = conversation_key(event), *(message["id"] for message in self._messages)
         begun = (stack.drafts[key] for key in keys if key in stack.drafts)
@@ -39,16 +40,18 @@ class ReplyPage(Page):
         self.heard(stack.state)
 
     def heard(self, state: State | None) -> None:
-        """Follow the conversation. If its app closes it, what it last said stays on the page.
+        """Update the quoted conversation. If the app closes it, its last messages stay shown.
 
-        The reply goes to the message whose Reply was tapped. Only if that message has gone does it
-        go to the newest, so another app cannot take a reply by sending a look-alike.
+        The reply goes to the message whose Reply button was tapped, so another app cannot capture
+        the reply by sending a look-alike. Only if that message has gone does the newest get the
+        reply.
         """
         event_id = self._event["id"]
         event = self._cards.events.get(event_id, self._event)
         self._messages = self._cards.conversation(event) or self._messages
         self._event = event if event_id in self._cards.events else self._messages[-1]
-        # An app may reword its message, or close it and send another. The draft outlasts both.
+        # Store the draft under both keys, so that it is found again if the app rewords the message,
+        # or closes it and sends another.
         for key in (self._event["id"], conversation_key(self._event)):
             self.stack.drafts.setdefault(key, self.field)
         self.field_label = _("Reply to {name}").format(name=event["summary"] or event["source"])
@@ -70,7 +73,7 @@ class ReplyPage(Page):
             self.stack.leave(self)
             for key in [key for key, draft in drafts.items() if draft is self.field]:
                 del drafts[key]
-            if others:  # the reply answers them too
+            if others:  # the reply also answers the conversation's other messages
                 self.stack.ask(operations.DISMISS_ALL({"ids": others}))
             self.stack.show_toast(Toast(_("Reply sent")))
 
@@ -92,5 +95,5 @@ class ReplyPage(Page):
     def _drop_empty_drafts(self) -> None:
         drafts = self.stack.drafts
         for key in [key for key, draft in drafts.items() if not draft.text]:
-            if key != REMINDER_DRAFT:  # its form may lie open beneath this page
+            if key != REMINDER_DRAFT:  # the reminder form may be open beneath this page
                 del drafts[key]

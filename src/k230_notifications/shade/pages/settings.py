@@ -25,7 +25,7 @@ SourceSwitch = Literal["banner", "sound", "previews", "breakthrough"]
 
 
 class SettingsPage(Page):
-    """Lists the switches. Each is fetched again after a change, so it shows what is in force."""
+    """Lists the switches, and fetches them again after each change to show what is in force."""
 
     def __init__(self, stack: PageStack) -> None:
         super().__init__(stack)
@@ -33,7 +33,8 @@ class SettingsPage(Page):
         self._switches: Switches | None = None
         self._trouble = ""
         self._opened: str | None = None  # the source whose switches are listed
-        self._order: dict[str, int] = {}  # the first order, so that no source moves under a finger
+        # Each source's position when first listed, so that no source moves under a finger.
+        self._order: dict[str, int] = {}
         self._fetch()
 
     def heard(self, state: State | None) -> None:
@@ -138,9 +139,11 @@ class SettingsPage(Page):
                 self._stop_breakthrough(source_id)
 
     def _stop_breakthrough(self, source_id: str) -> None:
-        """Forget the switch, and store "off" only if a rule would still let the source through.
+        """Stop a source from passing Do Not Disturb.
 
-        A stored "off" also stops a pinned source's important events, which pass by default.
+        The switch is first unset, and "off" is stored only if a rule still lets the source through.
+        That is because a stored "off" also blocks the important events of a pinned (trusted)
+        source, which pass by default.
         """
 
         def check(current: Switches) -> None:
@@ -186,7 +189,7 @@ class QuietHoursForm(Page):
         super().__init__(stack)
         self.title = _("Quiet hours")
         self._ends = [pickers.TimePicker(each) for each in span]
-        self._editing = 0  # which end of the span the grid sets
+        self._editing = 0  # which time the grid sets: 0 for the start, 1 for the end
         self._days = set(days)
         self._days_before = set(days) if exists else set()
         self._change = change

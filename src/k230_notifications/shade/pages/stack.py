@@ -1,4 +1,4 @@
-"""What all pages share: the stack that they lie in, and the menu and the toast above them."""
+"""What all pages share: the stack of open pages, and the menu and toast shown over them."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -34,16 +34,16 @@ class Host(Protocol):
     def copy(self, text: str) -> None: ...
 
     def changed(self) -> None:
-        """Redraw, for a change that the person asked for."""
+        """Redraw after a change that the person asked for."""
 
     def close(self) -> None: ...
 
 
 class Toast(NamedTuple):
-    """A message that shows for a few seconds. Exactly one of `undo` and `commit` is called.
+    """A message that shows for a few seconds. Either `undo` or `commit` is called, never both.
 
-    A change that can be reversed is made at once, and `undo` reverses it. A change that cannot is
-    only hidden at first, and `commit` makes it when the toast ends.
+    A reversible change is made at once, and `undo` reverses it. An irreversible change, such as a
+    dismissal, at first only hides rows, and `commit` carries it out when the toast ends.
     """
 
     message: str
@@ -64,7 +64,7 @@ class Page:
     """
 
     title = ""  # a page with no title has the time in its header
-    field: TextField | None = None  # while the person is typing
+    field: TextField | None = None  # the open text field, or None while the person is not typing
     field_label = ""  # shown above the field
     wanted_in_view: str | None = None  # the key of a row to scroll to, once
     follows_end = False  # whether the end of the last row is kept in view
@@ -156,7 +156,7 @@ class PageStack:
         done: Callable[[Any], object] = lambda _reply: None,
         failed: Callable[[BrokerError], object] | None = None,
     ) -> None:
-        """Send a request to the broker, and redraw after it. By default a failure is a toast."""
+        """Send a request to the broker, then redraw. By default a failure is shown in a toast."""
         self.host.ask_broker(
             call,
             partial(self._redraw_after, done),
