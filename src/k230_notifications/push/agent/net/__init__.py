@@ -1,1 +1,1 @@
-"""Reaching servers over HTTP, and how that fails."""
+"""HTTP, WebSocket and ntfy clients, with their errors and back-off."""

@@ -1,8 +1,8 @@
-"""An HTTP client that goes only where it is told: no redirect, proxy or cookie.
+"""An HTTP client that contacts only the given URL: it uses no redirects, proxies or cookies.
 
-Each request has its own connection and its own lookup of the name, because a kept connection or
-address is the first thing that a change of network breaks. Names go to the system's resolver,
-which alone knows `.local` and VPN names. Every failure is a `Trouble`, which never holds the URL.
+Each request opens a new connection and resolves the host name again, because a change of network
+breaks kept connections and cached addresses. The system's resolver is used, since only it knows
+`.local` and VPN names. Every failure raises `Trouble`, whose message never includes the URL.
 """
 
 import asyncio
@@ -21,11 +21,12 @@ from .... import __version__
 from ....base.language import _
 from .trouble import LONGEST_WAIT_SECONDS, Trouble
 
-PATIENCE_SECONDS = 20.0  # for a connection, and for the head of a reply
-NEXT_ADDRESS_SECONDS = 0.25  # before the host's next address is tried too, as in RFC 8305
+PATIENCE_SECONDS = 20.0  # the timeout for connecting, and for a reply's status and headers
+NEXT_ADDRESS_SECONDS = 0.25  # the delay before also trying the host's next address (RFC 8305)
 CHUNK_BYTES = 64 * 1024
 
-_tls = functools.cache(ssl.create_default_context)  # a megabyte, so made only for an https URL
+# The TLS context takes a megabyte, so it is made only when an https URL needs it.
+_tls = functools.cache(ssl.create_default_context)
 
 
 class Request(NamedTuple):
@@ -57,7 +58,7 @@ class Request(NamedTuple):
 
 class Head(NamedTuple):
     status: int
-    headers: Mapping[bytes, bytes]  # by their names in lower case
+    headers: Mapping[bytes, bytes]  # header values by lower-case name
 
     def header(self, name: str) -> str:
         return self.headers.get(name.encode(), b"").decode("latin-1")
@@ -92,7 +93,7 @@ class Socket(NamedTuple):
 
 
 class HttpResponse:
-    """A reply that is read as it comes. A read that is cancelled loses nothing."""
+    """An HTTP reply that is read piece by piece. Cancelling a read loses no data."""
 
     head: Head
 
@@ -111,11 +112,11 @@ class HttpResponse:
         events = head, h11.Data(body), h11.EndOfMessage()
         self._socket.writer.write(b"".join(self._protocol.send(each) or b"" for each in events))
         while not isinstance(event := await self._next_event(PATIENCE_SECONDS), h11.Response):
-            pass  # such as 100 Continue
+            pass  # skip interim replies, such as 100 Continue
         self.head = Head(event.status_code, dict(event.headers))
 
     async def read(self) -> bytes:
-        """The next piece of the body, or nothing at its end."""
+        """Return the next piece of the body, or empty bytes at its end."""
         event = await self._next_event(self._silence)
         return bytes(event.data) if isinstance(event, h11.Data) else b""
 
@@ -137,7 +138,7 @@ class HttpResponse:
 async def fetch(
     request: Request, limit: int, seconds: float = PATIENCE_SECONDS
 ) -> tuple[Head, bytes]:
-    """A whole reply of at most `limit` bytes, within `seconds`."""
+    """Send a request and read its whole reply, of at most `limit` bytes, within `seconds`."""
     try:
         async with asyncio.timeout(seconds), stream(request, PATIENCE_SECONDS) as response:
             return response.head, await response.read_all(limit)
@@ -147,7 +148,7 @@ async def fetch(
 
 @asynccontextmanager
 async def stream(request: Request, silence: float) -> AsyncIterator[HttpResponse]:
-    """A reply that may last for as long as it never pauses for `silence` seconds."""
+    """Send a request and yield its streamed reply. A pause of `silence` seconds is an error."""
     async with connected(request) as socket:
         response = HttpResponse(socket, silence)
         await response.start(request)
@@ -185,7 +186,7 @@ async def connected(request: Request) -> AsyncIterator[Socket]:
     except (OSError, h11.ProtocolError):
         raise broken(request.peer) from None
     finally:
-        writer.transport.abort()  # a polite close of TLS would wait for a server that is gone
+        writer.transport.abort()  # a clean TLS shutdown would wait for a server that may be gone
 
 
 def _why_unreachable(error: OSError, peer: str) -> str:

@@ -1,7 +1,7 @@
 """Following topics on an ntfy server.
 
-The WebSocket comes first, because a proxy such as nginx buffers an ordinary response and so holds
-its messages back. Where the upgrade is refused, `/json` brings the same lines.
+A WebSocket is tried first, because a proxy such as nginx buffers an ordinary response and so delays
+its messages. If the WebSocket is refused, the same lines are read from ntfy's `/json` stream.
 """
 
 import asyncio
@@ -23,13 +23,15 @@ from .trouble import Trouble
 if TYPE_CHECKING:
     from .websocket import WebSocket
 
-RATE_LIMIT_SECONDS = 10.0  # ntfy sends no Retry-After, and allows one more request every 5 s
-REPLAY_PAUSE_SECONDS = 0.3  # ntfy does not mark the end of a replay, so a pause stands for it
+# The wait after HTTP 429. ntfy sends no Retry-After, and allows one more request every 5 s.
+RATE_LIMIT_SECONDS = 10.0
+# A pause this long is taken as the end of a replay (of cached messages), which ntfy does not mark.
+REPLAY_PAUSE_SECONDS = 0.3
 BATCH_LINES = 100
 
 
 class Line(NamedTuple):
-    """One event of the stream: `open`, `keepalive`, `message`, or the end of a message."""
+    """One event of an ntfy stream: `open`, `keepalive`, `message`, or a message's removal."""
 
     event: str
     id: str
@@ -41,7 +43,7 @@ class Line(NamedTuple):
     tags: tuple[str, ...] = ()
     click: str = ""
     sequence_id: str = ""
-    expires: int = 0  # when the server drops it from its cache; 0 if it is not cached
+    expires: int = 0  # when the server drops the message from its cache; 0 if it is not cached
     links: tuple[tuple[str, str], ...] = ()  # the URL and label of each view action and attachment
     is_markdown: bool = False
 
@@ -51,21 +53,24 @@ class TopicRefused(Trouble):
 
 
 def secret_topic(service: NtfyAddress, secret: str) -> NtfyAddress:
-    """A topic for Web Push. ntfy counts only `up` and 12 characters as one."""
+    """Derive the address of a Web Push topic from a secret.
+
+    ntfy treats a topic as Web Push only if its name is `up` followed by 12 characters.
+    """
     digest = hashlib.sha256(f"{secret} {service.url}".encode()).digest()
     name = "up" + base64.urlsafe_b64encode(digest)[:12].decode()
     return NtfyAddress(f"{service.url}/{name}", service.token_file)
 
 
 def endpoint_of(topic: NtfyAddress) -> str:
-    """Where to post bytes that ntfy must not take for text or a file."""
+    """Return the topic's push URL, at which ntfy treats a body as bytes, not as text or a file."""
     return f"{topic.url}?up=1"
 
 
 async def follow(
     topics: NtfyAddress, since: str, *, peer: str, silence: float
 ) -> AsyncGenerator[list[Line]]:
-    """One connection's lines. The address ends in a topic, or several with commas between."""
+    """Connect once, and yield batches of lines. The URL ends in topics separated by commas."""
     from .websocket import websocket
 
     request = http.Request(f"{topics.url}/ws", peer, topics.token(), {"since": since})
@@ -91,7 +96,7 @@ async def follow(
 
 
 async def _batches(source: "WebSocket | http.HttpResponse") -> AsyncGenerator[list[Line]]:
-    """Yield a live line at once, and replayed lines in batches, which can share one alert."""
+    """Yield a live line at once, and replayed lines in batches so that they can share an alert."""
     lines, opened_at, clock_at_boot = Lines(), 0, 0.0
     batch: list[Line] = []
     while True:

@@ -21,7 +21,7 @@ class Lines:
         self._unfinished = b""
 
     def feed(self, piece: bytes) -> list[bytes]:
-        """The lines that the piece completes. ValueError if one is too long."""
+        """Return the lines that this piece completes. Raises ValueError if a line is too long."""
         *whole, self._unfinished = (self._unfinished + piece).split(b"\n")
         if len(self._unfinished) > LINE_BYTES:
             raise ValueError("a line is too long")
@@ -31,8 +31,8 @@ class Lines:
 class LastingStream(Generic[T]):
     """Keeps a connection to a server open, with a back-off between tries.
 
-    `connect` makes one connection and yields what it brings, until it raises `Trouble`. Each
-    item goes to `receive`, and each trouble to `failed`, which may raise to end `run`.
+    `connect` makes one connection and yields the items received, until it raises `Trouble`. Each
+    item is passed to `receive`, and each `Trouble` to `failed`, which may raise to end `run`.
     """
 
     def __init__(

@@ -11,7 +11,8 @@ LONGEST_WAIT_SECONDS = 300.0
 class Trouble(Exception):
     """A failure outside the agent. Its message is for the owner, and holds no secret.
 
-    `retry_after` is the least wait in seconds. `needs_owner` says that waiting will not help.
+    `retry_after` is the minimum wait before a retry, in seconds. `needs_owner` means that the owner
+    must act, because waiting will not help.
     """
 
     def __init__(self, reason: str, *, retry_after: float = 0, needs_owner: bool = False) -> None:
@@ -21,7 +22,10 @@ class Trouble(Exception):
 
 
 class ServerRetry(Retry):
-    """A back-off that waits its longest while the device is offline. Going online ends it."""
+    """A back-off for one server. A remote server gets the longest wait while the device is offline.
+
+    The agent cuts that wait short when the network returns.
+    """
 
     def __init__(self, url: str) -> None:
         super().__init__(FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS)

@@ -1,4 +1,4 @@
-"""A WebSocket client on the connections of `http`. Import it late: only ntfy needs it."""
+"""A WebSocket client built on the `http` module. Import it late: only ntfy needs it."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -11,9 +11,9 @@ from .http import PATIENCE_SECONDS, Head, Request, Socket, broken, closed, conne
 
 
 class WebSocket:
-    """A WebSocket that only listens. A read that is cancelled loses nothing."""
+    """A WebSocket that only receives messages. Cancelling a read loses no data."""
 
-    head: Head  # its status is 101 if the server agreed
+    head: Head  # the reply to the handshake; its status is 101 if the server accepted
 
     def __init__(self, socket: Socket, silence: float) -> None:
         self._socket = socket
@@ -29,9 +29,9 @@ class WebSocket:
             self.head = Head(101, {})
 
     async def read(self) -> bytes | None:
-        """The next piece of text, None for a ping, or nothing at the end.
+        """Return the next piece of text, None for a ping, or empty bytes once the server closes.
 
-        Each message ends in a newline, so that they read as lines.
+        A newline is added to each message, so that the caller can split the text into lines.
         """
         while True:
             match await self._next_event(self._silence):

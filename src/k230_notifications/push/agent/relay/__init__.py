@@ -1,1 +1,1 @@
-"""Everything that is said to a relay, or made from what it says."""
+"""The relay's client: enrolling, reading events and turning them into cards, and answering."""

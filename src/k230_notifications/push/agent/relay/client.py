@@ -1,4 +1,4 @@
-"""A client of the relay's HTTP API. It also keeps the relay's time, from its replies."""
+"""A client of the relay's HTTP API. It also tracks the relay's clock, from the Date header."""
 
 import contextlib
 import json
@@ -19,11 +19,11 @@ from .replies import Capabilities, CheckedPage
 
 T = TypeVar("T")
 
-PICTURE_SECONDS = 600.0  # the largest, at the speed of a poor mobile link
+PICTURE_SECONDS = 600.0  # a download's timeout: enough for the largest picture on a poor link
 
 _ENABLE_AGAIN = _("run `k230-push-agent disable`, then `enable`")
 
-# Messages for the statuses that only the owner or the operator can mend.
+# Messages for the HTTP statuses that only the device's owner or the relay's operator can fix.
 _FOR_THE_OWNER = {
     401: _("the relay does not accept the token; give a new one to `k230-push-agent token`"),
     403: _("the relay does not allow this user those sessions; ask its operator"),
@@ -58,7 +58,7 @@ class Revoked(Trouble):
 
 
 class Invalid(Trouble):
-    """The relay will never take this request."""
+    """The relay will never accept this request, so a retry is useless."""
 
 
 class Relay:
@@ -68,7 +68,7 @@ class Relay:
         self._clock_at_boot = time.time() - boot_time()
 
     def now(self) -> float:
-        """The relay's time, as of its last reply. The device's own may be years out."""
+        """Estimate the relay's time from its last reply. The device's clock may be years out."""
         return self._clock_at_boot + boot_time()
 
     async def capabilities(self, scope: str) -> Capabilities:
@@ -79,7 +79,7 @@ class Relay:
         )
 
     async def register(self, enrolment: Enrolment, capabilities: Capabilities) -> int:
-        """Send the PUT of an attempt, and return the new generation."""
+        """Register the endpoint and keys, and return the generation that the relay assigns."""
         nonce, revision = enrolment.nonce, enrolment.revision
         request: dict[str, object] = {
             "endpoint": enrolment.endpoint,
@@ -159,7 +159,10 @@ class Relay:
         raise _refusal(head, reply or {})
 
     async def hints(self, installation_id: str, silence: float) -> AsyncGenerator[bytes | None]:
-        """One direct connection's lines, as `replies.message_in` reads them."""
+        """Stream hints from the relay: yield None on opening, then each encrypted hint.
+
+        Any other line, such as a keepalive, yields empty bytes.
+        """
         request = self._request(api.STREAM.format(installation_id=installation_id))
         async with http.stream(request, silence) as response:
             if response.head.status != 200:
@@ -216,9 +219,9 @@ def _broken(cause: str) -> Trouble:
 
 
 def _refusal(head: http.Head, reply: dict[str, Any]) -> Trouble:
-    """Why the relay refused, in our own words, so that nothing from the network reaches the log.
+    """Return the error for a refusal, in the agent's own words so that no remote text is logged.
 
-    Only the relay's own JSON can end a registration, because a bare status may be a proxy's.
+    Only a JSON reply can end a registration, because a bare status may come from a proxy.
     """
     status, code = head.status, str(reply.get("error"))
     if status == 409 and reply:

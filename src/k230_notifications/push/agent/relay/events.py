@@ -25,7 +25,8 @@ from .replies import CheckedEvent
 if TYPE_CHECKING:
     from ....wire.messages import Emit
 
-# The kinds of card that tell of the relay: the events', and two of the agent's own.
+# The kinds of card that concern the relay: one for each kind of event shown, and the agent's own
+# two, for lost events and for an answer that did not count.
 LOSSES, LATE_ANSWER = "missed", "answer"
 CARD_KINDS = (*SHOWABLE_KINDS, LOSSES, LATE_ANSWER)
 
@@ -53,7 +54,10 @@ def changes_of(
 
 
 def card_of(event: CheckedEvent, enrolment: Enrolment, config: Config, now: float) -> "Emit":
-    """The card for an event. One that has just expired gets a second, and so reaches Earlier."""
+    """Build the card for an event of the relay's feed.
+
+    A card whose event has just expired lives for one second, so that it reaches the Earlier list.
+    """
     is_question = bool(event.choices or event.takes_text)
     question = event.title if is_question and not event.is_private else ""
     context = CardContext(
@@ -74,7 +78,7 @@ def card_of(event: CheckedEvent, enrolment: Enrolment, config: Config, now: floa
         "actions": [as_field(each.strip() or ELLIPSIS, LABEL_BYTES) for each in event.choices],
         "reply": event.takes_text,
         "placeholder": event.placeholder and as_field(event.placeholder, LABEL_BYTES),
-        "tap": bool(config.on_tap) and not is_question,  # a tap would close it unanswered
+        "tap": bool(config.on_tap) and not is_question,  # a tap would close a question
     }
     tag = tag_of(enrolment, event.card_id or event.event_id)
     if event.title.strip():
@@ -83,7 +87,7 @@ def card_of(event: CheckedEvent, enrolment: Enrolment, config: Config, now: floa
 
 
 def advice_on_loudness(event: CheckedEvent, config: Config) -> str | None:
-    """What to tell the owner if `loudest` holds the event back from being critical."""
+    """Return advice for the owner if the setting `loudest` stops this event being critical."""
     is_held_back = event.priority == api.HIGHEST_PRIORITY and config.loudest != "critical"
     if is_held_back and event.kind in config.shown_kinds:
         return _(

@@ -22,8 +22,8 @@ from .replies import CheckedPage
 
 log = logging.getLogger(__name__)
 
-MOST_PAGES = 1000  # ten times what a relay keeps for a user
-WANTED_PICTURES = 64  # history holds no more cards than this
+MOST_PAGES = 1000  # the limit on pages in one read; ten times what a relay keeps for a user
+WANTED_PICTURES = 64  # the limit on pictures to fetch; the broker's history holds 64 cards
 
 
 class FeedReader:
@@ -39,7 +39,10 @@ class FeedReader:
         self._was_read = asyncio.Event()
 
     async def catch_up(self) -> str | None:
-        """Read to the end, or until the registration lapses. Returns the endpoint's status."""
+        """Show the feed's new events, and return the relay's status for the device's endpoint.
+
+        Stops early, and returns None, if the registration ends or is replaced meanwhile.
+        """
         enrolment, nonce, backlog = self._enrolment, self._enrolment.nonce, Backlog()
         for _page_number in range(MOST_PAGES):
             page = await self._relay.page(enrolment, enrolment.cursor)
@@ -54,18 +57,19 @@ class FeedReader:
         raise Trouble(_("the relay's feed does not end"))
 
     async def fetch_pictures(self) -> NoReturn:
-        """Runs beside `catch_up`, so that no text waits for a picture."""
+        """Fetch the cards' pictures. This is a separate task, so no text waits for a picture."""
         wanted = self._enrolment.wanted_pictures
         while True:
             await self._was_read.wait()
             self._was_read.clear()
             while wanted:
-                tag, event_id = next(reversed(wanted.items()))  # the newest may be on a banner
+                # Fetch the newest picture first, because its card may be on a banner.
+                tag, event_id = next(reversed(wanted.items()))
                 try:
                     await self._fetch_picture(tag, event_id)
                 except Trouble as trouble:
                     log.info("a picture will be fetched later: %s", trouble)
-                    if tag in wanted:  # it goes last, so that it holds up no other
+                    if tag in wanted:  # retry this picture last, so that it delays no other
                         others = {each: wanted.pop(each) for each in list(wanted) if each != tag}
                         wanted |= others
                     await self._pictures_retry.wait(trouble.retry_after)
@@ -129,7 +133,7 @@ class FeedReader:
 
 @contextlib.contextmanager
 def _file_in_memory(content: bytes) -> Iterator[str]:
-    """A path from which the broker can copy a picture, so that none reaches the disk."""
+    """Yield the path of an in-memory file, so the broker can copy a picture that is not on disk."""
     with open(memfd_create(b"picture"), "wb") as file:
         file.write(content)
         file.flush()

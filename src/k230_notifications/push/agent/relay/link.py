@@ -1,4 +1,7 @@
-"""Keeping one enrolment registered, confirmed and read. `state/enrolment.py` has the rules."""
+"""Keeping the device registered with its relay, and reading the relay's feed of events.
+
+`state/enrolment.py` has the rules, and defines hint, feed, transport and endpoint.
+"""
 
 import asyncio
 import contextlib
@@ -26,14 +29,16 @@ from .transports import Transport
 
 log = logging.getLogger(__name__)
 
-WAITING_NEWS_SECONDS = 30.0  # until an outage is shown, if a hint said that an event waits
-POLL_SECONDS = 30.0  # between reads of the feed while hints are not arriving
+# How soon a failure to reach the relay is shown on a card, if a hint has announced a new event.
+WAITING_NEWS_SECONDS = 30.0
+POLL_SECONDS = 30.0  # the wait between polls of the relay while hints are not arriving
 
 
 class RelayLink:
     """Takes the steps of enrolment, and then reads the feed whenever a hint comes.
 
-    One task does both, so that attempts never overlap. The transport's callbacks only wake it.
+    One task does both, so that attempts to register never overlap. The transport's callbacks send
+    no request; they record what happened and wake that task.
     """
 
     def __init__(
@@ -93,7 +98,8 @@ class RelayLink:
     def disconnected(self, trouble: Trouble) -> None:
         self.is_connected = False
         self._health.report(TRANSPORT, str(trouble))
-        # The relay may name another push service by now. Its feed can be read meanwhile.
+        # The relay may have changed its push service, so fetch its capabilities again. The feed can
+        # still be read while the transport is down.
         self._should_check = True
         self._woken.set()
 
@@ -132,11 +138,11 @@ class RelayLink:
             await self._report_and_wait(Trouble(str(failure), needs_owner=True))
         else:
             self._health.report(RELAY, None)
-            # The loop's clock stops while the device sleeps, so this never wakes it.
+            # The loop's clock stops in suspend, so this timeout never wakes the device.
             await wait_until_set(self._woken, min(patience, self._config.check))
 
     async def _report_and_wait(self, trouble: Trouble) -> None:
-        # Ask for the capabilities first next time, so that no attempt is spent on a dead relay.
+        # Fetch the capabilities first next time, so as not to register with a relay that is down.
         self._should_check = True
         sooner = WAITING_NEWS_SECONDS if self._has_news else None
         self._health.report(RELAY, str(trouble), announce_in=0 if trouble.needs_owner else sooner)
@@ -144,7 +150,7 @@ class RelayLink:
         await self._retry.wait()
 
     async def _reconcile(self) -> float:
-        """Take each step that is due. Returns how long the next one can wait."""
+        """Take each enrolment or reading step that is due. Returns the seconds until the next."""
         enrolment = self._enrolment
         capabilities = await self._check_relay()
         if enrolment.has_waited_in_vain(self._relay.now()) and self.is_connected:
@@ -152,7 +158,7 @@ class RelayLink:
             await self._renew_endpoint(capabilities)
         if enrolment.needs_attempt(self._relay.now()):
             if not self.is_connected:
-                return self._config.check  # the challenge would go to nobody
+                return self._config.check  # without a transport, the challenge could not arrive
             await self._register(capabilities)
         elif enrolment.phase == WAITING and not enrolment.proof():
             await self._ask_about_challenge()
@@ -163,7 +169,7 @@ class RelayLink:
         return await self._read(capabilities) if enrolment.phase == ACTIVE else 0
 
     async def _read(self, capabilities: Capabilities) -> float:
-        """Read the feed, and act on how the relay's hints fare. Returns the time to wait."""
+        """Read the feed, and react if the relay's hints are failing. Returns seconds to wait."""
         cursor = self._enrolment.cursor
         endpoint_status = await self._feed.catch_up()
         was_unhinted = self._enrolment.cursor > cursor and not self._has_news
@@ -171,7 +177,7 @@ class RelayLink:
         if not self._woken.is_set():
             self._retry.reset()
         if endpoint_status in (api.FAILING, api.DEAD):
-            self._should_check = True  # the relay may have given up that push service
+            self._should_check = True  # the relay may have changed its push service
         if endpoint_status == api.WORKING:
             self._health.report(ENDPOINT, None)
         elif endpoint_status == api.DEAD:
@@ -204,7 +210,7 @@ class RelayLink:
         self._vault.save()
 
     async def _ask_about_challenge(self) -> None:
-        """Tell the owner at once if the push service refuses the challenge."""
+        """Ask the relay whether the push service refused the challenge, and if so report it."""
         try:
             await self._relay.page(self._enrolment, self._enrolment.cursor, limit=1)
         except Unconfirmed as unconfirmed:
@@ -253,7 +259,8 @@ class RelayLink:
 
             transport = Connector(enrolment.distributor, secret, capabilities.vapid_key, self)
         elif service := transports.push_service(self._config, capabilities):
-            # Reading the feed makes up for a missed hint, but only a replay brings a challenge.
+            # Have ntfy replay old messages only until enrolment is complete. Reading the feed makes
+            # up for a lost hint, but a lost challenge can be had only from a replay.
             transport = transports.through_ntfy(
                 service, secret, self, silence, wants_replay=lambda: enrolment.phase != ACTIVE
             )

@@ -1,4 +1,4 @@
-"""Checking what the relay replies. No I/O; ValueError for what breaks the API."""
+"""Validating the relay's replies. No I/O. A reply that breaks the API raises ValueError."""
 
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ class Capabilities(NamedTuple):
     push_service: str | None
     kinds: tuple[str, ...]
     features: frozenset[str]
-    is_direct: bool  # it can send hints itself
+    is_direct: bool  # the relay can send hints itself, without a push service
 
 
 class CheckedEvent(NamedTuple):
@@ -83,7 +83,7 @@ def capabilities_in(reply: dict[str, Any], relay_url: str, scope: str) -> Capabi
 
 
 def generation_in(reply: dict[str, Any], nonce: str, revision: int) -> int:
-    """The generation in the reply to a PUT, which must repeat its nonce and revision."""
+    """Return the generation from a registration's reply, which must echo the nonce and revision."""
     _expect(reply, status=api.PENDING, registration_nonce=nonce, registration_revision=revision)
     return _number(Fields(reply, ValueError), "generation", least=1)
 
@@ -102,7 +102,7 @@ def outcome_in(reply: dict[str, Any]) -> str:
 
 
 def message_in(line: dict[str, Any] | None) -> bytes | None:
-    """From a line of the direct stream: None for `open`, a hint's message, or else nothing."""
+    """Parse a line of the hint stream: None for `open`, a hint's bytes, or else empty bytes."""
     fields = Fields(line or {}, ValueError)
     if (event := fields.require("event", str)) == "hint":
         return webpush.from_base64url(fields.require("message", str))
@@ -127,7 +127,7 @@ def page_in(
         cursor = events[-1].cursor
     return CheckedPage(
         events,
-        # A page that promises more without moving on would be read for ever.
+        # A page with `has_more` must advance the cursor, or the agent would read it for ever.
         _number(fields, "next_cursor", least=max(cursor, after + has_more)),
         has_more,
         fields.number("missed", int, 0, api.LARGEST_NUMBER) or 0,

@@ -1,7 +1,7 @@
 """Acting on what the owner does with a relay's card.
 
-Answers and dismissals are saved, and carried to the relay for as long as that takes. A tap runs
-the owner's handler, if the relay still lists the event.
+Answers and dismissals are saved, and sent to the relay with retries until they arrive. A tap runs
+the `on_tap` command from push.toml, if the relay still lists the event.
 """
 
 import asyncio
@@ -30,7 +30,9 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-UNSENT_ANSWER_SECONDS = 30.0  # short, because the owner believes that the answer was sent
+# How soon a card warns that an answer is unsent. It is short, because the owner believes that the
+# answer was sent.
+UNSENT_ANSWER_SECONDS = 30.0
 FAILURE_CARD_SECONDS = 60
 
 
@@ -44,7 +46,7 @@ class Responder:
         health: Health,
         config: Config,
     ) -> None:
-        self.features: frozenset[str] | None = None  # the relay's, once they are known
+        self.features: frozenset[str] | None = None  # the relay's features; None until known
         self._enrolment = enrolment
         self._relay = relay
         self._vault = vault
@@ -55,10 +57,10 @@ class Responder:
         self._woken = asyncio.Event()
 
     async def take(self, notice: "Notice") -> None:
-        """Act on one notice from the broker. The caller saves the state afterwards."""
+        """Act on the broker's report of a tap, answer or closing. The caller saves the state."""
         context = CardContext.decode(text) if (text := notice.get("context")) else None
         if notice["notice"] == "invoked" and notice["index"] is None:
-            # Not in the background: the dismissal that follows a tap takes the event off the feed.
+            # Wait for the tap's lookup: the dismissal that follows takes the event off the feed.
             await self._follow_tap(notice, context)
         elif not context or context.installation_id != self._enrolment.installation_id:
             return  # not the relay's card, or one from before push was disabled
@@ -116,14 +118,14 @@ class Responder:
             event = await self._look_up(tap["tag"], after=context.cursor - 1 if context else 0)
             await _run_handler(self._config.on_tap, event, tap["activation_token"])
         except Trouble as trouble:
-            # The tap closed the card, so silence would look like success.
+            # The tap closed the card, so without an error card it would seem to have worked.
             log.warning("a tap opened nothing: %s", trouble)
             fields: Emit = {"private": False, "ttl": FAILURE_CARD_SECONDS}
             summary = _("Could not open that notification")
             self._presenter.post(new_card("tap", summary, str(trouble), fields))
 
     async def _look_up(self, tag: str | None, after: int) -> CheckedEvent:
-        """The event of a card, if it is still the owner's to open."""
+        """Fetch a card's event from the relay. Raises `Trouble` if it may no longer be opened."""
         enrolment, nonce = self._enrolment, self._enrolment.nonce
         if enrolment.is_active_with(nonce):
             page = await self._relay.page(enrolment, after, api.LARGEST_PAGE_EVENTS)
@@ -153,7 +155,8 @@ def _answer_in(notice: "Notice", context: CardContext) -> QueuedAnswer | None:
 async def _run_handler(
     command: list[str], event: CheckedEvent, activation_token: str | None
 ) -> None:
-    # Only in the environment, where no value can become an option or a command.
+    # Pass the event's details only in the environment, where none can become an option or a
+    # command.
     given = {
         "K230_PUSH_KIND": event.kind,
         "K230_PUSH_EVENT_ID": event.event_id,

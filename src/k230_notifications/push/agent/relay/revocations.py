@@ -18,8 +18,8 @@ log = logging.getLogger(__name__)
 
 class Revoker:
     def __init__(self, vault: Vault) -> None:
-        self.problems: dict[str, str] = {}  # by installation id
-        self.is_trying = True  # False once each is sent, or refused for good
+        self.problems: dict[str, str] = {}  # why each revocation failed, by installation id
+        self.is_trying = True  # False once every revocation is sent, or refused for good
         self._vault = vault
         self._retry = Retry(FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS)
         self._woken = asyncio.Event()
@@ -48,7 +48,8 @@ class Revoker:
         if revocation.distributor:
             from ..unifiedpush.connector import unregister
 
-            with contextlib.suppress(Trouble):  # harmless: no key is left to read its messages
+            # A failure is harmless: the key that decrypts this endpoint's messages is erased.
+            with contextlib.suppress(Trouble):
                 await unregister(revocation.distributor, revocation.transport_token)
         try:
             if revocation.reached_relay:

@@ -1,7 +1,8 @@
-"""The ways in which the relay's encrypted hints reach the device.
+"""Transports: the ways in which the relay's hints (encrypted "there is news" messages) arrive.
 
-Each gives the `RelayLink` an endpoint to register, and then the messages sent to it. The third
-way, through another program, is in `unifiedpush/connector.py`.
+A transport gives `RelayLink` an endpoint (the address to register with the relay), and then each
+message sent there. This module has the direct and ntfy transports. The third, through a UnifiedPush
+distributor, is in `unifiedpush/connector.py`.
 """
 
 from collections.abc import AsyncGenerator, Callable
@@ -33,10 +34,11 @@ class Transport(Protocol):
 
 
 def push_service(config: Config, capabilities: Capabilities) -> NtfyAddress | None:
-    """The ntfy server for hints, or None to have them directly from the relay."""
+    """Return the ntfy server to receive hints through, or None to get them from the relay."""
     if capabilities.push_service:
         return config.push_service or NtfyAddress(capabilities.push_service)
-    # A server that is named for the distributor's sake may be one that the relay cannot reach.
+    # With `distributor = true`, `push_service` may be set only for the apps, and the relay may be
+    # unable to reach that server. So the direct connection is preferred then too.
     if capabilities.is_direct and (config.distributor or not config.push_service):
         return None
     if config.push_service:
@@ -49,7 +51,7 @@ def push_service(config: Config, capabilities: Capabilities) -> NtfyAddress | No
 
 
 def direct(relay: Relay, installation_id: str, receiver: Receiver, silence: float) -> Transport:
-    """Hints over a response that the relay keeps open."""
+    """Return a transport that receives hints over an HTTP response that the relay keeps open."""
 
     async def receive(message: bytes | None) -> None:
         if message is None:
@@ -70,7 +72,7 @@ def through_ntfy(
     silence: float,
     wants_replay: Callable[[], bool],
 ) -> Transport:
-    """Hints over a secret topic."""
+    """Return a transport that receives hints on an ntfy topic derived from `secret`."""
     topic = ntfy.secret_topic(service, secret)
 
     async def receive(lines: list[ntfy.Line]) -> None:

@@ -1,1 +1,1 @@
-"""Following ntfy topics. A plain one is shown under its own name, as an unverified source."""
+"""Following ntfy topics. A topic from push.toml is shown by its name, as an unverified source."""

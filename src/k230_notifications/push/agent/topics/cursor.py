@@ -10,27 +10,30 @@ from ..state.bookmarks import Bookmark
 
 
 class News(NamedTuple):
-    """What one batch of a stream's lines brought."""
+    """The new messages, and possible losses, found in one batch of a stream's lines."""
 
-    topics: list[Topic]  # all that the stream follows
-    lines: list[tuple[Topic, Line]]  # those not seen before
-    lapsed: list[Topic]  # the server may have dropped messages of these
-    opened_at: int  # a line from before this is replayed
+    topics: list[Topic]  # every topic that the stream follows
+    lines: list[tuple[Topic, Line]]  # the lines not seen before, each with its topic
+    lapsed: list[Topic]  # topics whose messages the server may have dropped before they were read
+    opened_at: int  # when the connection opened; an older line is a replay from the cache
     now: int
     has_more: bool
-    backlog: Backlog  # the connection's
+    backlog: Backlog  # chooses which replayed cards alert; shared by the connection's batches
 
 
 class TopicCursor:
-    """One connection's progress. It moves copies of the bookmarks, which the caller saves."""
+    """Tracks what one connection has read, in copies of the bookmarks that the caller saves."""
 
     def __init__(self, topics: list[Topic], bookmarks: dict[str, Bookmark]) -> None:
         self._topics = {topic.id: topic for topic in topics}
         urls = [topic.address.url for topic in topics]
         self.bookmarks = {url: copy.deepcopy(bookmarks[url]) for url in urls if url in bookmarks}
         self.since = min((each.since for each in self.bookmarks.values()), default=None)
-        self._wanted_from: dict[str, int] = {}  # by URL; the shared replay may start earlier
-        self._expected: dict[str, Bookmark] = {}  # by the id of a message that must be replayed
+        # The time from which each topic's messages are wanted, by URL. One replay serves all the
+        # topics, so it may start earlier.
+        self._wanted_from: dict[str, int] = {}
+        # Bookmarks, by the id of a cached message that the replay should include.
+        self._expected: dict[str, Bookmark] = {}
         self._opened_at = self._now = 0
         self._backlog = Backlog()
 
@@ -41,7 +44,7 @@ class TopicCursor:
             self._expected.pop(line.id, None)
             if line.event == "open":
                 lapsed = self._open(line.time)
-            elif line.event == "keepalive":  # the first one comes after the replay
+            elif line.event == "keepalive":  # the first keepalive comes after the replay
                 lapsed = topics if self._has_lost_its_cache() else lapsed
                 for bookmark in self.bookmarks.values():
                     bookmark.heard_at = line.time
@@ -51,7 +54,7 @@ class TopicCursor:
         return News(topics, fresh, lapsed, self._opened_at, self._now, has_more, self._backlog)
 
     def _open(self, now: int) -> list[Topic]:
-        """Returns the topics that were not followed for longer than the server keeps messages."""
+        """Start the connection. Returns the topics unread for longer than the server caches."""
         self._opened_at, lapsed = now, []
         for topic in self._topics.values():
             # A topic that was never followed starts from now.
@@ -64,14 +67,14 @@ class TopicCursor:
         return lapsed
 
     def _has_lost_its_cache(self) -> bool:
-        """Whether the replay lacked a message that it should have had. Ask once it is over."""
+        """Whether the replay lacked a message that should be cached. Call after the replay."""
         missing, self._expected = self._expected, {}
         for bookmark in missing.values():
             bookmark.cached_id = None
         return bool(missing)
 
     def _take(self, topic: Topic, line: Line) -> bool:
-        """Whether the line is new."""
+        """Return whether the line is new and, if it is, record it in the bookmarks."""
         url = topic.address.url
         if url not in self._wanted_from or line.id in self.bookmarks[url].seen:
             return False

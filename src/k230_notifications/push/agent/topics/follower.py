@@ -14,7 +14,8 @@ from ..net.trouble import Trouble
 from ..state.vault import Vault
 from .cursor import News, TopicCursor
 
-HEARD_SAVE_SECONDS = 3600  # keepalives alone are saved only this often, to spare the flash
+# The least time between saves when only keepalives arrive, to reduce wear on the flash.
+HEARD_SAVE_SECONDS = 3600
 
 
 def by_server(topics: list[Topic]) -> list[list[Topic]]:
@@ -53,7 +54,7 @@ class Follower:
     async def run(self) -> None:
         with contextlib.suppress(ntfy.TopicRefused):
             await self._stream.run()
-        # One topic that is refused must not silence the others.
+        # The server refused one of the topics. Follow each separately, so that the others work.
         self._singles = [
             Follower([topic], self._deliver, self._vault, self._health, self._silence, self._peer)
             for topic in self._topics

@@ -33,14 +33,17 @@ def changes_of(news: News) -> list[Change]:
 
 
 def _tag_of(topic: Topic, line: Line) -> str:
-    """The tag of a message's card. An update names it by its sequence, or else by its id."""
+    """Return the tag of a message's card, from its ntfy sequence id or else its message id.
+
+    An update gives one of those ids as its sequence id, and so gets the same tag.
+    """
     return _digest(topic, line.sequence_id or line.id)
 
 
 def _card_of(topic: Topic, line: Line, age: float) -> "Emit":
     text, links = line.content.decode(errors="replace").strip(), [*line.links[: api.LINKS]]
     if line.is_markdown:
-        from ...markdown import plain  # megabytes that most devices never need
+        from ...markdown import plain  # imported late: it takes megabytes, and is seldom needed
 
         text, found = plain(text, api.LINKS - len(links))
         links += [(each["url"], each["label"]) for each in found]
@@ -72,11 +75,12 @@ def _card_about_gap(topics: list[Topic], time: int) -> "Emit":
 
 
 def _split(title: str, text: str) -> tuple[str, str]:
-    """The summary and the body."""
+    """Return a card's summary and body. Without a title, the text's first line is the summary."""
     if title.strip():
         return title, text
     first, _newline, rest = text.partition("\n")
-    if len(first.encode()) > SUMMARY_BYTES // 2:  # escaping may double it, and it would be cut
+    # Escaping may double the line's size, and the summary would be cut, so keep it in the body too.
+    if len(first.encode()) > SUMMARY_BYTES // 2:
         return first, text
     return first.strip() or _("New message"), rest.strip()
 

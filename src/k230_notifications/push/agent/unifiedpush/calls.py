@@ -1,4 +1,4 @@
-"""What both ends of UnifiedPush share: its names, its form of call, and a place on the bus."""
+"""D-Bus code that the connector and distributor share: names, calls, and owning a bus name."""
 
 import asyncio
 import contextlib
@@ -13,13 +13,13 @@ from ....base.language import _
 from ....base.tasks import Retry
 from ..net.trouble import FIRST_WAIT_SECONDS, Trouble
 
-DISTRIBUTORS = "org.unifiedpush.Distributor."  # each one's name on the bus starts with this
-# The path and the interface of each end.
+DISTRIBUTORS = "org.unifiedpush.Distributor."  # the prefix of every distributor's bus name
+# The object path and the interface of a distributor, and of a connector.
 DISTRIBUTOR = "/org/unifiedpush/Distributor", "org.unifiedpush.Distributor2"
 CONNECTOR = "/org/unifiedpush/Connector", "org.unifiedpush.Connector2"
 
 PATIENCE_SECONDS = 25.0  # D-Bus's usual time for a reply
-BUS_WAIT_SECONDS = 5.0  # the longest back-off; short, because the bus is local
+BUS_WAIT_SECONDS = 5.0  # the longest wait before reconnecting; short, because the bus is local
 
 
 def new_call(name: str, end: tuple[str, str], member: str, **fields: str | bytes) -> Message:
@@ -42,7 +42,7 @@ def fields_in(message: Message) -> dict[str, Any]:
 
 
 async def tell(bus: MessageBus, call: Message) -> None:
-    """Make a call that has no reply. The bus has passed it on when this returns."""
+    """Make a call that expects no reply, and return once the bus has forwarded it."""
     call.flags = MessageFlag.NO_REPLY_EXPECTED
     bus.send(call).add_done_callback(lambda sent: sent.cancelled() or sent.exception())
     await session.call(bus, session.bus_call("GetId"))
@@ -66,7 +66,7 @@ async def serve(
     work: Callable[[MessageBus], Coroutine[None, None, NoReturn]],
     failed: Callable[[Trouble], None],
 ) -> NoReturn:
-    """Own a name, through restarts of the bus. `work` runs for as long as each connection lasts."""
+    """Own a bus name, reconnecting if the bus restarts. `work` runs during each connection."""
     retry = Retry(FIRST_WAIT_SECONDS, BUS_WAIT_SECONDS)
     while True:
         try:

@@ -16,7 +16,7 @@ from . import calls
 from .calls import CONNECTOR, DISTRIBUTOR, DISTRIBUTORS
 
 SERVICE = "org.k230.PushAgent"
-ENDPOINT_SECONDS = 120.0  # the distributor has to ask its server
+ENDPOINT_SECONDS = 120.0  # the wait for an endpoint, which the distributor gets from its server
 
 _BUS = session.DRIVER[0]
 _ENDPOINT = re.compile(r"(?=.{1,1000}$)https?://[!-~]+")
@@ -30,7 +30,7 @@ _REFUSALS = {
 
 
 class Connector:
-    """Stays registered with one distributor, through restarts of it and of the bus."""
+    """Stays registered with one distributor, even when the distributor or the bus restarts."""
 
     def __init__(self, distributor: str, token: str, vapid_key: str, receiver: Receiver) -> None:
         self._distributor = distributor
@@ -90,9 +90,9 @@ class Connector:
             self._owner_changed(new_owner=message.body[2])
         is_known = message.member in ("Message", "NewEndpoint", "Unregistered")
         if not (is_known and calls.is_call_to(CONNECTOR, message)):
-            return None  # the library says that there is no such method
+            return None  # dbus-fast then replies that there is no such method
         fields = calls.fields_in(message)
-        # Only the distributor was told the token. The specification has any other call ignored.
+        # Only the distributor knows the token. The specification says to ignore calls without it.
         reply = (
             self._obey(str(message.member), fields) if fields.get("token") == self._token else {}
         )
@@ -103,11 +103,11 @@ class Connector:
             case "Message", {"message": bytes() | bytearray() as content}:
                 self._receiver.received(bytes(content))
                 if isinstance(fields.get("id"), str):
-                    return {"id": fields["id"]}  # which acknowledges it
+                    return {"id": fields["id"]}  # returning the id acknowledges the message
             case "NewEndpoint", {"endpoint": str(url)} if _ENDPOINT.fullmatch(url):
                 self._has_endpoint.set()
                 self._receiver.connected(url)
-            case "NewEndpoint", {"endpoint": ""}:  # KUnifiedPush, as it changes its server
+            case "NewEndpoint", {"endpoint": ""}:  # KUnifiedPush sends this while changing server
                 self._receiver.disconnected(_no_endpoint(self._distributor))
             case "Unregistered", _:
                 text = _("the distributor {name} ended the registration")

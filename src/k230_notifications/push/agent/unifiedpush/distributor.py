@@ -1,11 +1,13 @@
-"""Push for the device's apps, so that none of them has to stay running.
+"""A UnifiedPush distributor: it receives push for the device's apps, so they need not run.
 
-Each registration gets a secret topic on the owner's ntfy server, and one connection follows them
-all. A message is saved in its app's queue in the same write that moves the topic's bookmark, and
-leaves the queue when the app has answered the call that carries it. So each message arrives at
-least once, as the bytes that were posted: only the app can decrypt them.
+Each registration gets a secret topic on the owner's ntfy server, and one connection follows all the
+topics. A message is saved in its app's queue in the same write that advances the topic's bookmark
+(its read position), and leaves the queue when the app has answered the D-Bus call that carries it.
+So each message arrives at least once. Messages are passed on unchanged: only the app can decrypt
+them.
 
-Each app has a courier of its own, so an app that hangs or cannot be started delays no other.
+Each app has its own delivery task, an `AppCourier`, so an app that hangs or cannot be started
+delays no other.
 """
 
 import asyncio
@@ -37,11 +39,12 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 NAME = calls.DISTRIBUTORS + "k230"
-CATEGORY = "unifiedpush"  # of the cards about apps
+CATEGORY = "unifiedpush"  # the category of the cards about apps
 MOST_APPS = 32
-WAITING_MESSAGES = 500  # for one app; at most 2 MB
-FIELD_BYTES = 100  # of a token and of a description, by the specification
-FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 1.0, 3600.0  # each try may start the app
+WAITING_MESSAGES = 500  # the limit on one app's queue, which then holds at most 2 MB
+FIELD_BYTES = 100  # the specification's size limit for a token and for a description
+# The back-off between tries to deliver to an app. It is long, because each try may start the app.
+FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 1.0, 3600.0
 
 # KDE's connector looks here to learn which version a distributor speaks.
 _INTROSPECTABLE = DISTRIBUTOR[0], "org.freedesktop.DBus.Introspectable"
@@ -94,7 +97,7 @@ class Distributor:
         return None
 
     def _register(self, fields: dict[str, Any]) -> str | None:
-        """Register an app, or return the reason why not. Its courier sends the endpoint."""
+        """Register an app, or return the reason for refusing. `AppCourier` sends the endpoint."""
         if not (app := _app_in(fields)):
             return "INTERNAL_ERROR"
         if (known := self._apps.get(app.token)) and not known.is_removed:
@@ -157,7 +160,8 @@ class Distributor:
     async def _queue(self, news: News) -> None:
         for topic in news.topics:
             await self._couriers[topic].wait_for_room()
-            # Only now, because ntfy may refuse a message for a topic that nobody follows.
+            # Give the app its endpoint only now that the stream is open, because ntfy may refuse a
+            # message for a topic that nobody follows.
             self._couriers[topic].offer_endpoint(ntfy.endpoint_of(topic.address))
         lossy = {topic.name for topic in news.lapsed}
         for topic, line in news.lines:
@@ -172,7 +176,7 @@ class Distributor:
 
 
 class AppCourier:
-    """Brings one app its endpoint and its messages, in order. The bus starts the app if it must."""
+    """Delivers one app's endpoint and messages, in order. D-Bus starts the app if necessary."""
 
     def __init__(self, app: RegisteredApp, vault: Vault) -> None:
         self._app = app
@@ -231,7 +235,7 @@ class AppCourier:
             if self._is_failing:
                 log.info("%s is not taking its messages; %d wait", app.service, len(app.messages))
                 return
-            if app.messages[0] is message:  # unless it was dropped meanwhile
+            if app.messages[0] is message:  # a full queue may have dropped the message meanwhile
                 del app.messages[0]
 
     async def _hand_over(self, bus: MessageBus, message_id: str, content: bytes) -> bool:
@@ -248,9 +252,10 @@ def _call_to(app: RegisteredApp, member: str, **fields: str | bytes) -> Message:
 
 
 def _is_apps_verdict(error: Message | None) -> bool:
-    """Whether the app saw the message and refused it, so that trying again would block the rest.
+    """Whether the error is the app's own refusal of a message, which is then not retried.
 
-    An app that is still starting answers that it has no such object or method.
+    Retrying a refused message would block the rest of the queue. "No such object or method" is not
+    a refusal, because an app that is still starting answers that way.
     """
     if error is None or error.sender == session.DRIVER[0]:
         return False
@@ -261,7 +266,7 @@ def _app_in(fields: dict[str, Any]) -> RegisteredApp | None:
     match {"description": ""} | fields:
         case {"service": str(service), "token": str(token), "description": str(description)} if (
             is_bus_name_valid(service)
-            and not service.startswith(":")  # such a name ends with its connection
+            and not service.startswith(":")  # a unique name lasts only as long as its connection
             and 0 < len(token.encode()) <= FIELD_BYTES
         ):
             return RegisteredApp(service, token, description[:FIELD_BYTES])
