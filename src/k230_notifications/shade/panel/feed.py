@@ -1,8 +1,8 @@
-"""The scrolling list of rows in the open shade.
+"""The feed: the scrolling list of rows in the open shade.
 
-Only the rows in view, and one on either side, are laid out and keep their pixels. When the rows
-change, those that stay slide to their new places, and for a moment a tap on a place whose row has
-changed is ignored: it was aimed at what was there before.
+Only the rows in view, and one on either side, are laid out and keep their cached pixels. When the
+list changes, the remaining rows slide to their new places. For a moment afterwards, a tap where the
+row has changed is ignored, because the tap was aimed at the row that was there before.
 """
 
 import math
@@ -23,8 +23,9 @@ from ..render.sketch import Sketch
 
 FASTEST_FLING = 9000  # pixels a second
 REACTION_SECONDS = 0.3  # a tap this soon after a row moved was aimed at what was there before
-TEXT_HEIGHT, TEXT_MARGIN = 200, 30  # the part of a card that holds its first lines
-_END = "end"  # blank room after the last row, so that a toast need not cover it
+# A row's first lines of text lie in its top TEXT_HEIGHT, less TEXT_MARGIN above and below.
+TEXT_HEIGHT, TEXT_MARGIN = 200, 30
+_END = "end"  # the key of a blank row at the end, so that a toast need not cover the last row
 
 
 class Feed:
@@ -44,14 +45,14 @@ class Feed:
         self._density = surface.screen.density
         self._coast = Motion(surface, self._coasted)
         self._coasted_to = 0.0
-        # After a change, rows slide to their places from this far away.
+        # By row key: the vertical distance from which the row slides to its place after a change.
         self._shifts: dict[str, float] = {}
         self._shifting = Motion(surface, moved)
         self._before: list[tuple[str, Box]] = []
         self._changed_at = 0.0
 
     def lay_out(self, area: Box, cards: Cards) -> None:
-        """Take a new place. Of the rows, only a placeholder depends on the feed's height."""
+        """Move or resize the feed. If only the height changes, only placeholders are redone."""
         self._sketches = {
             key: sketch
             for key, sketch in self._sketches.items()
@@ -96,7 +97,7 @@ class Feed:
 
     @property
     def is_settling(self) -> bool:
-        """Whether rows are moving, or have moved so lately that a tap may be ignored."""
+        """Whether rows are moving, or moved so recently that a tap may be ignored."""
         is_recent = time.monotonic() - self._changed_at <= REACTION_SECONDS
         return is_recent or self.coasting or self._shifting.running
 
@@ -116,7 +117,7 @@ class Feed:
         self._coast.stop()
 
     def slide_away(self, key: str) -> None:
-        """Slide a swiped card off the screen. It is drawn until then, though its row has gone."""
+        """Slide a swiped card off the screen, still drawing it after its row has been removed."""
         if box := dict(self._boxes()).get(key):
             self._leaving = self.sketch(key), box
             self._exit.jump(self.swipe.value)
@@ -142,7 +143,7 @@ class Feed:
                     yield target._replace(box=visible)
 
     def legible_rows(self) -> Iterator[Row]:
-        """The rows whose text is in view, and not only an edge."""
+        """Yield the rows whose first lines of text are in view, not just an edge of the row."""
         for key, box in self._boxes():
             text = box._replace(height=min(box.height, TEXT_HEIGHT)).inset(0, TEXT_MARGIN)
             if text.within(self.area).height >= min(text.height, self.area.height) - 1:
@@ -168,7 +169,7 @@ class Feed:
         defer(self._look_ahead)
 
     def _look_ahead(self) -> None:
-        """Paint the next rows now, so that the frame that first shows one is not late."""
+        """Paint the rows just out of view in advance, so that scrolling to them delays no frame."""
         ahead = [key for key in self.viewport.just_out_of_view() if key != _END]
         for key in self._sketches.keys() - ahead - dict(self.viewport.placed()).keys():
             self._sketches[key].drop_pixels()

@@ -14,7 +14,7 @@ _NEVER_REPEATED = (*_ENTER, "escape")
 
 
 class PanelKeys:
-    """Sends keys to the text field if one is open, and otherwise moves a focus among targets."""
+    """Sends keys to the open text field. With no field open, keys move the focus and act on it."""
 
     def __init__(
         self, panel: Panel, touched: Callable[[], None], typed: Callable[[], None]
@@ -110,7 +110,7 @@ class PanelKeys:
     def _step(self, focus: Intent | None, direction: int, *, or_back: bool = False) -> None:
         """Move the focus to the next row that has a target, passing over headings.
 
-        With no focus yet, it starts at the first row in view.
+        If the focus is not on a row in view, the search starts at the first row in view.
         """
         feed, keys = self._feed, list(self._feed.rows)
         in_view = [key for key, _ in feed.viewport.placed() if key in feed.rows]

@@ -1,6 +1,6 @@
-"""The shade from its opening to its closing: it joins the pages to a window and to other programs.
+"""One opening of the shade: connects the pages to a window and to other programs.
 
-The pages outlast the window, which is made anew when the outputs change.
+When the outputs change, the window is created again, but the pages keep their state.
 """
 
 from collections.abc import Callable
@@ -37,7 +37,8 @@ from .window import Panel
 if TYPE_CHECKING:
     from ...wire.operations import Call
 
-FIRST_STATE_SECONDS = 0.2  # the window waits this long for the cards, so as not to open empty
+# The window waits up to this long for the broker's cards, so that it does not open empty.
+FIRST_STATE_SECONDS = 0.2
 TOAST_SECONDS = 6.0
 
 
@@ -92,7 +93,7 @@ class OpenShade:
             self.panel = None
 
     def end(self) -> None:
-        """Close for good. This commits whatever the toast could still have undone."""
+        """Close the shade, and commit any change that the toast could still have undone."""
         self._ended = True
         self._finish_composing()
         del self._stack.pages[1:]
@@ -112,7 +113,7 @@ class OpenShade:
         rang_before = {row.key for row in self._ringing_rows()}
         self._stack.heard(state)
         if any(row.key not in rang_before for row in self._ringing_rows()):
-            self._stack.menu = None  # it would cover the ring's buttons
+            self._stack.menu = None  # a menu would cover the ringing card's buttons
         self._show_wanted_card()
         if self.panel:
             self.panel.refresh(expected=False)
@@ -187,7 +188,7 @@ class OpenShade:
         defer(self._catch_up)
 
     def close(self) -> None:
-        if not self._ended:  # a late answer must not close the shade that opened since
+        if not self._ended:  # a late reply must not close a shade that was opened afterwards
             self._close()
 
     @cached_property
@@ -207,8 +208,9 @@ class OpenShade:
     def _follow_typing(self) -> None:
         """Show the on-screen keyboard while a field is open.
 
-        It is hidden again only if the window shrank for it. Otherwise it was already up when the
-        field opened, and the app beneath still needs it.
+        When the field closes, the keyboard is hidden only if the window had shrunk to make room for
+        it. Otherwise the keyboard was already up when the field opened, and the app beneath still
+        needs it.
         """
         if not self.panel:
             return
@@ -237,7 +239,7 @@ class OpenShade:
         self._typed()
 
     def _ringing_rows(self) -> list[Row]:
-        """Ringing cards go above the rows of every page, so that an alarm's Stop is in view."""
+        """Return the ringing cards, which top every page so that an alarm's Stop is in view."""
         return [*self._home.cards.ringing_rows()] if self._stack.state else []
 
     def _show_wanted_card(self) -> None:

@@ -1,7 +1,7 @@
 """What fingers and the pointer do in the open shade.
 
-`input/` recognises a tap, a long press or a drag. This module decides what it does to the target
-or the card under the finger.
+`input/` recognises a tap, a long press or a drag. This module decides what that gesture does to the
+target or the card under the finger.
 """
 
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from ..model.intents import Intent, Target, Verb
 from ..model.rows import CardRow
 from .window import Panel
 
-WHEEL_GAIN = 7.5  # so that one notch of a wheel, 15 units, scrolls about one card
+WHEEL_GAIN = 7.5  # the scroll distance per wheel unit: one notch, 15 units, scrolls about one card
 
 
 class PanelTouch(Touchable):
@@ -35,7 +35,7 @@ class PanelTouch(Touchable):
             panel.pointed_y = gesture.y
         over_feed = panel.is_over_feed(*point)
         if over_feed and (feed.coasting or feed.has_just_moved(*point)):
-            feed.halt()  # this finger is not aiming at what is now under it
+            feed.halt()  # the rows have moved, so this touch was not aimed at the row under it
             return
         row = feed.row_at(*point) if over_feed else None
         self._card = row if isinstance(row, CardRow) and not row.quoted else None
@@ -55,8 +55,8 @@ class PanelTouch(Touchable):
     def held(self, gesture: Gesture) -> bool:
         """Open the target's menu, if it has one.
 
-        A card's button has none, so a long press there is just a slow tap. A right click there
-        opens the menu of the card beneath.
+        A card's button has no menu, so a long press on the button is just a slow tap. A right click
+        on the button opens the card's menu.
         """
         intent = self._target.held if self._target else None
         if self._target and gesture.secondary and not intent:

@@ -1,16 +1,18 @@
-"""The open shade's window: a header, a scrolling feed of rows and a footer, under any menu.
+"""The open shade's window: a header, a feed (the scrolling list of rows), a footer and any menu.
 
 How a change reaches the screen:
 
 1. Whoever changes a page calls `refresh`. That only marks the window as outdated, and asks the
    compositor for a frame. So a burst of changes costs one layout, and a dark screen costs none.
 2. Just before the frame, `_catch_up` asks the page in view for its rows and buttons. Rows are
-   plain values, and only one that differs from last time is laid out again, as a `Sketch`.
+   plain values, and only a row that has changed is laid out again. The result is a
+   `Sketch`: a list of drawing steps and touch targets.
 3. `_draw` copies each sketch's cached pixels into the damaged part of the buffer. Scrolling
    therefore shapes no text, which is what lets one slow core keep up.
 
-Rows hold still under a finger. They also wait for a moment after it lifts, unless the person caused
-the change. A card counts as read once it is in view in two frames that were really shown.
+The rows are not updated while a finger is down. They also wait for a moment after the finger lifts,
+unless the person caused the change. A card counts as read once it has been in view in two frames
+that the compositor really showed.
 """
 
 import time
@@ -36,9 +38,9 @@ from ..render.cards import Cards
 from ..render.sketch import Sketch
 from .feed import Feed
 
-LINGER_SECONDS = 0.4  # rows wait this long after a finger lifts, as it may land again
+LINGER_SECONDS = 0.4  # rows stay frozen this long after a finger lifts, as it may touch again
 READ_SECONDS = 0.4  # a card is read if it is in view in two frames this far apart
-SETTLE_SECONDS = 0.05  # while rows move, what a screen reader is told is renewed this often
+SETTLE_SECONDS = 0.05  # while rows move, a screen reader's view is updated this often
 
 _Placed = tuple[Sketch, Box]
 
@@ -61,14 +63,15 @@ class Panel:
         self.stack, self.perform, self._ringing_rows = stack, perform, ringing_rows
         self.pressed: Box | None = None
         self.focus: Intent | None = None
-        self.pointed_y: float | None = None  # on a large screen, a menu opens here
+        # The y of the last touch or click; on a large screen, a menu opens there.
+        self.pointed_y: float | None = None
         self.layout = Layout(NOWHERE, NOWHERE, NOWHERE, NOWHERE)
         self._style, self._pictures, self._read, self._on_left = style, pictures, read, on_left
         self._fixed: list[_Placed] = []
         self._menu: _Placed | None = None
         self._made: dict[object, tuple[object, Sketch]] = {}
         self._menu_scroll = 0.0
-        self._page: Page | None = None  # whose rows the feed holds
+        self._page: Page | None = None  # the page whose rows the feed holds
         self._positions: dict[Page, dict[str, float]] = {}  # where each open page was scrolled to
         self._frozen = False  # a finger is down
         self._holds_back = False  # the page has newer rows than the feed
@@ -80,7 +83,8 @@ class Panel:
         surface.on_resize = lambda: self.refresh(expected=True)
         surface.before_frame = self._before_frame
         self.feed = Feed(surface, lambda: self.damage(self.feed.area))
-        self.reveal = Motion(surface, self.damage, 1)  # 0 is out of sight, and 1 is fully open
+        # How far the shade is open: 0 is hidden, and 1 is fully open.
+        self.reveal = Motion(surface, self.damage, 1)
         self._description = Description(
             _("Notifications"), place.screen.zoom, self._spoken, perform
         )
@@ -102,14 +106,14 @@ class Panel:
         self.reveal.jump(max(0, min(1, y / height)))
 
     def withdraw(self) -> None:
-        """Slide away and end. Touches reach the apps beneath at once."""
+        """Slide the window away, then destroy it. Touches reach the apps beneath at once."""
         self.surface.stop_listening()
         self.surface.take_input()
         self._description.end()
         self.reveal.settle(0, self.surface.destroy)
 
     def freeze(self) -> None:
-        """From now until `thaw`, nothing that the broker says moves a row."""
+        """Keep the rows as they are until `thaw`, whatever the broker sends."""
         self._frozen = True
 
     def thaw(self) -> None:
@@ -118,7 +122,7 @@ class Panel:
             self._lingering.start(LINGER_SECONDS)
 
     def refresh(self, *, expected: bool) -> None:
-        """Catch up at the next frame. `expected` says that the person caused the change."""
+        """Update the window at the next frame. `expected` means the person caused the change."""
         self._outdated, self._expected = True, expected or self._expected
         self.damage()
 
@@ -161,7 +165,10 @@ class Panel:
         self.refresh(expected=False)
 
     def is_outside(self, x: float, y: float) -> bool:
-        """Whether a tap here closes something: beside a menu or the shade, or on its handle."""
+        """Whether a point is outside the open menu, or else outside the shade or on its handle.
+
+        A tap at such a point closes the menu or the shade.
+        """
         if self._menu:
             return not self._menu[1].holds(x, y)
         sheet = self.layout.sheet
@@ -178,7 +185,7 @@ class Panel:
         return targets, self.focus
 
     def _report_read(self) -> None:
-        """Report the unread events that are in view now, and also were the last time."""
+        """Report as read the unread events that were in view both now and at the previous call."""
         is_clear = self.reveal.value == 1 and not self._menu
         rows = self.feed.legible_rows() if is_clear else ()
         before = self._unread_in_view
@@ -281,13 +288,16 @@ class Panel:
         return sketch, room._replace(y=y, height=sketch.height)
 
     def _sketch(self, make: Callable[..., Sketch], *values: object) -> Sketch:
-        """Lay out a fixed part, or reuse the last sketch and its pixels if nothing has changed."""
+        """Lay out a part that does not scroll, or reuse its last sketch if nothing has changed."""
         if make not in self._made or self._made[make][0] != values:
             self._made[make] = values, make(self._style, *values)
         return self._made[make][1]
 
     def _offset(self) -> tuple[float, float]:
-        """How far the shade is from fully open. On a phone it slides down, otherwise sideways."""
+        """Return the shade's (x, y) offset from its fully open position.
+
+        A shade that fills the screen's width slides vertically, and a narrower shade sideways.
+        """
         hidden, sheet = 1 - self.reveal.value, self.layout.sheet
         if sheet.width == self.surface.bounds.width:
             return 0, -round(hidden * sheet.height)
@@ -312,7 +322,7 @@ class Panel:
             self._menu[0].stamp(canvas, self._menu[1].x, self._menu[1].y)
         if self.pressed:
             (style / "pressed").fill(canvas, self.pressed)
-        if self.focus and not self.stack.page.field:  # the caret shows where keys go
+        if self.focus and not self.stack.page.field:  # a field has a caret, so needs no outline
             for target in self.targets():
                 if target.intent == self.focus:
                     (style / "focus").fill(canvas, target.box)

@@ -1,1 +1,1 @@
-"""Cards, rows and controls onto cairo."""
+"""Lays out banners, cards, rows and controls, and draws them with cairo."""

@@ -20,7 +20,9 @@ BODY_LINES, LAPTOP_BODY_LINES = 3, 5
 EXPANDED_SUMMARY_LINES = 6
 LINE_GAP = 3  # between paragraphs
 BUTTONS = 3
-KEYBOARD_HEIGHT = 240  # the board's in landscape, which a banner leaves uncovered
+# The height of the board's on-screen keyboard in landscape; a banner that is not expanded leaves
+# this much free.
+KEYBOARD_HEIGHT = 240
 CLOSE_WIDTH = 44
 COUNT_WIDTH = 70
 PROGRESS_HEIGHT = 26
@@ -35,12 +37,13 @@ class BannerPainter:
         self._style, self._screen, self._pictures = style, screen, pictures
         self._close_width = 0 if screen.handheld else CLOSE_WIDTH
         self._header_margin = style.scaled(COUNT_WIDTH) + self._close_width
-        # The box and the header are most of a banner's cost, and the same for a run of banners.
+        # The background and header take most of a banner's drawing time, and consecutive banners
+        # often share them, so they are cached.
         self._backdrop = lru_cache(2)(self._new_backdrop)
         self._header_height = lru_cache(8)(self._measure_header)
 
     def sketch(self, banner: Banner, more: int) -> Sketch:
-        """`more` counts the banners that wait behind this one."""
+        """Lay out a banner. `more` is the number of banners that wait behind it."""
         preview = banner.preview
         if preview["kind"] == "level" and preview["private"]:
             return self._bare_level(preview)
@@ -48,7 +51,8 @@ class BannerPainter:
         face.y += self._header_height(byline, preview["priority"])
         buttons = _buttons(preview)
         if not self._text(face, banner, buttons) and buttons:
-            # A button must never confirm what the owner could not read, such as a pairing code.
+            # The text was cut, so offer only to expand it. A button must never confirm what the
+            # owner could not read, such as a pairing code.
             label = _("Show all") if banner.expanded else _("Expand")
             buttons = [Button(label, Intent(Verb.EXPAND, preview["id"]), "down")]
         face.progress(preview["progress"])
@@ -65,7 +69,7 @@ class BannerPainter:
         return sketch
 
     def _text(self, face: Face, banner: Banner, buttons: list[Button]) -> bool:
-        """Lay out as much text as there is room for. True if it and the buttons all fit."""
+        """Lay out as much text as fits. Returns whether all the text and the buttons fit."""
         preview, expanded = banner
         lowest = self._screen.height - GUTTER
         lowest -= face.buttons_height(buttons) + UNDER_BUTTONS if buttons else PADDING
@@ -76,7 +80,7 @@ class BannerPainter:
             fitting = (bottom - face.y) // ((face.style / node).line_height + LINE_GAP)
             return int(max(1, min(most, fitting - spare)))
 
-        if preview["private"]:  # these are our own words, which wrap and are never cut
+        if preview["private"]:  # the text is ours, not a sender's, so it is never cut
             face.text(preview["summary"], "", lines=(0, 0))
             return face.y <= lowest
         most = EXPANDED_SUMMARY_LINES if expanded else 2 if buttons else 1
@@ -89,7 +93,7 @@ class BannerPainter:
         return not is_cut and not preview["body_cut"] and face.y <= lowest
 
     def _body(self, face: Face, body: str, lines: int) -> bool:
-        """Keep the body's line breaks within `lines` lines in all. Returns whether it is cut."""
+        """Add the body in at most `lines` lines, keeping line breaks. Returns whether it is cut."""
         style, width = face.style / "body", self.width - 2 * (GUTTER + PADDING)
         paragraphs = [one_line(each).strip() for each in body.split("\n") if each.strip()]
         while len(paragraphs) > 1:
@@ -99,12 +103,12 @@ class BannerPainter:
             face.y += LINE_GAP
             face.text("", paragraphs.pop(0), lines=(0, 0))
             lines -= used
-        # What remains runs on in the last lines, so that an ellipsis shows whatever does not fit.
+        # The remaining paragraphs are joined, so that an ellipsis marks any text that does not fit.
         face.y += LINE_GAP
         return face.text("", " · ".join(paragraphs), lines=(0, lines))
 
     def _bare_level(self, preview: Preview) -> Sketch:
-        """A bar and its number. A private level, such as the volume, says no more than that."""
+        """Lay out a private level display, such as the volume, as only a bar and a percentage."""
         style, percent = self._style / f"card.{preview['priority']}", preview["progress"] or 0
         name = _("{percent}%").format(percent=percent)
         number = (style / "summary").text(name, None)

@@ -9,8 +9,8 @@ from ..model.intents import Button, Target
 from .sketch import Sketch
 
 GLYPH = 32
-PADDING = 36  # the least that a button has beside its label, on both sides together
-LABEL_SPACE = 12  # the least above and below a label
+PADDING = 36  # the minimum space left and right of a label, both sides together
+LABEL_SPACE = 12  # the minimum space above a label, and below it
 
 
 def natural_width(style: Style, button: Button) -> float:
@@ -35,7 +35,7 @@ def flow_buttons(
     line: Box,
     margin: float = 7,
 ) -> float:
-    """Draw as many buttons to a line as fit, down from `line.y`. Returns where they end.
+    """Draw buttons down from `line.y`, as many to a line as fit. Returns their bottom edge.
 
     A button that is wider than a line has one to itself, and its label wraps.
     """
@@ -75,10 +75,10 @@ def text_and_button(
     button: Button | None,
     about: str = "",
 ) -> float:
-    """Draw text from the box's left edge, and a plain button at its right. Returns where they end.
+    """Draw text at the box's left and a plain button at its right. Returns their bottom edge.
 
-    Each paragraph has its style, its words and its most lines, or 0 for no limit. A button that
-    would squeeze the text goes beneath it. `about` tells a screen reader what the button acts on.
+    Each paragraph is a style, a text and a line limit (0 for none). A button that would squeeze the
+    text goes beneath the text. `about` tells a screen reader what the button acts on.
     """
     action = parent / "action.plain"
     width = min(box.width, natural_width(action, button)) if button else 0
@@ -111,7 +111,8 @@ def _lines(style: Style, buttons: Sequence[Button], line: Box) -> list[list[tupl
     for button in buttons:
         width = min(line.width, natural_width(style, button))
         room = line.width - sum(each for _, each in lines[-1]) if lines else 0
-        # A lone glyph, such as Back, is not worth a line, so the label beside it wraps instead.
+        # An icon-only button, such as Back, should not take a whole line, so the next button stays
+        # beside it and wraps its label.
         if room >= 2 * TARGET and [each.glyph_only for each, _ in lines[-1]] == [True]:
             width = min(width, room)
         if width > room:
@@ -121,7 +122,7 @@ def _lines(style: Style, buttons: Sequence[Button], line: Box) -> list[list[tupl
 
 
 def _spread(buttons: list[tuple[Button, float]], line: Box) -> list[tuple[Button, Box]]:
-    """Share out a line's spare width. Beside labels, a lone glyph stays square."""
+    """Share a line's spare width among its buttons. Icon-only ones stay square beside labels."""
     spare = line.width - sum(width for _, width in buttons)
     labelled = sum(not button.glyph_only for button, _ in buttons)
     x, placed = line.x, []
@@ -134,7 +135,7 @@ def _spread(buttons: list[tuple[Button, float]], line: Box) -> list[tuple[Button
 
 
 def _glyph_side(style: Style) -> int:
-    """A glyph grows half as fast as the text, so that it still fits a square button."""
+    """Return a glyph's size. It grows half as fast as the text, to still fit a square button."""
     return (GLYPH + style.scaled(GLYPH)) // 2
 
 

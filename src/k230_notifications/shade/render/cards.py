@@ -14,16 +14,16 @@ from ..model.rows import CardRow, EarlierRow, MediaRow
 from .face import PADDING, THUMBNAIL, Byline, Face
 from .sketch import Sketch
 
-SPACING = 12  # between cards
+SPACING = 12  # the vertical gap between cards
 CORNER = 44  # the header leaves this much room for a chevron
-COUNT = 56  # and this much for the number of a conversation's messages
+COUNT = 56  # the header's room for a conversation's message count
 PICTURE_HEIGHT = 320
 MESSAGES_SHOWN = 5  # a conversation shows only its latest messages until it is expanded
 MESSAGE_SPACING = 10
 
 
 class Cards:
-    """Lays cards out for one width and one density of pixels."""
+    """Lays out cards for one width and one pixel density."""
 
     def __init__(self, style: Style, width: float, pictures: Pictures, density: float) -> None:
         self.style, self.width = style, width
@@ -86,7 +86,7 @@ class Cards:
         return _finish(face, buttons, f"{track.player}: {track.title}", track.artist)
 
     def _text_and_picture(self, face: Face, row: CardRow) -> bool:
-        """The summary, then each message's body. Returns whether expanding would show more."""
+        """Add the summary, the bodies and the picture. Returns whether expanding shows more."""
         event, whole = row.newest, row.expanded
         is_file = (event["image"] or "").startswith("/")
         thumbnail = False if whole else self._image(event["image"], THUMBNAIL)
@@ -107,9 +107,9 @@ class Cards:
         return Face(self.style / f"card.{classes}", self.width, self._pictures, self._density)
 
     def _image(self, name: str | None, side: float, version: str = "") -> Any:
-        """A cairo image, or False if there is none.
+        """Return the named picture as a cairo image, or False if there is no usable picture.
 
-        It is None while it is being decoded, and the card then keeps room for it.
+        Returns None while the picture is being decoded, and the card then keeps room for it.
         """
         if not name:
             return False
@@ -131,7 +131,7 @@ def _presses(event: Card) -> list[Button]:
 
 
 def _card_buttons(row: CardRow) -> list[Button]:
-    """A conversation has the buttons of its newest message, and the latest links of all."""
+    """Return a card's buttons: those of its newest message, and the latest links of any message."""
     event, buttons = row.newest, []
     if row.error:
         buttons.append(Button(_("Retry"), Intent(Verb.RETRY, event["id"])))

@@ -1,4 +1,4 @@
-"""The look of all in the open shade that does not scroll: header, footer, toast and menu."""
+"""The look of the open shade's fixed parts: the header, the footer, the toast and the menu."""
 
 import math
 from typing import NamedTuple
@@ -14,13 +14,13 @@ from .buttons import GLYPH, draw_button, flow_buttons, text_and_button
 from .field import draw_field
 from .sketch import Sketch
 
-MARGIN = GUTTER + 14  # beside text that is not on a card
+MARGIN = GUTTER + 14  # the side margin of text that is not on a card
 FIELD_LINES = 4
 TWO_COLUMNS_WIDTH = 1000
 
 
 class FieldView(NamedTuple):
-    """A text field at one moment."""
+    """A snapshot of a text field's contents, for drawing."""
 
     label: str
     placeholder: str
@@ -30,12 +30,12 @@ class FieldView(NamedTuple):
 
 
 def button_line(width: float, y: float) -> Box:
-    """The place for a line of buttons. It reaches into the gutter, as each has its own margin."""
+    """Return the box for a line of buttons, widened to make up for the buttons' own margins."""
     return Box(GUTTER - 6, y, width - 2 * GUTTER + 12, TARGET)
 
 
 def glyph_in(style: Style, box: Box) -> Box:
-    """A glyph's place in the middle of a box. It grows half as fast as the text."""
+    """Return a glyph's box, centred in `box`. The glyph grows half as fast as the text."""
     side = (GLYPH + style.scaled(GLYPH)) // 2
     return box.inset((box.width - side) / 2, (box.height - side) / 2)
 
@@ -71,7 +71,7 @@ def title_header(shade: Style, width: float, title: str) -> Sketch:
 
 
 def button_footer(shade: Style, width: float, buttons: tuple[Button, ...]) -> Sketch:
-    """The page's buttons and the handle, where a thumb reaches."""
+    """Lay out the footer: the page's buttons, above the handle that closes the shade."""
     sketch = Sketch(width)
     bottom = flow_buttons(sketch, shade, "control", buttons, button_line(width, 10))
     sketch.height = bottom + HANDLE_HEIGHT
@@ -82,7 +82,7 @@ def button_footer(shade: Style, width: float, buttons: tuple[Button, ...]) -> Sk
 def field_footer(
     shade: Style, width: float, most_height: float, field: FieldView, submit: Button
 ) -> Sketch:
-    """The field between Back and its own button, which stay at its foot as it grows."""
+    """Lay out the text field between Back and `submit`. Both buttons stay at its bottom edge."""
     sketch, style, top = Sketch(width), shade / "field", 5
     if field.label:
         label = (shade / "recipient").text(field.label, width - 2 * MARGIN, lines=2).shrink()

@@ -17,11 +17,15 @@ ICON = 36
 THUMBNAIL = 104
 DOT = 14
 SHORTEST_NAME = 110  # the width below which a sender's name is not shortened
-LINE_BYTES = 200  # more than a line can show; shaping the rest would be wasted
+# Text is cut to this many bytes per line before shaping; no line can show that many.
+LINE_BYTES = 200
 
 
 class Byline(NamedTuple):
-    """Who a card is from. It shows the first it has of a file, icon, glyph and initial."""
+    """Who a card is from.
+
+    The card's icon is the first available of `icon_file`, `icon`, `glyph` and the name's initial.
+    """
 
     name: str
     unverified: bool = False
@@ -44,7 +48,7 @@ class Face:
         self._icon_side = max(style.scaled(ICON), (style / "source").line_height)
 
     def header(self, byline: Byline, age: str, reserved: float, *, unread: bool = False) -> None:
-        """The icon, the name and what follows it, leaving `reserved` free at the right."""
+        """Add the icon, name, badge and age, leaving a width of `reserved` free at the right."""
         sketch, side = self._sketch, self._icon_side
         self._icon(byline, Box(self._left, self.y, side, side))
         parts = self._header_parts(byline, age, reserved + (DOT + 12 if unread else 0))
@@ -60,7 +64,7 @@ class Face:
         self.y += parts[-1][2].bottom + 10
 
     def header_height(self, byline: Byline, age: str, reserved: float) -> float:
-        """How far `header` would move down."""
+        """Return the height that `header` would add."""
         return self._header_parts(byline, age, reserved)[-1][2].bottom + 10
 
     def text(
@@ -121,7 +125,7 @@ class Face:
             self.y = track.bottom + 2
 
     def remark(self, node: str, glyph: str, message: str) -> None:
-        """Add words of our own, such as an error, with a glyph to set them apart."""
+        """Add a message from the shade, such as an error, set apart by a glyph."""
         style = self.style / node
         side = style.scaled(28)
         text = style.label(message, self._width - side - 12)
@@ -136,7 +140,7 @@ class Face:
         self.y = self._flow(self._sketch, buttons)
 
     def buttons_height(self, buttons: list[Button]) -> float:
-        """How far `buttons` would move down."""
+        """Return the height that these buttons would add."""
         return self._flow(Sketch(self._sketch.width), buttons) - self.y
 
     def finish(self, padding: float) -> Sketch:
@@ -164,10 +168,11 @@ class Face:
     def _header_parts(
         self, byline: Byline, age: str, reserved: float
     ) -> list[tuple[str, Text, Box]]:
-        """Each part's node, text and box, where the first line is at 0.
+        """Return the style node, text and box of each header part. The first line is at y = 0.
 
-        No name can push "unverified" out of sight. A long name is shortened to make room for what
-        follows it, and where that would leave too little of the name, the rest takes a new line.
+        A long name must not push the "unverified" badge out of sight, so the name is shortened to
+        make room for the badge and the age. If too little of the name would remain, those two take
+        a new line instead.
         """
         style, side, gap = self.style, self._icon_side, self.style.scaled(8)
         words = {"badge": _("unverified") if byline.unverified else "", "age": age and f"· {age}"}
@@ -199,7 +204,7 @@ class Face:
         )
         asked = (pictures.get(name, side) for name in (byline.icon_file, byline.icon) if name)
         if picture := next((each for each in asked if not each.failed), None):
-            if picture.image:  # until it is decoded its place stays empty
+            if picture.image:  # the icon's place stays empty until the image is decoded
                 self._sketch.picture(picture.image, box, style)
         elif byline.glyph:
             self._sketch.glyph(byline.glyph, style, box.inset(2, 2))

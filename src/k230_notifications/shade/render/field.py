@@ -5,7 +5,7 @@ from ..model.geometry import TARGET, Box
 from ..model.intents import Intent, Target, Verb
 from .sketch import Sketch
 
-SIDE = 24  # between the field's edge and its text
+SIDE = 24  # the gap between the field's side and its text
 LEAST_ABOVE = 22
 
 
@@ -23,9 +23,9 @@ def draw_field(
 ) -> Box:
     """Draw a field down from `box.y`, and return the box that it took.
 
-    It grows to `most_lines`, and then scrolls to keep the caret in view. `composing` is what an
-    input method has not yet committed, and is shown underlined before the caret. A screen reader
-    calls the field by its `name`.
+    The field grows to `most_lines`, and then scrolls to keep the caret in view. `composing` is text
+    that an input method has not yet committed, and is shown underlined before the caret. `name` is
+    what a screen reader calls the field.
     """
     before, width = text[:caret] + composing, box.width - 2 * SIDE
     typed = style.text(before + text[caret:], width, lines=0)

@@ -1,4 +1,4 @@
-"""The shade's own symbols, as strokes on a grid of 24. They need no icon theme or SVG library."""
+"""The shade's own icons, as strokes on a 24 by 24 grid. They need no icon theme or SVG library."""
 
 from math import pi
 from typing import Any

@@ -10,10 +10,11 @@ from .cards import SPACING, Cards
 from .controls import MARGIN, button_line, glyph_in
 from .sketch import Sketch
 
-CELL_HEIGHT = 84  # less than a thumb's target, so that all the hours of a day fit one screen
+CELL_HEIGHT = 84  # a grid cell's height: below `TARGET`, so that all 24 hours fit on one screen
 TOGGLE_WIDTH, TOGGLE_HEIGHT = 84, 48
 HALO = 168
-MOST_LINES = 4  # of a title: enough for our own words at any size, but not for any sender's
+# A title's line limit: the shade's own titles fit at any text size, but a sender's may be cut.
+MOST_LINES = 4
 
 
 def sketch_row(cards: Cards, row: rows.Row, view_height: float) -> Sketch:
@@ -132,7 +133,7 @@ def _placeholder(shade: Style, width: float, view_height: float, row: rows.Place
         for part, line in (("summary", title), ("body", hint))
     ]
     needed = HALO + 30 + sum(text.height + 8 for text in texts)
-    # Two rows of buttons can follow, and should be in view too.
+    # Leave room for the two rows of buttons that can follow the placeholder.
     spare = view_height - needed - 2 * TARGET if row.roomy else 0
     sketch, halo = Sketch(width), Box((width - HALO) / 2, max(20, round(spare * 0.45)), HALO, HALO)
     sketch.box(style / "halo", halo)

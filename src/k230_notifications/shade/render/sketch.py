@@ -1,4 +1,4 @@
-"""Something laid out: what to draw, and where it can be touched."""
+"""A sketch is a laid-out part of the screen: what to draw, and where it can be touched."""
 
 import math
 from collections.abc import Callable
@@ -12,18 +12,18 @@ from ..model.geometry import Box
 from ..model.intents import Target
 from .glyphs import draw_glyph
 
-TALLEST_CACHED = 1500  # a taller sketch is drawn afresh, since its pixels could take megabytes
+TALLEST_CACHED = 1500  # a taller sketch is not cached, since its pixels could take megabytes
 
 
 class Sketch:
     """A list of drawing steps and touch targets, measured from its own top left corner.
 
-    Layout adds to it once. It can then be drawn any number of times, anywhere.
+    A sketch is built once, and can then be drawn any number of times, at any position.
     """
 
     def __init__(self, width: float, height: float = 0) -> None:
         self.width, self.height = width, height
-        self.targets: list[Target] = []  # a later one lies over an earlier one
+        self.targets: list[Target] = []  # later targets lie over earlier targets
         self._strokes: list[Callable[[Any], None]] = []
         self._painted: Any = None
 
@@ -56,14 +56,14 @@ class Sketch:
         self.targets += [target.moved(x, y) for target in other.targets]
 
     def underlay(self, other: "Sketch") -> None:
-        """Put another sketch beneath this one. Its cached pixels serve every sketch that does."""
+        """Put another sketch beneath this one. Many sketches can share its cached pixels."""
         self._strokes.insert(0, lambda canvas: other.stamp(canvas, 0, 0))
 
     def glyph(self, name: str, style: Style, box: Box) -> None:
         self._strokes.append(lambda canvas: draw_glyph(canvas, name, box, style.colour))
 
     def picture(self, image: Any, box: Box, style: Style, radius: float = 0) -> None:
-        """As large as fits, in the middle of the box. A symbolic icon takes the style's colour."""
+        """Add an image, scaled to fit and centred. A symbolic icon takes the style's colour."""
         self._strokes.append(lambda canvas: _draw_picture(canvas, image, box, style, radius))
 
     def draw(self, canvas: Any, x: float, y: float) -> None:
@@ -86,7 +86,7 @@ class Sketch:
         canvas.save()
         x, y = canvas.user_to_device(x, y)
         canvas.identity_matrix()
-        # At whole pixels cairo copies, where it would otherwise have to interpolate.
+        # Round to whole pixels, so that cairo can copy without interpolating.
         canvas.set_source_surface(self._painted, round(x), round(y))
         canvas.paint_with_alpha(alpha)
         canvas.restore()
