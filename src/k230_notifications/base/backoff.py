@@ -6,7 +6,8 @@ import os
 def wait_after(failures: int, first: float, longest: float) -> float:
     """Seconds to wait after that many failures in a row, counted from 1.
 
-    It is cut by up to half at random, so that clients that failed together return apart.
+    The wait is cut by up to half at random, so that clients that failed together retry at different
+    times.
     """
     doubled = first * 2.0 ** min(failures - 1, 64)
     return min(doubled, longest) * (1 - os.urandom(1)[0] / 510)

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from ..wire.operations import Call, Reply
 
 FIRST_WAIT_SECONDS = 0.1
-LONGEST_WAIT_SECONDS = 5.0  # short, because a try on a local socket costs almost nothing
-UNTRUSTED_WAIT_SECONDS = 300.0  # after `not-trusted`, which only the owner can mend
+LONGEST_WAIT_SECONDS = 5.0  # short, because connecting to a local socket costs almost nothing
+UNTRUSTED_WAIT_SECONDS = 300.0  # the wait after `not-trusted`, which only the owner can fix
 
 
 class BrokerLink:
@@ -27,7 +27,9 @@ class BrokerLink:
         self._insisting: set[Retry] = set()
 
     async def insist(self, call: Call[Reply]) -> Reply:
-        """Try for as long as that can help. Give an `emit` a key, to make that safe.
+        """Make a call, and retry while the failure is temporary.
+
+        Give an `emit` a key, so that a retry cannot create a second card.
 
         `not-saved` is raised at once, so that a full disk does not hold up the caller's next card.
         """

@@ -61,7 +61,7 @@ async def call(
 
 
 def bus_call(member: str, signature: str = "", *body: object) -> Message:
-    """Make a call to the bus itself, such as `bus_call("NameHasOwner", "s", name)`."""
+    """Build a message for the bus itself, such as `bus_call("NameHasOwner", "s", name)`."""
     return Message(*DRIVER, member, signature=signature, body=list(body))
 
 

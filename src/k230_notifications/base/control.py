@@ -128,7 +128,7 @@ def request_in(line: bytes) -> Fields:
 
 @contextlib.contextmanager
 def _address(path: Path) -> Iterator[str]:
-    """A short name for the socket, since its real path may not fit in the 107 bytes allowed."""
+    """Yield a short alias for a socket's path, which may exceed the 107 bytes allowed."""
     descriptor = os.open(path.parent, os.O_PATH | os.O_DIRECTORY)
     try:
         yield f"/proc/self/fd/{descriptor}/{path.name}"

@@ -23,7 +23,7 @@ class DesktopEntry(NamedTuple):
     icon: str | None  # a name, or an absolute path
     wm_class: str | None
     exec_line: str
-    folder: str | None  # to start it in
+    folder: str | None  # the program's working directory
     in_terminal: bool
 
     def command(self, url: str | None = None) -> list[str]:
@@ -31,7 +31,7 @@ class DesktopEntry(NamedTuple):
 
 
 def read_entry(path: str) -> DesktopEntry | None:
-    """Return None for a file that cannot be read, has no name, or is hidden."""
+    """Parse a `.desktop` file. None if it cannot be read, has no name, or is hidden."""
     try:
         if not stat.S_ISREG(os.stat(path).st_mode):  # opening a pipe would block
             return None
@@ -75,7 +75,7 @@ def exec_words(
     A `url` for which the line has no field code becomes the last word.
     """
     try:
-        # Unlike a shell, shlex would keep the backslash before these two.
+        # Unescape $ and ` first: unlike a shell, shlex would keep the backslash before them.
         written = shlex.split(re.sub(r"(\\\\)|\\([$`])", r"\1\2", exec_line))
     except ValueError:
         return []
@@ -88,7 +88,7 @@ def exec_words(
         expanded = _FIELD_CODE.sub(lambda code: values.get(code[1], ""), word)
         if word == "%i" and icon:
             words += ["--icon", icon]
-        elif expanded or not word:  # a code that stands for nothing leaves no word
+        elif expanded or not word:  # a field code that expands to nothing leaves no word
             words.append(expanded)
     return words
 

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Literal, TypeVar
 T = TypeVar("T")
 Number = TypeVar("Number", int, float)
 
-_SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can escape one; UTF-8 cannot hold it
+_SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can encode a lone surrogate, but UTF-8 cannot
 
 
 class Fields:
@@ -31,7 +31,7 @@ class Fields:
     def __init__(self, values: Mapping[str, Any], error: Callable[[str], Exception]) -> None:
         self.values = values
         self.error = error
-        self._known: dict[str, None] = {}  # in the order asked for
+        self._known: dict[str, None] = {}  # the names of the fields read so far, in order
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.values)

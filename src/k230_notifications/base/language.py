@@ -1,4 +1,4 @@
-"""Our own words in the user's language, which gettext takes from LANGUAGE, LC_ALL or LANG."""
+"""Translating our messages, into the language that LANGUAGE, LC_ALL or LANG names."""
 
 import gettext
 import os

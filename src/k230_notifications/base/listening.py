@@ -1,4 +1,4 @@
-"""Binding the broker's socket, in a private folder and in place of a dead broker's.
+"""Binding the broker's socket in a private folder, replacing any that a dead broker left.
 
 This imports little, so that the broker can listen before it loads the rest. An early sender then
 waits in the backlog, and is not refused.

@@ -5,7 +5,7 @@ import sys
 
 from . import libc
 
-LARGE_BYTES = 128 * 1024  # glibc's own first threshold
+LARGE_BYTES = 128 * 1024  # glibc's initial threshold for giving a block its own mapping
 
 
 def forgo_openssl() -> None:
@@ -17,7 +17,8 @@ def forgo_openssl() -> None:
 def return_large_blocks() -> None:
     """Have large blocks of memory returned to the system as soon as they are freed.
 
-    By default, glibc raises its threshold after the first one, and keeps the later ones.
+    By default, glibc raises its mmap threshold when the first large block is freed, and then keeps
+    later blocks in its heap.
     """
     libc.map_allocations_over(LARGE_BYTES)
 

@@ -10,7 +10,7 @@ from .wall_timer import WallTimer
 
 # RTMGRP_IPV4_IFADDR, _IPV4_ROUTE, _IPV6_IFADDR and _IPV6_ROUTE, from rtnetlink(7).
 _ADDRESSES_AND_ROUTES = 0x10 | 0x40 | 0x100 | 0x400
-SETTLE_SECONDS = 0.2  # joining a network is a burst of changes
+SETTLE_SECONDS = 0.2  # the wait for a burst of changes to end, as when joining a network
 
 
 class NetworkWatch:

@@ -26,7 +26,7 @@ def state_folder() -> Path:
 
 
 def data_folders() -> list[str]:
-    """Where installed programs keep what they share, the user's own first."""
+    """Return the XDG data folders, such as /usr/share, with the user's own first."""
     home = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
     shared = (os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(":")
     return [folder.rstrip("/") for folder in (home, *shared) if os.path.isabs(folder)]

@@ -1,4 +1,4 @@
-"""The frame of a command-line program: subcommands, one-line failures, exit codes."""
+"""What every command-line program shares: subcommands, one-line failures and exit codes."""
 
 from __future__ import annotations
 
@@ -46,8 +46,8 @@ class _Parser(argparse.ArgumentParser):
 class Program:
     """A program made of subcommands.
 
-    A subcommand is a function that adds its arguments to a parser and returns what to run.
-    It imports what it needs when it runs, so that no command pays for another.
+    A subcommand is a function that adds its arguments to a parser and returns what to run. Each
+    subcommand imports what it needs when it runs, so that it does not slow the others.
     """
 
     def __init__(self, name: str, description: str) -> None:

@@ -1,4 +1,4 @@
-"""What a long-running program owes its supervisor: logs and readiness."""
+"""Logging and the readiness signal, for a service that systemd runs."""
 
 import logging
 import os
@@ -6,12 +6,12 @@ import socket
 
 
 def start_logging(program: str) -> None:
-    """To standard error, with no time: the journal adds its own."""
+    """Log to standard error, without timestamps: the journal adds its own."""
     logging.basicConfig(level=logging.INFO, format=f"{program}: %(message)s")
 
 
 def signal_ready() -> None:
-    """sd_notify(3), for units with Type=notify. Children do not inherit the socket."""
+    """Tell systemd that we are ready, as sd_notify(3) does. Children do not get its address."""
     if address := os.environ.pop("NOTIFY_SOCKET", None):
         with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as supervisor:
             supervisor.sendto(b"READY=1", "\0" + address[1:] if address[0] == "@" else address)

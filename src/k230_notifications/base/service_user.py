@@ -8,10 +8,11 @@ from .program import Failure
 
 
 def act_as_service_user(control_socket: str) -> None:
-    """Root becomes the user that the device's services run as. Anyone else must be that user.
+    """Switch from root to the user that the services run as. Raise Failure for any other user.
 
-    A user whose own service answers at `control_socket`, a name in the state folder, stays
-    with that one. Read any file that only root can open before calling this.
+    Nothing changes for the services' own user, or if the caller's own service answers at
+    `control_socket`, a name in the state folder. Read any file that only root can open before
+    calling this.
     """
     has_units = SYSTEM_STATE.is_dir()
     under_sudo = os.getuid() == 0 and os.environ.get("SUDO_UID", "0") != "0"

@@ -14,11 +14,11 @@ from .times import parse_duration, parse_time_of_day
 
 T = TypeVar("T")
 
-FILE_BYTES = 1024 * 1024  # anything larger is some other file
+FILE_BYTES = 1024 * 1024  # a larger file cannot be meant as configuration
 
 
 def read_text(path: Path) -> str:
-    """A text file as editors save it: UTF-8, with or without a byte-order mark."""
+    """Read a text file as UTF-8, with or without a byte-order mark."""
     try:
         with path.open(encoding="utf-8-sig") as file:
             text = file.read(FILE_BYTES + 1)
@@ -32,7 +32,7 @@ def read_text(path: Path) -> str:
 
 
 def read_toml(path: Path | None) -> "Table":
-    """The file's top table. With no file, an empty one, which gives the defaults."""
+    """Return a TOML file's top-level table, or an empty table if `path` is None."""
     return parse_toml(read_text(path) if path else "", str(path))
 
 
@@ -52,7 +52,7 @@ def syntax_problem(error: Exception, text: str) -> str:
 
 
 class Table(Fields):
-    """One table of a configuration file. At the end of `with`, a key not asked for is an error."""
+    """One table of a configuration file. Leaving its `with` block fails if a key was not read."""
 
     KINDS: ClassVar[Mapping[type, str]] = {
         bool: "true or false, without quotes",
@@ -107,7 +107,7 @@ class Table(Fields):
         return self._parsed(key, parse_duration)
 
     def time_of_day(self, key: str) -> datetime.time | None:
-        """From text such as "22:00", or one of TOML's own times."""
+        """Read a time of day from text such as "22:00", or from a TOML time."""
         return self._parsed(key, parse_time_of_day)
 
     def table(self, key: str) -> "Table":

@@ -1,8 +1,9 @@
 """Stored files: records with named fields, a version, and a chain of migrations.
 
-A file is a row of frames, each with its own checksum, so damage costs only the records that it
-touches. An empty frame ends the file, which shows that it was not cut short. Version 1 of each
-format is one bare CBOR map, which its first migration receives as the only record.
+A file is a sequence of frames, each holding one record and its checksum, so damage costs only the
+records that it touches. An empty frame ends the file, which shows that the file was not cut short.
+Version 1 of each format is one bare CBOR map, which its first migration receives as the only
+record.
 """
 
 import contextlib
@@ -36,7 +37,7 @@ MALFORMED = (
 )
 
 _MAGIC = b"\xffK23"  # UTF-8 never holds 0xFF, so no sender's text can pass for a frame
-_CHECKSUM = struct.Struct("<I")  # of all that follows it in the frame
+_CHECKSUM = struct.Struct("<I")  # a CRC-32 of the rest of the frame
 _HEAD = struct.Struct("<HI")  # the version, and the payload's length
 
 log = logging.getLogger(__name__)
@@ -44,7 +45,8 @@ log = logging.getLogger(__name__)
 
 class Format(NamedTuple):
     version: int
-    migrations: Mapping[int, Migration] = {}  # each from its version to the next
+    # by version: the function that upgrades records to the next version
+    migrations: Mapping[int, Migration] = {}
 
     def migrated(self, version: int, records: list[Record]) -> list[Record]:
         for step in range(version, self.version):
@@ -63,7 +65,7 @@ class Damage(NamedTuple):
     """A stored file that cannot be used as it is, and the words in which to tell the owner."""
 
     path: Path
-    newer: bool = False  # it is whole, but a later release wrote it
+    newer: bool = False  # the file is undamaged, but a later release wrote it
 
     @property
     def aside(self) -> Path:
@@ -135,7 +137,7 @@ def set_aside(damage: Damage) -> None:
     log.error("%s. %s", damage.summary, damage.body)
     with contextlib.suppress(OSError):  # the folder may be read-only
         try:
-            # A copy, so that a crash before the file is mended still finds its whole records.
+            # Copy rather than move, so that the good records survive a crash before the repair.
             write_atomically(damage.aside, damage.path.read_bytes())
         except OSError:
             damage.path.replace(damage.aside)
@@ -148,7 +150,7 @@ def frame(version: int, record: Record | None) -> bytes:
 
 
 def frames(content: bytes) -> Iterator[Frame]:
-    """The frames that are whole, whatever lies between them."""
+    """Yield each frame whose checksum is right, skipping any other bytes."""
     start = content.find(_MAGIC)
     while start >= 0:
         head = start + len(_MAGIC) + _CHECKSUM.size
@@ -174,9 +176,9 @@ def only_zeros_between(content: bytes, found: list[Frame]) -> bool:
 
 
 def _records_in(content: bytes) -> tuple[int, Iterable[Record], bool]:
-    """The version, the records, and whether that is all of the file.
+    """Return a file's version, its records, and whether the file is complete and undamaged.
 
-    Each is decoded when it is reached: a thousand at once leave the heap a megabyte larger.
+    Records are decoded lazily: a thousand at once would leave the heap a megabyte larger.
     """
     found = list(frames(content))
     if not found:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from ..wire.address import runtime_folder
 
-ANSWER_SECONDS = 1.5  # leaves the broker time to answer a client within a connection's two
+ANSWER_SECONDS = 1.5  # the wait for Sway; the broker must answer its own client within two seconds
 
 HEADER = struct.Struct("=6sII")  # the magic word, the payload's size, and the message's type
 RUN_COMMAND = 0
@@ -23,7 +23,7 @@ RUN_COMMAND = 0
 
 class SwaySocket(NamedTuple):
     path: str
-    run: str  # differs after a restart of Sway, even where the path is the same
+    run: str  # identifies this run of Sway, even if a restart reuses the path
 
 
 def find_sway() -> SwaySocket | None:

@@ -32,7 +32,7 @@ def boot_id() -> str:
 class WallTimer:
     """Calls `ring` at a Unix time, and also whenever the clock is set or the device resumes.
 
-    So `ring` must look at the time itself, and `set` the timer again.
+    `ring` must therefore check the time itself, and `set` the timer again.
     """
 
     def __init__(self, ring: Callable[[], None]) -> None:
@@ -52,7 +52,7 @@ class WallTimer:
             self._loop.call_soon(self._ring)  # the clock changed a moment ago
 
     def fileno(self) -> int:
-        """For a program that hands the armed timer on across exec."""
+        """Return the timer's descriptor, so that a program can keep the timer armed across exec."""
         return self._descriptor
 
     def close(self) -> None:
@@ -77,7 +77,8 @@ class WakeAlarm:
         self._when: float | None = None
         self._descriptor: int | None = None
         with contextlib.suppress(OSError):
-            time.clock_getres(_CLOCK_BOOTTIME_ALARM)  # the timer itself is granted with no such RTC
+            # This fails if no RTC can wake the device, whereas creating the timer would succeed.
+            time.clock_getres(_CLOCK_BOOTTIME_ALARM)
             self._descriptor = libc.timerfd_create(_CLOCK_BOOTTIME_ALARM)
             self._loop.add_reader(self._descriptor, lambda: self.set(self._when))
 
@@ -86,14 +87,17 @@ class WakeAlarm:
         return self._descriptor is not None
 
     def set(self, when: float | None) -> None:
-        """Set the alarm; None or a past time disarms it. A distant time takes several wakings."""
+        """Set the alarm, or disarm it if `when` is None or past.
+
+        For a distant time, the device also wakes every 23 hours until then.
+        """
         self._when, now = when, boot_time()
         step = min(when, now + LONGEST_ALARM_SECONDS) if when and when > now else 0
         if self._descriptor is not None:
             libc.timerfd_settime(self._descriptor, _ABSOLUTE, step)  # which also clears an expiry
 
     def fileno(self) -> int | None:
-        """For a program that hands the armed timer on across exec."""
+        """Return the timer's descriptor, so that a program can keep the timer armed across exec."""
         return self._descriptor
 
     def close(self) -> None:

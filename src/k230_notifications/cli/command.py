@@ -1,4 +1,4 @@
-"""The program that the commands join, and the shape that most of them share."""
+"""The `Program` that every command registers with, and helpers for declaring commands."""
 
 from __future__ import annotations
 

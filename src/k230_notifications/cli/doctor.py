@@ -27,7 +27,8 @@ class Finding(NamedTuple):
     part: str
     fact: str
     remedy: str | None = None
-    works: bool = True  # False without a remedy is worth knowing, and no fault
+    # if False and there is no remedy, the finding is a note rather than a failure
+    works: bool = True
 
     @property
     def verdict(self) -> str:
@@ -144,7 +145,10 @@ def _push() -> Finding:
 
 
 def _program(part: str) -> str | None:
-    """Where a part is installed: beside this command or, as on NixOS, in a package of its own."""
+    """Return the path of a part's program, or None if the part is not installed.
+
+    The program is beside this command or, as on NixOS, in a package of its own on the PATH.
+    """
     if (beside := programs_folder() / part).is_file():
         return None if why_not_installed(part) else str(beside)
     return shutil.which(part)

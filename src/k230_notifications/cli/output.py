@@ -14,12 +14,12 @@ if TYPE_CHECKING:
 
 
 def print_json(value: object) -> None:
-    # Escaped to ASCII, it suits any locale and holds no control character.
+    # The JSON is escaped to ASCII, so it suits any locale and holds no control character.
     print(json.dumps(value), flush=True)
 
 
 def print_reply(reply: Reply, arguments: Namespace, describe: Callable[[Reply], str]) -> None:
-    """Words on a terminal; JSON for programs."""
+    """Print a reply as text on a terminal, or as JSON when piped or given --json."""
     if arguments.json or not sys.stdout.isatty():
         print_json(reply)
     else:

@@ -1,4 +1,4 @@
-"""Commands that show what there is."""
+"""Commands that show notifications and the broker's state."""
 
 from __future__ import annotations
 

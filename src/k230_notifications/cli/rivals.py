@@ -15,7 +15,7 @@ class Rival(NamedTuple):
     name: str
     file: Path
     unit: str | None
-    comes_first: bool  # the bus may choose it, even if the broker's activation file is there
+    comes_first: bool  # the bus may start this server even if the broker has an activation file
 
     @property
     def remedy(self) -> str:
@@ -26,7 +26,10 @@ class Rival(NamedTuple):
 
 
 def installed() -> list[Rival]:
-    """The bus uses the first folder that has a file for the name, and any such file within it."""
+    """List the other notification servers that have a D-Bus activation file.
+
+    The bus uses the first folder that has a file for the name, and may pick any such file in it.
+    """
     found, is_claimed = [], False
     for folder in (runtime_folder(), *data_folders()):
         paths = sorted(Path(folder, "dbus-1/services").glob("*.service"))
@@ -41,7 +44,7 @@ def installed() -> list[Rival]:
 
 
 def _read_service(path: Path) -> dict[str, str]:
-    """Empty for a file that the bus could not use either."""
+    """Return the keys of a D-Bus activation file, or an empty dict if the file is invalid."""
     parser = configparser.ConfigParser(interpolation=None, strict=False)
     try:
         parser.read(path, encoding="utf-8")

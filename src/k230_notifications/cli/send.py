@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ..base.program import Run
     from ..wire.client import Client
 
-# The options that are fields of `emit` as they stand.
+# The options that are passed to `emit` as fields of the same name.
 _PASSED_ON = (
     "tag category priority urgency private transient link silent quiet ongoing resident target "
     "group progress actions tap reply placeholder sound key on_behalf_of durable context update "

@@ -1,4 +1,4 @@
-"""The commands that show and set the owner's switches."""
+"""Commands that show and set switches: the owner's stored settings, which override the files."""
 
 from __future__ import annotations
 
@@ -216,6 +216,6 @@ def _on(given: Namespace) -> bool | None:
 
 
 def _source_id(typed: str) -> str:
-    """A pin's id is spelled as the owner wrote it. All other ids are in lower case."""
+    """Lower-case a typed source id, unless it is from the trust file, where case matters."""
     lower = typed.casefold()
     return lower if lower.startswith("app:") or lower in ("system", "unknown", "all") else typed

@@ -30,7 +30,7 @@ def history_table(state: State, screen_width: int, *, whole_text: bool = False) 
 
 
 def earlier_table(page: EarlierPage, if_none: str) -> str:
-    """A table of entries. Their text is whole, as this may be the only place to read it."""
+    """Format Earlier's entries as a table. Text is not cut, as it may be shown nowhere else."""
     rows = [_entry_row(entry) for entry in page["events"]]
     dropped = f"\n\n{page['dropped']} more were dropped, for their age or to make room."
     return (_table(rows, "STATE", None) if rows else if_none) + dropped * bool(page["dropped"])
@@ -54,7 +54,7 @@ def dnd_sentence(dnd: Dnd) -> str:
 
 
 def _table(rows: list[tuple[str, ...]], state: str, screen_width: int | None) -> str:
-    """`state` heads the third column. Without a width to fit, each text is whole."""
+    """Lay out rows, with `state` as the third heading. Text is cut to `screen_width`, if given."""
     rows = [("ID", "AGE", state, "SOURCE", "TEXT"), *rows]
     starts = columns([[*row[:-1], ""] for row in rows])
     indent = width(starts[0])

@@ -1,6 +1,6 @@
 """`setup`: writes a user's units and D-Bus activation files, or takes them away again.
 
-Each function does its work as it is iterated, and yields the lines that tell the user of it.
+`install` and `remove` do their work as they are iterated, and yield the lines to print.
 """
 
 import os
@@ -80,7 +80,10 @@ def remove() -> Iterator[str]:
 
 
 def why_not_installed(part: str) -> str | None:
-    """pip installs every part's program, whether or not it installs the part's libraries."""
+    """Return why a part, such as the shade, cannot run, or None if it is installed.
+
+    pip installs every part's program, whether or not it installs the part's libraries.
+    """
     if not (programs_folder() / part).is_file():
         return f"it is not in {programs_folder()}"
     if part == BROKER:
@@ -123,7 +126,7 @@ def _delete(paths: list[Path]) -> Iterator[str]:
 
 
 def _systemctl(*arguments: str) -> bool:
-    """False if this user has no systemd running."""
+    """Run `systemctl --user`. Return False if it fails, or if this user has no systemd running."""
     if not Path(runtime_folder(), "systemd/private").exists():
         return False
     return subprocess.run(["systemctl", "--user", *arguments], check=False).returncode == 0

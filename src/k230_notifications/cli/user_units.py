@@ -1,8 +1,8 @@
 """The text of the files that run the parts under `systemd --user`.
 
 Commands and ordering come from the definitions in `units/`, which the system's units share. The
-sandbox does not: a user's unit can have one only inside a user namespace, from which the broker
-could not see who its senders are.
+sandbox settings are left out: a user's unit can be sandboxed only inside a user namespace, from
+which the broker could not see who its senders are.
 """
 
 import shlex
@@ -21,7 +21,8 @@ BROKER, SHADE, TRIGGERS, AGENT = PARTS = (
 TARGET = "k230-notifications.target"
 HEADER = "# Written by `k230-notifications setup`, which replaces or removes it.\n"
 
-# Restarting gives the parts the addresses of this run of Sway. The broker loses nothing by it.
+# The line for Sway's configuration. It restarts our services so that they get this Sway's socket
+# addresses. The broker loses nothing in a restart.
 SWAY_LINE = (
     "exec systemctl --user import-environment WAYLAND_DISPLAY SWAYSOCK"
     f" && systemctl --user restart {TARGET}"
@@ -85,5 +86,5 @@ def _ini(**sections: Mapping[str, object]) -> str:
 
 
 def _systemd_word(word: str) -> str:
-    """systemd.service(5) takes a shell's quotes, but reads `%` as the start of a specifier."""
+    """Quote a word for ExecStart, which takes a shell's quotes but reads `%` as a specifier."""
     return shlex.quote(word).replace("%", "%%")

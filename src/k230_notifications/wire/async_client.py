@@ -14,7 +14,7 @@ from .framing import encode_request
 if TYPE_CHECKING:
     from .operations import Call, Reply
 
-LONGEST_LINE_BYTES = 4 * 1024 * 1024  # a full state, with every text at its limit
+LONGEST_LINE_BYTES = 4 * 1024 * 1024  # fits a full state, with every text at its limit
 
 
 class AsyncClient:

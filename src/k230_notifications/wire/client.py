@@ -38,7 +38,10 @@ def peer_of(connection: socket.socket) -> tuple[int, int]:
 
 
 def check_listener(connection: socket.socket) -> None:
-    """Refuse a socket that another user put in the broker's place, to send it no private text."""
+    """Raise PermissionError if another user is listening, so that they get no private text.
+
+    Root may connect to any user's socket.
+    """
     _, uid = peer_of(connection)
     if os.geteuid() not in (uid, 0):
         raise PermissionError(f"it belongs to uid {uid}")
@@ -149,13 +152,13 @@ class Client:
         return self.stream(operations.WATCH({"events": events}))
 
     def listen(self, *, reads: bool = False) -> Iterator[Notice]:
-        """What happens to this sender's events, from the moment this call returns."""
+        """Return the notices about this sender's events, such as presses, from now on."""
         notices = self.stream(operations.LISTEN({"reads": reads}))
         next(notices)
         return notices
 
     def ack(self, receipt: int) -> None:
-        """Say that a notice about a durable card has been dealt with, so it is not repeated."""
+        """Acknowledge a notice about a durable card, so that the broker stops repeating it."""
         self.call(operations.ACK({"receipt": receipt}))
 
     def call(self, call: Call[Reply]) -> Reply:

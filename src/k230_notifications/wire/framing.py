@@ -27,7 +27,7 @@ def encode_request(operation: str, fields: Mapping[str, object]) -> bytes:
     """A request line. Fields that are None are left out."""
     given = {name: value for name, value in fields.items() if value is not None}
     if operation == "emit":
-        given.setdefault("waiting", True)  # the broker then drops it if we have timed out
+        given.setdefault("waiting", True)  # the broker then drops the request if we have timed out
     try:
         line = encode({"operation": operation, **given})
     except UnicodeEncodeError:
@@ -42,7 +42,7 @@ def encode_request(operation: str, fields: Mapping[str, object]) -> bytes:
 
 
 def decode_reply(line: bytes) -> dict[str, Any]:
-    """The broker's reply, or Refused if it is a failure."""
+    """Decode the broker's reply. Raises Refused if the reply is a failure."""
     reply: dict[str, Any] = json.loads(line)
     if reply.get("state") == "failed":
         raise Refused(reply["error"], reply.get("detail"))

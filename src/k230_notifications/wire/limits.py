@@ -2,7 +2,7 @@
 
 SCHEMA = 1
 
-# The board's shell rejects a whole reply that passes one of these.
+# The board's shell rejects a whole reply that exceeds one of these limits.
 REQUEST_BYTES = 4096
 HISTORY_REPLY_BYTES = 128 * 1024
 EVENTS = 64
@@ -10,11 +10,11 @@ LINE_BYTES = 160
 BODY_BYTES = 512
 LABEL_BYTES = 40
 LARGEST_ID = 2**53 - 1
-MISSED_ROW = LARGEST_ID  # the id of the row that stands for the missed list
+MISSED_ROW = LARGEST_ID  # the id of the "N missed" row in a `history` reply
 
-DURABLE_REQUEST_BYTES = 16 * 1024  # a pushed event with its links and its context
-CLIENTS = 8  # served at once; the rest wait in the listen backlog
-CONNECTION_SECONDS = 2.0  # so that a stalled client gives up its place
+DURABLE_REQUEST_BYTES = 16 * 1024  # fits a pushed event with its links and its context
+CLIENTS = 8  # connections served at once; the rest wait in the listen backlog
+CONNECTION_SECONDS = 2.0  # a client's time limit, so that a stalled client frees its place
 WAITING_REQUESTS = 32  # requests that wait for Sway or the bus; they are not among the CLIENTS
 STREAMS = 16  # open connections of each kind: watching, listening, away and kept
 
@@ -25,12 +25,12 @@ APP_BODY_BYTES = 8192
 PREVIEW_SECONDS = 5.0
 HISTORY_SECONDS = 3600.0
 LONGEST_PREVIEW_SECONDS = 30.0  # the most a sender can ask for, as a banner covers other work
-BANNER_BODY_BYTES = 2048  # more than five lines of a laptop's banner
-BANNERS = 5  # in the state; more would fill a laptop's screen
+BANNER_BODY_BYTES = 2048  # enough to fill over five lines of a laptop's banner
+BANNERS = 5  # banners listed in the state; more would fill a laptop's screen
 LONGEST_TTL_SECONDS = 30 * 86400
 
 WAITING = 64  # snoozed cards, rings and open questions, which do not count among the EVENTS
-KEPT_NOTICES = 256  # per sender, until it acknowledges them
+KEPT_NOTICES = 256  # unacknowledged notices that the broker keeps for each sender
 CONTEXT_BYTES = 1024
 
 EARLIER = 5000
@@ -39,11 +39,11 @@ MISSED_SECONDS = 7 * 86400
 MISSED_PAGE = 50  # entries in one reply; 50 of the longest still fit a client's buffer
 AWAY_SECONDS = 12 * 3600  # an `away` that nobody ends lapses after this time
 
-LINKS = 4  # of one event
+LINKS = 4  # links in one event
 LINK_BYTES = 2048
-BUTTONS = 8  # more would not fit a card
+BUTTONS = 8  # buttons on one card; more would not fit
 MUTED_SOURCES = 64  # bounded, because every state sent to a watcher lists them
-REMEMBERED_KEYS = 256  # for each sender, which retries only its latest few events
+REMEMBERED_KEYS = 256  # `emit` keys kept for each sender, to detect retries of its latest events
 
 # Pictures live in the runtime folder, which is memory.
 PICTURE_BYTES = 4 * 1024 * 1024

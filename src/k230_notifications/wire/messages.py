@@ -68,9 +68,9 @@ class Emit(TypedDict, total=False):
     subsource: Subsource | None
     waiting: bool | None
     durable: bool | None  # on disk before it is accepted, and its responses are kept until `ack`
-    context: str | None  # of a durable card; comes back in each of its notices
+    context: str | None  # the sender's own data, returned in each notice about a durable card
     update: bool | None  # changes the card with this tag in place; alerts only if priority rose
-    resolved: bool | None  # the last words of the card with this tag, which then goes to Earlier
+    resolved: bool | None  # ends the card with this tag, and leaves this text in Earlier
     discreet: bool | None  # its banner has text only if a switch or a rule names its source
     hint: str | None  # a line of advice for the owner, shown apart from the text
 
@@ -97,7 +97,7 @@ class Watch(TypedDict, total=False):
 
 class Listen(TypedDict, total=False):
     reads: bool | None
-    receipts_only: bool | None  # nothing but the notices that are kept until `ack`
+    receipts_only: bool | None  # send only the notices that are kept until `ack`
 
 
 class OneEvent(TypedDict):
@@ -127,22 +127,22 @@ class TypedReply(TypedDict):
 
 
 class Withdraw(TypedDict, total=False):
-    """Exactly one of the first five."""
+    """Withdraws cards. Give exactly one of `id`, `tag`, `part`, `category` and `all`."""
 
     id: int | None
     tag: str | None
     part: str | None  # every card of the subsource with this id
     category: str | None  # every card with exactly this category
     all: bool | None
-    to_earlier: bool | None  # with an id or a tag: close it to Earlier, and erase nothing
+    to_earlier: bool | None  # with an id or a tag: move the card to Earlier instead of erasing it
 
 
 class DismissAll(TypedDict, total=False):
-    ids: Sequence[int] | None  # only these
+    ids: Sequence[int] | None  # dismiss only these events
 
 
 class Restore(TypedDict, total=False):
-    id: int | None  # of an entry in Earlier; without it, the last one dismissed
+    id: int | None  # an entry in Earlier; by default, the last event dismissed
 
 
 class Hide(TypedDict, total=False):
@@ -174,18 +174,18 @@ class Back(TypedDict, total=False):
 
 
 class AskMissed(TypedDict, total=False):
-    after: int | None  # a page's `next`
+    after: int | None  # the previous page's `next`
     limit: int | None
 
 
 class AskEarlier(AskMissed, total=False):
-    words: str | None  # each must be in the source's name, the summary or the body
-    unread: bool | None  # only what was missed
+    words: str | None  # search words; each must be in the source's name, summary or body
+    unread: bool | None  # list only unread entries
     source_id: str | None
 
 
 class ClearEarlier(TypedDict, total=False):
-    """Either `ids`, or `all` that the other fields match."""
+    """Erases entries of Earlier: those in `ids` or, with `all`, those that match the filters."""
 
     ids: Sequence[int] | None
     all: bool | None
@@ -196,7 +196,7 @@ class ClearEarlier(TypedDict, total=False):
 
 
 class ClearMissed(TypedDict, total=False):
-    through: int | None  # a page's `newest`, so that nothing goes that came since
+    through: int | None  # a page's `newest`, so that later entries are not cleared
 
 
 class SetDnd(TypedDict, total=False):
@@ -215,7 +215,7 @@ class Unmute(TypedDict):
 
 class SetPreviews(TypedDict):
     source_id: str
-    level: NotRequired[PreviewLevel | None]  # without it, the configuration decides again
+    level: NotRequired[PreviewLevel | None]  # if absent, the configuration decides again
 
 
 # Replies
@@ -278,10 +278,11 @@ class Card(BriefEvent):
     unread: bool
     urgency: Urgency
     links: list[Link]
-    reply: str | None  # the field's placeholder, which may be empty, if it takes a typed reply
+    # the reply field's placeholder, perhaps empty; None if there is no such field
+    reply: str | None
     preview_level: PreviewLevel
     hint: str | None  # its sender's advice, to show apart from the text
-    offer: bool  # its card offers to show text on banners
+    offer: bool  # the card should offer the owner the choice of showing text on banners
 
 
 class SnoozedCard(Card):
@@ -309,15 +310,16 @@ class Preview(BriefPreview):
     progress: int | None
     icon_file: str | None
     actions: list[str]
-    seconds: float | None  # its whole time on the banner; None if it stays until it is answered
+    seconds: float | None  # the banner's total time on screen; None if it stays until answered
     ringing: bool
     kind: Kind
-    kind_label: str  # in our own words, such as "Incoming call"; a private banner's summary
+    kind_label: str  # our name for the kind, such as "Incoming call"; a private banner's summary
     body_cut: bool  # the body was too long to send whole
     image: str | None
-    reply: str | None  # as in a card, if the banner shows text
-    public: bool  # its sender made its text public, so the glance may show it
-    ring_actions: list[str]  # the first two labels of an event that rang, for the glance
+    reply: str | None  # the reply field's placeholder, if the banner shows text
+    # the sender made the text public, so the glance (the view on a woken screen) may show it
+    public: bool
+    ring_actions: list[str]  # a ringing event's first two button labels, for the glance
 
 
 class Revealed(Done):
@@ -377,15 +379,15 @@ class EarlierEntry(TypedDict):
     body: str
     priority: Priority
     timestamp: int
-    since_boot: float  # below zero if it came before this boot
-    trace: bool  # its text was not kept
+    since_boot: float  # when the event arrived, in seconds since boot; negative for an earlier boot
+    trace: bool  # the event's text was not kept
     unread: bool
     links: list[Link]
     ending: Ending
 
 
 class EarlierPage(Done):
-    count: int  # of all that match
+    count: int  # how many entries match, over all pages
     dropped: int
     events: list[EarlierEntry]  # the last to have left history comes first
     newest: int
@@ -456,12 +458,12 @@ class Inspection(Done):
 
 
 class Kept(TypedDict, total=False):
-    """More in a notice about a durable card. One with a receipt is repeated until `ack`."""
+    """Extra fields of a durable card's notice. A notice with a receipt repeats until `ack`."""
 
     receipt: int
     key: str | None
     context: str | None
-    timestamp: int  # when it happened
+    timestamp: int  # when the reported response or closing happened
 
 
 class Invoked(Kept):

@@ -31,7 +31,8 @@ EMIT: Operation[m.Emit, m.Accepted] = Operation("emit")
 ATTACH: Operation[m.Attach, m.Done] = Operation("attach")
 WITHDRAW: Operation[m.Withdraw, m.Done] = Operation("withdraw")
 ACK: Operation[m.Ack, m.Done] = Operation("ack")
-LISTEN: Operation[m.Listen, m.Notice] = Operation("listen")  # after one line of Done
+# The first line of the reply is a `Done`, and the rest are notices.
+LISTEN: Operation[m.Listen, m.Notice] = Operation("listen")
 WHOAMI: Operation[m.Nothing, m.Identity] = Operation("whoami")
 
 HISTORY: Operation[m.AskHistory, m.History] = Operation("history")

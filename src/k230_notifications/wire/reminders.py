@@ -7,13 +7,13 @@ command, then its answer or `{"failure": REASON}`, where the reason is written f
 from typing import Literal, NotRequired, TypeAlias, TypedDict
 
 CONTROL_SOCKET = "triggers.sock"
-SOURCE_ID = "triggers/reminder"  # of the cards that reminders ring with
+SOURCE_ID = "triggers/reminder"  # the source of reminders' cards
 
 TEXT_BYTES = 500
 MOST_PENDING = 5000
 LONGEST_INTERVAL = 999
 
-# The last three keep the weekday, the day of the month or the date of the first time.
+# Weekly, monthly and yearly repeat on the weekday, day of the month or date of the first ring.
 Repeat: TypeAlias = Literal["once", "hourly", "daily", "weekdays", "weekly", "monthly", "yearly"]
 
 
@@ -23,7 +23,8 @@ class Reminder(TypedDict):
     due: str  # its next time, in ISO 8601 with the local offset; if paused, as if it were not
     repeats: str  # for programs: "once", "every day", "mon,thu", "every 8 hours"...
     repeats_label: str  # for the owner, in their language; empty if it rings once
-    repeat: Repeat | None  # for a form; None if no `Repeat` says it, as for "mon,thu"
+    # the choice to show in a form; None if no `Repeat` fits, as for "mon,thu"
+    repeat: Repeat | None
     interval: int  # 2 with "weekly" is every other week
     public: bool
     paused: bool
@@ -52,7 +53,7 @@ class AddReminder(Timing):
 
 
 class EditReminder(Timing):
-    """What is left out stays as it is: a new `at` alone keeps the reminder's repeat."""
+    """Changes only the fields given. For example, a new `at` alone keeps the reminder's repeat."""
 
     command: Literal["edit-reminder"]
     id: int
@@ -61,7 +62,7 @@ class EditReminder(Timing):
 
 
 class ChangeReminders(TypedDict):
-    """If the change is impossible for one of the reminders, it fails and changes none.
+    """Cancels, pauses, resumes or skips reminders. If that fails for any of them, none changes.
 
     A paused reminder stays listed and does not ring. Once resumed, it goes on from its next time.
     Skipping passes over the next time of a reminder that repeats.
@@ -75,7 +76,7 @@ Command: TypeAlias = ListReminders | AddReminder | EditReminder | ChangeReminder
 
 
 class Answer(TypedDict):
-    """To each `Command`, once its change is saved."""
+    """The answer to a `Command`, sent once its change is saved."""
 
     reminders: list[Reminder]  # those listed or changed; the soonest first, and paused ones last
     pending: int  # how many there are in all, paused ones included
@@ -83,7 +84,7 @@ class Answer(TypedDict):
 
 
 class AskNextReminder(TypedDict):
-    """Answered from memory with a `NextReminder`, so it is cheap however many are pending."""
+    """Asks when the next reminder rings. The standby answers with a cached `NextReminder`."""
 
     command: Literal["next-reminder"]
 

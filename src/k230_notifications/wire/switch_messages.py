@@ -1,6 +1,7 @@
 """The requests and replies of the operations in `switches.py`.
 
-They are apart from it for the reason that `messages.py` gives: `typing` is slow to load.
+These types are in their own module so that commands need not import `typing`, which is slow to
+load.
 """
 
 from collections.abc import Sequence
@@ -25,7 +26,8 @@ SetQuietHours = TypedDict(
         "mode": Literal["on", "off", "default"],
         "from": NotRequired[str | None],
         "until": NotRequired[str | None],
-        "days": NotRequired[Sequence[Day] | None],  # on which they start; without it, every day
+        # the days on which quiet hours start; by default, every day
+        "days": NotRequired[Sequence[Day] | None],
     },
 )
 
@@ -54,7 +56,7 @@ class SourceSwitches(TypedDict):
 
 
 class Switches(TypedDict):
-    """Each value is the one in force, whether a switch or a file set it."""
+    """The settings now in force, whether a switch or a configuration file set them."""
 
     state: str
     sources: list[SourceSwitches]
@@ -65,9 +67,9 @@ class Switches(TypedDict):
 
 
 class Screen(TypedDict):
-    """Part of the state. Without Sway, both lists of outputs are empty."""
+    """The screen's part of the broker's state. Without Sway, both lists of outputs are empty."""
 
     lit: list[str]
     dark: list[str]
-    woken: bool  # a cue woke it, and nobody has come
+    woken: bool  # an alert lit the screen, and the owner has not yet responded
     wants_input: bool  # the shade should report touches and keys, with `activity`

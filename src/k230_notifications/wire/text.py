@@ -19,7 +19,7 @@ _SPACING = re.compile("[\t\n]+")
 
 
 def clean(text: str) -> str:
-    """Text with no control characters but newline and tab, and no terminal's codes."""
+    """Remove terminal escape codes, and replace control characters other than newline and tab."""
     if text.isprintable():
         return text
     return _CONTROL.sub("\ufffd", _LINE_BREAK.sub("\n", _TERMINAL_CODE.sub("", text)))
@@ -30,7 +30,7 @@ def one_line(text: str) -> str:
 
 
 def cut(text: str, limit: int) -> str:
-    """At most `limit` bytes, cut between the characters a reader sees, with an ellipsis."""
+    """Shorten text to `limit` bytes with an ellipsis, without splitting a visible character."""
     encoded = text[: limit + 1].encode()
     if len(encoded) <= limit:
         return text
