@@ -1,1 +1,1 @@
-"""What the broker keeps in files. It follows what the model says."""
+"""The broker's files. The model decides what is kept, and this package writes and loads it."""

@@ -10,7 +10,7 @@ from ..model.controls import ALWAYS, Controls, Mute, Period
 from ..model.events import PreviewLevel
 from ..model.rules import QuietHours
 
-# The records of these switches are named as the fields of `Controls` are.
+# Switches whose records have the same name as their field in `Controls`.
 _GENERAL = ("alarms", "second_calls")
 _BY_SOURCE = ("unmuted", "sounds", "breakthroughs")
 

@@ -13,7 +13,8 @@ from ...base.stored import Damage, set_aside
 
 VERSION = 1
 PAGE_BYTES = 4096  # of the runtime file
-SPARE_PAGES = 96  # in reserve there, and as many for its log; room for about 600 notifications
+# Free pages reserved in the runtime file, and as many in its log: room for about 600 notifications.
+SPARE_PAGES = 96
 
 _SCHEMA = f"""
 PRAGMA user_version = {VERSION};
@@ -45,30 +46,30 @@ _PUT_FACT = "REPLACE INTO facts VALUES (?, ?, ?, ?)"
 _SEARCH = "SELECT id FROM events WHERE lower(name || ' ' || summary || ' ' || body) GLOB ?"
 _UNREADABLE = (sqlite3.Error, UnicodeError, MemoryError)
 
-FAILURES = (sqlite3.Error, OSError)  # of a write
+FAILURES = (sqlite3.Error, OSError)  # what a failed write raises
 
 
 class Row(NamedTuple):
     id: int
-    base: float  # the device's total uptime at the start of the boot that this row's times count in
-    entry: str = ""  # JSON, if it is in Earlier and not in history
-    name: str = ""  # of its source. A search looks at this and the next two
+    base: float  # the device's total uptime before the boot from which this row's times count
+    entry: str = ""  # the event's `Entry` as JSON if it is in Earlier; empty if it is in history
+    name: str = ""  # the source's name; a search looks at name, summary and body
     summary: str = ""
     body: str = ""
     record: str = ""  # the rest of the event as JSON; empty in a tombstone
 
 
 class Fact(NamedTuple):
-    """Anything but an event: a key, a kept notice, a counter."""
+    """A stored value other than an event, such as a retry key, a kept notice or a counter."""
 
     kind: str
     number: int
     value: str | None  # JSON; None in a tombstone
-    position: int = 0  # keeps keys in their order
+    position: int = 0  # the order of writing, so that retry keys are loaded oldest first
 
 
 class Database:
-    """One file's rows. While the file is missing or damaged they are in memory, until `settle`."""
+    """One SQLite file. If it is missing or damaged, its rows are held in memory until `settle`."""
 
     def __init__(self, path: Path, pragmas: str) -> None:
         self.path = path
@@ -108,7 +109,10 @@ class Database:
         return {each for (each,) in self._connection.execute(_SEARCH, (f"*{''.join(plain)}*",))}
 
     def write(self, items: Sequence[Row | Fact], *, tombstones: bool = False) -> None:
-        """Write all or nothing. A tombstone is kept with `tombstones`, or else deletes."""
+        """Write the items in one transaction.
+
+        A tombstone deletes its row, unless `tombstones` is set, in which case it is stored.
+        """
         execute = self._connection.execute
         with self._connection:
             if len(items) > 1:  # a single statement is a transaction by itself, and a cheaper one
@@ -126,7 +130,8 @@ class Database:
     def tidy(self, *, scrub: bool) -> None:
         """Keep some space in reserve, so that writes still succeed when the folder is full.
 
-        It also gives back what a flood took. With `scrub`, erased text leaves the write-ahead log.
+        The file is also shrunk after a flood. With `scrub`, the write-ahead log is emptied, so that
+        no erased text remains in it.
         """
         execute = self._connection.execute
         [(free,)], [(pages,)] = execute("PRAGMA freelist_count"), execute("PRAGMA page_count")
@@ -144,19 +149,19 @@ class Database:
                     os.posix_fallocate(log.fileno(), 0, SPARE_PAGES * PAGE_BYTES)
 
     def settle(self) -> None:
-        """Move from memory to the file. Raises one of FAILURES."""
+        """If the rows are held in memory, write them to the file and use it. Raises FAILURES."""
         if self.in_memory:
             self._remove_logs()
             write_atomically(self.path, self._connection.serialize())
             try:
                 self.reopen()
             except sqlite3.Error:
-                self.path.unlink()  # it would fall behind, and then pass for the latest
+                self.path.unlink()  # the file would miss later writes, yet be loaded as current
                 raise
             self.in_memory = False
 
     def reopen(self) -> None:
-        """Open the file anew. Only then does SQLite notice that it has become writable."""
+        """Open the file anew. Only then does SQLite notice that the file has become writable."""
         if not self.in_memory:
             self._connection.close()
         connection = _connect(self.path)
@@ -169,7 +174,10 @@ class Database:
         self._connection = connection
 
     def give_up(self, damage: Damage | None = None, *, keep: bool = True) -> None:
-        """Go on in memory with what can be read, and set the file aside if it is damaged."""
+        """Stop using the file, and continue in memory with its readable rows (none without `keep`).
+
+        A damaged file is set aside, and any other is deleted.
+        """
         keep = keep and not (damage and damage.newer)
         rows = self._readable("events", "id") if keep else []
         facts = self._readable("facts", "kind") if keep else []
@@ -186,7 +194,7 @@ class Database:
         self._connection.close()
 
     def _add_spare_pages(self) -> None:
-        """A deleted row's pages stay in the file, for later rows."""
+        """Reserve space by inserting and deleting a large row, whose pages stay in the file."""
         space = SPARE_PAGES * PAGE_BYTES
         if (folder := os.statvfs(self.path)).f_bavail * folder.f_frsize > 3 * space:
             with self._connection as connection:
@@ -216,7 +224,8 @@ class Database:
         found: list[Any] = []
         with contextlib.suppress(*_UNREADABLE):
             self._connection.text_factory = lambda text: text.decode(errors="replace")
-            self._connection.execute("PRAGMA writable_schema = on")  # reads a file that was cut
+            # Lets SQLite read a truncated file.
+            self._connection.execute("PRAGMA writable_schema = on")
         for order in ("ASC", "DESC"):
             with contextlib.suppress(*_UNREADABLE):
                 found.extend(

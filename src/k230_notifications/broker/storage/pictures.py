@@ -1,4 +1,4 @@
-"""The broker's copies of senders' pictures. It never decodes one."""
+"""The broker's copies of senders' pictures. The broker never decodes a picture."""
 
 import contextlib
 import os
@@ -14,7 +14,7 @@ from ...wire.limits import ALL_PICTURES_BYTES, PICTURE_BYTES
 from ..model.events import Event
 from .png import Pixels, encode_png, shrunk
 
-KEPT_SIDE_PIXELS = 512  # of raw pixels; about the width of the handheld's screen
+KEPT_SIDE_PIXELS = 512  # raw pictures are shrunk to this side, about the screen's width
 
 _AGE = attrgetter("alert")
 _BLOCK_BYTES = 64 * 1024
@@ -22,11 +22,11 @@ _SUFFIX = re.compile(r"\.[a-z]{3,4}$")
 
 
 class Unusable(Exception):
-    """The picture is left out. The message says why, and names no file."""
+    """A picture cannot be kept. The message says why, and names no file."""
 
 
 class NoRoom(Unusable):
-    """The pictures that cards use leave no room for it."""
+    """The pictures that cards already use leave no room for a new picture."""
 
 
 class Pictures:
@@ -86,12 +86,17 @@ class Pictures:
 
     def _make_room(self, size: int) -> None:
         if sum(self._sizes.values()) + size > ALL_PICTURES_BYTES:
-            self.sweep(sparing=list(self._sizes)[-1:])  # it may be the icon of the arriving card
+            # Spare the newest copy, which may be the icon of the card that is arriving.
+            self.sweep(sparing=list(self._sizes)[-1:])
         if sum(self._sizes.values()) + size > ALL_PICTURES_BYTES:
             raise NoRoom("history has no room for more pictures")
 
     def oldest_of_greediest(self) -> Event | None:
-        """The oldest card with a picture, of the program and then the source that hold most."""
+        """Return the card that should give up its pictures to make room, or None.
+
+        It is the oldest card with a picture, from the program whose pictures take the most bytes,
+        and within that program from the source whose pictures take the most.
+        """
         events = sorted(filter(self._held_by, self._events.values()), key=_AGE)
         for group_of in (attrgetter("sender.program"), attrgetter("sender.source.id")):
             held: Counter[str] = Counter()

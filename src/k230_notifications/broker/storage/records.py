@@ -17,7 +17,7 @@ from ..model.events import Event
 T = TypeVar("T")
 
 _OFTEN_THE_SAME = ("sender", "connection", "window", "terms")
-_REMEMBERED = 16  # records of each of those
+_REMEMBERED = 16  # encoded records to cache for each field in _OFTEN_THE_SAME
 _NO_DEFAULT = object()
 
 # The fields that hold more than JSON's own types.
@@ -71,7 +71,7 @@ def field_from(name: str, value: Any) -> Any:
 
 
 def event_columns(event: Event) -> tuple[str, str, str, str]:
-    """The three texts that a search looks at, and the rest as JSON."""
+    """Return a row's columns: source name, summary and body for searches, then the rest as JSON."""
     record = record_of(event)
     message = record["message"]
     texts = event.sender.source.name, message.pop("summary"), message.pop("body", "")
@@ -85,7 +85,7 @@ def event_from(summary: str, body: str, encoded: str) -> Event:
 
 
 def entry_column(entry: Entry) -> str:
-    """An entry as a JSON array, which is quicker than named fields: a start reads all 5,000."""
+    """Encode an entry as a JSON array. Startup reads up to 5,000, and named fields are slower."""
     return to_json(entry[1:])
 
 

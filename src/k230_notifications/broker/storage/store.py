@@ -1,31 +1,38 @@
-"""Where the model is kept, so that a crash loses nothing and a reboot only what it must.
+"""Stores the model, so that a crash loses nothing and a reboot only what may not be on disk.
 
-There are two SQLite files with one schema. The store proper is in the state folder, on disk. The
-other is in the runtime folder, which is memory, and lies over it: a row there hides the disk's row
-with the same id, and a tombstone there says that the disk's row is gone.
+There are two SQLite files with one schema. The disk file is in the state folder. The runtime file
+is in the runtime folder, which is in RAM, so it survives a crash of the broker but not a reboot.
+The runtime file takes precedence: a row there hides the disk's row with the same id, and a
+tombstone (an empty row) there says that the disk's row is deleted.
 
-`commit` writes each change to the runtime file before anyone hears of it, so it survives a crash.
-`save` later writes the changed rows to the disk in the form that `copies.for_disk` allows, which
-may be the whole text, a trace, or nothing. A row that the disk then has whole leaves the runtime
-file. So that file ends up with only what must not or need not outlast the boot.
+`commit` writes each change to the runtime file before any client is told of it. `save` later writes
+the changed rows to the disk in the form that `copies.for_disk` allows. That is the event with its
+text, or nothing, or a "trace": a placeholder with the time and priority, but no text or sender, for
+an unread event whose text must stay off the disk. Once the disk has an identical row, the row
+leaves the runtime file. So that file ends up with only what must not or need not outlast the boot.
 
-| A change                              | Reaches the disk                                   |
-| to a durable card, or a response to it | at once, before the reply                          |
-| that erases text from the disk        | after a second                                     |
-| any other                             | after 10 to 20 s, to spare the SD card             |
-| any other, while the screen is dark   | after a second, as the device may be about to sleep |
+| A change                               | Reaches the disk                                    |
+| to a durable card, or a response to it | at once, before the reply                           |
+| that erases text from the disk         | after a second                                      |
+| any other                              | after 10 to 20 s, to spare the SD card              |
+| any other, while the screen is dark    | after a second, as the device may be about to sleep |
 
-Only evictions skip the first step for a moment (`postpone`), because a restart would repeat them.
+A durable card is one whose sender keeps no copy, and so relies on the broker's. An ordinary message
+that is dismissed within ten seconds is written to the runtime file twice, and never to the disk.
 
-For example, a message that is dismissed within ten seconds is written to the runtime file twice,
-and never to the disk.
+One kind of change reaches the runtime file a moment late: an eviction from a full history (see
+`postpone`). That is safe because the arrival that overfilled history is already stored. After a
+crash the broker would load too many events, and evict again.
 
-Times in a row count from the start of a boot. Each row has that boot's `base`, the device's total
-uptime before it, so a later boot shifts them as it reads and has nothing to rewrite.
+Times in a row are seconds since the start of a boot. The row's `base` is the device's total uptime
+before that boot. Reading a row adds `row.base - current base` to its times, so a reboot rewrites no
+rows. For example, an event arrives at 400 s in a boot with base 0, which lasts 500 s. The next boot
+has base 500 and reads the arrival as -100 s, that is, 100 s before it started.
 
-If the disk cannot be written, the changes stay in the runtime file and are tried again. The
-runtime file keeps space in reserve. If that runs out too, its rows move to the broker's own memory
-and each change goes to the disk at once. What a crash then loses is counted as dropped.
+If the disk cannot be written, the changes stay in the runtime file and are tried again. The runtime
+file keeps space in reserve. If that runs out too, its rows move to the broker's own memory and each
+change goes to the disk at once. The events that a crash then loses are added to the count of
+dropped notifications that the owner is shown.
 """
 
 import contextlib
@@ -53,9 +60,9 @@ from .records import entry_column, entry_from, event_columns, event_from, record
 
 SAVE_SECONDS = 10.0  # longer than a banner, so that what is dismissed at once is never written
 SOON_SECONDS = 1.0
-EARLY_SECONDS = 0.5  # a change that is this nearly due is saved with the others
+EARLY_SECONDS = 0.5  # a change that is due within this time is saved with those due now
 BATCH = 250  # changes in one transaction, so that saving a flood takes little memory
-SKIPPED_IDS = 1000  # after damage, which may have taken the last ids that were given
+SKIPPED_IDS = 1000  # ids to skip after damage, which may have lost the highest ids in use
 
 _THIS_BOOT_ONLY = ("presence", "epoch")
 
@@ -63,7 +70,7 @@ log = logging.getLogger(__name__)
 
 
 class _Clock(NamedTuple):
-    """The counters that go with every save."""
+    """The boot's id, the clocks and the counters, which are written with every save."""
 
     boot: str = ""
     base: float = 0.0
@@ -80,11 +87,12 @@ class Store:
     def __init__(self, socket: Path, state_folder: Path, boot_id: str) -> None:
         self._lock, self.folder = _claim(state_folder, socket)
         self.history, self.earlier = History(), Earlier(self._fetch)
-        self.due = 0.0  # a crash may have left the disk behind
+        self.due = 0.0  # save at once, as a crash may have left changes that the disk lacks
         self.saving_fails = self.runtime_fails = False
         self._boot_id = boot_id
         self._has_erased = True  # the runtime file's log may hold erased text
-        self._unsaved: dict[Change, float] = {}  # when each is due, on the awake clock
+        # Changes that the disk lacks, and when each is due on the awake clock.
+        self._unsaved: dict[Change, float] = {}
         self._postponed: dict[int, Event | None] = {}
         self._saved_at = -math.inf
         self._highest_on_disk = self._position = 0
@@ -110,9 +118,10 @@ class Store:
         return bool(self.history.changes or self.earlier.changes)
 
     def postpone(self) -> None:
-        """Leave the model's changes to `flush`. They must be such as a restart would make again.
+        """Put off writing the changes to Earlier until `flush`.
 
-        In a flood each arrival evicts an event, and one write for many of those is much cheaper.
+        Use it only for changes that a restarted broker would make again, such as evictions. In a
+        flood each arrival evicts an event, and one write for many evictions is much cheaper.
         """
         self._postponed |= self.earlier.changes
         self.history.changes -= {("event", entry_id) for entry_id in self.earlier.changes}
@@ -152,7 +161,7 @@ class Store:
             self.save(now, everything=self.runtime_fails or bool(self._old_files))
 
     def save(self, now: Now, *, everything: bool = False) -> None:
-        """Write the changes that are due. If that fails, `saving_fails` is set until it works."""
+        """Write the due changes to disk. A failure sets `saving_fails` until a save succeeds."""
         limit = math.inf if everything or self.history.presence.dark else now.awake + EARLY_SECONDS
         due = {change for change, at in self._unsaved.items() if at <= limit}
         due -= {change for change in due if self._is_key_ahead_of_event(change, due)}
@@ -243,14 +252,17 @@ class Store:
         self.runtime_fails = True
 
     def _is_key_ahead_of_event(self, change: Change, due: set[Change]) -> bool:
-        """Whether a key would reach the disk before its event, so a retry could be lost."""
+        """Whether this change is a retry key that would reach the disk before its event.
+
+        After a power cut, such a key would make the broker ignore a retry of the lost event.
+        """
         use = self.history.keys.get(change[1]) if change[0] == "key" else None
         event: Change = ("event", use.event_id if use else 0)
         return event in self._unsaved and event not in due
 
     def _write_disk(self, due: list[Change], now: Now, *, with_clock: bool) -> None:
         news: list[Row | Fact] = []
-        finished: list[Row | Fact] = []  # as tombstones: what the runtime file need not keep
+        finished: list[Row | Fact] = []  # tombstones for what can now leave the runtime file
         for kind, number in due:
             if kind == "event" and (row := self._runtime.row(number)):
                 lasting = self._for_disk(row)
@@ -373,8 +385,12 @@ def _clock_in(database: Database) -> _Clock:
 
 
 def _claim(state_folder: Path, socket: Path) -> tuple[int | None, Path]:
-    """Lock the state folder. A second broker of the same user gets one beside its own socket."""
-    with contextlib.suppress(Failure):  # it may be read-only, and still hold what was saved
+    """Lock the state folder. Returns the lock's descriptor, if any, and the folder to use.
+
+    If another broker holds the lock, this broker uses a folder beside its own socket.
+    """
+    # A read-only folder cannot be locked, but can still be loaded.
+    with contextlib.suppress(Failure):
         if (descriptor := lock(state_folder / "broker.lock")) is None:
             (own := Path(f"{socket}.state")).mkdir(mode=0o700, exist_ok=True)
             return None, own

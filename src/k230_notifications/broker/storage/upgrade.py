@@ -1,6 +1,6 @@
-"""Taking in the files of the releases before the SQLite store. It is loaded only if they are there.
+"""Imports the files of the releases before the SQLite store. Loaded only if such files exist.
 
-Those kept history in a journal in the runtime folder (versions 1 and 2), unread events in
+Those releases kept history in a journal in the runtime folder (versions 1 and 2), unread events in
 `unread.cbor`, and the missed list in `missed.cbor` and a runtime file. An event was a flat record.
 """
 
@@ -34,7 +34,7 @@ _CRITICAL, _NORMAL = 2, 1
 
 
 class _OldHistory:
-    """History, as a row of old change records builds it."""
+    """An older release's history, rebuilt by replaying its change records."""
 
     def __init__(self) -> None:
         self.events: dict[int, Event] = {}
@@ -56,7 +56,7 @@ class _OldHistory:
 
 
 def take_in(paths: list[Path], history: History, earlier: Earlier, boot_id: str) -> list[Damage]:
-    """Add what the files hold to the model, unless that has been done. Returns the damaged ones."""
+    """Add the old files' contents to the model, only once. Returns a `Damage` for each bad file."""
     contents = {path: _content(path) for path in sorted(paths)}
     checksum = zlib.crc32(
         b"".join(data for path, data in contents.items() if path.suffix == ".cbor")
@@ -68,13 +68,16 @@ def take_in(paths: list[Path], history: History, earlier: Earlier, boot_id: str)
     old = _history_in(files, boot_id, damaged)
     missed = _missed_in(files, old.rest["saving"], boot_id, damaged)
 
-    # After a rollback the older release counted its ids anew, so they go after those in use.
+    # An older release that ran after a rollback numbered its events from the start again, so the
+    # imported ids are moved above those in use.
     offset, notes, on_offer = history.last_id, old.rest["notes"], _to_be_sent_again(old, missed)
     for (owner, key), event_id in old.keys.items():
         if event_id not in on_offer:
             history.remember_key(key_digest(owner, key), KeyUse(event_id + offset, owner))
         elif owner in _OUR_PARTS and (event := old.events.get(event_id)) and not event.sender.owner:
-            del old.events[event_id]  # a trace, which has no tag for the whole card to replace
+            # A trace (a placeholder without text) has no tag, so the resent card could not replace
+            # it.
+            del old.events[event_id]
     for event, left in missed:
         if event.id not in old.events:
             earlier.add(
@@ -94,10 +97,11 @@ def take_in(paths: list[Path], history: History, earlier: Earlier, boot_id: str)
 
 
 def _to_be_sent_again(old: _OldHistory, missed: list[tuple[Event, float]]) -> set[int]:
-    """The ids of cards whose keys are forgotten.
+    """Return the ids of the cards whose retry keys must not be imported.
 
-    The triggers and the push agent kept their own copy of each open card. They send it once more,
-    as a durable card. With its key forgotten it is accepted, and its tag replaces the old card.
+    The triggers and the push agent kept their own copy of each open card, and send it once more as
+    a durable card. Without the old key, the broker accepts that card instead of ignoring it as a
+    retry, and the card replaces the old one with the same tag.
     """
     events = [*old.events.values(), *(event for event, _ in missed)]
     tagged = {event.id for event in events if event.message.tag}
@@ -108,7 +112,7 @@ def _to_be_sent_again(old: _OldHistory, missed: list[tuple[Event, float]]) -> se
 
 
 def _history_in(files: dict[Path, list[Record]], boot_id: str, damaged: set[Path]) -> _OldHistory:
-    """From this boot's journal if there is one, and else from `unread.cbor`."""
+    """Rebuild the old history from this boot's journal, or else from `unread.cbor`."""
     saved, journal = _OldHistory(), _OldHistory()
     for path, records in files.items():
         if path.name == "unread.cbor":
@@ -121,7 +125,7 @@ def _history_in(files: dict[Path, list[Record]], boot_id: str, damaged: set[Path
     saved.rest["presence"] = {"seconds": saving.get("present_seconds", 0.0)}
 
     def recency(path: Path) -> tuple[bool, int]:
-        """A whole snapshot lies between two marks."""
+        """Rank a journal: first by whether its snapshot is complete (two marks), then by age."""
         marks = [record["generation"] for record in files[path] if "generation" in record]
         return len(marks) == 2, max(marks, default=0)
 
@@ -144,7 +148,10 @@ def _history_in(files: dict[Path, list[Record]], boot_id: str, damaged: set[Path
 def _missed_in(
     files: dict[Path, list[Record]], saving: Record, boot_id: str, damaged: set[Path]
 ) -> list[tuple[Event, float]]:
-    """Each missed event, and when it left history. The runtime file has the text of traces."""
+    """Return each missed event, and when it left history.
+
+    The runtime file is read last and wins, because it has the text that was kept off the disk.
+    """
     found: dict[int, tuple[int, Event, float]] = {}
     for path in sorted(files, key=lambda path: path.suffix == ".missed"):
         for record in files[path] if path.name == "missed.cbor" or path.suffix == ".missed" else ():
@@ -207,9 +214,12 @@ def _records(path: Path, content: bytes, damaged: set[Path]) -> list[Record]:
 
 
 def _journal_v1(content: bytes) -> list[Record]:
-    """Version 1 as version 2. It has pairs of `[crc32, bytes]`: a snapshot, and then changes."""
+    """Convert a version 1 journal to version 2 records.
+
+    Version 1 is a series of `[crc32, bytes]` pairs: a snapshot, and then changes.
+    """
     values = []
-    with contextlib.suppress(*MALFORMED):  # it ends in zeros, or a torn record
+    with contextlib.suppress(*MALFORMED):  # the journal ends in zeros, or in a half-written record
         decoder = cbor2.CBORDecoder(io.BytesIO(content))
         while (pair := decoder.decode())[1] and pair[0] == zlib.crc32(pair[1]):
             values.append(cbor2.loads(pair[1]))
@@ -239,7 +249,7 @@ def _event_v1(packed: list[Any]) -> Record:
             message[name] = _named(fields, part)
     message["buttons"] = [_named("label key", button) for button in message["buttons"]]
     message["urgency"] = _CRITICAL if message["priority"] == _CRITICAL else _NORMAL
-    # It did not record whose wish the privacy was, so the text stays off the disk.
+    # Version 1 did not record who asked for privacy, so all private text stays off the disk.
     private = message["private"]
     event |= {"preview": "hidden" if private else "text", "persist": not private}
     if not message["ttl"] and not message["transient"] and event["expires"] < math.inf:
