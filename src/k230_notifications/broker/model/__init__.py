@@ -1,1 +1,1 @@
-"""What is kept and what may be shown. Requests and the time go in; changes come out."""
+"""Decides what is kept and what may be shown. It does no I/O, and is given the time."""

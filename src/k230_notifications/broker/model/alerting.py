@@ -1,9 +1,9 @@
-"""Whether an arriving event gets a banner and a cue, and if not, why.
+"""Whether an arriving event gets a banner and a cue (a sound, ring or screen wake), or why not.
 
-A block, a mute and Do Not Disturb each withhold both. Do Not Disturb lets through what was granted
-`breakthrough`, and three things more: a level such as the volume, an alarm, and a second call.
-Two limits then protect the owner's attention: a flood makes one sound, and apps that are not pinned
-ring or wake the screen at most once a minute between them.
+A block, a mute and Do Not Disturb each withhold both. Do Not Disturb lets through an event that was
+granted `breakthrough`, and also a level display such as the volume, an alarm, and a second call
+from the same caller. Two limits then protect the owner's attention: a flood makes one sound, and
+all the apps that are not pinned (trusted) share one ring or screen wake a minute.
 """
 
 import math
@@ -15,11 +15,11 @@ from .events import Now, Sender, Urgency
 from .policy import Grant
 
 SECOND_CALL_SECONDS = 15 * 60.0
-SAME_CALL_SECONDS = 60.0  # an update of a call's card this soon is that call, still ringing
+SAME_CALL_SECONDS = 60.0  # an update of a call's card within this time is the same call
 REMEMBERED_CALLS = 64
 UNVERIFIED_PAUSE_SECONDS = 60.0
 
-# An arrival this soon after the last belongs to the same flood.
+# An event that arrives within this time of the previous event is part of the same flood.
 SAME_PROGRAM_SECONDS = 3.0
 ANY_PROGRAM_SECONDS = 1.0
 
@@ -33,7 +33,7 @@ class Plan(NamedTuple):
     ring_seconds: float
     rings_left: int
     breakthrough: bool
-    stays: bool  # on the banner, until it is dismissed or closed
+    stays: bool  # the banner stays up until the event is dismissed or closed
 
 
 class _Call(NamedTuple):
@@ -43,7 +43,7 @@ class _Call(NamedTuple):
 
 
 class Alerter:
-    """It remembers the recent calls, rings and sounds on which the next event's plan depends."""
+    """Plans each event's banner and cue, taking recent calls, rings and sounds into account."""
 
     def __init__(self) -> None:
         self._calls: dict[tuple[str, int], _Call] = {}  # by source id and the summary's hash
@@ -127,7 +127,7 @@ class Alerter:
         return is_second
 
     def _rationed(self, event_id: int, cue: Cue, now: Now, *, short: bool) -> Cue:
-        """Reduce an unverified sender's ring or waking to one sound, if it comes too soon."""
+        """Limit unverified senders to one ring or wake a minute. Any more become single sounds."""
         if not cue.ring_seconds and not cue.wake:
             return cue
         seconds = min(cue.ring_seconds, UNVERIFIED_RING_SECONDS) if short else cue.ring_seconds
@@ -143,7 +143,7 @@ class Alerter:
 
 
 class _Floods:
-    """Lets a flood make one sound. An event more urgent than the flood is still heard."""
+    """Silences all but the first event of a flood, and any event more urgent than the flood."""
 
     def __init__(self) -> None:
         self._by_program: dict[str, tuple[float, Urgency]] = {}
@@ -158,7 +158,7 @@ class _Floods:
         at, flood = self._by_program.get(program, (-math.inf, urgency))
         if now.boot < at + SAME_PROGRAM_SECONDS and urgency <= flood:
             self._by_program[program] = now.boot, flood
-            return True  # and it does not count against other programs
+            return True  # without updating `_latest`, so other programs are still heard
         oldest = now.boot - SAME_PROGRAM_SECONDS
         recent = {each: last for each, last in self._by_program.items() if last[0] > oldest}
         self._by_program = recent | {program: (now.boot, urgency)}

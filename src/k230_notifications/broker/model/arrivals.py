@@ -70,7 +70,7 @@ def updated(
 
 
 def again(event: Event, fresh: Event, now: Now) -> Event:
-    """The event as it alerts again. `fresh` is what its message would make if it came now."""
+    """Return the event, set to alert again. `fresh` is a new event made from the same message."""
     snoozed = event.ring.snoozed
     return event._replace(
         alert=fresh.alert,
@@ -78,7 +78,7 @@ def again(event: Event, fresh: Event, now: Now) -> Event:
         terms=fresh.terms._replace(persist=event.terms.persist, keep=event.terms.keep),
         banner=fresh.banner,
         ring=_ring(fresh.ring.until, fresh.ring.left if snoozed else event.ring.left - 1, now),
-        # Its sender's limit may have passed during the snooze. It still gets its banner.
+        # The sender's timeout may have passed during the snooze, so extend it for the banner.
         expires=max(event.expires, now.boot + fresh.banner.seconds) if snoozed else event.expires,
         stale_at=fresh.stale_at,
     )

@@ -9,10 +9,10 @@ from .events import Event, Now
 def on_banner(
     ranked: list[Event], controls: Controls, dnd: bool, now: Now, *, staying: bool
 ) -> list[Event]:
-    """What rings comes first, and then the rest in the order of history.
+    """Return the events on the banner: ringing ones first, then the rest in history's order.
 
-    With `staying`, calls and critical events whose time has passed follow. They come last, so that
-    they cover no new banner on a screen with room for one.
+    With `staying`, calls and critical events whose banner time has passed are included. They come
+    last, so that they cover no new banner on a screen with room for one.
     """
     awake = now.awake
     live = [event for event in ranked if event.banner.until > awake or event.message.ongoing]
@@ -30,7 +30,7 @@ def on_banner(
 
 
 def next_end(live: list[Event], now: Now) -> float:
-    """When one of these next runs out of its time or stops ringing, on the awake clock."""
+    """Return when the next of these events' banners or rings ends, on the awake clock."""
     ends = [event.banner.until for event in live if not event.message.ongoing]
     ends += [event.ring.until for event in live]
     return min([end for end in ends if end > now.awake], default=math.inf)

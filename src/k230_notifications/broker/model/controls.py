@@ -15,13 +15,13 @@ from .rules import QuietHours, QuietWeek
 
 T = TypeVar("T")
 
-# A clock may be corrected by this much without ending a period that has just begun.
+# The clock may be set back by this much without ending a period that has just begun.
 _CORRECTION_SECONDS = 600
-MORNING = datetime.time(7)  # for an owner with no quiet hours
+MORNING = datetime.time(7)  # when morning starts, if no quiet hours end that morning
 
 
 class Period(NamedTuple):
-    """A span of Unix time. Knowing its start keeps a wrong clock from stretching it for years."""
+    """A span of Unix time. It has a start so that a clock set years back does not prolong it."""
 
     start: float
     end: float
@@ -40,7 +40,7 @@ class Dnd(NamedTuple):
     active: bool
     until: float | None
     quiet_hours: bool
-    next_change: float  # when to look again
+    next_change: float  # the Unix time at which this state may next change
 
 
 _OFF = Dnd(active=False, until=None, quiet_hours=False, next_change=math.inf)
@@ -54,15 +54,16 @@ class Mute(NamedTuple):
 class Controls(NamedTuple):
     """What the owner has switched by hand. The mappings by source have its id as their key."""
 
-    silence: Period = NEVER  # Do Not Disturb
+    silence: Period = NEVER  # when Do Not Disturb is switched on by hand
     waiver: Period = NEVER  # quiet hours that the owner ended early
-    shell_dnd: bool = False  # another shell's own switch, which that shell stores
-    quiet_days: Mapping[int, QuietHours | None] = {}  # in place of the file's, for those days
-    alarms: bool = True  # they ring through Do Not Disturb
-    second_calls: bool = True  # likewise
+    shell_dnd: bool = False  # another shell's Do Not Disturb switch, which that shell stores
+    # Quiet hours by weekday, which override the configuration file's.
+    quiet_days: Mapping[int, QuietHours | None] = {}
+    alarms: bool = True  # whether alarms ring through Do Not Disturb
+    second_calls: bool = True  # whether a caller's second call rings through Do Not Disturb
     all_previews: PreviewLevel | None = None
     muted: Mapping[str, Mute] = {}
-    unmuted: Mapping[str, bool] = {}  # in spite of a rule
+    unmuted: Mapping[str, bool] = {}  # sources that the owner unmuted although a rule mutes them
     previews: Mapping[str, PreviewLevel] = {}
     sounds: Mapping[str, bool] = {}
     breakthroughs: Mapping[str, bool] = {}
@@ -104,7 +105,7 @@ class Controls(NamedTuple):
         return self._replace(silence=NEVER, waiver=waiver, shell_dnd=False)
 
     def seconds_to_morning(self, configured: QuietWeek, wall: float) -> float:
-        """Until quiet hours end on the coming morning, or else until `MORNING`."""
+        """Return the seconds until quiet hours end next morning, or else until `MORNING`."""
         today = datetime.date.fromtimestamp(wall)
         periods = _quiet_periods(self.quiet_week(configured), wall)
         ends = [datetime.datetime.fromtimestamp(period.end) for period in periods]
@@ -115,7 +116,7 @@ class Controls(NamedTuple):
 
 
 def switch_of(source: Source, by_source: Mapping[str, T]) -> T | None:
-    """Return the source's own switch, or else that of the pin which it is part of."""
+    """Return the source's own switch, or else the switch of its parent source."""
     if not by_source:
         return None
     return next((by_source[each] for each in source.ids if each in by_source), None)
@@ -145,7 +146,7 @@ def _quiet_at(week: QuietWeek, wall: float) -> tuple[bool, float]:
 
 
 def _quiet_periods(week: QuietWeek, wall: float) -> Iterator[Period]:
-    """Yield, in order, those that start from yesterday to a week from today, by the local clock."""
+    """Yield, in order, the quiet periods that start from yesterday to a week on, in local time."""
     today = datetime.date.fromtimestamp(wall)
     for offset in range(-1, 8):
         day = today + datetime.timedelta(days=offset)

@@ -1,4 +1,4 @@
-"""Lesser copies of an event: for Earlier, for the disk, and for another boot's clock."""
+"""Copies of an event: reduced for Earlier or the disk, or adjusted to a changed clock."""
 
 import math
 
@@ -36,7 +36,7 @@ def text_only(event: Event, *, unread: bool, persist: bool) -> Event:
         first_urgency=message.first_urgency,
         private=message.private,
         look=Look(message.look.progress, message.look.level),
-        # The owner's rules are applied again if it is restored, and they look at these.
+        # Rules match on the app's id, and are applied again if the event is restored.
         window=Window(app_id=message.window.app_id, wm_class=message.window.wm_class),
         manner=message.manner,
         keeping=message.keeping,
@@ -46,12 +46,12 @@ def text_only(event: Event, *, unread: bool, persist: bool) -> Event:
 
 
 def unanswerable(message: Message) -> Message:
-    """The message without all that needs its sender to be running."""
+    """Return the message without its actions and pid, which need the sender to be running."""
     return message._replace(actions=Actions(), window=message.window._replace(pid=None))
 
 
 def detached(event: Event, stale_at: float) -> Event:
-    """A card to read, which its sender can no longer update and will not hear of again."""
+    """Return a copy that is cut off from its sender, which can neither update nor hear of it."""
     keeping = event.message.keeping
     was_transient = keeping.transient or keeping.was_transient
     message = unanswerable(event.message)._replace(
@@ -65,17 +65,20 @@ def detached(event: Event, stale_at: float) -> Event:
 
 
 def for_disk(event: Event) -> Event | None:
-    """What may outlast a reboot. None if nothing does.
+    """Return the part of an event that may be written to disk, or None if no part may.
 
-    An unread event whose text may not be written leaves a trace: that something arrived, and when.
+    An unread event whose text may not be written becomes a trace: a placeholder that keeps the time
+    and priority, but no text or sender.
     """
     message = event.message
     if event.terms.persist and not message.look.level:
         copy = text_only(event, unread=event.unread, persist=True)
         if message.keeping.durable or (is_waiting(event) and not message.connection):
-            # A pinned sender can hear of a press after a reboot. A D-Bus app cannot.
+            # Keep the buttons: a pinned sender can be told of a button press after a reboot, though
+            # a D-Bus app cannot.
             image = message.look.image
-            icon = None if image and image.startswith("/") else image  # copies are in memory
+            # A reboot deletes picture files.
+            icon = None if image and image.startswith("/") else image
             look = Look(message.look.progress, image=icon, hint=message.look.hint)
             ongoing = message.ongoing and message.keeping.durable
             whole = copy.message._replace(
@@ -106,16 +109,20 @@ def shifted(event: Event, seconds: float) -> Event:
 
 
 def snooze_by_clock(ring: Ring, epoch: float, step: float) -> Ring:
-    """The ring once the wall clock is known or set. A snooze counts the time switched off."""
+    """Return the ring with its snooze adjusted to a newly known or changed wall clock.
+
+    A snooze from before a reboot also counts the time that the device was off.
+    """
     if ring.snoozed_at > 0:
         return ring._replace(snoozed_until=ring.snoozed_until + step)
     return ring._replace(again_at=min(ring.again_at, ring.snoozed_until - epoch))
 
 
 def true_since_boot(event: Event, epoch: float | None) -> float:
-    """When it arrived on this boot's clock, counting the time that the device was off.
+    """Return when an event arrived, on this boot's clock, counting the time the device was off.
 
-    Only the wall clock knows that time, and it may start far behind, so it only ever adds age.
+    Only the wall clock can measure the time off. That clock may be far behind after a boot, so it
+    is allowed to make an event older, but never newer.
     """
     if event.since_boot > 0:
         return event.since_boot

@@ -1,37 +1,51 @@
 """The life of an event: its arrival, its updates, the passing of time, and its end.
 
-                        waiting (64): snoozed, rung, or a durable question
-                              ▲ │ stays whole
+An event is a notification. History holds the live events, each of which is shown as a card. Earlier
+holds only the text of the events that have left history, as entries.
+
+                        waiting (64)
+                              ▲ │
                               │ ▼
     accepted ──────────► history (64) ──────────► Earlier (5,000) ──────────► gone
-                                      any ending
 
-Whether the owner has read something is a guess, and so is whether they are present. A guess may
-set a mark, but it never deletes text. So every way out of history goes through `close`, which puts
-the text in Earlier, and the unread mark only decides how long it stays there:
+The broker can only guess whether the owner (the person who uses the device) is present, or has read
+something. A wrong guess must not delete text. So an event normally leaves history through `close`,
+which puts its text in Earlier. Whether it was read decides how long the text stays there:
 
-| It left history                                  | In Earlier         | For    | Kept      |
+| How it left history                              | In Earlier         | For    | Kept      |
 | expired or evicted, unread                       | unread ("missed")  | 7 days | on disk   |
 | a call ended unanswered, a ring stopped unseen   | unread ("missed")  | 7 days | on disk   |
 | expired or evicted, read                         | read               | a day  | on disk   |
 | dismissed, acted on, closed by its app, replaced | read               | a day  | in memory |
 
-Only three things erase text early: a rule's `block`, a pinned sender's `withdraw`, and the owner's
-Clear. An update that moves a bar is a step, and only the last step is kept. When Earlier is full,
-what it drops is counted.
+Text can go sooner than that in three ways:
 
-For example, a chat app sends "Hi", replaces it with "Hi again", and then closes it. History is
-empty, and Earlier has both texts for a day. Had nobody read or closed it, "Hi again" would have
-expired after an hour of the owner's presence, and been missed.
+- On request: by a rule's `block`, by the owner's Clear, or by a `withdraw` from a pinned sender,
+  which is a program that the owner has declared trusted.
+- An update that changes a progress bar's value (a "step") overwrites the text before it.
+- A full Earlier drops one entry for each new one, read entries first, and counts them as dropped.
 
-A waiting event is the same record as any other. It does not count among the 64 and has no default
-hour, so a flood cannot take its buttons. A durable card's sender may be down when the owner
-responds, so the response is kept as a notice until the sender acknowledges it.
+By default an event expires after one hour, counting only the time that the owner is present. For
+example, a chat app sends "Hi", replaces it with "Hi again", and then closes it. History is empty,
+and Earlier has both texts for a day. Had nobody read or closed it, "Hi again" would have expired
+after that hour, and been missed.
+
+A durable card is written to disk before it is accepted, and its sender may be down when the owner
+responds. So the notice (the message that reports the response to the sender) is kept until the
+sender acknowledges it.
+
+An event is "waiting" while it is snoozed, or has been ringing and is still unread, or is a durable
+card with buttons or a reply field. It stays in `History.events`, buttons and all. But waiting
+events have 64 places of their own and are exempt from the one-hour expiry, so a flood of other
+notifications cannot evict one before the owner answers it.
 
 The model has no clock, socket or file. It is given the time, and leaves three things for
 `broker.py` to take: the changes for the store (storage/store.py says when each is written),
-outcomes to tell senders, and alerts for the speaker and the screen. What the owner does is in
+outcomes to report to senders, and alerts for the speaker and the screen. What the owner does is in
 `reading.py`.
+
+In the code, a parameter or field named `owner` is not the person. It is `Sender.owner`, the
+identity under which a sender may update and withdraw its events.
 """
 
 import itertools
@@ -68,13 +82,13 @@ from .policy import Grant, grant
 from .presence import DARK, DND
 from .rules import Command, Config
 
-CLOCK_STEP_SECONDS = 2.0  # a smaller change is drift
+CLOCK_STEP_SECONDS = 2.0  # a smaller change of the wall clock is ignored as drift
 
 Known = Literal["unread", "read", "gone"]
 
 
 class Alert(NamedTuple):
-    """What is to be done outside the model, once the sender has its reply."""
+    """A cue (sound, ring or screen wake) and rules' commands, to run after the sender's reply."""
 
     event: Event
     cue: Cue | None
@@ -91,7 +105,8 @@ class Model:
         self.earlier = earlier
         self.config = config
         self.controls = controls
-        self.held_away: Counter[str] = Counter()  # the reasons of reporters that are connected
+        # Reasons why the owner is away, each with the number of open connections that report it.
+        self.held_away: Counter[str] = Counter()
         self.endings = Endings()
         self.dnd = Controls().dnd({}, 0)
         self.outcomes: list[Outcome] = []
@@ -111,7 +126,8 @@ class Model:
     ) -> int:
         """Add an event, or update the one it replaces or shares a tag with. Returns its id.
 
-        History may then hold one too many. The next `advance` evicts, after the sender's reply.
+        History may then be one event over its limit. The next `advance` evicts an event, after the
+        sender has had its reply.
         """
         history, granted = self.history, self.grant(sender, asked)
         message, decision = granted.message, granted.decision
@@ -139,7 +155,7 @@ class Model:
         return event.id
 
     def resolve(self, sender: Sender, asked: Message, now: Now) -> int:
-        """Give a card its last words, which go straight to Earlier. Returns their id."""
+        """Close a card with a final text, which goes straight to Earlier. Returns the text's id."""
         old = self.history.tagged(sender.owner, asked.tag)
         last = old or self.earlier.tagged(sender.owner, asked.tag)
         quiet = asked._replace(manner=asked.manner._replace(quiet=True), ongoing=False)
@@ -149,14 +165,17 @@ class Model:
         return event_id
 
     def known(self, owner: str, key: str) -> tuple[int, Known] | None:
-        """The event that was accepted with this key, and what has become of it."""
+        """Return the id and state of the event that was accepted with this key, or None."""
         if not (use := self.history.keys.get(key_digest(owner, key))):
             return None
         event = self.history.events.get(use.event_id)
         return use.event_id, "gone" if not event else "unread" if event.unread else "read"
 
     def replace_entry(self, entry: Entry, message: Message, now: Now) -> None:
-        """An update came for an event that is in Earlier, so its old words are no longer missed."""
+        """Apply an update to an entry in Earlier: mark the old text read, or else erase it.
+
+        The old text is erased if it is unreadable, or the update repeats it or is a progress step.
+        """
         text = self.earlier.text(entry)
         if not text or message.has_words_of(text.message) or message.is_step_from(text.message):
             self.earlier.erase(entry)
@@ -164,7 +183,7 @@ class Model:
             self.earlier.mark_read(entry, now.boot, Reason.REPLACED)
 
     def withdraw(self, owner: str, id_or_tag: int | str, now: Now) -> bool:
-        """Erase a pinned sender's card and its older words. False if it has none such."""
+        """Erase a pinned sender's card and its entries in Earlier. Returns whether any matched."""
         own = [e for e in self.history.events.values() if e.sender.owner == owner]
         events = [e for e in own if id_or_tag in (e.id, e.message.tag) and not e.detached]
         entries = [
@@ -181,7 +200,7 @@ class Model:
     def withdraw_all(
         self, owner: str, matches: Callable[[Event], bool], now: Now, *, everything: bool
     ) -> None:
-        """Erase a pinned sender's cards that match, wherever they are, and their kept notices."""
+        """Erase a pinned sender's matching cards and entries, and the notices kept about them."""
         history, erased = self.history, set()
         for event in list(history.events.values()):
             if event.sender.owner == owner and matches(event):
@@ -228,7 +247,11 @@ class Model:
         self.endings.note(event, reason, None)
 
     def tell(self, event: Event, what: Reason | Response | None, now: Now) -> None:
-        """Leave an outcome for the event's sender. A durable card's is kept until acknowledged."""
+        """Queue an outcome for the event's sender. A `what` of None means that the event was read.
+
+        For a durable card, a response or a closing that the sender did not ask for is also kept
+        until the sender acknowledges it.
+        """
         if event.detached:
             return
         history, outcome = self.history, Outcome(event, what)
@@ -242,7 +265,7 @@ class Model:
         self.outcomes.append(outcome)
 
     def update(self, event_id: int, **fields: object) -> None:
-        """Change an event, if it is still there."""
+        """Change an event's fields, if the event is still in history."""
         event = self.history.events.get(event_id)
         if event and (changed := event._replace(**fields)) != event:  # type: ignore[arg-type]
             self.history.put(changed)
@@ -286,7 +309,7 @@ class Model:
             self.update(event.id, terms=terms._replace(preview=granted.preview, persist=persist))
             is_unpinned = source.trust is Trust.PINNED and source.ids[-1] not in pinned_ids
             if message.ongoing and is_unpinned:
-                # Nobody can resolve it any more, so let the owner dismiss it.
+                # Its sender is no longer pinned and cannot end it, so let the owner dismiss it.
                 released = message._replace(ongoing=False)
                 self.update(event.id, message=released, stale_at=self.default_expiry(now))
 
@@ -320,7 +343,7 @@ class Model:
         return bool(self.earlier.missed) or any(event.unread for event in self.history.ranked())
 
     def next_alert_at(self) -> float:
-        """When a snooze next ends or a ring comes again, on the boot clock."""
+        """Return when a snooze next ends or an unanswered ring repeats, on the boot clock."""
         return min((each.ring.again_at for each in self.history.events.values()), default=math.inf)
 
     def sources_seen(self) -> list[Source]:
@@ -341,14 +364,17 @@ class Model:
         return list(dict.fromkeys([*own, *presence.reports, *self.held_away]))
 
     def welcome_until(self) -> float:
-        """Until when an owner who has come back is shown what arrived meanwhile."""
+        """Return when to stop showing a returning owner what arrived while they were away.
+
+        The time is on the awake clock, and is 0 if there is nothing to show.
+        """
         presence = self.history.presence
         if presence.since is None or presence.back_at_alert <= presence.left_at_alert:
             return 0.0
         return presence.since + self.config.banner_seconds
 
     def default_expiry(self, now: Now) -> float:
-        """An hour from now, on the clock of the owner's presence."""
+        """Return the time an hour from now, on the clock that runs while the owner is present."""
         return self.history.presence.clock(now) + HISTORY_SECONDS
 
     def _alerting(
@@ -356,7 +382,8 @@ class Model:
     ) -> tuple[Event, Cue | None]:
         """Make a new event, or an update that alerts again, and choose its cue."""
         message = granted.message
-        # A bar makes no sound as it moves, nor while its last words are still unread.
+        # An update of a progress bar makes no sound, unless the card has been read and the update
+        # changes the text but not the value.
         has_bar = old and None not in (old.message.look.progress, message.look.progress)
         is_progress = bool(old and has_bar and (old.unread or not message.rewords(old.message)))
         plan = self._alerter.plan(
@@ -369,7 +396,7 @@ class Model:
         return event, plan.cue
 
     def _outlives(self, event: Event, reason: Reason, now: Now) -> bool:
-        """Whether the owner wants it to stay after its app has ended it, by a snooze or a rule."""
+        """Whether a snooze or a `keep` rule holds an event in history after its app ended it."""
         if reason not in (Reason.EXPIRED, Reason.WITHDRAWN):
             return False
         if event.ring.snoozed:
@@ -406,7 +433,10 @@ class Model:
         self._alerts.append(Alert(again, cue, ()))
 
     def _takes_offer(self, granted: Grant) -> bool:
-        """Whether this is the first banner that is private because the owner has yet to choose."""
+        """Return whether this banner should offer to show text on banners, and record the offer.
+
+        The offer is made once, on the first banner that is private for lack of the owner's choice.
+        """
         notes = self.history.notes
         if notes.offered or not granted.undecided or granted.message.look.level:
             return False
@@ -433,7 +463,7 @@ class Model:
             history.set_presence(presence.came_back(now, history.last_alert))
 
     def _follow_clock(self, now: Now) -> None:
-        """When the wall clock is set, believe its new reading for all that came in this boot."""
+        """After the wall clock is set, correct this boot's timestamps, snoozes and expiries."""
         before, epoch = self.history.epoch, now.wall - now.boot
         if before is not None and abs(epoch - before) <= CLOCK_STEP_SECONDS:
             return

@@ -1,6 +1,6 @@
-"""The cue that each kind of event would like: a sound, a ring, a lit screen.
+"""The cue that each kind of event asks for: a sound, a ring, or waking the screen.
 
-`alerting.py` decides whether it gets that cue.
+`alerting.py` decides whether the event gets that cue.
 """
 
 from enum import StrEnum
@@ -29,11 +29,12 @@ class Cue(NamedTuple):
 
 
 RING_SECONDS = {CueKind.REMINDER: 30.0, CueKind.ALARM: 120.0, CueKind.CALL: 60.0}
-MORE_RINGS = {CueKind.REMINDER: 3, CueKind.ALARM: 3}  # a caller would have hung up
+# How many times an unanswered ring repeats. A call does not, as the caller would have hung up.
+MORE_RINGS = {CueKind.REMINDER: 3, CueKind.ALARM: 3}
 RING_AGAIN_SECONDS = 300.0
 UNVERIFIED_RING_SECONDS = 15.0
 
-# A category also stands for those under it, as `im` does for `im.received`.
+# Cue kinds by category. A category includes its subcategories: `im` covers `im.received`.
 _KINDS = {
     "x-k230.reminder": CueKind.REMINDER,
     "alarm": CueKind.ALARM,
@@ -59,7 +60,8 @@ def wanted_cue(sender: Sender, granted: Grant) -> Cue:
     if effects.ring is not None and effects.ring != (kind in RING_SECONDS):
         kind = CueKind.ALARM if effects.ring else CueKind.NOTIFICATION
     ring_seconds = RING_SECONDS.get(kind, 0.0)
-    # Most phone and chat apps are not pinned, and a call cut short is a call missed.
+    # An app's call rings in full even if the app is not pinned, as most phone and chat apps are
+    # not. With a shorter ring the owner would miss calls.
     is_apps_call = kind is CueKind.CALL and sender.source.trust is not Trust.UNKNOWN
     if not sender.source.verified and not is_apps_call:
         ring_seconds = min(ring_seconds, UNVERIFIED_RING_SECONDS)

@@ -30,7 +30,7 @@ shared_holder = functools.lru_cache(256)(Holder)  # one object for all of a send
 
 
 class Entry(NamedTuple):
-    id: int  # the event's own, unless the event went on with other words
+    id: int  # the event's id, or a new id if this is old text that an update replaced
     event_id: int
     serial: int  # rises with each entry
     holder: Holder
@@ -39,7 +39,7 @@ class Entry(NamedTuple):
     unread: bool
     ending: Reason
     arrived: float  # on the boot clock
-    since: float  # from when its time here counts: when it left history, or when it was read
+    since: float  # when the entry's time in Earlier began: on leaving history, or on being read
 
 
 class _Pool:
@@ -75,24 +75,28 @@ class _Pool:
         return math.inf
 
     def victim(self) -> Entry:
-        """The oldest of a flood, or else of the program that holds most."""
+        """Choose the entry to drop: from a flood if there is one, or else from the largest program.
+
+        The largest program is the one with the most entries.
+        """
         latest = _flood_at_end(self.entries.values())
         if not latest:
             return self._oldest_of(max(self._by_program.values(), key=len))
         held = self._by_program[_commonest([entry.holder.program for entry in latest])]
         if _flood_at_end(held):
             return self._oldest_of(held)
-        # In a flood from ever new programs, only the latest entries surely belong to it.
+        # When each message of a flood comes from a new program, only the latest entries are sure to
+        # be part of the flood.
         return min(latest[1:], key=lambda entry: len(self._by_program[entry.holder.program]))
 
     def _oldest_of(self, held: list[Entry]) -> Entry:
-        """Of one program's entries, the oldest of the source that floods or that holds most."""
+        """Choose one program's entry to drop: the oldest of its flooding or largest source."""
         if flood := _flood_at_end(held):
             source = _commonest([entry.holder[:2] for entry in flood])
         else:
             own = (each for each in self._sizes if each[0] == held[0].holder.program)
             source = max(own, key=self._sizes.__getitem__)
-        if self._sizes[source] < FLOOD_EVENTS:  # the program uses many names
+        if self._sizes[source] < FLOOD_EVENTS:  # no source of this program has many entries
             return held[-2] if flood else held[0]
         return next(entry for entry in held if entry.holder[:2] == source)
 
@@ -111,7 +115,8 @@ class Earlier:
     def __init__(self, fetch: Callable[[int], Event | None] = lambda _: None) -> None:
         self.last_serial = 0
         self.revision = 0
-        self.changes: dict[int, Event | None] = {}  # text for the store to write, or to erase
+        # Changes for the store, by entry id: the text to write, or None to erase it.
+        self.changes: dict[int, Event | None] = {}
         self._fetch = fetch
         self._unread, self._read = _Pool(MISSED_SECONDS), _Pool(READ_SECONDS)
         self._by_tag: dict[tuple[str, str | None], Entry] = {}
@@ -145,7 +150,7 @@ class Earlier:
         )
 
     def add(self, text: Event, event_id: int, ending: Reason, boot: float) -> int:
-        """Add an entry. Returns how many were dropped to make room; read ones go first."""
+        """Add an entry. Returns how many entries were dropped for room; read entries go first."""
         sender = text.sender
         holder = shared_holder(sender.program, sender.source.id, sender.owner)
         marks = text.message.tag, text.alert, text.unread, ending, text.since_boot
@@ -157,7 +162,7 @@ class Earlier:
         return 1
 
     def index(self, entry: Entry) -> None:
-        """Add an entry whose text is in the store. Call it in the order of `since`."""
+        """Index an entry without writing its text. Add entries in the order of `since`."""
         (self._unread if entry.unread else self._read).add(entry)
         self.last_serial = max(self.last_serial, entry.serial)
         if entry.tag and entry.ending is not Reason.REPLACED:
@@ -175,7 +180,7 @@ class Earlier:
         self.revision += 1
 
     def mark_read(self, entry: Entry, boot: float, ending: Reason | None = None) -> None:
-        """Mark an entry read, for a day from now. With a new `ending` it also leaves the disk."""
+        """Mark an entry read, and keep it for a day. A new `ending` also takes it off the disk."""
         if text := self.text(entry):
             self.erase(entry)
             self.index(entry._replace(unread=False, ending=ending or entry.ending, since=boot))
@@ -186,7 +191,7 @@ class Earlier:
         return min(self._unread.next_expiry(), self._read.next_expiry())
 
     def expire(self, boot: float) -> int:
-        """Erase what is too old. Returns how many of those were unread."""
+        """Erase the expired entries. Returns how many of them were unread."""
         before = len(self.missed)
         for pool in (self._unread, self._read):
             while pool.next_expiry() <= boot:

@@ -15,7 +15,7 @@ class Now(NamedTuple):
 
 
 class Priority(IntEnum):
-    """Rank and authority, as far as the sender is trusted with them."""
+    """An event's rank in history and its privileges. The sender's trust limits the priority."""
 
     ORDINARY = 0
     IMPORTANT = 1
@@ -23,7 +23,7 @@ class Priority(IntEnum):
 
 
 class Urgency(IntEnum):
-    """The sender's own word on how much it matters, which needs no trust."""
+    """How much the sender says that an event matters. Unlike priority, it needs no pin."""
 
     LOW = 0
     NORMAL = 1
@@ -45,7 +45,8 @@ class PreviewLevel(StrEnum):
 class Trust(StrEnum):
     ROOT = "root"
     PINNED = "pinned"
-    INSTALLED = "installed"  # an app that runs what its desktop file says; it gains only its name
+    # An app that runs the command in its desktop file. It gains only that file's name.
+    INSTALLED = "installed"
     UNVERIFIED = "unverified"
     UNKNOWN = "unknown"
 
@@ -60,7 +61,8 @@ class Source(NamedTuple):
     name: str
     icon: str | None
     trust: Trust
-    parent: "Source | None" = None  # a subsource's pin, or the name that an installed app claims
+    # The pinned source that this source is part of, or the name that an installed app claims.
+    parent: "Source | None" = None
 
     @property
     def verified(self) -> bool:
@@ -78,8 +80,10 @@ UNKNOWN = Source("unknown", "Unknown source", None, Trust.UNKNOWN)
 
 class Sender(NamedTuple):
     source: Source
-    program: str  # what really runs, written as a pin's key; empty if it could not be told
-    owner: str  # senders with the same owner may update and withdraw each other's events
+    program: str  # the program that really sent the event, as a pin names it; empty if unknown
+    # The sender's identity, not the person. Senders that share it may update and withdraw each
+    # other's events.
+    owner: str
     app_names: tuple[str, ...] = ()  # every name that a D-Bus app gave; empty over the socket
 
 
@@ -90,7 +94,7 @@ class Target(NamedTuple):
 
 class Button(NamedTuple):
     label: str
-    key: str = ""  # what a D-Bus app calls it
+    key: str = ""  # the action's key, for a D-Bus app
 
 
 class BusName(NamedTuple):
@@ -119,10 +123,10 @@ class Actions(NamedTuple):
     """How the owner can respond."""
 
     buttons: tuple[Button, ...] = ()
-    tap: bool = False  # the sender wants to hear of a tap on the card
-    reply: str | None = None  # the placeholder, if it takes a typed reply
+    tap: bool = False  # the sender wants to be told of a tap on the card
+    reply: str | None = None  # the reply field's placeholder; None if the card takes no reply
     resident: bool = False  # the card outlives a press of its buttons
-    public_buttons: bool = False  # a private banner may show their labels
+    public_buttons: bool = False  # a private banner may show the buttons' labels
     context: str | None = None  # given back to the sender with each response
 
 
@@ -130,9 +134,9 @@ class Window(NamedTuple):
     """How to find the window that a tap focuses."""
 
     target: Target | None = None
-    app_id: str | None = None  # its desktop entry, which names its windows
-    wm_class: str | None = None  # what its desktop file says that its windows are called
-    pid: int | None = None  # of its app, until that is known to have quit
+    app_id: str | None = None  # the app's desktop entry, which is also its windows' app id
+    wm_class: str | None = None  # the window class that the app's desktop file gives
+    pid: int | None = None  # the app's process; None once the app is known to have quit
 
 
 class Manner(NamedTuple):
@@ -141,8 +145,9 @@ class Manner(NamedTuple):
     sound: str | None = None  # a name in the sound theme, or an absolute path
     silent: bool = False
     quiet: bool = False  # neither banner nor cue
-    breakthrough: bool = True  # False gives up passing Do Not Disturb
-    discreet: bool = False  # its banner has text only if the owner names its source
+    breakthrough: bool = True  # False means that the sender asks not to bypass Do Not Disturb
+    # The banner shows text only if a switch or a rule for this source says so.
+    discreet: bool = False
     banner_seconds: float | None = None
 
 
@@ -150,11 +155,13 @@ class Keeping(NamedTuple):
     """How long a message is kept, and where."""
 
     ttl: float | None = None
-    age: float = 0.0  # how long before its arrival it happened
+    age: float = 0.0  # seconds between the occurrence and the message's arrival
     transient: bool = False  # it closes with its banner, and stays off the disk
     storable: bool = False  # private on the banner, but allowed on the disk
-    durable: bool = False  # its sender keeps no copy, and may be down when the owner responds
-    was_transient: bool = False  # the owner has kept it past its banner; it stays off the disk
+    # Saved before the reply, as the sender keeps no copy. The owner's response is kept too, as the
+    # sender may be down.
+    durable: bool = False
+    was_transient: bool = False  # a transient message kept past its banner; it stays off the disk
 
 
 class Message(NamedTuple):
@@ -169,8 +176,8 @@ class Message(NamedTuple):
     links: tuple[Link, ...] = ()
     priority: Priority = Priority.ORDINARY
     urgency: Urgency = Urgency.NORMAL
-    first_urgency: Urgency | None = None  # the sender's own, once a rule has changed it
-    private: bool | None = None  # None leaves it to the owner
+    first_urgency: Urgency | None = None  # the sender's urgency, if a rule has changed it
+    private: bool | None = None  # whether the banner hides the text; None lets the owner decide
     ongoing: bool = False
     connection: BusName | None = None
     look: Look = Look()
@@ -180,24 +187,24 @@ class Message(NamedTuple):
     keeping: Keeping = Keeping()
 
     def is_brief(self) -> bool:
-        """Whether it closes with its banner."""
+        """Whether the event closes when its banner ends."""
         return self.keeping.transient or self.look.level
 
     def has_words_of(self, other: "Message") -> bool:
         return self.summary == other.summary and self.body == other.body
 
     def is_step_from(self, before: "Message") -> bool:
-        """Whether this update moves a bar. Only the last step is kept."""
+        """Whether this update changes the progress value. The text before it is then not kept."""
         old, new = before.look.progress, self.look.progress
         return old is not None and new is not None and old != new
 
     def advances(self, before: "Message") -> bool:
-        """Whether this update only reports more of the same work."""
+        """Whether this update only reports progress: a higher value, or the same value and text."""
         old, new = before.look.progress, self.look.progress
         return old is not None and new is not None and new >= old and not self.rewords(before)
 
     def rewords(self, before: "Message") -> bool:
-        """Whether this update has new words but the same value, as "Backup failed" at 10% does."""
+        """Whether this update changes the text but not the progress, as "Backup failed" may."""
         return self.look.progress == before.look.progress and not self.has_words_of(before)
 
 
@@ -223,7 +230,7 @@ def build_message(fields: Mapping[str, Any]) -> Message:
 
 
 def anyones_part(asked: Message) -> Message:
-    """What an unknown sender may ask for: its text, less attention, and more privacy."""
+    """Reduce a message to what an unknown sender may ask: text, less attention, more privacy."""
     return Message(
         asked.summary,
         asked.body,
@@ -255,17 +262,18 @@ class Terms(NamedTuple):
 class Banner(NamedTuple):
     seconds: float = 0.0
     until: float = 0.0  # on the awake clock
-    stays: bool = False  # our shade shows it past that time: a call, or a critical event
-    offer: bool = False  # it offers the owner to show text on banners
+    stays: bool = False  # our shade keeps the banner up past `until`: a call or a critical event
+    offer: bool = False  # the banner asks whether the owner wants text shown on banners
 
 
 class Ring(NamedTuple):
-    until: float = 0.0  # on the awake clock; 0 if it never rang, or has been answered
-    left: int = 0  # how many more times it rings if nobody comes
+    until: float = 0.0  # when the ring ends, on the awake clock; 0 if it never rang or was answered
+    left: int = 0  # how many more times the event rings if nobody answers
     again_at: float = math.inf  # when it alerts again, on the boot clock
-    snoozed: bool = False  # out of sight until then
+    snoozed: bool = False  # the card is hidden until `again_at`
     snoozed_at: float = -math.inf  # on the boot clock; not above zero if before a reboot
-    snoozed_until: float = math.inf  # Unix time, as only that counts the time switched off
+    # The snooze's end in Unix time, the only clock that counts while the device is off.
+    snoozed_until: float = math.inf
 
 
 class Event(NamedTuple):
@@ -276,15 +284,17 @@ class Event(NamedTuple):
     message: Message  # without what its sender may not ask for
     alert: int  # a counter: higher for each arrival or update that alerts
     timestamp: int
-    since_boot: float  # below zero if it came before a reboot
+    since_boot: float  # the arrival, on the boot clock; below zero if before a reboot
     unread: bool = True
     terms: Terms = Terms()
     banner: Banner = Banner()
     ring: Ring = Ring()
-    expires: float = math.inf  # its sender's limit, on the boot clock
-    stale_at: float = math.inf  # the default limit, on the clock of the owner's presence
+    expires: float = math.inf  # when the sender's timeout ends the event, on the boot clock
+    # When the default one-hour expiry ends the event, on the clock that runs while the owner is
+    # present.
+    stale_at: float = math.inf
     detached: bool = False  # its sender was told that it closed, and hears no more of it
-    error: str | None = None  # a failure's code
+    error: str | None = None  # the error code of the owner's last action on the card, if it failed
 
 
 class Response(NamedTuple):
@@ -303,4 +313,4 @@ class Reason(StrEnum):
     WITHDRAWN = "withdrawn"
     EVICTED = "evicted"
     BLOCKED = "blocked"
-    REPLACED = "replaced"  # only in Earlier: the event itself goes on with other words
+    REPLACED = "replaced"  # only in Earlier: an update replaced this text, and the event lives on

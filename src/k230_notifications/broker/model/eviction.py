@@ -1,4 +1,4 @@
-"""Which event leaves a history that holds one too many."""
+"""Chooses the event to evict when history is over its limit."""
 
 import itertools
 from collections import Counter
@@ -9,9 +9,9 @@ from typing import NamedTuple
 from .cues import RING_SECONDS, kind_of
 from .events import Event, Urgency
 
-_LOW, _NORMAL = -1, 0  # the ranks above are the priorities above ordinary
+_LOW, _NORMAL = -1, 0  # values of `Worth.rank`; a higher rank is the event's priority
 
-# A program that adds this many in this time is flooding, and makes room from its own.
+# A program that adds this many events in this time is flooding, and its own events are evicted.
 FLOOD_EVENTS = 16
 FLOOD_SECONDS = 60.0
 
@@ -33,7 +33,11 @@ def is_flood(arrivals: Iterable[float]) -> bool:
 
 
 def is_waiting(event: Event) -> bool:
-    """Whether it waits for the owner: snoozed, rung and unread, or a durable question."""
+    """Whether an event is waiting for the owner, and so is outside history's ordinary limit.
+
+    It waits if it is snoozed, or is a durable card with buttons or a reply field. An unread event
+    also waits if it rang, or is a trusted sender's reminder, alarm or call.
+    """
     message = event.message
     if message.ongoing:
         return False
@@ -43,7 +47,7 @@ def is_waiting(event: Event) -> bool:
 
 
 def _is_alarm(event: Event) -> bool:
-    """A trusted sender's reminder, alarm or call, whether or not it was allowed to ring."""
+    """Whether the event is a trusted sender's reminder, alarm or call, even if it did not ring."""
     message = event.message
     is_ringing_kind = bool(message.category) and kind_of(message) in RING_SECONDS
     return is_ringing_kind and event.sender.source.verified
@@ -56,9 +60,10 @@ def worth_of(event: Event) -> Worth:
 
 
 class Evictable:
-    """Events that may go, sorted by worth and then by program.
+    """The events that may be evicted, grouped by worth and then by program.
 
-    They count by program, because a flood can claim a new name for each message.
+    They are grouped by program, not by source, because a flood can claim a new source name for each
+    message.
     """
 
     def __init__(self) -> None:
@@ -79,10 +84,11 @@ class Evictable:
                 del self._held[worth]
 
     def victim(self, newcomer: Event) -> Event:
-        """Choose among the events of least worth: a flood's oldest, or the largest holder's.
+        """Choose the event to evict, from among those of least worth.
 
-        A newcomer gets its turn in history, unless it is of low urgency and would cost the place
-        of something important.
+        It is the oldest from the newcomer's program if that is flooding, or else from the program
+        with the most events. The newcomer itself is spared, unless it has low urgency and keeping
+        it would evict something important.
         """
         is_low = worth_of(newcomer).rank == _LOW
         for worth in sorted(self._held):
@@ -99,7 +105,10 @@ class Evictable:
 
 
 def _oldest_of_commonest_source(held: dict[int, Event], newcomer: Event) -> Event:
-    """One program speaks for many sources: notify-send for apps, the push agent for topics."""
+    """Return the oldest of one program's events from the source that has the most.
+
+    One program can send for many sources: notify-send for apps, the push agent for topics.
+    """
     senders = [event.sender for event in held.values()]
     commonest = senders[0].source.id
     if 2 * senders.count(senders[0]) < len(senders):

@@ -1,4 +1,4 @@
-"""Why an event did or did not show, cue and persist."""
+"""Explains why an event did or did not get a banner, make a sound, and reach the disk."""
 
 from typing import NamedTuple
 
@@ -28,7 +28,7 @@ _BANNERS = {
 
 
 class Verdict(NamedTuple):
-    """All that explains an event. It holds none of the sender's text."""
+    """The facts needed to explain an event. They include none of the sender's text."""
 
     terms: Terms
     place: str
@@ -42,7 +42,7 @@ class Endings:
         self._verdicts: dict[int, Verdict] = {}
 
     def note(self, event: Event, reason: Reason, text: Event | None) -> None:
-        """`text` is what Earlier has of it."""
+        """Record how an event left history. `text` is its copy in Earlier, or None if erased."""
         place = "erased" if not text else "missed" if text.unread else "in Earlier"
         on_disk = bool(text and text.terms.persist)
         self._verdicts[event.id] = Verdict(event.terms, f"{reason}, and {place}", on_disk)

@@ -1,4 +1,4 @@
-"""The events in history, what is remembered beside them, and which of it has changed."""
+"""The events in history, the retry keys and notices kept with them, and the unwritten changes."""
 
 import hashlib
 import math
@@ -14,20 +14,24 @@ from .presence import Presence
 
 _RANK = attrgetter("message.priority", "since_boot", "alert")
 
-# Something that the store has yet to write: its kind, and its id, digest or receipt, or else 0.
+# A change that the store has yet to write: its kind, and then the event's id, the key's digest or
+# the notice's receipt. The other kinds have 0.
 Change = tuple[Literal["event", "key", "notice", "notes", "presence", "epoch"], int]
 
 
 class Notes(NamedTuple):
-    dropped: int = 0  # from Earlier, since the missed list was last cleared
+    # Entries lost to a full Earlier or expired unread, since the owner last cleared the list.
+    dropped: int = 0
     offered: bool = False  # a banner has offered to show text on banners
     last_receipt: int = 0
-    upgraded: int = 0  # a checksum of the older release's files that were last taken in
+    upgraded: int = 0  # a checksum of the older release's files that were last imported
 
 
 class KeyUse(NamedTuple):
     event_id: int
-    owner: str  # empty if the event may not be on disk, so that its key does not name its sender
+    # The sender's identity; empty if the event must stay off the disk, so that the stored key does
+    # not reveal the sender.
+    owner: str
 
 
 class KeptNotice(NamedTuple):
@@ -39,7 +43,7 @@ class KeptNotice(NamedTuple):
 
 
 def key_digest(owner: str, key: str) -> int:
-    """The form in which a key is kept. The key itself could say what its event is about."""
+    """Return the hash that is stored for a retry key, since the key could reveal the subject."""
     digest = hashlib.blake2b(f"{owner}\0{key}".encode(), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)
 
@@ -51,12 +55,13 @@ class History:
         self.notices: dict[int, KeptNotice] = {}  # by receipt, oldest first
         self.presence = Presence()
         self.notes = Notes()
-        self.epoch: float | None = None  # the Unix time of the boot, as the timestamps have it
+        # The Unix time of the boot, by the wall clock that the timestamps follow.
+        self.epoch: float | None = None
         self.last_id = self.last_alert = self.revision = 0
-        # No event is due before these, on the boot clock and the presence clock.
+        # No event expires or alerts before these times, on the boot and the presence clock.
         self.due_boot = self.due_present = math.inf
         self.changes: set[Change] = set()
-        self.urgent = False  # the changes must reach the disk before anyone hears of them
+        self.urgent = False  # the changes must reach the disk before any client is told of them
         self.ordinary, self.waiting = Evictable(), Evictable()  # an ongoing event is in neither
         self._ranked: list[Event] | None = None
 
@@ -79,7 +84,7 @@ class History:
         self.changes.add(("event", event_id))
 
     def new_id(self) -> int:
-        self.remove(self.last_id + 1)  # so that the store knows of it, and it is never given again
+        self.remove(self.last_id + 1)  # records the id in the store, so it is never reused
         return self.last_id
 
     def set_presence(self, presence: Presence) -> None:
@@ -106,7 +111,7 @@ class History:
             self.changes.add(("key", oldest))
 
     def keep_notice(self, receipt: int, kept: KeptNotice) -> None:
-        """Keep a notice for its sender. Past the limit, closings go before the owner's answers."""
+        """Keep a notice for its sender. Over the limit, drop the oldest, `closed` notices first."""
         self.notices[receipt] = kept
         self.changes.add(("notice", receipt))
         self.urgent = True
@@ -122,11 +127,11 @@ class History:
         return {each: kept.notice for each, kept in self.notices.items() if kept.owner == owner}
 
     def is_full(self) -> bool:
-        """Whether ongoing events hold every place."""
+        """Whether ongoing events, which cannot be evicted, fill history."""
         return not self.ordinary.worths and len(self.events) - len(self.waiting.worths) >= EVENTS
 
     def overfull(self) -> Evictable | None:
-        """The part of history that must give up an event, if either must."""
+        """Return the group, ordinary or waiting, that is over its limit, or None."""
         waiting = len(self.waiting.worths)
         if len(self.events) - waiting > EVENTS and self.ordinary.worths:
             return self.ordinary

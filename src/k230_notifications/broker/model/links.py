@@ -9,7 +9,7 @@ from .events import Link
 _ADDRESS = re.compile(r"(?<![a-z0-9])https?://[\w\[][^\s<>\"“”«»、。，（）「」]*", re.IGNORECASE)
 _SENTENCE_ENDS = ".,;:!?'’*`"
 _BRACKETS = {")": "(", "]": "[", "}": "{"}
-_LOOKED_AT = 8 * LINKS  # more than LINKS, because some addresses will be repeats
+_LOOKED_AT = 8 * LINKS  # addresses to examine; more than LINKS, because some will be repeats
 
 
 def is_link(url: str) -> bool:

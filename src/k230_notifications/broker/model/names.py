@@ -35,7 +35,7 @@ def claimed_source(claim: str, icon: str | None, reserved: frozenset[str]) -> So
 
 
 def subsource(parent: Source, part: Source, reserved: frozenset[str]) -> Source:
-    """Make the source for one part of a pinned sender. It cannot take another pin's name."""
+    """Make a source within a pinned sender, such as a topic. It cannot take a pin's name."""
     name = _DIRECTION_CONTROLS.sub("", one_line(part.name)).strip()
     if not name or _skeleton(name) in reserved:
         name = parent.name

@@ -7,15 +7,15 @@ from .events import Event, Reason, Response
 
 
 class Outcome(NamedTuple):
-    """Something that became of an event."""
+    """Something to report to an event's sender: a closing, a response, or that it was read."""
 
     event: Event
-    what: Reason | Response | None  # it closed, the owner responded, or else it was read
-    receipt: int = 0  # if it is kept until the sender acknowledges it
+    what: Reason | Response | None  # why it closed, or the response; None if it was read
+    receipt: int = 0  # the number by which the sender acknowledges a kept outcome; otherwise 0
     timestamp: int = 0
 
     def notice(self) -> Notice:
-        """As the socket's `listen` says it."""
+        """Return the outcome as the message that the socket's `listen` sends."""
         event, what = self.event, self.what
         fields: dict[str, Any]
         if what is None:

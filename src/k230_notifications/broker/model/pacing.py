@@ -1,4 +1,4 @@
-"""How long watchers wait between two states, so that a flood does not keep the shade drawing."""
+"""Spaces out the states sent to watching clients, so that a flood causes few redraws."""
 
 import math
 

@@ -14,7 +14,7 @@ _TOKEN = re.compile(
     r"(?P<run>\.?\*)|(?P<one>\?)|\[(?P<ranges>(?:\w-\w)+)\]|\\(?P<escaped>\W)"
     r"|(?P<refused>\.[+?]|(?<=\])\+|[\\|\[]|\{\d+,?\d*\}|\(\?)|(?P<end>\$\Z)|(?P<start>\A\^)|."
 )
-# Apps put these around names and in long words, where the owner cannot see them.
+# Invisible characters, which apps put around names and in long words. Matching ignores them.
 _INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufe0f\ufeff]")
 
 
@@ -28,8 +28,8 @@ def folded(text: str) -> str:
 class Pattern:
     """A compiled pattern, for a name or for part of a text.
 
-    In a pattern for text, a sign that only a regular expression has raises ValueError. In a pattern
-    for a name it stands for itself, since apps have names such as "Element [work]".
+    In a pattern for text, unsupported regular-expression syntax such as `|` raises ValueError. In a
+    pattern for a name, such syntax is literal, since apps have names such as "Element [work]".
     """
 
     def __init__(self, written: str, *, is_name: bool) -> None:
@@ -41,7 +41,8 @@ class Pattern:
         self.written = written
         self.is_any = all(token["run"] for token in tokens)
         self._name = folded(written) if is_name else None  # "Tab [1-9]" also matches itself
-        # In text, a star at one end would mean nothing unless it pinned the other end.
+        # A text pattern normally matches anywhere. One that starts or ends with a star must match
+        # the whole text, or the star would mean nothing: "abc*" means "starts with abc".
         whole = is_name or "*" in (tokens[0][0], tokens[-1][0])
         pieces = [r"\A" * whole]
         for token in tokens:

@@ -1,7 +1,7 @@
 """Who may do what: from what a sender asks for to what it is granted.
 
-For each matter, the first of these that says anything decides: the owner's switch for the source,
-the owner's rules, the sender as far as it is trusted, and the general setting.
+Each setting is decided by the first of these that has a value for it: the owner's switch for the
+source, the owner's rules, the sender as far as it is trusted, and the general setting.
 """
 
 from typing import NamedTuple
@@ -15,7 +15,7 @@ _MOST_PRIVATE_FIRST = (PreviewLevel.HIDDEN, PreviewLevel.SOURCE, PreviewLevel.TE
 
 class Grant(NamedTuple):
     message: Message
-    decision: Decision  # of the rules, as amended by the source's switches
+    decision: Decision  # what the rules decided, as amended by the source's switches
     preview: PreviewLevel
     undecided: bool  # its banner is private only because the owner has yet to choose
     breakthrough: bool
@@ -60,7 +60,7 @@ def _ranked(asked: Message, effects: Effects, *, verified: bool) -> Message:
     urgency = asked.urgency
     if priority is Priority.CRITICAL:
         urgency = Urgency.CRITICAL
-    elif effects.priority is not None:  # the owner's word outweighs the sender's
+    elif effects.priority is not None:  # a rule's priority also limits the sender's urgency
         urgency = min(urgency, Urgency.NORMAL) if not priority else max(urgency, Urgency.NORMAL)
     if not verified:
         priority = min(priority, Priority.IMPORTANT)
@@ -92,7 +92,10 @@ def _preview(
 
 
 def _switched(effects: Effects, source: Source, controls: Controls) -> Effects:
-    """A switch that is on only undoes a rule: it gives no sound to what its sender made silent."""
+    """Apply the source's unmute and sound switches to the rules' effects.
+
+    A switch that is on only undoes a rule. It gives no sound to a message that was sent as silent.
+    """
     if effects.mute and switch_of(source, controls.unmuted):
         effects = effects._replace(mute=None)
     sound = switch_of(source, controls.sounds)

@@ -1,4 +1,4 @@
-"""Whether the owner is there, and for how long they have been."""
+"""Whether the owner is at the device, and for how long they have been."""
 
 import math
 from collections.abc import Mapping
@@ -16,8 +16,9 @@ class Presence(NamedTuple):
     seconds: float = 0.0  # the time spent present before the current stay
     since: float | None = None  # when the current stay began; None while away
     dark: bool = False  # no screen is lit for the owner
-    reports: Mapping[str, float] = {}  # each `away` by its reason, and when it lapses
-    # Events whose alerts lie between these came during the latest absence.
+    # The reasons given in `away` requests, and when each lapses on the boot clock.
+    reports: Mapping[str, float] = {}
+    # Events whose alert numbers lie between these two arrived during the latest absence.
     left_at_alert: float = 0
     back_at_alert: float = 0
 

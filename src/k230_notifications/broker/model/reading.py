@@ -13,8 +13,9 @@ from .earlier import Entry
 from .events import Banner, Event, Now, PreviewLevel, Reason, Ring, Terms
 from .presence import DND
 
-AWAY_REASONS = 8  # at once; they are in every state
-HELD_SECONDS = 10 * LONGEST_PREVIEW_SECONDS  # in case the pointer is never seen to leave
+AWAY_REASONS = 8  # the most reasons for being away at one time; every state lists them all
+# The longest that the pointer holds a banner up, in case the pointer is never seen to leave.
+HELD_SECONDS = 10 * LONGEST_PREVIEW_SECONDS
 RELEASED_SECONDS = 2.0
 REVEALED_SECONDS = 10.0
 
@@ -91,7 +92,10 @@ class Reading:
         self._history.set_notes(self._history.notes._replace(dropped=0))
 
     def opened(self, event_id: int, now: Now, *, by_button: bool = False) -> None:
-        """The owner acted on a card. It stops ringing, and is read unless its text was hidden."""
+        """Note that the owner acted on a card: stop its ring, and mark it read.
+
+        It stays unread if the owner only pressed a button on a banner that hid the text.
+        """
         event = self._history.get(event_id)
         if event.ring.snoozed:
             raise Refused("event-gone", "it is snoozed")
@@ -103,7 +107,7 @@ class Reading:
         self._model.update(event_id, error=None, ring=Ring(), banner=banner)
 
     def answered(self, event_id: int, now: Now) -> None:
-        """Close a card whose response has reached its sender, unless it asked to stay."""
+        """Close a card whose response has reached its sender, unless it is ongoing or resident."""
         event = self._history.events.get(event_id)
         if event and not event.message.ongoing and not event.message.actions.resident:
             self._model.close(event, Reason.DISMISSED, now, missed=event.unread)
@@ -126,12 +130,12 @@ class Reading:
             self._model.update(event_id, ring=Ring(), expires=expires)
 
     def silence(self, now: Now) -> None:
-        """Stop what rings for good. Its banner stays, for its buttons."""
+        """Stop every current ring and its repeats. The banners stay, with their buttons."""
         for event in self._model.ringing(now):
             self._model.update(event.id, ring=Ring(until=now.awake))
 
     def quiet(self, now: Now) -> None:
-        """Stop the present ring only. The owner cannot see the card, so it rings again later."""
+        """Stop the current rings, but let them repeat later, as the owner cannot see the cards."""
         for event in self._model.ringing(now):
             self._model.update(event.id, ring=event.ring._replace(until=now.awake))
 
@@ -149,7 +153,7 @@ class Reading:
                 self._model.update(event.id, banner=banner, ring=Ring())
 
     def hold(self, event_id: int, held: bool, now: Now) -> None:
-        """Keep a banner up under the pointer, or let it go."""
+        """Keep a banner up while the pointer is on it, or end it soon after the pointer leaves."""
         self._prolong(event_id, HELD_SECONDS if held else RELEASED_SECONDS, now)
 
     def reveal(self, event_id: int, now: Now) -> Event:
@@ -186,7 +190,7 @@ class Reading:
             self._earlier.mark_read(entry, now.boot)
 
     def _prolong(self, event_id: int, seconds: float, now: Now) -> None:
-        """Give a banner this much more time. Its sender's own timeout still holds."""
+        """Make a banner end this many seconds from now. The sender's own timeout still holds."""
         event = self._history.get(event_id)
         if event.banner.until > now.awake:
             until = max(now.awake + seconds, event.ring.until)
@@ -208,6 +212,9 @@ class Reading:
 
 
 def _is_unseen(event: Event) -> bool:
-    """Whether its banner hid its text. A call that the owner answers or declines is not missed."""
+    """Whether the event is unread and its banner hid the text.
+
+    This is False for a call, so that a call that the owner answers or declines is not missed.
+    """
     is_hidden = event.unread and event.terms.preview is not PreviewLevel.TEXT
     return is_hidden and kind_of(event.message) is not CueKind.CALL

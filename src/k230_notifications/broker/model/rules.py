@@ -18,7 +18,7 @@ Written = str | Sequence[str]  # one pattern, or several of which any may fit
 
 
 class Effects(NamedTuple):
-    """What a rule does. None leaves a matter to earlier rules, and in the end to the sender."""
+    """What a rule does. A field of None is decided by earlier rules, or else by the sender."""
 
     mute: bool | None = None
     block: bool | None = None
@@ -27,8 +27,8 @@ class Effects(NamedTuple):
     breakthrough: bool | None = None
     keep: bool | None = None
     persist: bool | None = None
-    sound: str | bool | None = None  # a name or a path; or whether to play the usual one
-    ring: bool | None = None  # as an alarm does
+    sound: str | bool | None = None  # a sound's name or path, or whether to play the usual sound
+    ring: bool | None = None  # whether the event rings as an alarm does
     wake: bool | None = None
     duration: float | None = None
 
@@ -39,11 +39,12 @@ class Decision(NamedTuple):
     effects: Effects = Effects()
     matched: tuple[str, ...] = ()  # the rules' labels
     commands: tuple[Command, ...] = ()
-    named_previews: PreviewLevel | None = None  # by the rules that name its source
+    # The preview level set by rules that name the event's source.
+    named_previews: PreviewLevel | None = None
 
 
 class _Envelope(NamedTuple):
-    """Everything that rules match on except the text. Many events share one, so it is cached."""
+    """Everything that rules match on except the text. Matches are cached by these values."""
 
     sender: Sender
     app_id: str | None
@@ -98,7 +99,7 @@ class Rule:
         )
 
     def effects_on(self, sender: Sender) -> Effects:
-        """Return the effects, less `breakthrough` if the match rests on a mere claim."""
+        """Return the effects, without `breakthrough` if the match rests on an unverified name."""
         is_unknown = sender.source.trust is Trust.UNKNOWN
         identified = sender.source.verified or self.program or (self._source and is_unknown)
         if self.effects.breakthrough and not identified:
@@ -108,14 +109,15 @@ class Rule:
 
 class QuietHours(NamedTuple):
     start: datetime.time
-    end: datetime.time  # on the next day, if it is the earlier time
+    end: datetime.time  # on the next day, if it is earlier than `start`
 
 
 QuietWeek = Mapping[int, QuietHours | None]  # by the weekday on which they start; Monday is 0
 
 
 class Config(NamedTuple):
-    show_previews: PreviewLevel | None = None  # None hides text too, but the owner has not chosen
+    # None means that the owner has not chosen, and text is hidden meanwhile.
+    show_previews: PreviewLevel | None = None
     quiet_hours: Mapping[int, QuietHours | None] = {}
     rules: tuple[Rule, ...] = ()
     persist: bool = True
@@ -127,7 +129,7 @@ _NO_DECISION = Decision()
 
 
 def decide(rules: tuple[Rule, ...], sender: Sender, message: Message) -> Decision:
-    """Every matching rule applies, and a later one overrides an earlier."""
+    """Return the combined decision of all matching rules. A later rule overrides an earlier one."""
     if not rules:
         return _NO_DECISION
     urgency = urgency_asked(message)
@@ -194,7 +196,7 @@ def _any_fits(patterns: list[Pattern], texts: Iterable[str]) -> bool:
 
 
 def _bare_name(written: str) -> str:
-    """Drop the mark from a name that the owner copied from a card."""
+    """Drop "(unverified)" from a name that the owner copied from a card."""
     return written.removesuffix(UNVERIFIED_MARK).removesuffix(_(" (unverified)"))
 
 
@@ -204,7 +206,7 @@ def _bare_category(written: str) -> str:
 
 @functools.lru_cache(1)  # each rule asks for the same sender in turn
 def _source_names(sender: Sender, app_id: str | None) -> frozenset[str]:
-    """The names that `source` matches. An app is never shown as the system or as a pin."""
+    """Return the names that a rule's `source` matches. An app cannot pass for a trusted source."""
     sources = filter(None, (sender.source, sender.source.parent))
     names = [name for each in sources for name in (each.id, each.name, _(each.name))]
     names += [each for each in spellings(app_id) if "." in (app_id or "").removesuffix(".desktop")]

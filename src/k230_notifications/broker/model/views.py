@@ -158,7 +158,7 @@ class Views:
         return [event for event in events if event.id not in left_out]
 
     def _previews(self, events: list[Event], windows: Windows, now: Now) -> list[messages.Preview]:
-        """The banners of a state. They are cached, as in a burst most were in the last state."""
+        """Return the previews for a state's banners. They are cached, as a burst repeats most."""
         known, self._known_previews = self._known_previews, {}
         for event in events:
             action = windows.offer_action(event)
@@ -316,7 +316,7 @@ def _shortened(row: messages.BriefEvent, shorten: Callable[[str, int], str]) -> 
 
 
 def _missed_row(count: int, timestamp: int) -> bytes:
-    """The row "N missed", which is a polling shell's only way to what was missed."""
+    """Encode the row "N missed", through which a polling shell reaches the missed entries."""
     row: messages.BriefEvent = {
         "id": MISSED_ROW,
         "source": shown_name(SYSTEM),
@@ -355,7 +355,7 @@ def _brief_preview(event: Event, level: PreviewLevel) -> messages.BriefPreview:
 def preview(
     event: Event, action_available: bool, now: Now, *, revealed: bool = False
 ) -> messages.Preview:
-    """All that our own banner may show. Unless it is `revealed`, that follows the settings."""
+    """Return what our own banner may show: what the settings allow, or the text if `revealed`."""
     source, message, look = event.sender.source, event.message, event.message.look
     level = PreviewLevel.TEXT if revealed else event.terms.preview
     named, has_text = level is not PreviewLevel.HIDDEN, level is PreviewLevel.TEXT
@@ -378,7 +378,7 @@ def preview(
         "verified": source.verified or not named,
         "progress": look.progress,
         "image": look.image if has_text else None,
-        "icon_file": look.icon_file if has_text else None,  # often the writer's own portrait
+        "icon_file": look.icon_file if has_text else None,  # often a portrait of the author
         "actions": labels if has_buttons else [],
         "reply": message.actions.reply if has_text else None,
         "seconds": None if stays else event.banner.seconds,

@@ -16,7 +16,7 @@ class Windows(NamedTuple):
     sway: str | None = None  # which run of Sway these are from; None if none answered
     containers: frozenset[int] = frozenset()
     by_key: Mapping[WindowKey, int] = {}
-    taken: float = 0.0  # on the boot clock
+    taken: float = 0.0  # when Sway gave this list, on the boot clock
 
     def container_for(self, message: Message) -> int | None:
         window = message.window
