@@ -183,7 +183,10 @@ class Model:
             self.earlier.mark_read(entry, now.boot, Reason.REPLACED)
 
     def withdraw(self, owner: str, id_or_tag: int | str, now: Now) -> bool:
-        """Erase a pinned sender's card and its entries in Earlier. Returns whether any matched."""
+        """Erase a pinned sender's card and its entries in Earlier. Returns whether any matched.
+
+        A card under a `keep` rule is closed instead of erased.
+        """
         own = [e for e in self.history.events.values() if e.sender.owner == owner]
         events = [e for e in own if id_or_tag in (e.id, e.message.tag) and not e.detached]
         entries = [

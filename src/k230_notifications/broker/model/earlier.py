@@ -75,10 +75,7 @@ class _Pool:
         return math.inf
 
     def victim(self) -> Entry:
-        """Choose the entry to drop: from a flood if there is one, or else from the largest program.
-
-        The largest program is the one with the most entries.
-        """
+        """Choose the entry to drop: from a flood, or else from the program with most entries."""
         latest = _flood_at_end(self.entries.values())
         if not latest:
             return self._oldest_of(max(self._by_program.values(), key=len))
@@ -90,7 +87,10 @@ class _Pool:
         return min(latest[1:], key=lambda entry: len(self._by_program[entry.holder.program]))
 
     def _oldest_of(self, held: list[Entry]) -> Entry:
-        """Choose one program's entry to drop: the oldest of its flooding or largest source."""
+        """Choose which of one program's entries to drop.
+
+        It is normally the oldest from the source that is flooding, or else that has most entries.
+        """
         if flood := _flood_at_end(held):
             source = _commonest([entry.holder[:2] for entry in flood])
         else:

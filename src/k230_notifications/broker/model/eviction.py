@@ -36,7 +36,8 @@ def is_waiting(event: Event) -> bool:
     """Whether an event is waiting for the owner, and so is outside history's ordinary limit.
 
     It waits if it is snoozed, or is a durable card with buttons or a reply field. An unread event
-    also waits if it rang, or is a trusted sender's reminder, alarm or call.
+    also waits if it rang, or is a trusted sender's reminder, alarm or call. An ongoing event never
+    waits.
     """
     message = event.message
     if message.ongoing:
