@@ -1,4 +1,4 @@
-"""Who a sender is: identity and pins.
+"""Identifying the program that sent a notification, and deciding how far to trust it.
 
 Any program can write any name in a notification, so the broker starts from what the kernel says.
 A connection to the socket, or the bus's record of a caller, gives a uid, a pid and a pidfd. From
@@ -6,32 +6,40 @@ A connection to the socket, or the bus's record of a caller, gives a uid, a pid 
 unit (`processes.py`). The pidfd then shows that the process is still alive, so that the facts
 cannot be those of a newer process with the same pid.
 
-A pin is the owner's statement that one program may be believed. Its key names an executable, an
-interpreter with its script, or a unit; its value is the name and icon to show (`pins.py`). Keys are
-resolved through symlinks, `#!` lines and Nix's wrappers when they are loaded, because /proc shows
-only what finally runs. A key that anyone could speak through, such as a shell, a bare `python3` or
-`notify-send`, is refused (`programs.py`).
+A pin is an entry in trusted.json by which the user trusts one program. Its key names an executable,
+an interpreter with its script, or a unit. Its value is a source: the id, name and icon under which
+the program's notifications are shown (`pins.py`). Keys are resolved through symlinks, `#!` lines
+and Nix's wrappers when they are loaded, because /proc shows only what finally runs. A key that any
+program could send through, such as a shell, a bare `python3` or `notify-send`, is refused
+(`programs.py`).
 
-The first line that fits gives the sender its trust:
+A process that runs as neither this user nor root is refused. For any other sender, the first row
+that fits gives its trust and its source:
 
-    another user               refused
-    root                       ROOT        shown as "System"
-    matches a pin              PINNED      the pin's name and icon
-    on D-Bus, and it runs what INSTALLED   its desktop file's name, and no more rights
-      root's desktop file starts
-    on D-Bus                   UNVERIFIED  the name that it claims, marked; never a pin's name
-    on the socket              UNKNOWN     "Unknown source"
+    Sender                      Trust       Shown as
+    runs as root                ROOT        "System"
+    matches a pin               PINNED      the pin's name and icon
+    an installed app, on D-Bus  INSTALLED   the name in its desktop file
+    any other app on D-Bus      UNVERIFIED  the name that it claims, marked "(unverified)"
+    any other socket client     UNKNOWN     "Unknown source"
 
-Only the first two kinds of trust are "verified": they may be critical, pass Do Not Disturb and ask
-for a public banner (`model/policy.py`). `apps.py` and `desktop_files.py` do the two D-Bus lines.
+An app counts as installed if it is the program that a desktop file starts, and only root can change
+that file and that program. An app cannot claim a pin's name. `apps.py` and `desktop_files.py`
+handle the two D-Bus rows.
 
-Apart from its source, a sender has an owner, which says whose events it may update or withdraw. For
-a pin that is its id. For an app it is the claimed name with the real program, and for an unknown
-sender it is the script or program behind the tool that connected (`origins.py`).
+Only ROOT and PINNED senders are "verified". They may send critical events, pass Do Not Disturb, and
+ask for a banner that shows their text, which is hidden by default (`model/policy.py`).
 
-For example, with the pin "unit:backup.service", `notify-send` inside that unit is shown as the pin.
-The same command in a terminal, even with `-a Backup`, is shown as an unknown, unverified app.
+`Sender.owner` is not a person. It is a string stored with each event, and a sender may update or
+withdraw the events whose string equals its own. For a pinned program, the string is the pin's id.
+For an app it is the claimed name plus the real program. For an UNKNOWN sender it names the script
+or program that ran the connecting tool, such as socat (`origins.py`).
 
-A pin keeps an honest program from being imitated by a name. It is no sandbox: a hostile process of
-the same user can often make a pinned program run its code. docs/security.md gives the limits.
+For example, with the pin "unit:backup.service", `notify-send` inside that unit is shown under the
+pin's name. In a terminal the same command is shown as an unknown, unverified app, even if it claims
+the pin's name with `-a Backup`.
+
+A pin stops other programs from imitating a trusted one by using its name. It is no sandbox: a
+hostile process of the same user can often make a pinned program run hostile code. docs/security.md
+gives the limits.
 """

@@ -1,4 +1,4 @@
-"""Who a D-Bus app is: from what it claims, what really runs, and what is installed."""
+"""Identifying a D-Bus app from the name it claims, its real program and its desktop file."""
 
 import os
 from typing import NamedTuple
@@ -16,7 +16,7 @@ class Claim(NamedTuple):
 
     name: str
     app_id: str | None
-    icon: str | None  # a name
+    icon: str | None  # a name in the icon theme, never a path
 
 
 class App(NamedTuple):
@@ -26,13 +26,14 @@ class App(NamedTuple):
     app_id: str | None
     wm_class: str | None
     pid: int | None  # None for a tool such as notify-send, which has no window of its own
-    icon_path: str | None  # if its desktop file gives the icon as a path
+    icon_path: str | None  # the desktop file's icon, if that is a path and not a name
 
 
 def recognise(process: Process, claim: Claim, pins: Pins, reserved: frozenset[str]) -> App:
-    """Work out how an app is shown, and which events are its own.
+    """Work out the name and icon to show for an app, and which events it may update.
 
-    An unpinned app's events belong to its program and its name together, whatever the connection.
+    An unpinned app is identified by its program and its claimed name together, so it can update its
+    events from a new connection too.
     """
     is_itself = bool(process.program) and not speaks_for_others(process.program)
     file, installed = _desktop_file(claim, process.program if is_itself else None)
@@ -88,7 +89,7 @@ def _named_by(
     source = claimed_source(file.entry.name, icon, reserved)
     if source.name == NAMELESS:
         return claimed
-    # The claimed name becomes the parent, so that a mute by that name still applies.
+    # The claimed name becomes the parent source, so that muting that name still mutes the app.
     has_other_name = claimed.id != source.id and claimed.name != NAMELESS
     return source._replace(
         trust=Trust.INSTALLED if installed else Trust.UNVERIFIED,

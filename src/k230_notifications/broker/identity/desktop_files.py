@@ -11,7 +11,7 @@ from ..model.names import spellings
 from .pins import paths_in, resolve_program
 from .programs import find_on_path, is_interpreter, runs_for_anyone
 
-# A login adds these to XDG_DATA_DIRS, but a unit has no login.
+# A login session adds these folders to XDG_DATA_DIRS, but a systemd unit does not get them.
 _FLATPAK_FOLDERS = ("~/.local/share/flatpak/exports/share", "/var/lib/flatpak/exports/share")
 
 
@@ -24,11 +24,11 @@ class DesktopFile(NamedTuple):
         return self.entry.folder
 
     def command(self) -> list[str]:
-        """Return the words that start the app with no document. Empty if they cannot be read."""
+        """Return the command line that starts the app with no document, or [] if unreadable."""
         words = self.entry.command()
         if (at := _program_index(words)) >= len(words):
             return []
-        # A Nix profile's programs lie beside its data, and need not be on a unit's PATH.
+        # In a Nix profile, bin/ is next to share/, and may be missing from a systemd unit's PATH.
         profile = self.entry.path.rpartition("/share/applications/")[0]
         beside = os.path.join(profile, "bin", words[at])
         is_beside = beside[0] == "/" and os.path.isfile(beside)
@@ -36,7 +36,11 @@ class DesktopFile(NamedTuple):
         return words
 
     def program(self) -> str | None:
-        """Return what the command runs, as a pin's key. None unless root alone decides that."""
+        """Return the program that this desktop file starts, in the form of a pin's key.
+
+        Return None unless only root can change the desktop file and the program. Also return None
+        for a tool that anyone can send through, such as a shell.
+        """
         words = self.command() if _only_root_can_change(self.entry.path) else []
         started = words[_program_index(words) :]
         if not started or not started[0].startswith("/"):
@@ -63,14 +67,14 @@ def desktop_files(app_id: str) -> Iterator[DesktopFile]:
 
 
 def _program_index(words: list[str]) -> int:
-    """Return the place of the program, which may follow `env` and some variables."""
+    """Return the program's index in a command line, skipping a leading `env NAME=VALUE`."""
     if not words or os.path.basename(words[0]) != "env":
         return 0
     return next((n for n, word in enumerate(words) if n and "=" not in word), len(words))
 
 
 def _only_root_can_change(path: str) -> bool:
-    """Check both the file and its folder, in which a user could otherwise replace it."""
+    """Whether only root can change the file, or replace it by writing to its folder."""
     try:
         file, folder = os.stat(path), os.stat(os.path.dirname(path))
     except OSError:

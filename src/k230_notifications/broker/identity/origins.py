@@ -1,4 +1,4 @@
-"""Which program a sender works for: a script that runs `emit` or socat is not that tool."""
+"""Finding the script or program that ran a sending tool such as `emit` or socat."""
 
 import contextlib
 import os
@@ -14,9 +14,10 @@ _SCRIPT_DESCRIPTORS = (255, 10)  # where bash and dash keep their script open
 
 
 def origin_of(pid: int) -> str:
-    """Return the nearest ancestor's program or script that is not a mere tool, or else "".
+    """Return the script or program behind a process, or "" if none is found.
 
-    This only keeps unpinned programs' tags apart. It proves nothing, and grants nothing.
+    The search goes up through the parents, past tools such as socat and sudo. The result only stops
+    one unpinned program from replacing another's event by using the same tag. It grants no trust.
     """
     origin = ""
     with contextlib.suppress(OSError):
@@ -47,7 +48,7 @@ def _script(pid: int, interpreter: str) -> str | None:
         if re.fullmatch(r"-\w*c", word):
             return ""
         if previous == "-m" and not is_shell(interpreter):
-            return word.replace("_", "-")  # so that our own package counts as our command
+            return word.replace("_", "-")  # so that `-m k230_notifications` counts as our command
         # What follows -o is an option too, as in `bash -eo pipefail`.
         if not word.startswith(("-", "+")) and not re.fullmatch(r"[-+]\w*o", previous):
             return _path_of(pid, word)

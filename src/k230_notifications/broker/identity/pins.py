@@ -1,4 +1,4 @@
-"""The trust file: which programs and units are believed, and under what names."""
+"""Reading trusted.json, whose pins say which programs and units are trusted, under what names."""
 
 import json
 import os
@@ -26,11 +26,11 @@ _COMPANIONS = {
 }
 
 
-Pins = Mapping[str, Source]  # by key, with symlinks and wrappers resolved
+Pins = Mapping[str, Source]  # each pin's source by its key, with symlinks and wrappers resolved
 
 
 class PinProblem(NamedTuple):
-    """Why no process can match a pin. The file still loads: the program may yet be installed."""
+    """Why no process can match a pin. It is no error, as the program may be installed later."""
 
     fact: str
     remedy: str
@@ -44,7 +44,7 @@ def load_pins(given: str | None) -> Pins:
 
 
 def resolve_key(key: str) -> str:
-    """Return the key as a running process would match it. Refuse one that trusts everything."""
+    """Return a pin's key in the form that /proc shows. Refuse a key that would trust anyone."""
     if key.startswith(UNIT_PREFIX):
         return UNIT_PREFIX + _unit_name(key.removeprefix(UNIT_PREFIX).strip())
     written = paths_in(key)

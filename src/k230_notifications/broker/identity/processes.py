@@ -1,4 +1,4 @@
-"""Who is at the other end: what the kernel says of a process, and the pin that it matches."""
+"""Reading what the kernel knows of a sending process, and finding the pin that it matches."""
 
 import contextlib
 import functools
@@ -39,7 +39,7 @@ class Process(NamedTuple):
 
     @property
     def keys(self) -> list[str]:
-        """The pins that would match it, the most particular first."""
+        """The pin keys that would match this process, the most specific first."""
         keys = [self.script and f"{self.executable} {self.script}", self.executable]
         return [key for key in (*keys, self.unit and UNIT_PREFIX + self.unit) if key]
 
@@ -63,7 +63,11 @@ def identify(process: Process, pins: Pins) -> tuple[Source, str]:
 
 
 def socket_sender(process: Process, pins: Pins) -> Sender:
-    """Identify a client of the socket. Unpinned programs share one name, but not their tags."""
+    """Identify a client of the socket.
+
+    Unpinned programs are all shown under one name, but each gets its own `Sender.owner`, so that
+    their tags do not collide.
+    """
     source, _ = identify(process, pins)
     if source.verified:
         return Sender(source, process.program, source.id)
@@ -81,7 +85,7 @@ def open_pidfd(pid: int) -> int | None:
 def examine(pid: int, uid: int, pidfd: int | None) -> Process:
     """Read a process's facts from /proc.
 
-    A pid can be reused. But if the pidfd's process still lives afterwards, the facts were its own.
+    Pids are reused, so the facts count only if the pidfd shows the process still alive afterwards.
     """
     if pidfd is None:
         return Process(uid)
@@ -92,13 +96,13 @@ def examine(pid: int, uid: int, pidfd: int | None) -> Process:
         process = Process(uid, unit=unit)
         executable = _executable(pid)
         if is_bus_tool(executable):
-            # It has no script and no window. Without the pid, each run of notify-send is an equal
-            # Process, and what the broker worked out for the last one is still cached.
+            # A tool such as notify-send has no script and no window. Leaving out the pid makes
+            # every run of the tool an equal Process, so the broker can reuse its cached identity.
             process = Process(uid, executable, unit=unit)
         else:
             script = _script(pid, executable)
-            # A dying process's arguments read as empty a moment before its pidfd says that it
-            # has gone. Its `exe` link goes with them, so reading that again detects it.
+            # A dying process's arguments read as empty just before its pidfd reports the exit. Its
+            # `exe` link vanishes with the arguments, so reading the link again detects this case.
             if _executable(pid) == executable:
                 process = Process(uid, executable, script, unit, pid)
     return Process(uid) if _has_exited(pidfd) else process
@@ -106,7 +110,7 @@ def examine(pid: int, uid: int, pidfd: int | None) -> Process:
 
 @functools.lru_cache(16)
 def system_unit(cgroups: str, *, unified: bool) -> str | None:
-    """Return the outermost unit in /proc/PID/cgroup. Only root can make that one."""
+    """Return the outermost systemd unit in /proc/PID/cgroup, which only root can create."""
     hierarchy = "0:" if unified else r"\d+:name=systemd"
     path = re.search(rf"^{hierarchy}:/(.*)", cgroups, re.MULTILINE)
     names = path[1].split("/") if path else []
@@ -116,12 +120,12 @@ def system_unit(cgroups: str, *, unified: bool) -> str | None:
 
 @functools.cache
 def _systemd_is_unified() -> bool:
-    """Whether systemd uses cgroup v2. A process can be in both, so go by what is mounted."""
+    """Whether systemd uses cgroup v2. A process can be in both v1 and v2, so look at the mounts."""
     return any(os.path.exists(f"{folder}/cgroup.controllers") for folder in _UNIFIED_MOUNTS)
 
 
 def _executable(pid: int) -> str:
-    # An upgrade replaces the file under a running program.
+    # The kernel appends " (deleted)" when an upgrade replaces a running program's file.
     return _as_text(os.readlink(f"/proc/{pid}/exe").removesuffix(" (deleted)"))
 
 

@@ -1,4 +1,4 @@
-"""What really runs when a program is started, and which programs anyone can speak through."""
+"""Finding what a path really runs, and recognising shared tools such as shells and notify-send."""
 
 import functools
 import os
@@ -56,7 +56,7 @@ def runs_for_anyone(path: str) -> bool:
 
 
 def refuse_shared_tool(path: str) -> None:
-    """Refuse a shell, an interpreter or a relay: to trust it is to trust whoever runs it."""
+    """Raise Failure for a shell, interpreter or sending tool: pinning one trusts all its users."""
     name = plain_name(path)
     if is_shell(path):
         raise Failure(f"{name} is a shell, which runs anything; pin the script's systemd unit")

@@ -1,4 +1,4 @@
-"""The operations by which a shell shows notifications, and the owner deals with them."""
+"""The operations that a shell uses to list notifications, and to act on them for the owner."""
 
 import math
 from functools import partial
@@ -201,7 +201,7 @@ def _restore(broker: Broker, request: m.Restore, peer: Peer) -> m.DoneTo:
 
 
 def _matching(broker: Broker, request: m.AskEarlier | m.ClearEarlier) -> list[Entry]:
-    """The entries that a search finds, newest first."""
+    """Return the entries of Earlier that match the request's filters, newest first."""
     broker.store.flush(broker.catch_up())
     words = (short("words", request.get("words"), 1024) or "").replace("\0", " ").split()
     among = broker.store.search(words) if words else None

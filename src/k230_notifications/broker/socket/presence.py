@@ -1,29 +1,42 @@
 """Presence, and what counts as read: the operations `away`, `back` and `activity`.
 
-The broker cannot see the owner. It guesses, and a guess only ever sets a mark: it deletes no text,
-and shows none. The guess decides three things. An event can become read only while the owner is
-present. An event's default hour in history runs only while they are present. And a cue wakes the
-screen only while they are away.
+The broker cannot see the owner (the person who uses the device), so it guesses whether they are
+present or away. A wrong guess never deletes or reveals any text. The guess decides three things:
 
-The owner is away while there is any reason to think so, and present when there is none:
+- Whether text on the screen can be marked as read.
+- Whether an event's time in history, an hour by default, counts down. It pauses during an absence.
+- Whether a cue (an event's sound, ring or waking of the screen) needs to wake the screen.
 
-    dark    Sway says that every output is off, or a cue woke the screen and nobody has come
-    dnd     Do Not Disturb is on. This reason alone still lets the owner read in the open shade
-    others  a program sent `away`: the shade (idle, unseen, glance), swayidle or a lock command
+The owner is away while any of these reasons holds, and present otherwise:
 
-An `away` with `hold` lasts as long as its connection, so a reporter that dies cannot leave the
-owner away for ever. Any other ends at `back`, or by itself after twelve hours.
+    dark    Sway says that every output is off, or a cue woke the screen and nobody has come.
+    dnd     Do Not Disturb is on.
+    others  A program has sent `away`: swayidle, a lock command or the shade.
+
+Of the three decisions, Do Not Disturb affects only the countdown. The owner can still see the
+screen, so text can be marked as read and the screen needs no waking.
+
+The shade is the program that draws the banners and the list of notifications. It sends `away` with
+one of three reasons: `idle` when there has been no input for a while, `unseen` when something
+covers a banner, and `glance` while it shows the glance, a full-screen cover for a woken screen.
+
+An `away` with `hold` lasts as long as its connection, so a client that dies cannot leave the owner
+away for ever. Any other `away` ends at `back`, or after its `seconds`, twelve hours by default.
+
+`activity` reports a touch or a key press. On an unlocked screen that a cue woke, it ends the reason
+`dark`. At a lock screen (`locked`), it quiets the current ring and keeps the screen lit for longer.
+It never marks anything as read.
 
 Sway does not say whether the session is locked, so the broker never infers that text was seen. An
-event becomes read only when the owner acts on it, or when a client sends `read` while the owner is
-present. The shade sends that only after the compositor has confirmed a frame with the text in it,
-and no frame is confirmed under a lock or on a dark output. A shell that only polls `history` sends
-no `read`, so nothing that it shows becomes read.
+event becomes read only when the owner acts on it, or when a client sends `read` while the owner can
+see the screen. The shade sends `read` only after the compositor has confirmed a frame with the text
+in it, and no frame is confirmed under a lock or on a dark output. A shell that only polls `history`
+sends no `read`, so nothing that it shows becomes read.
 
-For example: a reminder rings on a dark, locked screen. The broker lights the screen, and the owner
-is still away. They touch the locker, and the shade reports `activity` with `locked`. The ring goes
-quiet, but the card stays unread and rings again later. They unlock and open the shade, which sends
-`read`. Only then is the card read.
+For example, a reminder rings on a dark, locked screen. The broker lights the screen, and the owner
+is still away. They touch the lock screen, and the shade sends `activity` with `locked`. The ring
+goes quiet, but the card stays unread and rings again later. They unlock and open the shade, which
+sends `read`. Only then is the card read.
 """
 
 import asyncio
@@ -73,17 +86,18 @@ class PresenceReports:
         return {"state": "back"}
 
     def _activity(self, request: s.Activity, peer: Peer) -> m.Done:
-        """A touch or key under a lock proves less than one on the open screen: it reads nothing."""
+        """Handle a touch or key press. Under a lock it quiets the ring; the owner stays away."""
         if not request["locked"]:
             self._broker.screen.owner_came()
-        elif self._broker.screen.wants_input:  # else it may be our own feigned activity
+        # Until the broker asks for input, a report may come from its own simulated pointer move.
+        elif self._broker.screen.wants_input:
             self._waker.keep_lit()
             with self._broker as now:
                 self._broker.reading.quiet(now)
         return {"state": "noted"}
 
     def _hold(self, reason: str, connection: socket.socket) -> None:
-        """Stay away for as long as the connection is open, which ends if the reporter dies."""
+        """Count the owner as away until the client closes the connection, writes to it or dies."""
         if self._held.total() >= STREAMS:
             raise Refused("too-many-streams")
         connection.send(encode({"state": "away"}))

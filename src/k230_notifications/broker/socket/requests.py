@@ -1,4 +1,4 @@
-"""From a line of bytes to the handler of its operation. docs/protocol.md is the contract.
+"""Parsing a request line and calling its operation's handler, as docs/protocol.md specifies.
 
 Whatever is wrong with a request raises Refused, which the server sends back as the reply.
 """
@@ -25,7 +25,7 @@ Asked = TypeVar("Asked", bound=Mapping[str, object])
 Answer = TypeVar("Answer", bound=Mapping[str, object])
 Number = TypeVar("Number", int, float)
 
-# Fields to encode, a line that is ready, or None if the connection needs no more from the server.
+# A handler's result: fields to encode, an encoded line, or None if the server is to send nothing.
 Reply = Mapping[str, object] | bytes | None
 
 _SO_PEERPIDFD = 77
@@ -36,14 +36,15 @@ class Peer:
 
     def __init__(self, connection: socket.socket) -> None:
         self.connection = connection
-        self.unread = b""  # what it has sent beyond its last whole line
-        self.keeps = False  # its last request asked to keep the connection
+        self.unread = b""  # bytes received after the last whole line
+        self.keeps = False  # whether the last request asked to keep the connection open
         self.pid, self.uid = peer_of(connection)
         self._pidfd: int | None
         try:
             self._pidfd = connection.getsockopt(socket.SOL_SOCKET, _SO_PEERPIDFD)
         except OSError as error:
-            # Before Linux 6.5 the nearest thing is a pidfd taken as soon as possible.
+            # Linux before 6.5 lacks SO_PEERPIDFD. Open a pidfd at once, before the pid can be
+            # reused.
             self._pidfd = open_pidfd(self.pid) if error.errno == errno.ENOPROTOOPT else None
 
     def process(self) -> Process:
@@ -76,7 +77,7 @@ class Operations:
         if (operation := request.require("operation", str)) not in self._table:
             raise Refused("unknown-operation")
         shape, handler = self._table[operation]
-        # The protocol gives this one mistake a code of its own.
+        # A bad priority has its own error code in the protocol, so check it before other fields.
         priority = request.unchecked("priority") if operation == "emit" else None
         if priority not in (None, *get_args(Priority)):
             raise Refused("invalid-priority")
@@ -84,7 +85,7 @@ class Operations:
         return reply
 
     async def perform(self, call: "Call[Any]") -> None:
-        """Run one of the owner's operations for a key binding. Their handlers use no peer."""
+        """Run an operation for a key binding. There is no peer, so the handler must not use one."""
         operation, request = call
         reply = self._table[operation][1](request, None)
         if isinstance(reply, Coroutine):
@@ -122,7 +123,7 @@ def seconds(name: str, value: float | None) -> float | None:
 
 
 def short(name: str, value: str | None, most_bytes: int = LINE_BYTES) -> str | None:
-    """The string, if it fits. An empty one counts as not given."""
+    """Return the string, or None if it is empty. Raise Refused if it is too long."""
     if value and len(value.encode()) > most_bytes:
         raise invalid(f"{name} holds at most {most_bytes} bytes")
     return value or None

@@ -1,4 +1,4 @@
-"""The operations of a program that notifies."""
+"""The operations that senders use: `emit`, `attach`, `withdraw`, `listen`, `ack` and `whoami`."""
 
 from functools import partial
 
@@ -33,7 +33,8 @@ from ..storage.pictures import Unusable
 from .requests import Operations, Peer, invalid, seconds, short, within, word
 from .streams import has_hung_up
 
-# Each field that needs trust, and the values with which it asks for nothing.
+# The `emit` fields that only a trusted sender may use. Each maps to its default values, which an
+# untrusted sender can give without the field being reported as ignored.
 _NEEDS_TRUST: dict[str, tuple[object, ...]] = {
     "priority": ("ordinary",),
     "urgency": ("low", "normal"),
@@ -60,11 +61,12 @@ def _emit(broker: Broker, request: m.Emit, peer: Peer) -> m.Accepted | None:
     message, sender = parse_emit(request), socket_sender(peer.process(), broker.pins)
     trusted, shown_as = sender.source.verified, _shown_as(broker, sender.source, request)
     if request.get("waiting") and has_hung_up(peer.connection):
-        return None  # the client has timed out, and may send this again
+        return None  # the client has timed out, and may send the request again
     if trusted:
         reply = _accept_trusted(broker, sender._replace(source=shown_as), message, request)
     elif message.key and not sender.program:
-        # Killed in mid-request, most likely. Its retry could not be told from a new event.
+        # The sender was most likely killed in mid-request. Without its identity, the broker could
+        # not match the key of a retry, and would show the event twice.
         raise Refused("not-trusted", "a key needs a sender that can still be identified")
     else:
         with broker as now:
@@ -101,13 +103,16 @@ def _accept_trusted(broker: Broker, sender: Sender, message: Message, asked: m.E
 
 
 def _reports_progress(sender: Sender, message: Message, old: Event | None) -> bool:
-    """Whether this only updates a progress bar, and so should not alert again."""
+    """Whether the message only updates a progress bar, and so should not alert again."""
     is_work = sender.source.verified and message.look.progress is not None
     return bool(is_work and old and not message.look.level and not message.rewords(old.message))
 
 
 def _with_image(broker: Broker, message: Message, image: str | None) -> Message:
-    """The message with this image: an icon's name, or our copy of a file. Raises Unusable."""
+    """Return the message with its image set to an icon name, or to the broker's copy of a file.
+
+    Raises Unusable if the file cannot be used.
+    """
     if image and image.startswith("/"):
         image = broker.keep_picture(image)
     return message._replace(look=message.look._replace(image=image))
@@ -193,7 +198,7 @@ def _trusted_owner(broker: Broker, peer: Peer) -> str:
 
 
 def parse_emit(fields: m.Emit) -> Message:
-    """All that is asked for. What the sender may not have is taken away when it is granted."""
+    """Build the message as requested. `policy.grant` later removes what the sender may not use."""
     summary, body = clean(fields.get("summary") or ""), clean(fields.get("body") or "")
     if (sound := fields.get("sound") or None) and not is_sound(sound):
         raise invalid("sound must be a name in the sound theme or an absolute path")
@@ -240,7 +245,7 @@ def parse_emit(fields: m.Emit) -> Message:
 
 
 def _ignored_fields(fields: m.Emit, *, trusted: bool) -> list[str]:
-    """The fields that were given, and that count for nothing from this sender."""
+    """Return the names of the request's fields that the broker ignores from this sender."""
     bad_links = ["links"] * any(not is_link(link["url"]) for link in fields.get("links") or ())
     if not trusted:
         asked = [(name, value) for name, value in fields.items() if name in _NEEDS_TRUST]

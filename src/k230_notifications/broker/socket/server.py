@@ -1,6 +1,6 @@
 """The socket's server: it reads a request from each connection, and writes the reply.
 
-There are eight places, so eight clients are served at once, and each has two seconds.
+Up to eight clients are served at once. Each holds one of eight "places" for at most two seconds.
 """
 
 import asyncio
@@ -25,7 +25,7 @@ from .requests import Operations, Peer, Reply, invalid
 
 _OUT_OF_DESCRIPTORS_SECONDS = 1.0
 _READ_BYTES = 64 * 1024
-_DISCARDED_READS = 256  # a client that sends still more is cut off
+_DISCARDED_READS = 256  # the most reads spent on draining a refused request
 
 log = logging.getLogger(__name__)
 
@@ -59,12 +59,12 @@ class Server:
                 await self._keep(peer)
 
     async def _keep(self, peer: Peer) -> None:
-        """Go on answering a client that asked for that. It holds none of the places."""
+        """Answer further requests on a connection that asked for `keep`. It takes up no place."""
         loop = asyncio.get_running_loop()
         self._kept += 1
         try:
             while True:
-                await asyncio.sleep(0)  # so that a client with many requests ready starves nobody
+                await asyncio.sleep(0)  # let other clients run between this client's requests
                 peer.unread = peer.unread or await loop.sock_recv(peer.connection, _READ_BYTES)
                 if not peer.unread or not await self._answer(peer, lambda: None):
                     return
@@ -92,7 +92,7 @@ class Server:
         return peer.keeps and reply is not None
 
     async def _wait_aside(self, reply: Coroutine[None, None, Reply]) -> Reply:
-        """Await a reply that needs Sway or the bus. The client has given up its place."""
+        """Await a reply that needs Sway or the bus, while another client uses this one's place."""
         if self._waiting >= WAITING_REQUESTS:
             reply.close()
             raise Refused("busy")

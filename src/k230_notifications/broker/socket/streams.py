@@ -13,7 +13,8 @@ from ...wire.messages import Listen, Notice
 from ..model.events import SYSTEM
 from ..model.notices import Outcome
 
-UNREAD_BYTES = 64 * 1024  # beyond the kernel's buffer; a listener this far behind is dropped
+# A listener is disconnected when this many bytes wait for it, beyond the kernel's buffer.
+UNREAD_BYTES = 64 * 1024
 
 
 class Stream:
@@ -72,7 +73,7 @@ def has_hung_up(connection: socket.socket) -> bool:
 
 
 def _admit(streams: list[Stream]) -> None:
-    """Check that there is room for one more."""
+    """Raise Refused unless there is room for one more stream."""
     if sum(stream.is_alive() for stream in streams) >= STREAMS:
         raise Refused("too-many-streams")
 
@@ -83,7 +84,7 @@ class Watchers:
     def __init__(self, state: Callable[[bool], bytes]) -> None:
         self._state = state
         self._wants_events: dict[Stream, bool] = {}
-        self._last_sent: dict[Stream, int] = {}  # a hash, to keep no copy of the line
+        self._last_sent: dict[Stream, int] = {}  # the hash of the last line sent to each watcher
 
     def add(self, connection: socket.socket, *, with_events: bool) -> None:
         _admit(list(self._wants_events))
@@ -94,7 +95,7 @@ class Watchers:
 
     def publish(self) -> None:
         self._forget_closed()
-        # Skip a watcher that has not read its last line. It gets the state once it has.
+        # Skip a watcher whose last line is still being sent. `_catch_up` sends it the state later.
         ready = {stream: wants for stream, wants in self._wants_events.items() if not stream.unsent}
         for with_events in sorted(set(ready.values())):
             line = self._state(with_events)
@@ -128,7 +129,7 @@ class _Interest(NamedTuple):
 
 
 class Listeners:
-    """The `listen` connections. Each hears what becomes of its own sender's events."""
+    """The `listen` connections. Each tells a sender when its events are answered or closed."""
 
     def __init__(self) -> None:
         self._streams: dict[Stream, _Interest] = {}

@@ -1,4 +1,4 @@
-"""The operations that show and set the owner's switches. docs/switches.md is the contract."""
+"""The operations that list and set the owner's switches, as docs/switches.md specifies."""
 
 import datetime
 from collections.abc import Mapping
@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 
 class Switchboard:
-    """Checks each request against the sources that can exist, and stores the new `Controls`."""
+    """Handles the switch operations: validates each request, and stores the new `Controls`."""
 
     def __init__(self, broker: Broker) -> None:
         self._broker = broker
@@ -74,7 +74,7 @@ class Switchboard:
         return self._mutes_view(source_id)
 
     def _unmute(self, request: m.Unmute, peer: Peer) -> m.MutesSet:
-        """Lift the owner's mute or, if there is none, that of a rule for the whole source."""
+        """Remove a source's mute switch. If it has none, override any rule that mutes it whole."""
         source_id = request["source_id"]
         muted, unmuted = self._controls.mutes(self._broker.now().wall), self._controls.unmuted
         if not muted.pop(source_id, None):
@@ -202,7 +202,7 @@ class Switchboard:
         return [SYSTEM, UNKNOWN, *self._broker.pins.values()]
 
     def _unseen_source(self, source_id: str) -> Source | None:
-        """Make up a source that has sent nothing lately. None if no sender can have this id."""
+        """Build a Source for an id that has sent nothing lately. None if the id is impossible."""
         reserved = self._broker.reserved_names
         parent_id, _slash, part = source_id.rpartition("/")
         for source in self._fixed_sources():
@@ -215,7 +215,7 @@ class Switchboard:
 
 
 def _with(by_source: Mapping[str, T], source_id: str, value: T | None) -> dict[str, T]:
-    """Return the switches with one of them set, or forgotten if the value is None."""
+    """Return a copy with one source's switch set, or removed if the value is None."""
     if value is None:
         return {each: switch for each, switch in by_source.items() if each != source_id}
     if source_id not in by_source and len(by_source) >= MUTED_SOURCES:
