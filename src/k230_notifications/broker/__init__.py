@@ -1,1 +1,1 @@
-"""The broker: a model with no I/O, two doors into it, and what ties them to the machine."""
+"""The broker: a model with no I/O, served over a socket and D-Bus, with storage, Sway and sound."""

@@ -1,7 +1,7 @@
-"""Getting the owner's attention: carries out the model's alerts, and hears the owner's answer.
+"""Carrying out the model's alerts, and handling the owner's key bindings and input.
 
-The model decides whether an event sounds, rings or wakes the screen. This gives that to the
-speaker, the LED, the screen and the rules' commands, and handles key bindings and reported input.
+The model decides whether an event sounds, rings or wakes the screen. This module passes those
+decisions to the speaker, the LED and the screen, and runs the commands that rules name.
 """
 
 import math
@@ -36,7 +36,7 @@ class Attention:
         self._commands = Commands(Path(f"{socket}.run"), broker.sway.start, broker.tell_owner)
         self._alarm = WakeAlarm()
         self._alarm_at = math.inf
-        self._rings: dict[int, Cue] = {}  # by the alert that each belongs to
+        self._rings: dict[int, Cue] = {}  # the cues now ringing, by `Event.alert`
         self._dnd_file: DndFile | None = None
         self._started = False
         broker.sway.on_binding = self._key_pressed
@@ -60,7 +60,7 @@ class Attention:
             self._rings[event.alert] = cue
             self._follow_rings()
             if event.alert not in self._rings:
-                return  # it has been answered already
+                return  # the ring was stopped before it could start
         else:
             self.cues.play(cue)
         if cue.wake:
@@ -81,7 +81,7 @@ class Attention:
         self.cues.close()
 
     def _resume(self) -> None:
-        """Carry on with the waking and the rings that a stopped broker left."""
+        """After a restart, resume the rings and the screen waking that were in progress."""
         broker, model = self._broker, self._broker.model
         broker.sway.keep_up()
         self._waker.resume()

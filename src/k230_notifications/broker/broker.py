@@ -1,7 +1,7 @@
-"""The model, joined to the clock, the store and Sway. The socket and D-Bus both work through this.
+"""The model, joined to the clock, the store and Sway. The socket and D-Bus both use this class.
 
-Every change is made inside `with broker as now`, and two methods show all that follows it:
-`_commit` runs before the sender has its reply, and `_publish` soon after.
+Every change to the model is made inside `with broker as now`. Two methods then act on the change:
+`_commit` runs before the sender gets its reply, and `_publish` runs soon after.
 """
 
 import asyncio
@@ -36,13 +36,13 @@ if TYPE_CHECKING:
     from .dbus.signals import Signals
 
 _ITSELF = Sender(SYSTEM, "", SYSTEM.id)
-_UNSAVED = "unsaved"  # the tag of the card that says so
+_UNSAVED = "unsaved"  # the tag of the card that warns that notifications cannot be saved
 
 log = logging.getLogger(__name__)
 
 
 class Broker:
-    # These two need the broker, so the daemon sets them once it is made.
+    # `attention` and `signals` need the broker, so they are set after it is constructed.
     attention: "Attention"
     signals: "Signals | None" = None
 
@@ -57,7 +57,7 @@ class Broker:
         self.watchers = Watchers(self.state)
         self.pins: Pins = {}
         self.reserved_names: frozenset[str] = frozenset()
-        self.polled_at = -math.inf  # on the awake clock
+        self.polled_at = -math.inf  # when a shell last polled `history`, on the monotonic clock
         self._pictures = pictures
         self._loop = asyncio.get_running_loop()
         self._timer = WallTimer(self.publish_soon)
@@ -74,7 +74,7 @@ class Broker:
             self._commit()
 
     def _commit(self) -> None:
-        """Make a change safe, and then tell the senders whom it concerns."""
+        """Store the model's changes, then tell senders what became of their events."""
         history = self.model.history
         changed = [
             history.events.get(number) for kind, number in history.changes if kind == "event"
@@ -95,8 +95,10 @@ class Broker:
         self.publish_soon()
 
     def _publish(self) -> None:
-        """Show the changes, sound the alerts, save what is due, and sleep until the next thing."""
-        os.sched_yield()  # on one core, the sender would get its reply only after the shade drew
+        """Update the watchers, play the alerts, save if due, and set the next deadline's timer."""
+        # Let the sender read its reply first. On one core it would otherwise wait while the shade
+        # draws.
+        os.sched_yield()
         now = self.catch_up()
         self.store.flush(now)
         self._publishing = False
@@ -110,7 +112,7 @@ class Broker:
         if self.store.due <= now.awake:
             self.store.save(now)
             self._report_saving()
-            libc.malloc_trim()  # of what the last few seconds' work has freed
+            libc.malloc_trim()  # give back the memory that recent work has freed
         self._pictures.sweep()
         wait = min(self.model.seconds_to_next_change(now), self.store.due - now.awake)
         self._timer.set(now.wall + wait)
@@ -126,12 +128,12 @@ class Broker:
             return now
 
     def by_owner(self) -> Self:
-        """Use in `with` for a change that only a person makes, which shows that one is there."""
+        """Use in `with` for a change that only a person makes. It notes that the owner is here."""
         self.screen.owner_came()
         return self
 
     def publish_soon(self) -> None:
-        """Have `_publish` run: at once after a lull, but in a burst once for many changes."""
+        """Schedule `_publish`: at once when idle, but only once for a burst of changes."""
         if not self._publishing:
             self._publishing = True
             wait = self._pacing.not_before - time.monotonic()
@@ -162,8 +164,8 @@ class Broker:
             self.model.accept(_ITSELF, Message(summary, body, tag, private=False), now)
 
     def keep_picture(self, picture: str | Pixels) -> str:
-        """Return the path of our copy. Older cards give up their pictures to make room for it."""
-        self.publish_soon()  # which deletes the copy if no card comes to use it
+        """Copy a picture and return the copy's path. Older cards lose their pictures if needed."""
+        self.publish_soon()  # `_publish` deletes the copy if no card uses it by then
         while True:
             try:
                 return self._pictures.keep(picture)

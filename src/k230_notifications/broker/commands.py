@@ -1,7 +1,8 @@
-"""The commands of the owner's rules, run in the session rather than in the broker's sandbox.
+"""Running the rules' `run` commands, in the Sway session rather than in the broker's sandbox.
 
-Sway starts them, so that they have the network, a writable home and a display, which the broker's
-unit withholds. Sway is told only the path of a script, in which every word is quoted.
+Sway starts each command, so that it has the network, a writable home and a display, which the
+broker's unit withholds. Sway is given only the path of a script, in which every word is quoted. If
+Sway does not start the script, the broker runs it as its own child.
 """
 
 import asyncio
@@ -22,12 +23,13 @@ from .model.events import Event
 from .model.rules import Command, urgency_asked
 
 AT_ONCE = 2
-WAITING = 512  # beyond this the oldest is dropped, and the owner is told
+WAITING = 512  # the most queued commands; beyond this the oldest is dropped, and the owner is told
 RUN_SECONDS = 30
 
-# Whichever shell removes the script runs it, so a Sway that thaws late runs nothing twice.
-# `timeout` kills the command with its children, even if the broker has died meanwhile.
-# The pipe tells the broker how the command ended. Opening it with <> never waits for a reader.
+# The script first deletes itself, and exits if that fails. So the command runs only once, even if a
+# frozen Sway starts the script after the broker has. `timeout` kills the command with its children,
+# even if the broker has died meanwhile. The pipe carries the exit status to the broker. Opening the
+# pipe with <> never waits for a reader.
 _SCRIPT = """\
 rm -- "$0" || exit
 exec 3<>"$0.pipe"
@@ -37,7 +39,9 @@ timeout -s KILL {seconds} {command} </dev/null 3>&-
 echo $? >&3
 """
 _KILLED = str(128 + signal.SIGKILL)
-_REPORT_SECONDS = 10  # beyond the command's time, for a slow device to start and end the script
+# Extra time to wait for the exit status, beyond RUN_SECONDS, as a slow device takes a while to
+# start and end the script.
+_REPORT_SECONDS = 10
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +60,7 @@ class Commands:
         self._tell_owner = tell_owner
         self._waiting: deque[tuple[Command, Event]] = deque(maxlen=WAITING)
         self._running = 0
-        self._dropped = 0  # since the queue was last empty
+        self._dropped = 0  # commands dropped since the queue was last empty
 
     def queue(self, commands: Iterable[Command], event: Event) -> None:
         for command in commands:
@@ -111,7 +115,7 @@ class Commands:
 
 
 async def _run_as_child(script: Path) -> None:
-    # Its output could hold a sender's text, which is kept out of our log.
+    # The command's output could hold a notification's text, which must stay out of our log.
     quiet = subprocess.DEVNULL
     child = await asyncio.create_subprocess_exec(
         "/bin/sh", script, stdout=quiet, stderr=quiet, start_new_session=True

@@ -32,7 +32,7 @@ def load_settings(given: str | None) -> Settings:
 
 
 def _quiet_week(table: Table) -> QuietWeek:
-    """There may be one `[quiet_hours]`, or several `[[quiet_hours]]` of which the later wins."""
+    """Read one `[quiet_hours]` or several `[[quiet_hours]]`. For each day, the last table wins."""
     several = isinstance(table.unchecked("quiet_hours"), list)
     week: dict[int, QuietHours] = {}
     for each in table.tables("quiet_hours") if several else [table.table("quiet_hours")]:

@@ -1,4 +1,4 @@
-"""`k230-notifications serve`: the parts put together, started, reloaded, inspected and stopped."""
+"""`k230-notifications serve`: assembling, starting, reloading and stopping the broker."""
 
 import asyncio
 import contextlib
@@ -35,7 +35,9 @@ from .storage.store import Store
 if TYPE_CHECKING:
     from .dbus.service import Service
 
-POLLED_SECONDS = 10.0  # a shell that polls asks every second
+# `inspect` reports a polling shell if one asked for `history` this recently. Such a shell asks
+# every second.
+POLLED_SECONDS = 10.0
 
 log = logging.getLogger(__name__)
 
@@ -89,7 +91,7 @@ class _Daemon:
         asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, self._hang_up)
 
         release_memory()
-        gc.freeze()  # spares every later collection a walk through the modules
+        gc.freeze()  # so that later garbage collections skip the objects made at startup
         signal_ready()
         kept = len(broker.model.history.events)
         log.info("listening at %s, with %d events kept", self._options.socket, kept)

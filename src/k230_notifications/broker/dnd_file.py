@@ -10,8 +10,8 @@ from pathlib import Path
 from ..base import libc
 
 # From inotify(7): IN_CLOSE_WRITE, IN_MOVED_FROM, IN_MOVED_TO, IN_DELETE, and the folder's own
-# IN_DELETE_SELF and IN_MOVE_SELF. A new file is still empty at IN_CREATE, so only a missing
-# folder is watched for that.
+# IN_DELETE_SELF and IN_MOVE_SELF. A new file is still empty at IN_CREATE, so IN_CREATE is added
+# only while waiting for a missing folder to appear.
 _CHANGES = 0x8 | 0x40 | 0x80 | 0x200 | 0x400 | 0x800
 _CREATE = 0x100
 _ON = (b"on", b"true", b"1")
@@ -37,7 +37,7 @@ class DndFile:
             self._watch = None
 
     def _look(self) -> None:
-        """Watch the folder afresh and then read the file, so that no change falls between."""
+        """Renew the inotify watch, then read the file. In that order, no change is missed."""
         self.close()
         try:
             while self._watch is None:
@@ -54,7 +54,7 @@ class DndFile:
             self._changed(on)
 
     def _nearest_folder(self) -> Path:
-        """The shell may not have made its folder yet."""
+        """Return the file's nearest existing parent, as the shell may not have made its folder."""
         return next(filter(os.path.isdir, self.path.parents))
 
     def _read(self) -> bool:

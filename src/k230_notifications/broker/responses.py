@@ -17,13 +17,15 @@ TELL_SECONDS = 1.5  # leaves time to reply within a connection's two seconds
 class Responses:
     def __init__(self, broker: Broker) -> None:
         self._broker = broker
-        self._launching: set[int] = set()  # so that a double tap starts an app once
+        # The ids of events whose apps are being started, so that a double tap starts an app once.
+        self._launching: set[int] = set()
 
     async def tap(self, event_id: int, token: str | None) -> None:
         event = self._open(event_id)
         if not event.message.actions.tap and not names_a_window(event.message):
             raise Refused("target-unavailable", "this notification has nothing to open")
-        # Together, so that neither a frozen Sway nor a frozen bus holds up the other.
+        # Focus the window and tell the app concurrently, so that a frozen Sway or a frozen bus does
+        # not delay the other step.
         focused, told = await asyncio.gather(self._focus(event), self._tell_of_tap(event, token))
         if focused or told or (focused is not None and await self._launch(event_id)):
             return
@@ -42,7 +44,7 @@ class Responses:
         await self._answer(event_id, Response(text=text))
 
     async def _focus(self, event: Event) -> bool | None:
-        """Focus the event's window. Returns whether that worked, or None if Sway is silent."""
+        """Focus the event's window. Return whether that worked, or None if Sway does not answer."""
         return names_a_window(event.message) and await self._broker.sway.focus(event.message)
 
     async def _tell_of_tap(self, event: Event, token: str | None) -> bool:
@@ -51,7 +53,8 @@ class Responses:
         )
 
     async def _launch(self, event_id: int) -> bool:
-        event = self._event(event_id)  # trying to tell its app may have shown that it has quit
+        # Fetch the event again: sending the tap may have revealed that its app has quit.
+        event = self._event(event_id)
         file = installed_file(event.message.window.app_id or "") if can_launch(event) else None
         if not file or event_id in self._launching:
             return False
@@ -77,14 +80,14 @@ class Responses:
             return self._broker.model.history.get(event_id)
 
     def _open(self, event_id: int, *, by_button: bool = False) -> Event:
-        """Note that the owner acted on a card. It stops ringing even if its sender is gone."""
+        """Note that the owner acted on a card, which stops its ring even if its sender is gone."""
         event = self._event(event_id)
         with self._broker.by_owner() as now:
             self._broker.reading.opened(event_id, now, by_button=by_button)
         return event
 
     async def _tell(self, event: Event, response: Response) -> bool:
-        """Returns whether the sender has the response, or will have it when it next listens."""
+        """Deliver a response. Return whether the sender got it, or will when it next listens."""
         broker, told = self._broker, False
         if event.message.keeping.durable:
             told = True

@@ -43,7 +43,7 @@ def read_banner_seconds(table: Table, key: str) -> float | None:
 
 
 def missing_programs(rules: Iterable[Rule]) -> list[tuple[Rule, str]]:
-    """Find the programs that rules name in vain. They may yet be installed, so it is no error."""
+    """Return each rule's `program` paths that do not exist. They may yet be installed."""
     return [
         (rule, path)
         for rule in rules
@@ -73,7 +73,7 @@ class _Programs:
         keys = list(self._at_first)
         with contextlib.suppress(Failure, OSError):
             keys += map(self._resolve, self.written)
-        # An interpreter alone stands for every script that it runs.
+        # A key that names only an interpreter matches every script that the interpreter runs.
         return any(program == key or program.startswith(f"{key} /") for key in keys)
 
 

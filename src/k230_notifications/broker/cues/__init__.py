@@ -1,4 +1,4 @@
-"""Carrying out what the model decides: sound, the LED, and holding off sleep.
+"""Playing the sounds that the model asks for, lighting the LED, and blocking sleep during a ring.
 
 The modules that speak D-Bus or read themes are imported when they are first needed.
 """
@@ -19,16 +19,18 @@ if TYPE_CHECKING:
     from ...wire.messages import CueReport
     from .feedbackd import Feedbackd
 
-SINGLE_SECONDS = 10.0  # a longer sound is cut short
+SINGLE_SECONDS = 10.0  # the longest that a single sound, as opposed to a ring, may play
 PAUSE_SECONDS = 1.0  # between the sounds of a ring
-LOGIND_RETRY_SECONDS = 10.0  # logind may have refused only because polkit was still starting
+# The wait before asking again to block sleep. logind may have refused only because polkit was still
+# starting.
+LOGIND_RETRY_SECONDS = 10.0
 
-# Every version of feedbackd's default theme lights the LED for this.
+# Every version of feedbackd's default theme lights the LED for this event.
 _UNREAD_EVENT = "message-missed-notification"
 
 
 class _Effect:
-    """A place for one background task, such as a sound. Starting another stops the first."""
+    """A slot for one background task, such as a sound. Starting another task cancels the first."""
 
     def __init__(self) -> None:
         self._task: asyncio.Task[None] | None = None
@@ -80,7 +82,7 @@ class Cues:
             self._single.start(self._sound(cue), SINGLE_SECONDS)
 
     def ring(self, cues: Sequence[Cue]) -> None:
-        """Set everything that is ringing, oldest first. The newest that has a sound is heard."""
+        """Set the cues that are ringing, given oldest first. Only the newest audible cue plays."""
         if not cues:
             self._awake.stop()
         elif not self._awake.goes_on:
@@ -119,7 +121,7 @@ class Cues:
             await sound_through_player(self._player, cue, self._settings.theme)
 
     async def _sound_again_and_again(self, cue: Cue) -> None:
-        """Go on even after a failure: just after a sleep, the sound server may not be ready."""
+        """Repeat a ring's sound, even if it fails: the sound server may be slow after a suspend."""
         while True:
             await self._sound(cue)
             await asyncio.sleep(PAUSE_SECONDS)
@@ -151,7 +153,7 @@ async def _hold_off_sleep() -> None:
     from .logind import sleep_held_off
 
     while True:
-        with contextlib.suppress(Unavailable):  # usual without logind, and `doctor` tells of it
+        with contextlib.suppress(Unavailable):  # normal without logind; `doctor` reports it
             async with sleep_held_off():
                 await asyncio.Event().wait()
         await asyncio.sleep(LOGIND_RETRY_SECONDS)

@@ -30,7 +30,7 @@ class Feedbackd:
         self._gone = asyncio.Event()
 
     async def look(self) -> bool:
-        """Return whether feedbackd runs. Only this retries a lost bus, so no timer is needed."""
+        """Return whether feedbackd runs. Each call reconnects a lost bus, so no timer is needed."""
         if not self._watcher or self._watcher.done():
             self._looked.clear()
             self._watcher = spawn(self._watch())
@@ -38,13 +38,13 @@ class Feedbackd:
         return self._runs
 
     async def give(self, event: str, hints: dict[str, str], *, endless: bool) -> None:
-        """Trigger an event's feedback until this is cancelled. Returns if feedbackd is lost."""
+        """Play an event's feedback until the task is cancelled, or until feedbackd goes away."""
         variants = {name: Variant("s", value) for name, value in hints.items()}
         body = [PROJECT, event, variants, _ENDLESS if endless else _ONCE]
         trigger = Message(*_FEEDBACK, "TriggerFeedback", signature="ssa{sv}i", body=body)
         try:
-            # feedbackd ends a client's feedback when that client disconnects. With a connection
-            # for each event, disconnecting stops it, even before feedbackd has told us its id.
+            # feedbackd ends a client's feedback when that client disconnects. Each event gets its
+            # own connection, so disconnecting stops the feedback even before its id is known.
             bus = await connect()
             try:
                 await call(bus, trigger)

@@ -1,4 +1,4 @@
-"""The owner's player: a command that takes a sound file as its last word."""
+"""Playing sounds through a command, such as pw-play, that takes the file as its last argument."""
 
 import asyncio
 import contextlib
@@ -15,10 +15,10 @@ from ...base import libc
 from ...wire.address import runtime_folder
 from ...wire.text import one_line
 
-# Each sound server's own player, by the socket that shows that the server runs.
+# Each sound server's player, keyed by the server's socket in the runtime folder.
 _PLAYERS = {"pipewire-0": "pw-play", "pulse/native": "paplay"}
-# Each one's option for a stream's role, and the roles of a single sound and of a ring. Without a
-# role the sound counts as music, and gets whatever volume the owner last gave to music.
+# For each player: its option that sets a stream's role, the role of a single sound, and the role of
+# a ring. Without a role a sound counts as music, and plays at the volume last set for music.
 _ROLES = {
     "pw-play": ("--media-role=", "Notification", "Alarm"),
     "paplay": ("--property=media.role=", "event", "alarm"),
@@ -47,7 +47,7 @@ class Player:
 
     @property
     def command(self) -> tuple[str, ...]:
-        """The owner's player, else the running sound server's. Empty if there is neither."""
+        """The configured player, or else the running sound server's. Empty if there is neither."""
         running = (
             (player,)
             for socket, player in _PLAYERS.items()
@@ -61,7 +61,7 @@ class Player:
         return bool(command) and self.problem is None and _is_installed(command[0])
 
     async def play(self, sound: Path | BinaryIO, *, rings: bool = False) -> bool:
-        """Play a named or an open file to its end. Cancelling this stops the player."""
+        """Play a path or an open file, and return whether it played. Cancel to stop the sound."""
         problem = await self._run(sound, rings)
         if problem and problem != self.problem:
             log.warning("no sound: %s", problem)
@@ -83,10 +83,11 @@ class Player:
         program, *arguments = command
         if roles := _ROLES.get(os.path.basename(program)):
             option, single, ring = roles
-            arguments.insert(0, option + (ring if rings else single))  # the owner's own come later
+            # The role goes first, so that the owner's own arguments can override it.
+            arguments.insert(0, option + (ring if rings else single))
         path, descriptors = _for_a_child(sound)
-        # Its stderr goes to a file in memory. A pipe would block the player once it was full, and
-        # would stay open if the player left a child behind.
+        # The player's stderr goes to a file in memory. A full pipe would block the player, and a
+        # pipe would stay open if the player left a child behind.
         with io.FileIO(libc.memfd_create(b"complaints"), "rb") as complaints:
             try:
                 process = await asyncio.create_subprocess_exec(

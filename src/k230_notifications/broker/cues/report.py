@@ -1,4 +1,4 @@
-"""What `doctor` says of each cue. Each is really tried, in a way that nobody hears or sees."""
+"""Testing sound, vibration, the LED and sleep blocking for `doctor`, with nothing heard or seen."""
 
 import asyncio
 

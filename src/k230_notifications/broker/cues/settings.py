@@ -11,7 +11,7 @@ FALLBACK_THEME = "freedesktop"
 class CueSettings(NamedTuple):
     sound: bool = True
     theme: str = FALLBACK_THEME
-    player: tuple[str, ...] = ()  # without one, that of the session's sound server
+    player: tuple[str, ...] = ()  # the player's command; if empty, the sound server's own player
     led: str | None = None
     feedbackd: bool = True
 

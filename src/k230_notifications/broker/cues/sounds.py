@@ -1,4 +1,4 @@
-"""Which sound a cue has, and giving it to feedbackd or to the player.
+"""Choosing the sound for an alert, and playing it through feedbackd or the player command.
 
 A sender may name a sound file. The player gets a checked copy of it, and never the sender's path.
 """
@@ -21,10 +21,12 @@ if TYPE_CHECKING:
 
 FILE_BYTES = 8 * 1024 * 1024  # 45 seconds of CD audio
 
-# Some players take a text file for a playlist, and fetch or run what it names.
+# The magic numbers of Ogg and FLAC. Only these formats and WAV are played, because some players
+# treat a text file as a playlist, and fetch or run what it names.
 _AUDIO_STARTS = (b"OggS", b"fLaC")
 
-# From the XDG Sound Naming specification, best first. The freedesktop theme has each last one.
+# Sound names for each kind of cue, best first, from the XDG Sound Naming specification. The
+# freedesktop theme has the last name in each tuple.
 THEME_NAMES = {
     CueKind.NOTIFICATION: ("notification-new-generic", "message"),
     CueKind.MESSAGE: ("message-new-instant",),
@@ -35,8 +37,8 @@ THEME_NAMES = {
     CueKind.CALL: ("phone-incoming-call",),
 }
 
-# feedbackd's default theme has no sound for `notification-new-generic` or `battery-low`, so all
-# that does not ring is given as a message.
+# feedbackd's default theme has no sound for `notification-new-generic` or `battery-low`, so every
+# cue that does not ring uses the event for a message.
 _MESSAGE_EVENT = "message-new-instant"
 _RINGING_EVENTS = {
     CueKind.REMINDER: "alarm-clock-elapsed",
@@ -48,7 +50,10 @@ log = logging.getLogger(__name__)
 
 
 async def sound_through_player(player: Player, cue: Cue, theme: str) -> None:
-    """A sender's sound that is missing or will not play gives way to the usual one."""
+    """Play a cue's sound.
+
+    If a custom sound is missing, or a custom file will not play, the theme's usual sound is played.
+    """
     names = THEME_NAMES[cue.kind]
     if cue.sound and cue.sound.startswith("/"):
         if copy := await _checked_copy(cue.sound):
@@ -64,7 +69,7 @@ async def sound_through_player(player: Player, cue: Cue, theme: str) -> None:
 async def sound_through_feedbackd(feedbackd: "Feedbackd", cue: Cue, settings: CueSettings) -> None:
     hints = {}
     if not settings.sound:
-        hints["profile"] = "quiet"  # it still vibrates
+        hints["profile"] = "quiet"  # this profile still vibrates
     elif file := await _own_file(cue, settings.theme):
         hints["sound-file"] = file
     event = _RINGING_EVENTS.get(cue.kind, _MESSAGE_EVENT)
@@ -72,10 +77,12 @@ async def sound_through_feedbackd(feedbackd: "Feedbackd", cue: Cue, settings: Cu
 
 
 async def _own_file(cue: Cue, theme: str) -> str | None:
-    """What feedbackd should play in place of its event's sound."""
+    """Return a file for feedbackd to play in place of its default sound, or None."""
     if cue.sound and cue.sound.startswith("/") and (copy := await _checked_copy(cue.sound)):
         copy.close()
-        return cue.sound  # feedbackd cannot reach our copy, but it decodes only Ogg and WAV
+        # feedbackd cannot open our copy. The sender's path is safe to pass, because feedbackd
+        # decodes only Ogg and WAV.
+        return cue.sound
     names = [cue.sound] if cue.sound else []
     if cue.kind in (CueKind.CRITICAL, CueKind.BATTERY):
         names += THEME_NAMES[cue.kind]
@@ -84,7 +91,7 @@ async def _own_file(cue: Cue, theme: str) -> str | None:
 
 
 class _NotASound(Exception):
-    """Its message says why the file was refused, without quoting the sender."""
+    """A sound file was refused. The message says why, and quotes nothing from the sender."""
 
 
 async def _checked_copy(path: str) -> BinaryIO | None:

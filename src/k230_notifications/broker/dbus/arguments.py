@@ -1,4 +1,4 @@
-"""The arguments of `Notify` as a message. A bad hint loses that hint and nothing else."""
+"""Parsing the arguments of `Notify`. An invalid hint is ignored, and the rest is still used."""
 
 import math
 import os
@@ -23,10 +23,13 @@ from .markup import readable
 
 DEFAULT_ACTION = "default"
 REPLY_ACTION = "inline-reply"
-LEVEL_TAG = "level:"  # for a level that has no tag, so that its next step takes its place
-BRIEF_SECONDS = 3.0  # a bar with a timeout this short is shown at each step, like the volume
+# The default tag of a level (a volume or brightness display), so that each replaces the last.
+LEVEL_TAG = "level:"
+# A progress bar with a timeout this short gets a banner at every update, as a volume display does.
+BRIEF_SECONDS = 3.0
 
-# Best first. The spellings with an underscore are those of older specifications.
+# The hints that can hold an image, best first. Names with an underscore are from older
+# specifications.
 _IMAGES = ("image-data", "image_data", "image-path", "image_path", "icon_data")
 _MARKUP_CHARACTERS = 4 * APP_BODY_BYTES  # leaves room for the tags around a body at its limit
 _KEY_CHARACTERS = 1024
@@ -38,9 +41,9 @@ Picture = str | Pixels  # the string is an absolute path, or else an icon's name
 class Notification(NamedTuple):
     claim: Claim
     icon_path: str | None
-    images: list[Picture]  # the first that can be kept is the image
+    images: list[Picture]  # candidates for the card's image; the first usable one is shown
     replaces_id: int
-    alerts_each_step: bool  # whether its bar gets a banner each time it moves
+    alerts_each_step: bool  # whether every update of the progress bar gets a banner
     fields: dict[str, Any]  # for `build_message`, once the sender's identity has been added
 
 
@@ -54,7 +57,7 @@ def parse_notify(
     hints: Mapping[str, Any],
     expire_timeout: int,
 ) -> Notification:
-    # Only what was sent is looked at, as the app is waiting and most send few hints.
+    # Parse only the hints that are present: the app is waiting, and most apps send few hints.
     fields = _hinted(hints) if hints else {}
     _add_text(fields, summary, body, hints.get("x-kde-origin-name"))
     if actions:
@@ -71,10 +74,11 @@ def parse_notify(
 
 
 def _add_bar(fields: dict[str, Any], hints: Mapping[str, Any], *, replaces: bool) -> bool:
-    """Mark a level, such as the volume. Returns whether each step of this bar gets a banner.
+    """Return whether every update of a progress bar gets a banner, and adjust `fields` to suit.
 
-    Work in progress alerts once. Many volume scripts do not mark their level, but they do send a
-    stack tag or a short timeout.
+    A level (a volume or brightness display) alerts at every update, while a download alerts once.
+    Many volume scripts do not mark their bar as a level, but do send a stack tag or a short
+    timeout.
     """
     if fields.get("transient") or "x-canonical-private-synchronous" in hints:
         fields["level"] = True
@@ -82,14 +86,15 @@ def _add_bar(fields: dict[str, Any], hints: Mapping[str, Any], *, replaces: bool
             fields.setdefault("tag", LEVEL_TAG)
     elif "tag" not in fields and fields.get("ttl", math.inf) > BRIEF_SECONDS:
         return False
-    if fields.get("urgency") is Urgency.LOW:  # many such scripts say so, yet want their banner
+    if fields.get("urgency") is Urgency.LOW:  # volume scripts often send LOW, yet want a banner
         del fields["urgency"]
     return True
 
 
 def _hinted(hints: Mapping[str, Any]) -> dict[str, Any]:
     fields: dict[str, Any] = {}
-    for name in sorted(hints.keys() & _FIELDS):  # of two hints for a field, the same one wins
+    # Sorted, so that the same hint always wins when two hints set one field.
+    for name in sorted(hints.keys() & _FIELDS):
         field, read = _FIELDS[name]
         if field not in fields and (value := read(hints[name])) is not None:
             fields[field] = value

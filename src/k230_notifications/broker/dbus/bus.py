@@ -1,4 +1,4 @@
-"""The session bus: reaching it, owning the name, and asking about its other clients."""
+"""The session bus: connecting, owning the service's name, and asking about other clients."""
 
 import asyncio
 import contextlib
@@ -19,12 +19,14 @@ from ..identity.processes import Process, examine, open_pidfd
 from ..model.events import BusName
 from . import NAME
 
-ANSWER_SECONDS = 10.0  # for the bus itself; only a frozen one takes this long
-START_SECONDS = 2.0  # how long the socket waits for the name at start
+ANSWER_SECONDS = 10.0  # the timeout for connecting to the bus; only a frozen bus takes this long
+START_SECONDS = 2.0  # how long startup waits for the bus before the broker serves its socket
 RETRY_SECONDS = (0.05, 5.0)
 FORGET_SECONDS = 0.5
-WAITING_MESSAGES = 4096  # for a bus that is frozen or away; past this the oldest go
-QUESTIONS = 16  # the most that may be unanswered, so that a frozen bus's socket never fills
+# The most messages queued for a frozen or absent bus. Beyond this the oldest are dropped.
+WAITING_MESSAGES = 4096
+# the most queries awaiting the bus's reply, so that a frozen bus's socket never fills
+QUESTIONS = 16
 
 _DRIVER = DRIVER[0]
 _IN_QUEUE = 2
@@ -43,8 +45,9 @@ class Bus:
         self.on_departure: Callable[[BusName], None] = lambda _: None
         self._address = session_address()
         self._main: MessageBus | None = None
-        # With file descriptors enabled, dbus-fast reads until the bus has nothing more, so a flood
-        # would starve our socket. Only questions need them (for a pidfd), so they go separately.
+        # A second connection, for queries to the bus itself, which need file descriptor passing to
+        # get a pidfd. With passing enabled, dbus-fast reads until no message is left, so on the
+        # main connection a flood of notifications would starve the broker's socket.
         self._questions: MessageBus | None = None
         self._turns = asyncio.Semaphore(QUESTIONS)
         self._owned = self._forgetting = False
@@ -112,13 +115,13 @@ class Bus:
         await self._ask("RemoveMatch", _DEPARTURE.format(connection.name))
 
     def forget_soon(self) -> None:
-        """Give back the memory of a large call. dbus-fast holds it until the next message."""
+        """Free a large call's memory soon. dbus-fast holds the call until another message comes."""
         if not self._forgetting:
             self._forgetting = True
             spawn(self._forget())
 
     async def _forget(self) -> None:
-        await asyncio.sleep(FORGET_SECONDS)  # more may be coming
+        await asyncio.sleep(FORGET_SECONDS)  # more large calls may be coming
         self._forgetting = False
         if self._owned:
             self.send_queue.send(bus_call("GetId"))
@@ -168,7 +171,7 @@ class Bus:
 
     async def _ask(self, member: str, argument: str) -> Message | None:
         await self._turns.acquire()
-        # A question keeps its turn until it is answered, even if the asker has given up.
+        # A query counts against QUESTIONS until it is answered, even if its caller is cancelled.
         asking = asyncio.ensure_future(self._answer(member, argument))
         asking.add_done_callback(lambda _: self._turns.release())
         return await asyncio.shield(asking)
@@ -181,12 +184,13 @@ class Bus:
 
 
 class SendQueue:
-    """Messages on their way to the bus, in place of dbus-fast's own writer.
+    """A queue of messages for the bus, used in place of dbus-fast's own writer.
 
-    That writer queues without a bound, takes a full socket for a lost bus, and costs a future for
-    each message. This is our only use of the library's private names: its socket and its encoder.
+    That writer queues without a limit, treats a full socket as a lost bus, and creates a future for
+    each message. This class is our only user of the library's private names: its socket and
+    encoder.
 
-    Within `with`, signals are held back, to follow the reply that an app is waiting for.
+    Inside `with`, signals are held back, so that they follow the reply that an app is waiting for.
     """
 
     def __init__(self) -> None:
@@ -206,7 +210,7 @@ class SendQueue:
 
     def open(self, bus: MessageBus) -> None:
         self.close()
-        # A descriptor of our own, because the event loop allows one writer for each.
+        # Duplicate the descriptor, because the event loop allows only one writer per descriptor.
         self._descriptor = os.dup(bus._sock.fileno())  # type: ignore[union-attr]
         self._bus = bus
         self._flush()

@@ -1,4 +1,4 @@
-"""A body's markup as readable text. Whatever is not known markup stays as it was typed."""
+"""Converting a body's markup to plain text. Anything that is not known markup is left as it is."""
 
 import re
 from collections import defaultdict
@@ -33,7 +33,7 @@ def readable(body: str) -> tuple[str, tuple[Link, ...]]:
     links: list[Link] = []
     at, anchor = 0, None
     for tag in _real_tags(body):
-        # Entities are decoded between the tags, so that one can never become a tag.
+        # Decode entities only after the tags are found, so that `&lt;b&gt;` never becomes a tag.
         parts.append(_decoded(body[at : tag.start()]))
         at, name = tag.end(), tag["tag"].lower()
         if name == "a":
@@ -50,7 +50,7 @@ def readable(body: str) -> tuple[str, tuple[Link, ...]]:
 
 
 def _real_tags(body: str) -> list[re.Match[str]]:
-    """The tags that are markup: paired, or needing no pair. A lone `<div>` is the sender's text."""
+    """Return the tags that are markup: pairs, `<br>` and `<img ...>`. A lone `<div>` is text."""
     real: list[re.Match[str]] = []
     opened: defaultdict[str, list[re.Match[str]]] = defaultdict(list)
     for tag in _TAG.finditer(body):

@@ -1,6 +1,7 @@
-"""The service's methods, from a call on the bus to the model and back.
+"""Handling the methods of org.freedesktop.Notifications.
 
-Each caller's calls are answered in order, once the bus has said which process it is.
+A caller's calls wait until the bus has said which process the caller is. They are then answered in
+order.
 """
 
 import contextlib
@@ -33,18 +34,21 @@ CAPABILITIES = [
     "actions",
     "body",
     "body-hyperlinks",
-    "body-markup",  # it is read, so apps must escape their text; it is shown without styles
+    "body-markup",  # markup is parsed, so apps must escape their text; styles are not shown
     "icon-static",
     "inline-reply",
     "persistence",
     "x-canonical-private-synchronous",
     "x-dunst-stack-tag",
-    "x-kde-origin-name",  # else Chromium starts each body with the site's name
+    "x-kde-origin-name",  # without this, Chromium starts each body with the site's name
 ]
-WAITING_BYTES = 16 * 1024 * 1024  # of calls whose callers are yet to be known; more are refused
-KNOWN_CALLERS = 64  # asking the bus again costs one round trip
+# The most memory for queued calls, such as those whose callers are not yet identified. Further
+# calls are refused.
+WAITING_BYTES = 16 * 1024 * 1024
+KNOWN_CALLERS = 64  # how many callers are cached; identifying one again costs a round trip
 REMEMBERED_IDS = 256
-# A close this soon after our own signal is the app tidying up, and says nothing of the message.
+# A `CloseNotification` this soon after an event left history is the app reacting to our
+# `NotificationClosed`. It does not mean that the owner has read the message.
 ECHO_SECONDS = 5.0
 
 _VALUE_BYTES = 128  # roughly what Python spends on an object, beside its content
@@ -59,7 +63,10 @@ class Caller(NamedTuple):
     process: Process
 
     def may_close(self, source: Source, event: Event, *, sender_connected: bool) -> bool:
-        """Whether this caller may close an event. `CloseNotification` gives no app's name."""
+        """Whether this caller may close an event.
+
+        `CloseNotification` carries no app name, so only the connection and the process can decide.
+        """
         sender = event.sender
         if event.message.connection == self.connection:
             return True
@@ -67,7 +74,9 @@ class Caller(NamedTuple):
             return source.id == sender.owner
         if self.process.program and self.process.program == sender.program:
             return not sender_connected
-        # notify-send cannot close, so scripts use another tool for that.
+        # notify-send cannot close a notification, so scripts close with another tool, such as
+        # gdbus. Any such tool may therefore close an event that such a tool sent without an app
+        # name.
         unnamed = sender.source.name == NAMELESS or is_bus_tool(sender.source.name)
         return unnamed and is_bus_tool(sender.program) and is_bus_tool(self.process.program)
 
@@ -86,11 +95,14 @@ class Service:
         self._waiting_bytes = 0
 
     def forget_apps(self) -> None:
-        """Forget which app each caller was taken for, because the pins have changed."""
+        """Clear the cache of identified apps. Call this when the pins change."""
         self._app.cache_clear()
 
     def _called(self, call: Message) -> bool:
-        """Answer a call. False leaves it to dbus-fast, which we avoid: its queue has no bound."""
+        """Answer a method call, or return False to leave the call to dbus-fast.
+
+        Almost every call is answered here, because dbus-fast's send queue has no size limit.
+        """
         member = call.member or ""
         ours = call.interface in (NAME, None)
         if ours and member in _SIGNATURES:
@@ -171,7 +183,9 @@ class Service:
                 if icon_path or own_icon:
                     fields["icon_file"] = self._keep(filter(None, (icon_path, own_icon)))
                 if claim.icon and sender.source.icon not in (claim.icon, None):
-                    images.append(claim.icon)  # the card's own icon is the desktop file's
+                    # The card's icon comes from the desktop file, so offer the icon that the app
+                    # sent as the card's image.
+                    images.append(claim.icon)
             if images:
                 fields["image"] = self._keep(images)
             old, entry = (
@@ -188,7 +202,7 @@ class Service:
     def _replaced(
         self, sender: Sender, replaces_id: int, fields: dict[str, Any]
     ) -> tuple[Event | None, Entry | None]:
-        """Find what `replaces_id` names, in history or in Earlier, and give the fields its tag."""
+        """Return the event or Earlier entry that `replaces_id` names. May set `fields["tag"]`."""
         if old := self._ids.to_replace(sender, replaces_id):
             if old.message.tag != LEVEL_TAG or "level" in fields:
                 fields.setdefault("tag", old.message.tag)
@@ -198,7 +212,7 @@ class Service:
         return None, entry if entry and entry.holder.owner == sender.owner else None
 
     def _entry(self, event_id: int) -> Entry | None:
-        """The entry of an event from this boot. No app remembers an older id."""
+        """Return an event's entry in Earlier, if from this boot. No app remembers an older id."""
         entry = self._model.earlier.get(event_id)
         return entry if entry and entry.arrived > 0 and entry.event_id == event_id else None
 
@@ -229,7 +243,7 @@ class Service:
         with self._broker as now:
             entry = self._entry(self._ids.real(caller.process.program, asked))
             text = earlier.text(entry) if entry and entry.unread else None
-            text = text if text and text.sender.app_names else None  # it came over the bus
+            text = text if text and text.sender.app_names else None  # only if sent over D-Bus
             if entry and text and caller.may_close(source, text, sender_connected=False):
                 if now.boot > entry.since + ECHO_SECONDS:
                     earlier.mark_read(entry, now.boot, Reason.WITHDRAWN)
@@ -253,9 +267,10 @@ class Service:
 
 
 class _Ids:
-    """Which notification an app means by an id.
+    """Maps the ids that apps send to the broker's events.
 
-    Scripts invent an id to keep to one card. That id becomes a tag, so none is issued twice.
+    A script may invent a fixed `replaces_id`, so that each notification replaces its last one. The
+    broker keeps the invented id as a tag and issues its own id, so no id is issued twice.
     """
 
     def __init__(self, history: History) -> None:
@@ -268,8 +283,9 @@ class _Ids:
             self._invented[program, asked] = given
             if len(self._invented) > REMEMBERED_IDS:
                 del self._invented[next(iter(self._invented))]
-        # An app may have had that id from another server, and now means ours by it. But gdbus
-        # sends for many scripts, and another of them may still use the invented id.
+        # The id just issued may equal one that this program used before, perhaps from another
+        # server. From now on the program means our event by that id, so drop the old mapping. Keep
+        # the mapping for a tool such as gdbus, as another script may still use the invented id.
         if (program, given) in self._invented and not is_bus_tool(program):
             del self._invented[program, given]
 
@@ -305,7 +321,7 @@ def _tag_of_id(event_id: int) -> str:
 
 
 def _size(value: object) -> int:
-    """Roughly the memory that it takes."""
+    """Estimate the bytes of memory that a value takes."""
     match value:
         case str() | bytes() | bytearray():
             return _VALUE_BYTES + len(value)

@@ -44,7 +44,7 @@ class Signals:
                 self._departed(connection)
             return False
         if event.id not in self._events:
-            return False  # it closed meanwhile, and nothing may follow its close signal
+            return False  # the event has closed, and no signal may follow `NotificationClosed`
         index, text, token = response
         if token:
             self._send("ActivationToken", "us", event.id, token)
@@ -60,7 +60,7 @@ class Signals:
             self._send("NotificationClosed", "uu", outcome.event.id, _REASONS[outcome.what])
 
     def follow_apps(self) -> None:
-        """Watch only the apps that cards need, so that other programs' exits wake nothing."""
+        """Watch only the apps whose exit would change a card, so other exits cause no wakeup."""
         wanted = {
             event.message.connection
             for event in self._events.values()
@@ -91,7 +91,7 @@ class Signals:
 
 
 def _hears_elsewhere(event: Event) -> bool:
-    """Whether its sender hears signals on another connection, as through `gdbus monitor`."""
+    """Whether the event's sender gets signals on another connection, such as `gdbus monitor`."""
     program = event.sender.program
     return is_bus_tool(program) and "notify-send" not in program and "dunstify" not in program
 

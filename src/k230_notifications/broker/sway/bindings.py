@@ -1,7 +1,7 @@
 """Key bindings such as `bindsym Mod4+n nop k230 toggle`.
 
-Sway tells its subscribers of each binding that is pressed, and `nop` itself does nothing. So a key
-reaches us without starting a process, which takes over a second on a slow core.
+Sway reports each pressed binding to its IPC subscribers, and `nop` itself does nothing. So a key
+reaches the broker without a new process, which would take over a second to start on a slow core.
 """
 
 import logging

@@ -1,4 +1,4 @@
-"""One kept connection to Sway, which carries both our requests and its events.
+"""One persistent connection to Sway, which carries both our requests and its events.
 
 Sway answers requests in order, so each reply belongs to the oldest request that has none yet.
 Nothing here blocks: a frozen Sway only leaves requests waiting.
@@ -20,13 +20,15 @@ SUBSCRIBE, GET_OUTPUTS, GET_TREE = 2, 3, 4
 _EVENT_BIT = 1 << 31
 OUTPUT_EVENT, WINDOW_EVENT, BINDING_EVENT = _EVENT_BIT | 1, _EVENT_BIT | 3, _EVENT_BIT | 5
 
-UNANSWERED_REQUESTS = 64  # a frozen Sway gets no more, so that its socket never fills
+# The most requests that may await a reply. Further requests fail at once, so that a frozen Sway's
+# socket never fills.
+UNANSWERED_REQUESTS = 64
 _READ_BYTES = 64 * 1024
 
 
 class SwayIpc:
     def __init__(self, on_event: Callable[[int, Any], None], on_lost: Callable[[], None]) -> None:
-        self.run: str | None = None  # which run of Sway this is connected to
+        self.run: str | None = None  # identifies the connected Sway instance; None if there is none
         self._on_event = on_event
         self._on_lost = on_lost
         self._loop = asyncio.get_running_loop()
@@ -57,7 +59,7 @@ class SwayIpc:
         return reply
 
     async def ask(self, kind: int, payload: str = "") -> Any:
-        """Like `send`, for somebody who waits: the reply is None too if it comes late."""
+        """Send a request and await its reply. Return None if Sway is gone or answers too late."""
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(ANSWER_SECONDS):
                 return await self.send(kind, payload)

@@ -1,4 +1,4 @@
-"""Which outputs are lit, and whether they are lit for the owner or only because a cue woke them."""
+"""Tracking which outputs are on, and whether they are on only because an alert woke the screen."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -10,7 +10,11 @@ if TYPE_CHECKING:
 
 
 class Screen:
-    """For presence, a woken screen counts as dark until somebody comes: it may be in a pocket."""
+    """The outputs' power state.
+
+    A screen that an alert has woken may be in a pocket. So for presence, it counts as dark until
+    the owner responds.
+    """
 
     def __init__(
         self, ipc: SwayIpc, changed: Callable[[], None], set_dark: Callable[[bool], None]
@@ -18,7 +22,7 @@ class Screen:
         self.lit: list[str] = []
         self.dark: list[str] = []
         self.woken = False
-        self.wants_input = False  # the shade should report touches and keys
+        self.wants_input = False  # whether the shade should report touches and keys
         self._ipc = ipc
         self._changed = changed
         self._set_dark = set_dark
@@ -43,7 +47,7 @@ class Screen:
         self._changed()
 
     def owner_came(self) -> None:
-        """End the waking. A request that comes before the screen has lit is no sign of anyone."""
+        """Note that the owner is at a woken screen. Ignored while the outputs are still off."""
         if self.woken and not self.is_off:
             self.set_woken(False)
 
@@ -69,5 +73,5 @@ class Screen:
         await self.look()
 
     async def feign_activity(self) -> None:
-        """Make an idle manager resume, and start its timers again."""
+        """Simulate input, so that an idle manager resumes and restarts its timers."""
         await self._ipc.command("seat * cursor move 0 0")

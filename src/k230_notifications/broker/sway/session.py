@@ -18,7 +18,9 @@ from ..model.windows import Windows, keys_of
 from . import ipc
 from .screen import Screen
 
-RETRY_SECONDS = 1.0  # between searches for an absent Sway, and between polls of an old one
+# The least time between searches for an absent Sway, and between polls of the outputs of a Sway
+# that is too old to report their changes.
+RETRY_SECONDS = 1.0
 
 
 class Sway:
@@ -36,11 +38,11 @@ class Sway:
         self._next_try: asyncio.TimerHandle | None = None
 
     def keep_up(self, *, with_windows: bool = False) -> None:
-        """Connect to Sway if it is there. Windows are followed only once they matter."""
+        """Connect to Sway if it runs. Also start tracking its windows if `with_windows` is set."""
         if not self._follows_outputs and not self._next_try:
             if self._loop.time() >= self._tried_at + RETRY_SECONDS:
                 self._try()
-            else:  # this request may be the only sign that Sway has started
+            else:  # retry later, as no further request may come to prompt a search
                 self._next_try = self._loop.call_at(self._tried_at + RETRY_SECONDS, self._try)
         if with_windows and not self._follows_windows:
             if self.ipc.run:
@@ -51,7 +53,7 @@ class Sway:
                 self._learn(Windows(taken=boot_time()))
 
     def connect(self) -> None:
-        """Look for Sway now, however lately that was last tried."""
+        """Connect to Sway now if not yet connected, ignoring RETRY_SECONDS."""
         if not self.ipc.run and (found := find_sway()) and self.ipc.connect(found):
             self._subscribe("binding")
             spawn(self._follow_outputs())
@@ -61,7 +63,7 @@ class Sway:
         return Target(container, self.ipc.run)
 
     def check(self, message: Message) -> None:
-        """Learn soon whether this message's window is there."""
+        """Start finding out, in the background, whether the message's window exists."""
         self.keep_up(with_windows=True)
         if message.window.target and self.windows.container_for(message) is None:
             self._refresh_windows()
@@ -75,7 +77,8 @@ class Sway:
     async def focus(self, message: Message) -> bool | None:
         """Return whether the message's window got the focus, or None if Sway does not answer.
 
-        A frozen Sway gets no command, so it cannot act later on a tap that was reported as failed.
+        The command is sent only after Sway has answered a query. Otherwise a frozen Sway could
+        focus the window later, after the tap was reported as failed.
         """
         windows = await self.look_now()
         self.check(message)

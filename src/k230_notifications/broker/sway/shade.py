@@ -9,11 +9,11 @@ from pathlib import Path
 from ...wire.framing import encode
 from ...wire.switches import shade_path
 
-ANSWER_SECONDS = 5.0  # an alarm waits no longer than this for its glance
+ANSWER_SECONDS = 5.0  # the longest wait for the shade's reply, even when an alarm needs the glance
 
 
 class ShadeRemote:
-    """No shade need be running."""
+    """A client of the shade's control socket. Requests do nothing if no shade is running."""
 
     def __init__(self, broker_socket: Path) -> None:
         self._path = shade_path(str(broker_socket))
@@ -25,7 +25,7 @@ class ShadeRemote:
         return False
 
     async def show_glance(self) -> None:
-        """Return once the compositor has the glance, so that it is in the first lit frame."""
+        """Show the glance, and wait until Sway has it, so that it covers the first lit frame."""
         await self.ask({"command": "glance", "woken": True})
 
     async def ask(self, request: Mapping[str, object]) -> None:

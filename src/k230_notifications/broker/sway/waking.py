@@ -1,21 +1,22 @@
-"""Waking the screen for a cue, and switching it off again if nobody comes.
+"""Waking the screen for an alert, and switching it off again if nobody comes.
 
 A woken screen may be in a pocket or on a table, so the order matters:
 
-1. If every output is off, ask the shade to put up its glance, and wait until it has. The glance
-   hides whatever app was open, and takes the touches. With no shade, go straight on.
-2. Feign activity. An idle manager such as swayidle then lights the screen, and later switches it
+1. If every output is off, ask the shade (the program that draws notifications) to show its glance,
+   and wait until it has. The glance is a full-screen cover that hides whatever app was open, and
+   takes the touches. If no shade is running, skip this step.
+2. Simulate input. An idle manager such as swayidle then lights the screen, and later switches it
    off by its own timers.
-3. If the screen is still off a moment later, no idle manager runs, and we light it ourselves.
-4. Only now ask the shade to report touches and keys. The compositor cannot tell our feigned
-   activity from a person's, so listening earlier would let the waking silence its own ring.
+3. If the screen is still off a moment later, no idle manager runs, so the broker lights it.
+4. Only now ask the shade to report touches and keys. The compositor cannot tell simulated input
+   from a person's, so listening earlier would let step 2 silence the alert's own ring.
 
-The screen stays "woken", and the owner away, until they come: they leave the glance, answer a
-notification or press a key binding. If we lit the screen and nobody has come when the cue is over,
-we switch it off. That needs the shade, since Sway's IPC does not report input: without the shade
-somebody may be typing, and the screen stays on.
+The screen then counts as "woken", and the owner as away, until the owner leaves the glance, answers
+a notification or presses a key binding. If the broker lit the screen in step 3 and nobody has come
+when the alert is over, the broker switches the screen off. It does so only while the shade runs:
+Sway's IPC does not report input, so without the shade somebody might be typing unnoticed.
 
-A note in the runtime folder lets a restarted broker carry on where this one stopped.
+The waking's state is kept in a file in the runtime folder, so that a restarted broker can resume.
 """
 
 import asyncio
@@ -30,21 +31,24 @@ from ...base.tasks import spawn
 from .session import Sway
 from .shade import ShadeRemote
 
-LIT_SECONDS = 15.0  # at least: long enough to take the device out of a pocket
-IDLE_MANAGER_SECONDS = 1.0  # for swayidle to light the screen, before we do
-SETTLE_SECONDS = 0.5  # for swayidle's own `resume` command, which may feign activity too
-ECHO_SECONDS = 10.0  # a `back` this soon after a waking is swayidle's answer to that waking
-LONGEST_WAKING_SECONDS = 600.0  # a screen that is still lit after this has somebody using it
+LIT_SECONDS = 15.0  # the least time that a woken screen stays on: enough to take it out of a pocket
+IDLE_MANAGER_SECONDS = 1.0  # how long swayidle gets to light the screen before the broker does
+# The wait before listening for input, as swayidle's `resume` command may simulate input too.
+SETTLE_SECONDS = 0.5
+# A `back` this soon after a waking is ignored: it is swayidle reacting to the simulated input.
+ECHO_SECONDS = 10.0
+# A woken screen that is still on after this long is taken to be in use.
+LONGEST_WAKING_SECONDS = 600.0
 
 _NOTE_VERSION = 1
 
 
 class _Waking(NamedTuple):
-    """Its times are on the event loop's clock, which all processes share until a reboot."""
+    """One waking of the screen. Times are monotonic, so they stay valid if the broker restarts."""
 
     began: float = -math.inf
     lit_until: float = -math.inf
-    lit_by_us: tuple[str, ...] = ()  # outputs
+    lit_by_us: tuple[str, ...] = ()  # the outputs that the broker itself switched on
 
 
 class Waker:
@@ -80,7 +84,7 @@ class Waker:
             spawn(self._wake())
 
     def keep_lit(self) -> None:
-        """Somebody may be typing a password, so give them time."""
+        """Keep the screen on for longer, as somebody may be typing a password."""
         self._extend(LIT_SECONDS)
 
     def owner_is_back(self) -> None:
@@ -88,7 +92,10 @@ class Waker:
             self._screen.owner_came()
 
     def follow(self, *, ringing: bool) -> None:
-        """Call after each change to the screen or to what rings."""
+        """Update the request for input, and end a finished waking.
+
+        Call this whenever the screen's state or the set of ringing events changes.
+        """
         self._ringing = ringing
         self._screen.want_input((ringing or self._screen.woken) and not self._lighting)
         if self._timer and not self._screen.woken:
@@ -119,7 +126,7 @@ class Waker:
         await asyncio.sleep(IDLE_MANAGER_SECONDS)
         await screen.look()
         if screen.is_off:
-            if not screen.woken:  # it was lit, and has just been switched off
+            if not screen.woken:  # the screen was on at first, and has just been switched off
                 await self._begin()
             self._waking = self._waking._replace(lit_by_us=tuple(screen.dark))
             self._extend(LIT_SECONDS)
@@ -145,7 +152,7 @@ class Waker:
             self._timer.cancel()
         end = lit_until if lit_by_us else began + LONGEST_WAKING_SECONDS
         self._timer = self._loop.call_at(end, self._nobody_came)
-        with contextlib.suppress(OSError):  # a full folder must not keep an alarm in the dark
+        with contextlib.suppress(OSError):  # a failed write must not stop the screen from waking
             self._note.write_text(json.dumps([_NOTE_VERSION, self._sway.ipc.run, *self._waking]))
 
     def _nobody_came(self) -> None:
