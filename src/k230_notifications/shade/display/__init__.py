@@ -1,1 +1,1 @@
-"""The only place that knows Wayland, Pango and screen readers."""
+"""The shade's access to Wayland, Pango and screen readers. No other package calls them."""

@@ -1,8 +1,9 @@
 """Describes our windows to screen readers, at next to no cost while none is on.
 
-A window keeps a `Description` and tells it of each change. That does nothing until the session's
-accessibility service says that a reader is on, which may be long after we start. Only then is
-atspi.py imported and connected, and it is disconnected again when the reader is switched off.
+Each window has a `Description`, and calls its `changed` after each change. The call does nothing
+until the session's accessibility service says that a screen reader is on, which may be long after
+we start. Only then is atspi.py imported and its bridge connected. The bridge is disconnected when
+the screen reader is switched off.
 """
 
 from __future__ import annotations
@@ -29,8 +30,8 @@ log = logging.getLogger(__name__)
 class Description:
     """What one window shows, for a screen reader.
 
-    `contents` gives the window's targets, and the intent of the one that has the focus. `perform`
-    is called when the reader activates one.
+    `contents` returns the window's targets (its labels and controls), and the intent (the action)
+    of the target that has the focus. `perform` gets a target's intent when the reader activates it.
     """
 
     def __init__(
@@ -56,7 +57,7 @@ class Description:
 
 
 class _Readers:
-    """Follows whether a screen reader is on, and has a bridge while one is."""
+    """Tracks whether a screen reader is on, and keeps an AT-SPI `Bridge` open for that time."""
 
     def __init__(self) -> None:
         self.descriptions: list[Description] = []

@@ -1,8 +1,9 @@
 """The bridge to screen readers: AT-SPI's D-Bus interfaces, served with Gio.
 
-A reader sees a tree of three levels: the application, its windows, and each window's targets.
-Each node is a D-Bus object. The reader calls its methods to look around, and listens for signals
-to learn what changed. A node lasts as long as its target, so the reader keeps its place.
+A screen reader sees a tree of three levels: the application, its windows, and each window's targets
+(its labels and controls). Each node is a D-Bus object. The reader calls a node's methods to
+explore, and listens for signals to learn what changed. A node lasts as long as its target, so the
+reader keeps its place.
 
 The interfaces and numbers are those of at-spi2-core's xml/ folder and atspi-constants.h.
 """
@@ -20,7 +21,8 @@ from ..model.intents import Intent, Target, Verb
 from .accessibility import Description
 from .loop import Timer, handle
 
-DELAY_SECONDS = 0.1  # so that a scroll is not described frame by frame
+# Changes are batched for this long, so that a scroll is not described frame by frame.
+DELAY_SECONDS = 0.1
 
 _PREFIX, _FOLDER = "org.a11y.atspi.", "/org/a11y/atspi"
 _REGISTRY, _ROOT, _CACHE = f"{_PREFIX}Registry", f"{_FOLDER}/accessible/root", f"{_FOLDER}/cache"
@@ -53,7 +55,7 @@ _ALWAYS = {NodeState.ENABLED, NodeState.SENSITIVE, NodeState.SHOWING, NodeState.
 
 
 class Node:
-    """One object of the tree. It is on the bus, and its parent's last child, until `remove`."""
+    """One object of the tree. It is appended to its parent, and is on the bus until `remove`."""
 
     _numbers = itertools.count(1)
 
@@ -74,7 +76,7 @@ class Node:
             parent.children.append(self)
 
     def announce(self) -> None:
-        """Tell readers that it has appeared. They speak a notification when it starts showing."""
+        """Announce this new node. Screen readers speak a notification when it starts showing."""
         self._tell_parents_readers("add")
         self.emit("Object.StateChanged", "showing", 1)
 
@@ -98,7 +100,7 @@ class Node:
                 self.emit("Object.PropertyChange", f"accessible-{kind}", 0, GLib.Variant("s", new))
 
     def set_state(self, state: NodeState, holds: bool) -> bool:
-        """Returns whether that is a change."""
+        """Set or clear a state, and return whether it changed."""
         if changed := holds != (state in self.states):
             self.states = self.states ^ {state}
             self.emit("Object.StateChanged", state.name.lower(), holds)
@@ -140,9 +142,10 @@ class Bridge:
         client = flags.AUTHENTICATION_CLIENT | flags.MESSAGE_BUS_CONNECTION
         self._bus = Gio.DBusConnection.new_for_address_sync(address, client, None, None)
         self._root = Node(self._bus, None, Role.APPLICATION, "k230-shade")
-        self._root.before_listing = self._update  # a reader that starts from the top sees it fresh
+        # A reader that lists the windows gets pending changes at once.
+        self._root.before_listing = self._update
         self._cache = _export(self._bus, _CACHE, "Cache", self._root)
-        # Each window's node, and its targets' nodes by a key that outlasts their text.
+        # For each window: its node, and its targets' nodes by the keys that `_by_key` gives.
         self._windows: dict[Description, tuple[Node, dict[object, Node]]] = {}
         self._outdated: dict[Description, None] = {}
         self._soon = Timer(self._update)
@@ -207,7 +210,11 @@ class Bridge:
 
 
 def _by_key(targets: list[Target]) -> dict[object, Target]:
-    """A target is known by what it does. Plain text, and a repeat, are known by their position."""
+    """Give each target a key that stays the same when its text changes.
+
+    The key is the target's intent and role. A target with no intent, or with a key that is already
+    taken, also has its position in the key.
+    """
     keyed: dict[object, Target] = {}
     for position, target in enumerate(targets):
         key = target.intent, _role(target)
@@ -224,7 +231,7 @@ def _role(target: Target) -> Role:
 
 
 def _actions(target: Target) -> list[Intent]:
-    """What a tap does, and then what a long press and a swipe do."""
+    """Return a target's intents: for a tap, then for a long press and a swipe if it has those."""
     if (intent := target.intent) is None:
         return []
     is_card = intent.verb == Verb.TAP and _role(target) == Role.PUSH_BUTTON
@@ -255,7 +262,7 @@ class _Member(NamedTuple):
 
     takes: str | None  # None for a property
     gives: str
-    answer: Callable[..., object]  # is given the node, and then the arguments
+    answer: Callable[..., object]  # called with the node, and then the D-Bus arguments
 
 
 _INTERFACES = {
@@ -278,7 +285,7 @@ _INTERFACES = {
         "GetApplication": _Member("", "(so)", lambda node: node.root.reference),
         "GetInterfaces": _Member("", "as", lambda node: [_PREFIX + i for i in node.interfaces]),
     },
-    # A Wayland client does not know where its window is, so every box is within the window.
+    # A Wayland client does not know where its window is, so boxes are relative to the window.
     "Component": {
         "Contains": _Member("i i u", "b", lambda node, x, y, kind: node.box.holds(x, y)),
         "GetAccessibleAtPoint": _Member("i i u", "(so)", _child_under),
@@ -301,13 +308,13 @@ _INTERFACES = {
         "AtspiVersion": _Member(None, "s", lambda node: "2.1"),
         "GetApplicationBusAddress": _Member("", "s", lambda node: ""),
     },
-    # We offer nothing in bulk, so readers ask each node.
+    # The cache is always empty, so screen readers ask each node.
     "Cache": {"GetItems": _Member("", "a((so)(so)(so)iiassusau)", lambda node: [])},
 }
 
 
 def _declare(interface: str) -> Any:
-    """Gio's description of an interface, against which it checks each call."""
+    """Build Gio's description of an interface. Gio checks each incoming call against it."""
     xml = ""
     for name, (takes, gives, _answer) in _INTERFACES[interface].items():
         if takes is None:
@@ -324,7 +331,7 @@ _DECLARED = {interface: _declare(interface) for interface in _INTERFACES}
 
 
 def _export(bus: Any, path: str, interface: str, node: Node) -> int:
-    """Serve one interface of a node. Returns the id that ends that."""
+    """Serve one interface of a node, and return the id to pass to `unregister_object`."""
     members = _INTERFACES[interface]
 
     def call(name: str, arguments: Any, invocation: Any) -> None:
@@ -336,6 +343,6 @@ def _export(bus: Any, path: str, interface: str, node: Node) -> int:
         member = members[details[-1]]
         return GLib.Variant(member.gives, member.answer(node))
 
-    # The older function, which is all that GLib had before 2.84, leaks a little at each call.
+    # Prefer the function that GLib 2.84 added: `register_object` leaks a little at each call.
     register = getattr(bus, "register_object_with_closures2", bus.register_object)
     return int(register(path, _DECLARED[interface], lambda *a: handle(call, *a[-3:]), get, None))

@@ -1,7 +1,7 @@
 """The shared memory that frames are drawn in.
 
 Making a buffer for each frame costs more than drawing it: the kernel clears each page, and both
-we and the compositor fault it in. So two are kept, and used in turn.
+we and the compositor fault it in. So two buffers are kept, and used in turn.
 """
 
 import mmap
@@ -22,7 +22,7 @@ class Buffer:
 
     def __init__(self, shm: Any, released: Callable[[], None]) -> None:
         self.busy = False  # the compositor may be reading it
-        self.stale = NOWHERE  # the pixels that have changed since it was drawn
+        self.stale = NOWHERE  # the area that has changed since this buffer was last drawn
         self.size = (0, 0)
         self.proxy: Any = None
         self.image: Any = None
@@ -72,7 +72,7 @@ class Buffers:
         return self._pair[0].busy and self._pair[1].busy
 
     def take(self, width: int, height: int, changed: Box) -> Buffer:
-        """Return a free buffer for the next frame. Each buffer notes that `changed` is stale."""
+        """Return a free buffer for the next frame, and mark `changed` as stale in both buffers."""
         for each in self._pair:
             each.stale = each.stale.joined(changed)
         buffer = self._pair[self._pair[0].busy]

@@ -8,22 +8,23 @@ from .loop import Reader, Timer, Writer
 from .seat import Seat
 
 TEXT_TYPES = ("text/plain;charset=utf-8", "UTF8_STRING", "text/plain")  # the best first
-PASTE_BYTES = 64 * 1024  # reading stops here, which is already more than any field accepts
-PATIENCE_SECONDS = 10.0  # for the program at the other end of the pipe
+PASTE_BYTES = 64 * 1024  # the limit on reading a paste; more than any text field accepts
+PATIENCE_SECONDS = 10.0  # time limit for one transfer to or from another program
 
 
 class Clipboard:
-    """The seat's selection. What we copy lasts until another program copies, or the shade ends."""
+    """The seat's clipboard. Copied text lasts until another program copies, or the shade exits."""
 
     def __init__(self, manager: Any, seat: Seat, flush: Callable[[], None]) -> None:
         self._manager, self._seat, self._flush = manager, seat, flush
         self._source: Any = None
         self._selection: Any = None
-        self._offers: dict[Any, list[str]] = {}  # with the MIME types of each
+        self._offers: dict[Any, list[str]] = {}  # the MIME types of each data offer
         self._device = manager.get_data_device(seat.proxy)
         self._device.dispatcher["data_offer"] = self._offered
         self._device.dispatcher["selection"] = self._selected
-        # A drag across our surface makes an offer too, which we do not take.
+        # Drag-and-drop across our surface makes an offer too. Destroy that offer when the drag
+        # leaves.
         self._device.dispatcher["leave"] = lambda device: self._selected(device, self._selection)
 
     def copy(self, text: str) -> None:
@@ -32,13 +33,14 @@ class Clipboard:
         source.dispatcher["cancelled"] = lambda _: self._replace_source(None)
         for kind in TEXT_TYPES:
             source.offer(kind)
-        # The compositor wants a recent event's serial. A screen reader acts without any press.
+        # The compositor requires a recent input event's serial. A screen reader can copy without
+        # any press, so the keyboard focus's serial is used if it is newer.
         self._device.set_selection(source, max(self._seat.serial, self._seat.keyboard.focus_serial))
         self._replace_source(source)
         self._flush()
 
     def paste(self, then: Callable[[str], None]) -> None:
-        """`then` gets the text a moment later. If the clipboard has none, it is never called."""
+        """Pass the clipboard's text to `then` later. If there is no text, `then` is not called."""
         offered = self._offers.get(self._selection, ())
         if kind := next((kind for kind in TEXT_TYPES if kind in offered), None):
             ours, theirs = os.pipe()
@@ -80,7 +82,7 @@ def _send(pipe: int, content: bytes) -> None:
         nonlocal content
         try:
             content = content[os.write(pipe, content) :]
-        except OSError:  # the other program no longer wants it
+        except OSError:  # the receiving program no longer wants the text
             content = b""
         if not content:
             close()

@@ -29,7 +29,9 @@ class WaylandClient:
             ) from error
         self._lost = lost
         self._offered: dict[str, tuple[int, int]] = {}
-        self.awaited: list[Any] = []  # pywayland destroys an object that nothing refers to
+        # Objects whose `done` event is still to come. They are kept here because pywayland destroys
+        # an object that nothing refers to.
+        self.awaited: list[Any] = []
         self.outputs = Outputs(changed)
         self._registry = self._display.get_registry()
         self._registry.dispatcher["global"] = self._announced
@@ -43,7 +45,7 @@ class WaylandClient:
         self.activation = self._bind(protocols.Activation, 1)
         self._idle = self._bind(protocols.IdleNotifier, 1)
         self._kde_idle = self._bind(protocols.KdeIdleNotifier, 1)
-        # Without this protocol (Sway before 1.8) a locker is a layer surface like ours.
+        # Without this protocol (Sway before 1.8), a lock screen is a layer surface like ours.
         self.has_session_lock = "ext_session_lock_manager_v1" in self._offered
         self.seat = Seat(
             self._require(wayland.WlSeat, 5),
@@ -57,14 +59,17 @@ class WaylandClient:
         self._reader = Reader(self._display.get_fd(), self._dispatch)
 
     def watch_idleness(self, seconds: float) -> Any:
-        """An object with the events `idled` and `resumed`, or None if the compositor has none."""
+        """Return an object that emits `idled` after `seconds` without input, and then `resumed`.
+
+        Returns None if the compositor has no idle protocol.
+        """
         milliseconds = round(1000 * seconds)
         if self._idle:
             return self._idle.get_idle_notification(milliseconds, self.seat.proxy)
         return self._kde_idle and self._kde_idle.get_idle_timeout(self.seat.proxy, milliseconds)
 
     def after_roundtrip(self, then: Callable[[], None]) -> None:
-        """Call it once the compositor has handled every request that we have sent."""
+        """Call `then` once the compositor has handled every request that we have sent."""
 
         def done(*_: object) -> None:
             self.awaited.remove(callback)

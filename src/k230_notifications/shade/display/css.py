@@ -1,7 +1,7 @@
 """Reads the stylesheets, and works out how each node of the shade looks.
 
-tinycss2 parses the files and cssselect2 matches the selectors. This module adds what they leave to
-their user: the meaning of each property, and the cascade.
+tinycss2 parses the files and cssselect2 matches the selectors. This module adds what those two
+libraries leave out: the meaning of each property, and the cascade.
 
 The syntax for colours is GTK 3's. `@define-color NAME COLOUR;` gives a colour a name, and `@NAME`
 uses it. Names are collected from all files before any rule is read, and the last definition wins,
@@ -21,8 +21,9 @@ import tinycss2
 from tinycss2.color3 import parse_color
 
 Colour = tuple[float, ...]  # red, green, blue and alpha, each from 0 to 1
-Tokens = Sequence[Any]  # tinycss2's, without white space
-# By field of `Look`. A value that is a function is given the look so far, as `1.5em` needs.
+Tokens = Sequence[Any]  # tinycss2's tokens, without white space
+# A rule's values, by the name of a field of `Look`. A relative value such as `1.5em` is a function,
+# which is called with the `Look` computed so far.
 Declarations = dict[str, Any]
 
 LARGEST_LENGTH = 1000  # pixels; Pango and cairo fail on absurd sizes
@@ -37,7 +38,7 @@ class Look(NamedTuple):
     font_weight: int = 400
     font_style: str = "normal"
     background_color: Colour = (0, 0, 0, 0)
-    border_color: Colour | None = None  # None follows `color`
+    border_color: Colour | None = None  # None means the same as `color`
     border_style: str = "none"
     border_width: float = 0
     border_radius: float = 0
@@ -51,7 +52,7 @@ class Unsupported(Exception):
 
 
 class Stylesheet:
-    """Several files, of which each later one is applied over those before it."""
+    """The rules of several CSS files. Each file overrides those before it."""
 
     def __init__(self, files: Sequence[tuple[Path, str]]) -> None:
         self.problems: list[str] = []
@@ -60,7 +61,7 @@ class Stylesheet:
         self._matchers = [self._compile(path, rules) for path, rules in parsed]
 
     def look(self, selectors: Sequence[str], parent: Look) -> Look:
-        """How the last node of a path such as ["shade", "card.critical"] looks."""
+        """Compute the look of the last node in a path such as ["shade", "card.critical"]."""
         declared: Declarations = {}
         element = _element(selectors)
         for matcher in self._matchers:
@@ -73,7 +74,7 @@ class Stylesheet:
         return look
 
     def _parse(self, path: Path, text: str) -> list[Any]:
-        """Takes in the file's colour names, and returns its other rules."""
+        """Record the file's `@define-color` names, and return its other rules."""
         rules = []
         for rule in tinycss2.parse_stylesheet(text, skip_comments=True, skip_whitespace=True):
             if rule.type == "at-rule" and rule.lower_at_keyword == "define-color":
@@ -145,7 +146,7 @@ class Stylesheet:
         return {field: read(tokens[0])}
 
     def _border(self, tokens: Tokens) -> Declarations:
-        """A width, a style and a colour, each optional and in any order."""
+        """Parse `border`: a width, a style and a colour, each optional and in any order."""
         border: Declarations = {"border_width": 0, "border_style": "none", "border_color": None}
         for token in tokens:
             if token.type in ("dimension", "number"):
@@ -157,7 +158,10 @@ class Stylesheet:
         return border
 
     def _colour(self, token: Any) -> Callable[[Look], Colour]:
-        """A function, since `currentColor` differs by node and a name may yet be redefined."""
+        """Parse a colour, and return a function that computes it for a node.
+
+        The value must wait, since `currentColor` differs by node and a name may be redefined later.
+        """
         if token.type == "at-keyword":
             if (name := token.value) not in self._colours:
                 raise Unsupported(f"no colour is named @{name}")
@@ -255,7 +259,7 @@ def _font_weight(token: Any) -> int:
 
 
 def _families(tokens: Tokens) -> str:
-    """As Pango wants them: without quotes, and with commas between."""
+    """Return the font families as Pango takes them: unquoted, and separated by commas."""
     words = _significant(tokens)
     if not words or any(word.type not in ("ident", "string") and word != "," for word in words):
         raise Unsupported("font-family takes names with commas between; is a semicolon missing?")
@@ -263,7 +267,7 @@ def _families(tokens: Tokens) -> str:
 
 
 class _Element:
-    """As much of ElementTree's `Element` as selectors use. The real one loads an XML parser."""
+    """A minimal stand-in for ElementTree's `Element`, whose import would load an XML parser."""
 
     text = None
 
@@ -278,7 +282,7 @@ class _Element:
 
 
 def _element(selectors: Sequence[str]) -> Any:
-    """The last node of a path, for cssselect2, in a tree that has only that path."""
+    """Build a tree that holds only this path, and return its last node for cssselect2 to match."""
     root = _Element(selectors[-1])
     for selector in reversed(selectors[:-1]):
         root = _Element(selector, root)

@@ -1,14 +1,15 @@
-"""Holds the keyboard for a surface, and never under a lock screen.
+"""Takes the keyboard focus for a surface, but never while the screen is locked.
 
 Sway gives the keyboard to a layer surface that asks for it even while the session is locked,
 whenever it arranges layers again (https://github.com/swaywm/sway/issues/8830). The password would
-then come to us. Sway does not announce a lock, but two things betray it: our surface loses the
+then come to us. Sway does not announce a lock, but two things reveal one: our surface loses the
 keyboard when the lock starts, and it gets no frame callbacks until the lock ends. So:
 
 - A surface asks for the keyboard only after its first frame callback.
-- Each time the keyboard comes, keys are dropped until another frame callback has come too. This
-  covers a lock that began while the seat had no keyboard to lose.
-- A surface that loses the keyboard, or waits too long for a frame callback, gives up for good.
+- Each time the surface gets the keyboard, keys are dropped until another frame callback has come.
+  This covers a lock that began while the seat had no keyboard, so that no focus was lost.
+- If the surface loses the keyboard, or waits too long for a frame callback, its `KeyboardFocus`
+  ends and never asks for the keyboard again.
 """
 
 from collections.abc import Callable
@@ -17,12 +18,15 @@ from .keyboard import Typist
 from .loop import Timer
 from .surface import Surface
 
-# Long enough for a busy slow core to draw a whole screen.
+# How long to wait for a frame callback: enough for a busy slow core to draw a whole screen.
 FRAME_PATIENCE_SECONDS = 5.0
 
 
 class KeyboardFocus:
-    """Passes keys to `typist` while the surface is in view. Calls `lost` when it no longer is."""
+    """Passes keys to `typist` while the surface is visible and has the keyboard.
+
+    Calls `lost` if the surface loses the keyboard, or gets no frame callback in time.
+    """
 
     def __init__(self, surface: Surface, typist: Typist, lost: Callable[[], None]) -> None:
         self._surface, self._typist, self._lost = surface, typist, lost
@@ -59,7 +63,8 @@ class KeyboardFocus:
         elif self._had_keyboard:
             self._give_up()
         else:
-            # The surface gave the keyboard back in the dark, and Sway tells us only once it is lit.
+            # This `leave` is for an earlier focus, which the surface gave up while the output was
+            # off. Sway sends the event only once the output is on again.
             self._await_frame()
 
     def _give_up(self) -> None:

@@ -25,21 +25,21 @@ class Typist(Protocol):
         """Delete this many code points on each side of the caret."""
 
     def compose(self, text: str) -> None:
-        """Show unfinished text at the caret, in place of the last. An empty text ends that."""
+        """Replace the unfinished (preedit) text at the caret. An empty string removes it."""
 
 
 class Keyboard:
     """Sends keys, with their repeats, and an input method's edits to one typist at a time.
 
-    A keymap is large, so it is compiled only when a key comes, and dropped with the typist.
+    A keymap is large, so it is compiled only when a key comes, and freed when the typist changes.
     """
 
     def __init__(self, text_input: Any, pressed: Callable[[int], None]) -> None:
         self._pressed = pressed
         self._text_input = text_input and TextInput(text_input, self._text_entered, self._edited)
-        # By wl_surface: each is told whether its surface now has the keyboard.
+        # A callback for each wl_surface, which is told whether that surface now has the keyboard.
         self.focus_watchers: dict[Any, Callable[[bool], None]] = {}
-        self.focus_serial = 0  # of the latest `enter`
+        self.focus_serial = 0  # the serial of the latest `enter` event
         self._typist: Typist | None = None
         self._keymap_file: tuple[int, int] | None = None
         self._keymap: _Keymap | None = None
@@ -63,7 +63,7 @@ class Keyboard:
         self._typist, self._keymap = typist, None
 
     def want_text(self, wanted: bool) -> None:
-        """Tell the input method whether a field is open. It may show an on-screen keyboard."""
+        """Tell the input method whether a text field is open, so it can show or hide a keyboard."""
         if self._text_input:
             self._text_input.want(wanted)
 
@@ -85,7 +85,7 @@ class Keyboard:
         self._focus(surface, True)
 
     def _text_entered(self, surface: Any) -> None:
-        """A seat may have an input method and no keyboard, and then only this tells of focus."""
+        """Treat text-input focus as keyboard focus. A seat with no keyboard sends no other sign."""
         self._focus(surface, True)
 
     def _new_keymap(self, _: object, kind: int, descriptor: int, size: int) -> None:
@@ -143,7 +143,7 @@ class _Keymap:
         return bool(self._keymap.key_repeats(code))
 
     def translate(self, code: int, modifiers: tuple[int, int, int, int]) -> Key | None:
-        """None for a dead key, whose accent comes with the next."""
+        """Return the key for a key code, or None for a dead key (an accent for the next key)."""
         xkb, state = self._xkb, self._state
         state.update_mask(*modifiers[:3], 0, 0, modifiers[3])
         symbol, text = state.key_get_one_sym(code), state.key_get_string(code)
@@ -163,7 +163,7 @@ class _Keymap:
 
     @cached_property
     def _compose(self) -> Any:
-        """None on a system that has no table of accents."""
+        """The XKB compose state for dead keys, or None if the system has no compose table."""
         try:
             return self._context.compose_table_new_from_locale("en_US.UTF-8").compose_state_new()
         except self._xkb.XKBError:

@@ -17,7 +17,7 @@ _handling = False
 
 
 def handle(work: Callable[..., object], *arguments: Any) -> None:
-    """Do one turn's work, then what it deferred. A failure is logged, and costs only that step."""
+    """Run `work`, then all that it deferred. An exception is logged, and later steps still run."""
     global _handling
     _handling = True
     _attempt(work, *arguments)
@@ -29,7 +29,7 @@ def handle(work: Callable[..., object], *arguments: Any) -> None:
 
 
 def defer(work: Callable[[], object]) -> None:
-    """Do this work at the end of the turn, once however often it is asked for."""
+    """Run `work` at the end of this turn, only once even if it is deferred several times."""
     if not _handling and not _deferred:
         GLib.idle_add(handle, lambda: None)
     _deferred[work] = None

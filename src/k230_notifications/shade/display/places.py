@@ -8,12 +8,17 @@ from .loop import Timer
 from .protocols import TOP
 from .surface import Place, Surface
 
-SETTLE_SECONDS = 0.05  # a change of mode arrives as several events
-ANSWER_SECONDS = 0.5  # an output that is off, or locked, may never say that we entered it
+SETTLE_SECONDS = 0.05  # wait for further output events, since a change of mode sends several
+# How long to wait for a surface's `enter` event, which may never come if the output is off or
+# locked.
+ANSWER_SECONDS = 0.5
 
 
 class Places:
-    """Calls `changed` when outputs or input devices may have, and `lost` when Sway has gone."""
+    """Keeps a `Place` for each output.
+
+    Calls `changed` when outputs or input devices may have changed, and `lost` when Sway has gone.
+    """
 
     def __init__(self, changed: Callable[[], None], lost: Callable[[], None]) -> None:
         self.all: list[Place] = []  # one for every output
@@ -29,11 +34,11 @@ class Places:
 
     @property
     def chosen(self) -> list[Place]:
-        """The configured output if it is there, or else all."""
+        """The configured output if it is connected, or else all outputs."""
         return self._prefer(self.all)
 
     def update(self, config: Config) -> bool:
-        """Returns whether surfaces must be made anew."""
+        """Rebuild the list of outputs, and return whether surfaces must be recreated."""
         before, outdated, self._outdated = self.all, self._outdated, False
         self._preferred = config.output
         self.all = [
@@ -43,9 +48,10 @@ class Places:
         return outdated or self.all != before
 
     def find_focused(self, found: Callable[[Place], None]) -> None:
-        """Find the lit output that is configured, or else focused. With none lit, any will do.
+        """Call `found` with the configured output, or else with the focused one.
 
-        The compositor tells which output is focused only by where it puts a new surface.
+        Outputs that are off are skipped, unless all are off. The compositor reveals which output is
+        focused only by where it puts a new surface.
         """
         if len(candidates := self._candidates()) <= 1:
             for place in candidates:
@@ -65,7 +71,10 @@ class Places:
         give_up.start(ANSWER_SECONDS)
 
     def probe(self, shown: Callable[[], None]) -> Surface | None:
-        """A clear pixel, which calls `shown` once it is on a screen. The caller destroys it."""
+        """Map one transparent pixel, and call `shown` once it is on a screen.
+
+        Returns the surface, which the caller must destroy, or None if there is no output.
+        """
         if not self.all:
             return None
         surface = _clear_pixel(self._candidates()[0])

@@ -1,11 +1,11 @@
 """The Wayland protocols that we speak, and the only module that imports pywayland.
 
 pywayland has no layer shell, and nixpkgs builds it with no extension at all. So we declare the
-extensions as its scanner would, through the hooks that it keeps for generated code.
+extensions as pywayland's code generator would, through the private hooks that generated code uses.
 test_protocols.py fails if those hooks change.
 
-Shipping the scanner's output would not free us from the hooks, since that code calls them too, and
-its layout differs between pywayland's versions. It would also load xdg-shell and the tablet
+Shipping generated code would not avoid the hooks, since that code calls them too, and its layout
+differs between pywayland's versions. Generated code would also load xdg-shell and the tablet
 protocol, which two of these extensions mention, and so slow each start.
 """
 
@@ -15,7 +15,7 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-# pywayland imports its whole code generator for the sake of one enum. This stub spares most of it.
+# pywayland imports its whole code generator for one enum. This stub avoids most of that import.
 _generator: Any = types.ModuleType("pywayland.scanner.protocol")
 _generator.Protocol = None
 sys.modules.setdefault(_generator.__name__, _generator)
@@ -71,7 +71,7 @@ def _sender(name: str, opcode: int, arguments: list[Argument]) -> Callable[..., 
 
 
 def _allow_destroyed_surfaces() -> None:
-    """An event can name a surface that we have just destroyed, on which pywayland would raise."""
+    """Let object arguments be null, or pywayland raises if an event names a destroyed surface."""
     interfaces: list[Any] = [wayland.WlPointer, wayland.WlKeyboard, wayland.WlTouch]
     for interface in [*interfaces, wayland.WlSurface, wayland.WlDataDevice]:
         for event in interface.events:
@@ -137,7 +137,7 @@ IdleNotifier = _declare(
     {"destroy": [], "get_idle_notification": [_new(_Idleness), _UINT, _OBJECT]},
 )
 
-# The same, as Sway had it before 1.8.
+# The idle protocol that Sway had before 1.8.
 _KdeIdleness = _declare("org_kde_kwin_idle_timeout", {"destroy": []}, {"idled": [], "resumed": []})
 KdeIdleNotifier = _declare(
     "org_kde_kwin_idle", {"get_idle_timeout": [_new(_KdeIdleness), _OBJECT, _UINT]}

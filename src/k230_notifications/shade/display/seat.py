@@ -1,4 +1,4 @@
-"""Fingers and the pointer, passed to the surface that they are on."""
+"""Passes touch and pointer events to the surface that they happen on."""
 
 from collections.abc import Callable, Hashable
 from typing import Any, Protocol
@@ -12,7 +12,10 @@ _ARROW = 1
 
 
 class Listener(Protocol):
-    """Takes a surface's input, in pixels of the board's panel and the compositor's seconds."""
+    """Receives a surface's input. A `contact` identifies one finger, or the pointer.
+
+    Positions are in pixels of the board's panel, and times in seconds on the compositor's clock.
+    """
 
     def down(self, contact: Hashable, x: float, y: float, seconds: float) -> None: ...
 
@@ -37,7 +40,7 @@ class Seat:
         self, proxy: Any, cursor_shapes: Any, text_inputs: Any, changed: Callable[[], None]
     ) -> None:
         self.proxy = proxy
-        self.serial = 0  # of the latest press, which an activation token must name
+        self.serial = 0  # the serial of the latest press, which an activation token needs
         self.keyboard = Keyboard(text_inputs and text_inputs.get_text_input(proxy), self._pressed)
         self._cursor_shapes, self._changed = cursor_shapes, changed
         self._cursor: Any = None
@@ -52,7 +55,7 @@ class Seat:
         return _TOUCH in self._devices
 
     def forget(self, surface: Any) -> None:
-        """Send a surface nothing more of the fingers or the pointer that are on it now."""
+        """Stop sending a surface the events of the fingers and the pointer that are on it now."""
         self._touched = {finger: on for finger, on in self._touched.items() if on is not surface}
         if self._pointed is surface:
             self._pointed = None
@@ -134,7 +137,8 @@ class Seat:
         if self._pointed:
             listener, zoom = self._pointed.user_data
             self._point = x / zoom, y / zoom
-            # Only motion counts as hovering, or a pointer at rest would hold a banner up for ever.
+            # Only motion counts as hovering. Otherwise a banner that appeared under a resting
+            # pointer would never expire.
             listener.hover(True)
             listener.move("pointer", *self._point, time / 1000)
 

@@ -16,22 +16,26 @@ from ..model.geometry import Box
 from .css import Look, Stylesheet
 from .text import Text, blank_layout, font_description
 
-SMALLEST_LABEL = 0.75  # of its size in the stylesheet; below that a word is broken instead
-LARGE_ENOUGH = 72  # pixels; the text size enlarges no font past this, so a clock leaves room
+# The smallest size that a label's font shrinks to, as a fraction of its size in the stylesheet. A
+# word that is still too wide is broken across lines.
+SMALLEST_LABEL = 0.75
+# The `text_size` setting enlarges no font past this many pixels, so that a clock leaves room for
+# other text.
+LARGE_ENOUGH = 72
 _FOLDER = Path(__file__).parents[1]
 
 log = logging.getLogger(__name__)
 
 
 class Theme(NamedTuple):
-    """All that the owner has chosen of the shade's look."""
+    """The owner's settings for the shade's appearance."""
 
     stylesheet: Stylesheet
     text_size: float  # multiplies the fonts' sizes
 
 
 def load_stylesheets(owners: Path | None, theme: str = "dark", text_size: float = 1) -> Theme:
-    """Read our stylesheet and the owner's. A fault in the owner's is logged, and is not fatal."""
+    """Read our stylesheet and the owner's. Errors in the owner's file are only logged."""
     try:
         stylesheet = _read(owners, theme)
     except Failure as failure:
@@ -43,9 +47,9 @@ def load_stylesheets(owners: Path | None, theme: str = "dark", text_size: float 
 
 
 def check_stylesheet(owners: Path | None) -> list[str]:
-    """Fails on whatever the shade would leave out, and otherwise returns warnings.
+    """Check the owner's stylesheet, and return warnings. Raise if the shade would ignore any part.
 
-    A missing file is only a warning, since a build machine checks the device's configuration.
+    A missing file is only a warning, since the check may run on a build machine, not on the device.
     """
     if owners and not os.path.exists(owners):
         return [f"{owners} does not exist here; the shade will start without it"]
@@ -63,7 +67,11 @@ def _read(owners: Path | None, theme: str) -> Stylesheet:
 
 
 class Style:
-    """One node of the stylesheet's tree. `style / "card.critical"` is a child of it."""
+    """A styled element, such as a card, which draws its own box and lays out text in its font.
+
+    Elements form a tree for CSS selectors to match: `style / "card.critical"` is a child of
+    `style`.
+    """
 
     def __init__(self, selector: str, theme: Theme, parent: "Style | None" = None) -> None:
         self._theme = theme
@@ -80,7 +88,7 @@ class Style:
         return self._children[selector]
 
     def scaled(self, length: float) -> int:
-        """A length that grows with the owner's text size, such as a glyph's beside a label."""
+        """Scale a length by the owner's text size, for example that of a glyph beside a label."""
         return round(length * self._theme.text_size)
 
     @cached_property
@@ -88,14 +96,14 @@ class Style:
         return self.text("", None).height
 
     def label(self, words: str, width: float, *, centred: bool = False) -> Text:
-        """Words of our own. They wrap and are never cut, and a word too wide for a line shrinks."""
+        """Lay out interface text, wrapped and never cut. The font shrinks to fit a long word."""
         text = self.text(words, width, lines=0, centred=centred)
         return text.keep_words_whole(SMALLEST_LABEL / self._theme.text_size)
 
     def text(
         self, text: str, width: float | None, *, lines: int = 1, centred: bool = False
     ) -> Text:
-        """Plain text, cut with an ellipsis after `lines` lines unless that is 0."""
+        """Lay out plain text, cut with an ellipsis after `lines` lines. With 0, it is not cut."""
         layout = self._blank_layout(width, lines, centred).copy()
         layout.set_text(one_line(text) if lines else text, -1)
         return Text(layout, self.colour)
@@ -119,7 +127,10 @@ class Style:
 
     @cached_property
     def _blank_layout(self) -> Any:
-        """Gives empty layouts in this node's font. Copying one is faster than setting one up."""
+        """A cached function that returns an empty layout in this node's font.
+
+        Callers copy the layout, which is faster than setting up a new one.
+        """
         look = self._look
         size = min(look.font_size * self._theme.text_size, max(look.font_size, LARGE_ENOUGH))
         font = font_description(look.font_family, size, look.font_weight, look.font_style)
@@ -127,7 +138,7 @@ class Style:
 
 
 def trace_box(canvas: Any, box: Box, radius: float) -> None:
-    """Make a box with round corners the canvas's path."""
+    """Set the canvas's path to a box with round corners."""
     canvas.new_path()
     radius = min(radius, box.width / 2, box.height / 2)
     if radius <= 0:

@@ -1,22 +1,28 @@
 """A layer-shell surface that is drawn by hand, and how a frame gets to the screen.
 
 The board has one slow core and no GPU, so nothing is drawn until it can be shown, and then only
-the pixels that changed. A frame goes like this:
+the pixels that changed.
 
-1. Something changes, such as a new state or a moving finger. Its owner does no layout yet. It
-   notes that it is out of date, and calls `damage` with the box that must be painted again.
-2. `damage` defers `_present` to the end of this turn of the loop, so many changes make one frame.
-3. `_present` calls `before_frame`, where the owner lays out its `Sketch`es, and then each of
-   `ticks`, which move animations on. Both may add damage.
+Each `Surface` is made by a window object, such as `BannerWindow`, which supplies what to draw. The
+window lays its contents out as a `Sketch` (render/sketch.py): a list of drawing steps and touch
+targets that can be drawn many times without another layout. A frame goes like this:
+
+1. Something changes, such as the broker's state or a finger's position. The window does no layout
+   yet. It marks its layout as out of date, and calls `damage` with the box to paint again.
+2. `damage` defers `_present` to the end of this main loop callback, so many changes make one frame.
+3. `_present` calls `before_frame`, where the window redoes its layout, and then each function in
+   `ticks`, which advance animations. Both may add damage.
 4. `_paint` takes whichever of two buffers the compositor is not reading. That buffer may have
-   missed the last frame, so each remembers its stale pixels. The owner's `draw` is clipped to them.
-5. We commit the buffer and ask for a frame callback. Until it comes, `_present` does nothing and
-   damage only piles up. So a flood of notifications is drawn no faster than the screen shows it.
-6. The callback comes when the compositor has shown the frame. We call those who asked through
+   missed the last frame, so each buffer records which of its pixels are stale. The window's `draw`
+   is clipped to those pixels.
+5. We commit the buffer and ask for a frame callback. Until the callback comes, `_present` does
+   nothing and damage accumulates. So a flood of notifications is drawn no faster than it is shown.
+6. The callback comes when the compositor has shown the frame. We call the functions passed to
    `when_shown`, and go back to step 2 if there is more to do. With no damage, nothing wakes us.
 
-No callback comes while the output is off or a lock screen covers it. Drawing then stops by itself,
-and a callback is evidence that the owner could see the surface: see presence.py and focus.py.
+No frame callback comes while the output is off or a lock screen covers it. Drawing then stops by
+itself. A callback is therefore evidence that the owner, the person who uses the device, could see
+the surface: see presence.py and focus.py.
 
 Callers give every length in pixels of the board's panel. `screen.zoom` turns those into the
 compositor's units, and `screen.density` into the pixels of a buffer.
@@ -45,18 +51,19 @@ class Place(NamedTuple):
     output: Output | None  # None leaves the choice to the compositor
     screen: Screen
     animations: bool
-    closed: Callable[[], None]  # the compositor has taken a surface away
+    closed: Callable[[], None]  # called when the compositor closes a surface on this output
 
     @property
     def name(self) -> str:
-        """The output's, such as DSI-1."""
+        """The output's name, such as DSI-1."""
         return self.output.name if self.output else ""
 
 
 class Surface:
-    """One window of ours. Until `show` it is not mapped, and costs the compositor nothing.
+    """One layer-shell surface. Until `show` it is not mapped, and costs the compositor nothing.
 
-    A width or height of 0 fills what bars and keyboards leave between the anchors.
+    With a width or height of 0, the surface stretches between its anchors, in the space that bars
+    and on-screen keyboards leave free.
     """
 
     def __init__(
@@ -73,10 +80,11 @@ class Surface:
         self.place, self.screen = place, place.screen
         self.alive = True
         self.visible = False
-        self.bounds = NOWHERE  # until the compositor has answered
+        self.bounds = NOWHERE  # the surface's box; empty until the compositor configures it
         self.on_resize: Callable[[], None] = lambda: None
         self.before_frame: Callable[[], None] = lambda: None
-        self.ticks: list[Callable[[], None]] = []  # while there are any, frames keep coming
+        # Animation steps, called before each frame; frames keep coming while the list is not empty.
+        self.ticks: list[Callable[[], None]] = []
         self._connection = connection = place.connection
         self._draw = draw
         self._own_buffers = buffers is None
@@ -95,7 +103,8 @@ class Surface:
         self.proxy = connection.compositor.create_surface()
         # If the output was just unplugged, let the compositor choose until we make surfaces anew.
         output = place.output.proxy if place.output and not place.output.proxy.destroyed else None
-        # Even an empty surface in the overlay stops Sway 1.7 from scanning a window out directly.
+        # Start below the overlay layer. Even an empty surface in the overlay stops Sway 1.7 from
+        # scanning a window out directly.
         self._role = role = connection.layer_shell.get_layer_surface(
             self.proxy, output, BELOW_FULLSCREEN, name
         )
@@ -111,7 +120,8 @@ class Surface:
         connection.flush()
 
     def show(self, *, over_fullscreen: bool = True) -> None:
-        # Before Sway 1.8 a lock screen is itself in the overlay, where we would lie above it.
+        # Avoid the overlay layer before Sway 1.8. A lock screen is in that layer too, and this
+        # surface would cover the lock screen.
         in_overlay = over_fullscreen and self._connection.has_session_lock
         layer = OVERLAY if in_overlay else BELOW_FULLSCREEN
         if self.alive and (not self.visible or layer != self._layer):
@@ -145,7 +155,7 @@ class Surface:
         self._schedule()
 
     def when_seen(self, witness: Callable[[], None]) -> None:
-        """Like `when_shown`, but never on a compositor that shows frames under a lock screen."""
+        """Like `when_shown`, but do nothing on a compositor whose frames continue under a lock."""
         if self._connection.has_session_lock:
             self.when_shown(witness)
 
@@ -156,7 +166,7 @@ class Surface:
             self._set_region(self.proxy.set_input_region, boxes)
 
     def promise_opaque(self, box: Box) -> None:
-        """Say that `draw` covers this box, so nothing beneath it need be drawn or cleared."""
+        """Promise that `draw` fills this box opaquely, so nothing below is drawn or cleared."""
         if self.alive and box != self._opaque:
             self._opaque = box
             # At a fractional zoom the box only partly covers the pixels along its edges.
@@ -251,7 +261,7 @@ class Surface:
         self._frame.destroy()
         self._frame = None
         for witness in witnesses:
-            if self.alive:  # an earlier one may have destroyed it
+            if self.alive:  # an earlier callback may have destroyed the surface
                 witness()
         self._schedule()
 

@@ -26,7 +26,10 @@ def font_description(family: str, pixels: float, weight: int, slant: str) -> Any
 
 
 def blank_layout(font: Any, width: float | None, lines: int, centred: bool) -> Any:
-    """An empty paragraph. With no width it is one endless line; with 0 lines it is never cut."""
+    """Return an empty Pango layout that is cut with an ellipsis after `lines` lines.
+
+    If `lines` is 0, the text is never cut. If `width` is None, the text is neither wrapped nor cut.
+    """
     layout = Pango.Layout.new(_typesetter())
     layout.set_font_description(font)
     if width is None:
@@ -72,7 +75,7 @@ class Text:
         return int(self._layout.get_unknown_glyphs_count())
 
     def keep_words_whole(self, least: float) -> "Text":
-        """If a word is wider than a line, make the font smaller, but not below this fraction."""
+        """Shrink the font until each word fits on a line, but not below `least` times its size."""
         if self.line_count == 1:
             return self
         layout, words = self._layout, self._layout.copy()
@@ -87,12 +90,12 @@ class Text:
         return self
 
     def caret(self, before: str) -> Box:
-        """The caret's place after this much of the text. It is as high as its line."""
+        """Return the caret's box when it follows the text `before`. It is as high as its line."""
         strong, _ = self._layout.get_cursor_pos(len(before.encode()))
         return Box(strong.x / Pango.SCALE, strong.y / Pango.SCALE, 0, strong.height / Pango.SCALE)
 
     def index_at(self, x: float, y: float) -> int:
-        """How many characters come before the caret's place that is nearest to a point."""
+        """Return the caret position nearest to a point, as an index into the text."""
         _, offset, trailing = self._layout.xy_to_index(int(x * Pango.SCALE), int(y * Pango.SCALE))
         return len(self._layout.get_text().encode()[:offset].decode()) + int(trailing)
 
@@ -109,11 +112,11 @@ class Text:
 
 
 def next_character(text: str, index: int, direction: int) -> int:
-    """The index one whole character before (-1) or after (1) this one.
+    """Return the index one whole character before (`direction` -1) or after (1) `index`.
 
     A flag, a family emoji and a letter with its accents are each one character of many code points.
     """
-    # PyGObject cannot read an array of PangoLogAttr, which is a 32-bit field of flags.
+    # Use ctypes, since PyGObject cannot read an array of PangoLogAttr (32 bits of flags each).
     flags, encoded = (ctypes.c_uint32 * (len(text) + 1))(), text.encode()
     pango = ctypes.CDLL("libpango-1.0.so.0")
     pango.pango_get_log_attrs(encoded, len(encoded), -1, None, flags, len(flags))

@@ -3,23 +3,29 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-CONTEXT = 400  # code points on each side of the caret; the protocol allows 4000 bytes in all
+CONTEXT = 400  # code points sent from each side of the caret; the protocol allows 4000 bytes in all
 _BY_INPUT_METHOD, _BY_OTHER = 0, 1  # what changed the text
 _PROSE_HINTS = 0x1 | 0x2 | 0x4  # completion, spell checking and automatic capitals
 _NORMAL_PURPOSE = 0
 
 
 class Edit(NamedTuple):
-    """One change to the field, to be made in this order. Lengths are in code points."""
+    """An input method's change to the text field: delete, insert `text`, then show `composing`.
+
+    The lengths to delete are in code points.
+    """
 
     delete_before: int = 0
     delete_after: int = 0
     text: str = ""
-    composing: str | None = None  # None leaves the unfinished text as it is
+    composing: str | None = None  # the unfinished (preedit) text; None leaves it unchanged
 
 
 class TextInput:
-    """The compositor forgets a field whenever the focus leaves, so each `enter` announces it."""
+    """Describes our text field to the input method, and passes its edits to `edited`.
+
+    The compositor forgets the field whenever the focus leaves, so each `enter` announces it again.
+    """
 
     def __init__(
         self, proxy: Any, entered: Callable[[Any], None], edited: Callable[[Edit], None]
