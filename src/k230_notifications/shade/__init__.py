@@ -1,9 +1,14 @@
 """The banners, the shade and the glance: a layer-shell client of the broker.
 
-`model` and `input` make decisions and do no I/O. `render` lays cards out, `display` speaks Wayland,
-and `clients` talk to other programs. `banner`, `panel` and `glance` join those into the three
-things that the owner sees, and app.py decides which of them is on the screen.
+A banner shows a new notification briefly. The shade is the pull-down list of notifications. The
+glance is a black screen with the time and an unread count, which covers the apps when a
+notification wakes the display.
 
-The board has one slow core and no GPU, so cards are not trees of widgets. Each is laid out once as
-a `Sketch`, painted once, and from then on only copied. display/surface.py follows one frame.
+`model` and `input` make decisions and do no I/O. `render` lays cards out, `display` speaks Wayland,
+and `clients` talk to other programs. The windows are in `banner`, `panel` (the open shade) and
+`glance`, and app.py decides which of them is on the screen.
+
+The board has one slow core and no GPU, so cards are not trees of widgets. Each card is laid out
+once as a `Sketch` (a list of drawing steps and touch targets) and painted once. After that its
+pixels are only copied. display/surface.py explains how a frame is drawn.
 """

@@ -1,8 +1,10 @@
-"""The running program: it joins the broker, the outputs, the banners, the shade and the glance.
+"""The running program: it connects the broker and the outputs to the shade's windows.
 
-At most one of the open shade and the glance is on the screen, and banners show only when neither
-is. The shade shows private text, so it is open only in front of its owner: it closes when it loses
-the keyboard (display/focus.py), when its output goes dark, and when the owner is reported away.
+The windows are the banners, the pull-down shade, and the glance (a black clock screen that covers
+the apps). The shade and the glance are never shown together, and banners show only when neither
+does. The shade shows private text, so it stays open only while the owner is there: it closes when
+it loses the keyboard (display/focus.py), when its output turns off, and when the owner is reported
+away.
 
 The shade and the glance are imported when first needed, so that the program starts sooner.
 """
@@ -40,7 +42,8 @@ if TYPE_CHECKING:
     from .model.text_field import Drafts
     from .panel.open_shade import OpenShade
 
-TIDY_SECONDS = 1.0  # after the start, and after the shade has closed and slid away
+# Delay before unused memory is released, after startup or after the shade or the glance closes.
+TIDY_SECONDS = 1.0
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +58,7 @@ class App:
         self._commands = control.listen(broker_socket)
         self._broker = BrokerLink(broker_socket, self._heard)
         self._broker_away = False
-        self._state: State | None = None  # the latest, even while the broker is away
+        self._state: State | None = None  # the latest state, kept while the broker is unreachable
         self._presence = Presence(self._places, self._broker, self._owner_left)
         self._input = InputWatch(self._places, self._broker)
         self._pictures = Pictures(self._picture_arrived)
@@ -85,7 +88,7 @@ class App:
     # The shade
 
     def open(self, place: Place | None = None) -> None:
-        """Open the shade on that output, or else on the focused one."""
+        """Open the shade on the output `place`, or by default on the configured or focused one."""
         from .panel.open_shade import OpenShade
 
         if self._shade:
@@ -107,7 +110,7 @@ class App:
             self._shade.show_card(event_id, reply=reply)
 
     def close(self) -> None:
-        """Close the shade. Its drafts are kept."""
+        """Close the shade. Unsent text is kept for the next time it opens."""
         if shade := self._shade:
             self._shade = self._pulling = None
             shade.end()
@@ -117,7 +120,7 @@ class App:
             self._tidy.start(TIDY_SECONDS)
 
     def pull(self, place: Place, gesture: Gesture) -> None:
-        """Have the shade follow a finger that drags down from the edge or from a banner."""
+        """Have the shade follow a finger that drags down from the top edge or from a banner."""
         if not self._shade and swipes.pulls_shade(gesture):
             self._pulling = gesture
             self.open(place)
@@ -125,7 +128,7 @@ class App:
             self._shade.panel.follow(gesture.y + gesture.dy)
 
     def let_go(self) -> None:
-        """End a pull: the shade opens fully if it came far enough, and otherwise closes."""
+        """End a pull: the shade opens fully if it was pulled far enough, and otherwise closes."""
         gesture, self._pulling = self._pulling, None
         if gesture and self._shade and self._shade.panel:
             if swipes.opens_shade(gesture):
@@ -134,7 +137,7 @@ class App:
                 self.close()
 
     def touched(self) -> None:
-        """Any touch or key on a banner, the edge or the shade stops a ring."""
+        """Stop any ringing. Called for each touch or key on a banner, the top edge or the shade."""
         self._banners.silence()
 
     def _open_on(self, place: Place) -> None:
@@ -157,7 +160,7 @@ class App:
         if shade := self._shade:
             surface = shade.panel and shade.panel.surface
             self.close()
-            if surface:  # destroyed at once, since sliding away would show it a moment longer
+            if surface:  # destroy it now, since sliding away would show the text a moment longer
                 surface.destroy()
 
     # The glance
@@ -200,7 +203,11 @@ class App:
                 cover.heard(state)
 
     def _follow_screen(self, state: State, before: State | None) -> None:
-        """Act only on changes, so that the owner can open the shade during a long `away`."""
+        """Track which outputs are off, and hide private text if the owner has just left.
+
+        Only a new `away` reason, or the shade's output turning off, counts as leaving. So the owner
+        can still open the shade while an old reason lasts.
+        """
         was_dark = self._shade_is_dark()
         if state["screen"]["dark"] != self._places.dark:
             self._places.dark = state["screen"]["dark"]
@@ -245,7 +252,7 @@ class App:
             self._banners.update()  # a touchscreen may have come or gone
 
     def _move_in(self) -> None:
-        """Make every surface anew."""
+        """Recreate every surface, after the settings or the outputs have changed."""
         self._pulling = None
         self._banners.move_in(self._config, self._banner_style, self._pictures)
         self._presence.await_return()
@@ -260,7 +267,7 @@ class App:
         if self._shade and self._shade.panel:
             self._shade.panel.repaint()
 
-    # Commands, and the end
+    # Commands and shutdown
 
     def _accept(self) -> None:
         connection: socket.socket = self._commands.accept()[0]
@@ -274,7 +281,8 @@ class App:
 
     def _obey(self, command: str, connection: socket.socket) -> None:
         if command == "glance":
-            # The broker lights the screen when we answer, and no frame of the app may show first.
+            # The broker turns the screen on when we answer. Answer only once the glance covers
+            # every output, so that the app beneath is never shown.
             self._show_glance().when_covering(lambda: control.answer(connection))
             return
         if command == "close" or (command == "toggle" and self._shade):

@@ -59,7 +59,7 @@ def load_config(given: str | None) -> Config:
 
 
 def _text_percent(table: Table) -> int:
-    """Written as 150, or as "150%"."""
+    """Return `text_size` as a percentage. The file may give it as 150 or as "150%"."""
     given = table.unchecked("text_size")
     digits = "100" if given is None else str(given).strip().removesuffix("%").strip()
     if digits not in map(str, range(SMALLEST_TEXT_PERCENT, LARGEST_TEXT_PERCENT + 1)):

@@ -35,7 +35,7 @@ def listen(broker_socket: str | None) -> socket.socket:
 
 
 def receive(connection: socket.socket) -> str | None:
-    """The command on a readable connection, or None after refusing anything else."""
+    """Read a command from a readable connection. Refuse an invalid request, and return None."""
     with contextlib.suppress(OSError, ValueError, RecursionError):
         match json.loads(connection.recv(REQUEST_BYTES, socket.MSG_DONTWAIT)):
             case {"command": str(command)} if command in COMMANDS:

@@ -1,10 +1,11 @@
-"""The short-lived child that finds icons and decodes pictures, under limits of memory and time.
+"""A short-lived child process that finds icons and decodes pictures, with memory and time limits.
 
-The image libraries are large, and senders choose what they read, so the shade never loads them.
+The shade itself never loads the image libraries: they are large, and parse untrusted files.
 
-The arguments are pairs: a side in pixels, and a file's absolute path or an icon's name. For each,
-the child writes HEADER and then the pixels, as cairo holds them. A symbolic icon is only a mask,
-which the shade draws in any colour. What cannot be drawn has a size of zero, or ends the child.
+The arguments are pairs: the side of a square in pixels, and a file's absolute path or an icon's
+name. For each pair, the child writes HEADER and then the pixels, in cairo's format. A symbolic icon
+is only a mask, which the shade draws in any colour. A picture that cannot be decoded is written
+with a size of zero. One that exceeds a limit may end the child instead.
 """
 
 import io
@@ -22,9 +23,9 @@ from ..wire.limits import PICTURE_BYTES
 
 HEADER = struct.Struct("=II?")  # width, height, and whether it is a mask
 _NO_PICTURE = HEADER.pack(0, 0, False)
-MEMORY_BYTES = 96 * 1024 * 1024  # with Python's own; a 16-megapixel photograph fits
-SECONDS = 10  # of the processor, for each picture; the board takes a few for a photograph
-STALLED_SECONDS = 60  # by the clock, for a file that never answers
+MEMORY_BYTES = 96 * 1024 * 1024  # the limit, including Python itself; fits a 16-megapixel photo
+SECONDS = 10  # CPU time allowed for each picture; the board takes a few seconds for a photo
+STALLED_SECONDS = 60  # wall-clock time allowed for each picture, in case a read blocks
 
 # Formats by their first bytes. Anything else is tried as SVG, and never given to GdkPixbuf's rarer
 # loaders, which have had less scrutiny.
@@ -40,7 +41,7 @@ _FORMATS = {
 def main() -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    os.nice(10)  # so that the shade still follows a finger on one core
+    os.nice(10)  # so that the shade still responds to touch on a single core
     for side, name in zip(sys.argv[1::2], sys.argv[2::2], strict=True):
         signal.setitimer(signal.ITIMER_PROF, SECONDS)
         signal.alarm(STALLED_SECONDS)
@@ -54,7 +55,7 @@ def main() -> None:
 
 
 def _answer(name: str, side: int) -> bytes:
-    """What to write for one pair of arguments."""
+    """Return the header and the pixels for one picture or icon."""
     from .icon_theme import find_icon  # the shade imports this module for HEADER alone
 
     is_icon = not name.startswith("/")
@@ -72,7 +73,7 @@ def _answer(name: str, side: int) -> bytes:
 
 @cache
 def _owners_icon_theme() -> str | None:
-    """The desktop's setting, which GTK apps on Wayland follow too."""
+    """Return the icon theme's name from GSettings, which GTK apps on Wayland follow too."""
     from gi.repository import Gio
 
     schemas, name = Gio.SettingsSchemaSource.get_default(), "org.gnome.desktop.interface"
@@ -82,7 +83,7 @@ def _owners_icon_theme() -> str | None:
 
 
 def _decode(path: str, side: int) -> cairo.ImageSurface:
-    """The picture, fitted to a square."""
+    """Decode a picture to fit a square of `side` pixels. Only an SVG is ever enlarged."""
     gi.require_version("GdkPixbuf", "2.0")
     from gi.repository import GdkPixbuf, GLib
 
@@ -100,7 +101,7 @@ def _decode(path: str, side: int) -> cairo.ImageSurface:
     loader.write_bytes(GLib.Bytes.new(content))
     loader.close()
     pixbuf = loader.get_pixbuf().apply_embedded_orientation()
-    # PNG is the one form that both libraries know; the converter between them is part of GTK.
+    # Pass the pixels from GdkPixbuf to cairo as a PNG, since the direct converter is part of GTK.
     png = pixbuf.save_to_bufferv("png", ["compression"], ["0"])[1]
     return cairo.ImageSurface.create_from_png(io.BytesIO(png))
 

@@ -12,7 +12,10 @@ FALLBACK_THEMES = ("Adwaita", "hicolor")
 
 
 def find_icon(name: str, side: int, theme: str | None) -> str | None:
-    """The file that best fills a square. Within a theme, a symbolic icon is preferred."""
+    """Return the icon file that best fits a square of `side` pixels, or None.
+
+    Within a theme, a symbolic icon is preferred.
+    """
     if "/" in name:
         return None
     plain = name.removesuffix("-symbolic")
@@ -50,7 +53,7 @@ def _chain(theme: str | None) -> list[str]:
 
 @cache
 def _folders(theme: str, side: int) -> list[str]:
-    """A theme's folders: the scalable ones, those large enough, and then the smaller ones."""
+    """List a theme's folders, best first: scalable, at least `side` pixels, then smaller."""
     index = _index(theme)
 
     def misfit(folder: str) -> tuple[int, int]:
@@ -72,7 +75,7 @@ def _listed(theme: str, key: str) -> Iterator[str]:
 
 @cache
 def _index(theme: str) -> configparser.RawConfigParser:
-    """The first index.theme of that theme. It is empty if none can be read."""
+    """Return the theme's first readable index.theme, or an empty index if there is none."""
     for base in _bases():
         index = configparser.RawConfigParser(strict=False)
         try:

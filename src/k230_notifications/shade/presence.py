@@ -1,26 +1,29 @@
 """Tells the broker what Sway's own events do not: idleness, a lock screen, and input.
 
-The broker knows from Sway which outputs are lit. Everything else about the owner can be seen only
-by a Wayland client, so the shade reports it, as one `away` reason at a time:
+The broker knows from Sway which outputs are on. Other signs of whether the owner (the device's
+user) is present reach only a Wayland client, so the shade reports them, as one `away` reason at a
+time:
 
     idle     The compositor has had no input for `idle_after`.
     unseen   A banner has not reached the screen in 2 s, so something covers it.
-    glance   The glance is up, so the device may be in a pocket.
+    glance   The glance, a black clock screen that covers the apps, is up. The device may be in
+             a pocket.
 
 Sway does not announce a lock. But it sends no frame callbacks to a surface that is behind a lock or
-on a dark output, so a frame callback is our evidence that the owner could see a surface. Input
-alone is no evidence, since it may be a password. After `idle` or `unseen`, we therefore map a
-probe, one clear pixel, and the owner is back when the probe gets a frame callback.
+on an output that is off, so a frame callback is our evidence that the owner could see a surface.
+Input alone is no evidence, since it may be a password. After `idle` or `unseen`, we therefore map a
+probe, a surface of one transparent pixel. The owner is back when the probe gets a frame callback.
 
-The same evidence marks text as read: see `Surface.when_seen`. Before Sway 1.8, frame callbacks go
-on under a lock and prove nothing, so there only the owner's own gestures read anything.
+The same evidence marks text as read: see `Surface.when_seen`. Before Sway 1.8, frame callbacks
+continue under a lock and prove nothing, so there only the owner's gestures mark text as read.
 
-While something rings, or a cue has woken the screen, the broker asks for input too. It asks only
-once its own feigned activity is over, so that waking the screen cannot silence the alarm. Then:
+While an alarm or a call rings, or a notification has woken the screen, the broker also asks us to
+report input. The broker wakes the screen by simulating activity, and asks only after that is over,
+so that the waking cannot silence the alarm. Then:
 
     Input, and the probe is shown        The owner is here, at an unlocked screen.
-    Input, and the probe is not shown    It was at a lock screen. The ring goes quiet for now.
-    Input on the glance, or in the dark  It may be cloth, and is not reported.
+    Input, and the probe is not shown    The input went to a lock screen. The ring pauses.
+    Input on the glance, or in the dark  It may be a pocket's touch, and is not reported.
 
 A wrong guess is harmless: it leaves a card unread, or makes an alarm ring again later.
 """
@@ -34,13 +37,16 @@ from .display.loop import Timer
 from .display.places import Places
 from .display.surface import Surface
 
-UNSEEN_SECONDS = 2.0  # a banner that takes longer to reach the screen is behind something
-LOCKED_SECONDS = 1.0  # likewise for the probe, which has nothing to draw
-AT_ONCE = 0.001  # as an idle timeout, it makes every touch or key a `resumed`
+UNSEEN_SECONDS = 2.0  # a banner that takes longer to reach the screen counts as covered
+LOCKED_SECONDS = 1.0  # a probe that takes longer to reach the screen counts as under a lock
+AT_ONCE = 0.001  # an idle timeout so short that every touch or key causes a `resumed` event
 
 
 class Presence:
-    """Holds the shade's `away` report. Calls `left` when the owner goes idle or cannot see us."""
+    """Reports to the broker whether the owner is away, and why.
+
+    Calls `left` when the owner goes idle, or a banner does not reach the screen.
+    """
 
     def __init__(self, places: Places, broker: BrokerLink, left: Callable[[], None]) -> None:
         self._places, self._broker, self._left = places, broker, left
@@ -71,7 +77,7 @@ class Presence:
         surface.on_destroy(self._unseen.stop)
 
     def await_return(self) -> None:
-        """Map the probe anew, if the owner is away and may be back. Call it when outputs change."""
+        """Map a new probe, if the owner is away and may be back. Call this when outputs change."""
         self._end_probe()
         if self._absence and not self._is_idle:
             self._probe = self._places.probe(self._returned)
@@ -111,15 +117,15 @@ class Presence:
 
 
 class InputWatch:
-    """Reports touches and keys while the broker wants them, and whether they met a lock."""
+    """Reports input while the broker asks for it, and whether the screen was locked at the time."""
 
     def __init__(self, places: Places, broker: BrokerLink) -> None:
         self._places, self._broker = places, broker
         self._notification: Any = None
         self._probe: Surface | None = None
         self._verdict = Timer(self._decide)
-        # Runs for a while after each touch on the glance, which we may hear of before or after the
-        # `resumed` for the same touch.
+        # Runs for a while after each touch on the glance, and no input is reported meanwhile. The
+        # touch may reach us before or after its `resumed` event.
         self._glance_touched = Timer(lambda: None)
         self._was_shown = False
 
@@ -135,7 +141,7 @@ class InputWatch:
         connection.flush()
 
     def glance_touched(self) -> None:
-        """Do not report this input: it reached the glance, so it may be cloth."""
+        """Do not report this input: it reached the glance, so a pocket may have made it."""
         self._glance_touched.start(2 * LOCKED_SECONDS)
 
     def _input_came(self, *_: object) -> None:
@@ -151,7 +157,8 @@ class InputWatch:
         if self._probe:
             self._probe.destroy()
             self._probe = None
-        # The glance makes no gesture of a resting or a second finger, but those reach it too.
+        # A resting or second finger does not call `glance_touched`. But if the glance is up and the
+        # probe was shown, that input went to the glance too.
         reached_glance = self._was_shown and self._broker.away_reason == "glance"
         if not reached_glance and not self._glance_touched.running:
             self._broker.request(switches.ACTIVITY({"locked": not self._was_shown}))

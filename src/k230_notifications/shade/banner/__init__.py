@@ -1,1 +1,1 @@
-"""What is on the screen while the shade is closed: banners, marks and the edge."""
+"""What is shown while the shade is closed: banners, and the top edge with its status marks."""

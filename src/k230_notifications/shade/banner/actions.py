@@ -1,4 +1,4 @@
-"""Puts the broker's previews on the focused output, and tells the broker what became of them."""
+"""Shows banners on the focused output, and reports reads, taps and swipes to the broker."""
 
 import time
 from typing import Literal
@@ -36,16 +36,17 @@ class Banners:
         self._windows: dict[Place, BannerWindow] = {}
         self._edges: list[Edge] = []
         self._mark: Mark | None = None
-        self._place: Place | None = None  # banners stay where the first of a run came
-        self._looking = False  # for the focused output
+        # The output that shows banners; it is kept until no banner is left, or it turns off.
+        self._place: Place | None = None
+        self._looking = False  # whether a search for the focused output is under way
         self._held: set[int] = set()
-        self._responding: set[int] = set()  # events whose tap the broker has yet to answer
+        self._responding: set[int] = set()  # ids of events whose tap the broker has yet to answer
         self._reading = BannerReading()
         self._surface: Surface | None = None
         self._nearly_over = Timer(self._ask_for_frame)
 
     def move_in(self, config: Config, style: Style, pictures: Pictures) -> None:
-        """Make the surfaces anew, for changed settings or outputs."""
+        """Recreate the surfaces, after the settings or the outputs have changed."""
         for window in self._windows.values():
             window.destroy()
         for edge in self._edges:
@@ -70,20 +71,20 @@ class Banners:
         self.update()
 
     def set_cover(self, cover: Cover | None) -> None:
-        """No banner is shown while the shade is open or the glance is up."""
+        """Record whether the shade is open or the glance is up. Either one hides all banners."""
         self._cover = cover
         self.update()
 
     def conceal(self) -> None:
-        """Take back the text that a tap revealed, since the owner has left."""
+        """Hide the private text that a tap revealed, since the owner has left."""
         if self._queue.collapse_all():
             # A dark output takes no new frame, so only a new surface is sure to lose the text.
             self._leave_place()
             self.update()
 
     def update(self) -> None:
-        """Bring the banners and the marks up to date."""
-        if self._cover == "shade":  # the shade lists them, so they need not come back afterwards
+        """Bring the banners and the top edge's status marks up to date."""
+        if self._cover == "shade":  # the shade lists these events, so their banners need not return
             self._queue.hide_passing()
         state = self._state if self._enabled and not self._cover else None
         banners = self._queue.shown if state else []
@@ -112,7 +113,7 @@ class Banners:
             self._broker.request(operations.SILENCE({}))
 
     def placed(self, previews: list[Preview], surface: Surface) -> None:
-        """These banners are now on the screen, so start to find out whether they are read."""
+        """Record which banners are laid out, and watch frames to learn whether they are read."""
         self._surface = surface
         self._reading.place(previews, time.monotonic())
         if previews:
@@ -145,17 +146,21 @@ class Banners:
                 self._respond(intent, preview, surface)
 
     def swiped_away(self, preview: Preview, *, alone: bool) -> None:
-        """Hide a banner. Unless `alone`, hide those behind it too, if none must be answered."""
+        """Hide a banner, and unless `alone` also the queued banners that would expire anyway.
+
+        Only this banner is hidden if it is ongoing, or if any banner waits for an answer.
+        """
         self._queue.hide(preview)
         if not (alone or preview["ongoing"] or self._queue.awaits_answer):
             self._queue.hide_passing()
             self._broker.request(operations.HIDE({}))
-        elif preview["id"] != MEANWHILE_ID:  # our own count has no event for the broker to hide
+        # The "While you were away" banner has no event in the broker.
+        elif preview["id"] != MEANWHILE_ID:
             self._broker.request(operations.HIDE({"id": preview["id"]}))
         self.update()
 
     def hold(self, previews: list[Preview]) -> None:
-        """Keep these banners up, and no others, while the pointer is on them."""
+        """Stop these banners from expiring while the pointer is on them, and release all others."""
         before, self._held = self._held, {each["id"] for each in previews if each["seconds"]}
         for event_id in before ^ self._held:
             self._broker.request(operations.HOLD({"id": event_id, "held": event_id not in before}))
@@ -191,7 +196,10 @@ class Banners:
         self._broker.request(call, revealed, lambda _: self._shade.open(surface.place))
 
     def _respond_unless_reworded(self, intent: Intent, shown: Preview, surface: Surface) -> None:
-        """A private preview does not tell of a quiet update, so ask what the banner now says."""
+        """Pass on a tap on an expanded banner, or show the new text if the text has changed.
+
+        The broker's state omits private text, so a silent update is found only by asking again.
+        """
 
         def revealed(reply: Revealed) -> None:
             if wording(reply["preview"]) == wording(shown):
@@ -222,7 +230,7 @@ class Banners:
             self._broker.request(response_call(intent, token), done, failed)
 
         self._responding.add(preview["id"])
-        # A compositor honours only a token from the surface that has the keyboard.
+        # The compositor honours an activation token only from the surface that has the keyboard.
         surface.take_keyboard(True)
         surface.activation_token(send)
 

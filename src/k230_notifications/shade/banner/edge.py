@@ -1,4 +1,7 @@
-"""The strip along the top of an output: the shade is pulled from it, and it carries the marks."""
+"""The strip along the top of an output, from which the shade is pulled down.
+
+It also shows one status mark: for an ongoing event, an unreachable broker, or unread notifications.
+"""
 
 import os
 from typing import Any, Literal, Protocol
@@ -16,10 +19,16 @@ from ..model.intents import Intent, Target, Verb
 
 Mark = Literal["ongoing", "away", "unread"]
 
-HEIGHT = 26  # 2 mm: a finger that slides in over the bezel is first seen within this
-POINTER_HEIGHT = 4  # a pointer stops at the edge, and windows keep their top row of controls
+# The strip's height, 2 mm. A finger that slides in over the bezel is first detected within this
+# distance.
+HEIGHT = 26
+# The height that takes input on a desktop. A pointer stops at the screen's edge, so a thin strip is
+# easy to hit, and windows' top controls stay clickable.
+POINTER_HEIGHT = 4
 DOT = 12
-WANDER = 60  # the dot is somewhere new each time, so that it wears no pixels of an AMOLED
+# The unread dot appears at a random place up to this many pixels from the middle, to avoid burn-in
+# on an AMOLED.
+WANDER = 60
 
 
 class ShadeOpener(Protocol):
@@ -39,8 +48,9 @@ class ShadeOpener(Protocol):
 class Edge(Touchable):
     """The strip on one output.
 
-    Sway needs about three times the CPU for a fullscreen app's frame when any surface lies over
-    it. So the strip stays beneath such an app, unless a finger needs it or its mark is urgent.
+    Sway needs about three times the CPU for a fullscreen app's frame when any surface lies over it.
+    So the strip stays beneath such an app, unless the shade can be pulled by touch, or the mark is
+    for an ongoing event or an unreachable broker.
     """
 
     def __init__(self, place: Place, style: Style, shade: ShadeOpener, *, pullable: bool) -> None:

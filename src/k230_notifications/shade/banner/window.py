@@ -1,7 +1,7 @@
 """The banners on one output: one at a time on a phone, and a stack on a larger screen.
 
-An empty surface waits, configured but unmapped. So a banner needs no round trip to the compositor,
-and nothing lies over the apps meanwhile.
+Between banners, an empty surface is kept configured but unmapped. So a new banner needs no round
+trip to the compositor, and nothing lies over the apps meanwhile.
 """
 
 import math
@@ -28,11 +28,11 @@ from ..render.sketch import Sketch
 from .edge import ShadeOpener
 
 SPACING = 12  # between the banners of a stack
-FIRST_HEIGHT = 300  # of the empty surface; each frame then takes the height that it needs
+FIRST_HEIGHT = 300  # the empty surface's height; each layout then sets the height that it needs
 
 
 class BannerListener(Protocol):
-    """Hears what is on the screen, and what the owner does with it."""
+    """Is told which banners are on the screen, and what the owner does with them."""
 
     def placed(self, previews: list[Preview], surface: Surface) -> None: ...
 
@@ -61,13 +61,13 @@ class _Placed(NamedTuple):
 
     @property
     def identity(self) -> object:
-        """While this stays the same, a tap means what it did."""
+        """A value that changes whenever a tap on the same spot could mean something else."""
         place = self.top, self.sketch.height
         return alert_of(self.preview), self.banner.expanded, place, *self.preview["actions"]
 
 
 class BannerWindow(Touchable):
-    """Draws banners, and turns touches on them into intents. Under a finger, none changes."""
+    """Draws banners, and turns touches on them into intents. No banner changes during a touch."""
 
     def __init__(
         self,
@@ -88,7 +88,7 @@ class BannerWindow(Touchable):
         self._wanted: tuple[list[Banner], int] = [], 0
         self._outdated = False
         self._banners: list[_Placed] = []
-        self._reusable: list[_Placed] = []  # those whose sketches the next layout may keep
+        self._reusable: list[_Placed] = []  # banners whose sketches the next layout may reuse
         self._guard = TapGuard()
         self._frozen = False
         self._touched: _Placed | None = None
@@ -101,7 +101,7 @@ class BannerWindow(Touchable):
         self._prepare_surface()
 
     def show(self, banners: list[Banner], beyond: int) -> None:
-        """`beyond` counts those that the broker did not send."""
+        """Show these banners. `beyond` is the number of further ones that the broker left out."""
         if (wanted := (banners, beyond)) != self._wanted:
             self._wanted, self._outdated = wanted, True
             self._update()
@@ -189,7 +189,8 @@ class BannerWindow(Touchable):
         elif self._surface.visible:
             self._surface.destroy()
             self._prepare_surface()
-            # The next banner is most likely of the same size, and then need not set this region.
+            # Set the input region in advance, since the next banner is most likely of the same
+            # size.
             self._surface.take_input(*(each.box for each in self._banners))
             self._banners = self._reusable = []
             self._announce()
@@ -200,7 +201,7 @@ class BannerWindow(Touchable):
         self._update()
 
     def _lay_out(self) -> None:
-        """Runs only when a frame is due, so a flood is laid out no faster than it is shown."""
+        """Lay out the banners. This runs at most once a frame, however many banners arrive."""
         if self._frozen or not self._outdated:
             return
         (banners, beyond), self._outdated = self._wanted, False
@@ -217,7 +218,7 @@ class BannerWindow(Touchable):
         self._announce()
 
     def _fitting(self, banners: list[Banner], beyond: int) -> list[_Placed]:
-        """As many as the screen has room for. The last of them counts all the rest."""
+        """Lay out as many banners as fit on the screen. The last one shows a count of the rest."""
         stack: list[_Placed] = []
         room = self._place.screen.height - GUTTER
         for banner in banners[: None if self._stacks else 1]:
@@ -271,7 +272,7 @@ class BannerWindow(Touchable):
             dx, dy = (slide, 0) if self._sideways else (0, slide)
             if slide or len(self._banners) > 1:
                 banner.sketch.stamp(canvas, dx, banner.top + dy, 1 - abs(dx) / self._size[0])
-            else:  # it will most likely be drawn only this once
+            else:  # a single still banner is usually drawn only once, so do not cache its pixels
                 banner.sketch.draw(canvas, 0, banner.top)
         if self._pressed:
             (self._style / "pressed").fill(canvas, self._pressed)

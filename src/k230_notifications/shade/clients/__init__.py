@@ -1,1 +1,1 @@
-"""The other programs that the shade talks to. None of them can hold up a finger."""
+"""Clients of the other programs that the shade talks to. None of them delays touch input."""

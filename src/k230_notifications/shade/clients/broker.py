@@ -1,4 +1,4 @@
-"""The broker's socket on GLib's loop. Nothing here waits, so a frozen broker freezes no finger.
+"""The broker's client, on GLib's loop. It never blocks, so a frozen broker cannot freeze the UI.
 
 There are up to three connections: one watches the state, one carries requests and is kept open
 between them, and one is held open for as long as we report the owner away.
@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from ...wire.operations import Call, Reply
 
 FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 0.1, 3.0
-REQUESTS_WAITING = 256  # more than any gesture makes, so only a stuck broker reaches it
+# The request queue's limit, reached only if the broker is stuck.
+REQUESTS_WAITING = 256
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +67,10 @@ class BrokerLink:
         self._watch.send(operations.WATCH({"events": events}))
 
     def report_away(self, reason: str | None) -> None:
-        """Replace our report. It lasts as long as its connection, so it ends if we crash."""
+        """Tell the broker why the owner is away, or withdraw the report if `reason` is None.
+
+        A report lasts as long as its connection, so it ends if the shade crashes.
+        """
         before, self._absence, self.away_reason = self._absence, None, reason
         if reason:
             self._absence = _Stream(self._path, _ignore, _ignore)
@@ -118,7 +122,7 @@ class _RequestQueue:
 
     def __init__(self, path: str) -> None:
         self._path = path
-        self._queue: deque[_Request] = deque()  # the first is the one in flight
+        self._queue: deque[_Request] = deque()  # the first request is the one in flight
         self._stream: _Stream | None = None
         self._when_empty: Callable[[], None] = lambda: None
 
@@ -147,7 +151,7 @@ class _RequestQueue:
     def _take_first(self) -> _Request:
         request = self._queue.popleft()
         self._send_first()
-        defer(self._check_empty)  # after the request's callback, which may add another
+        defer(self._check_empty)  # runs after the request's callback, which may add a request
         return request
 
     def _answered(self, line: bytes) -> None:
@@ -162,7 +166,8 @@ class _RequestQueue:
     def _dropped(self, error: BrokerError) -> None:
         stream, self._stream = self._stream, None
         if stream and stream.closed_after_reply:
-            # The broker keeps only so many connections open, and never read this request.
+            # The broker limits its open connections, and closed this one without reading the
+            # request. Send the request again.
             self._send_first()
         elif self._queue:
             self._take_first().failed(error)
@@ -184,7 +189,7 @@ class _Stream:
         self._socket = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM | socket.SOCK_NONBLOCK)
 
     def send(self, call: tuple[str, Mapping[str, object]]) -> None:
-        """A failure is reported later, from the loop, as every other outcome is."""
+        """Send a request. Even an immediate failure is reported later, from the main loop."""
         self._deadline.start(PATIENCE_SECONDS)
         try:
             line = encode_request(*call)

@@ -11,9 +11,10 @@ log = logging.getLogger(__name__)
 
 
 def open_in_browser(url: str) -> bool:
-    """`url` is from `links.address`. Returns False if no browser could be started.
+    """Open a URL that `links.address` returned. Return False if no browser could be started.
 
-    Sway starts it where it can. A child of ours would share the shade's sandbox, and its end.
+    Under Sway, the compositor starts the browser. A child of the shade would share the shade's
+    sandbox, and be killed when the shade stops.
     """
     browser = Gio.AppInfo.get_default_for_uri_scheme(url.partition(":")[0])
     if not browser:

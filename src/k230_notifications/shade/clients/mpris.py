@@ -29,7 +29,7 @@ class Mpris:
         self._track: Track | None = None
         self._bus: Any = None
         self._subscriptions: list[int] = []
-        self._owners: dict[str, str] = {}  # each player's unique name, by its well-known one
+        self._owners: dict[str, str] = {}  # each player's unique bus name, by its well-known name
         self._closing = Gio.Cancellable()
         flags = Gio.DBusConnectionFlags
         client = flags.AUTHENTICATION_CLIENT | flags.MESSAGE_BUS_CONNECTION
@@ -82,7 +82,7 @@ class Mpris:
             self._fetch(name, interface)
 
     def _properties_changed(self, _: object, sender: str, *signal: Any) -> None:
-        """The signal may name a property without its new value, so fetch them all again."""
+        """Fetch all of the player's properties again, since the signal may omit new values."""
         for name, owner in self._owners.items():
             if owner == sender:
                 self._fetch(name, _PLAYER)

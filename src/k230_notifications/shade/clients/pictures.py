@@ -1,9 +1,9 @@
 """Icons and senders' pictures: asks the decoder child for them, and remembers the results.
 
-Layout never waits. It asks for a picture, gets one that has no image yet, and is laid out again
-when the image has arrived. That second layout asks for every picture on the screen once more, so
-the cache must never drop one of those, or the screen would be decoded for ever. The cache is
-therefore trimmed only when a child ends, and keeps all that was asked for since the last one did.
+Layout never waits for decoding. It gets a `Picture` that has no image yet, and runs again when the
+image has arrived. That second layout asks again for every picture on the screen. If the cache had
+dropped any of them, decoding and layout would repeat for ever. So the cache is trimmed only when a
+decoder process ends, and keeps every picture asked for since the previous process ended.
 """
 
 import logging
@@ -18,18 +18,21 @@ import cairo
 from .. import decoder
 from ..display.loop import Reader, Timer
 
-REMEMBERED = 48  # unless the screen shows more; also the most that one child is given
-LARGEST_KEPT = 72  # pixels a side, for files once the shade has closed
-GATHER_SECONDS = 0.02  # so that one child serves a screen of cards
-ANNOUNCE_SECONDS = 0.1  # so that one new layout serves several arrivals
+# How many pictures the cache keeps, unless the screen shows more; also the most that one decoder
+# process is given.
+REMEMBERED = 48
+# Pictures from files with a longer side, in pixels, are dropped when the shade closes.
+LARGEST_KEPT = 72
+GATHER_SECONDS = 0.02  # delay before decoding, so that one process serves a screen of cards
+ANNOUNCE_SECONDS = 0.1  # delay before `arrived`, so that one layout serves several pictures
 
 log = logging.getLogger(__name__)
 
 
 class Picture:
-    """It has neither an image nor a failure while the decoder works on it."""
+    """The result of decoding. Until the decoder is done, `image` is None and `failed` is False."""
 
-    image: Any = None  # cairo's
+    image: Any = None  # a cairo.ImageSurface
     failed = False
 
 
@@ -47,7 +50,7 @@ _Jobs = deque[tuple[_Key, Picture]]
 
 
 class Pictures:
-    """Calls `arrived` when pictures that were asked for have been decoded, or have failed."""
+    """A cache of pictures. Calls `arrived` when requested pictures have been decoded, or failed."""
 
     def __init__(self, arrived: Callable[[], None]) -> None:
         self.decodes = True  # whether senders' files are shown; the theme's icons always are
@@ -57,7 +60,7 @@ class Pictures:
         self._gather, self._announce = Timer(self._start), Timer(arrived)
 
     def get(self, name: str, side: int, version: str = "") -> Picture:
-        """A file by its absolute path, or an icon by its name, fitted to a square of pixels.
+        """Return the `Picture` for an absolute path or an icon's name, fitted to `side` pixels.
 
         `version` tells apart the contents that one path has had.
         """
@@ -73,7 +76,7 @@ class Pictures:
         return picture
 
     def forget(self, *, everything: bool = False) -> None:
-        """Drop the large pictures. Icons stay, since each app's next banner wants its own again."""
+        """Drop the large pictures, or `everything`. Icons stay, since later banners reuse them."""
         self._in_use.clear()
         self._cache = {
             key: picture
@@ -85,7 +88,8 @@ class Pictures:
         if self._child:
             return
         waiting = [job for job in self._cache.items() if not job[1].image and not job[1].failed]
-        # After a flood, most are long out of sight. The next layout asks again for any that is not.
+        # Decode only the newest requests: after a flood, most of the others are off the screen. The
+        # next layout asks again for any picture that is still visible.
         for key, _ in waiting[:-REMEMBERED]:
             del self._cache[key]
         waiting = waiting[-REMEMBERED:]
@@ -118,7 +122,7 @@ class Pictures:
 
 
 class _Child:
-    """One run of the decoder. `ended` gets the jobs left undone; the first of them stopped it."""
+    """One decoder process. `ended` gets the unfinished jobs; the process died on the first."""
 
     def __init__(
         self, jobs: _Jobs, arrived: Callable[[], None], ended: Callable[[_Jobs], None]

@@ -1,6 +1,6 @@
 """Shows and hides wvkbd, the board's on-screen keyboard.
 
-It ignores the text-input protocol. SIGUSR2 shows it, and SIGUSR1 hides it.
+wvkbd ignores the text-input protocol, so signals control it: SIGUSR2 shows it, SIGUSR1 hides it.
 """
 
 import contextlib
@@ -25,7 +25,8 @@ def _is_in_our_session(process: Path) -> bool:
         return False
     try:
         theirs = os.fsdecode((process / "environ").read_bytes()).split("\0")
-    except PermissionError:  # its environment is hidden if it has a capability that we lack
+    # The environment is hidden if the process has a capability that we lack.
+    except PermissionError:
         return True
     return all(f"{name}={os.environ[name]}" in theirs for name in _SESSION if name in os.environ)
 

@@ -1,1 +1,4 @@
-"""The glance: the black screen that a cue wakes on, so that a pocket's touches reach no app."""
+"""The glance: a black clock screen that covers the apps when a notification wakes the display.
+
+It keeps accidental touches, as in a pocket, from reaching an app.
+"""

@@ -1,11 +1,13 @@
-"""The glance from when it is shown until it ends, on all outputs at once.
+"""Runs the glance, the black clock screen that covers the apps, on all outputs at once.
 
-The broker asks for it before lighting a dark screen, so it is usually mapped in the dark. It stays
-when the screen goes dark again, and so the next touch also meets the glance, and not the app.
+The broker asks for the glance before it turns a screen on, so the glance is usually mapped while
+the screen is off. The glance stays when the screen turns off again, so the next touch also goes to
+the glance and not to an app.
 
-It is no lock, and it must not get in the way of one. It takes the keyboard only once a frame has
-been shown, and gives the keyboard back in the dark. If it loses the keyboard, it waits for another
-frame. If a screen is lit and yet shows no frame of it, a lock screen lies over it, and it ends.
+The glance is not a lock screen, and must not get in the way of one. It takes the keyboard only once
+a frame has been shown, and gives the keyboard back while the screens are off. If it loses the
+keyboard, it waits for another frame. If a screen is on but shows no frame of the glance, a lock
+screen must be covering it, and the glance ends.
 """
 
 from collections.abc import Callable
@@ -31,7 +33,7 @@ from .window import GlanceWindow
 
 
 class Glance:
-    """Calls `close` when it should end, and `touched` whenever input reaches it."""
+    """The glance on all outputs. Calls `close` when it should end, and `touched` on any touch."""
 
     def __init__(
         self,
@@ -44,7 +46,8 @@ class Glance:
         self._places, self._broker, self._close, self._touched = places, broker, close, touched
         self._scene = scene_of(state)
         self._windows: list[GlanceWindow] = []
-        self._waiting: list[Callable[[], None]] = []  # until it covers every output
+        # Callbacks to run once the glance covers every output.
+        self._waiting: list[Callable[[], None]] = []
         self._is_lit = bool(places.lit)
         self._in_view: Surface | None = None  # the surface that has the keyboard
         self._focus: KeyboardFocus | None = None
@@ -129,7 +132,10 @@ class Glance:
             self._focus = KeyboardFocus(surface, self, self._keyboard_lost)
 
     def _keyboard_lost(self) -> None:
-        """A lock takes the keyboard, but so does a window's focus. Only a frame tells which."""
+        """Wait for a frame, to learn whether a lock screen or another window took the keyboard.
+
+        Before Sway 1.8 a frame proves nothing, so there the glance closes at once.
+        """
         if self._places.connection.has_session_lock:
             self._await_frame()
         else:
@@ -161,7 +167,7 @@ class Glance:
         self._broker.request(response_call(intent, token), done, failed)
 
     def _leave(self) -> None:
-        """End the glance at the owner's gesture, which shows that somebody is here."""
+        """End the glance at the owner's gesture or key, and tell the broker that they are here."""
         if self._windows:
             self._broker.request(switches.ACTIVITY({"locked": False}))
             self._close()

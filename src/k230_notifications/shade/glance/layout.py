@@ -1,7 +1,8 @@
 """What the glance says, and where.
 
-It shows our own words, numbers and times, and the labels of the buttons of what rings. A sender's
-text is there only if the sender itself made it public, whatever the owner allows on banners.
+The glance shows the shade's own wording, counts and times, and the button labels of a ringing
+notification. It shows a sender's text only if the sender marked that text public, whatever the
+owner allows on banners.
 """
 
 from datetime import datetime
@@ -21,16 +22,17 @@ MARGIN = 36
 COLUMN_WIDTH = PANEL_WIDTH - 2 * MARGIN
 BODY_LINES = 3
 SLIDER_HEIGHT, SLIDER_GAP, KNOB = 104, 20, 88
-WANDER = 4  # the text moves by steps of this each minute, so that it wears no pixels of an AMOLED
+# The clock shifts by multiples of this many pixels each minute, to avoid burn-in on an AMOLED.
+WANDER = 4
 
 
 class Scene(NamedTuple):
-    """All that the glance shows but the time. No private text ever gets into one."""
+    """Everything that the glance shows, except the time. A scene never holds private text."""
 
-    unread: int | None = None  # None while the broker is away
+    unread: int | None = None  # the unread count; None while the broker is unreachable
     headline: str = ""
     body: str = ""
-    choices: tuple[tuple[str, Intent], ...] = ()  # a slider each
+    choices: tuple[tuple[str, Intent], ...] = ()  # the label and the intent of each slider
     is_call: bool = False
     next_reminder: datetime | None = None
     trouble: str = ""
@@ -73,7 +75,7 @@ class Slider(NamedTuple):
 
     @property
     def grip(self) -> Box:
-        """Where a slide must start."""
+        """The part of the track where a drag must start."""
         return self.track._replace(width=1.25 * SLIDER_HEIGHT)
 
     def draw_knob(self, canvas: Any, style: Style, offset: float) -> None:
@@ -85,7 +87,10 @@ class Slider(NamedTuple):
 
 
 def lay_out(style: Style, bounds: Box, scene: Scene, now: datetime) -> tuple[Sketch, list[Slider]]:
-    """The clock is above the alert on a tall screen, and beside it on a wide one."""
+    """Lay out the glance, and return its sketch and its sliders.
+
+    The clock is above the notification on a tall screen, and beside it on a wide one.
+    """
     sketch = Sketch(bounds.width, bounds.height)
     room = _hint(sketch, style, bounds)
     width = min(room.width, COLUMN_WIDTH)
@@ -132,7 +137,7 @@ class _Column:
 
 
 def _hint(sketch: Sketch, style: Style, bounds: Box) -> Box:
-    """Say how to leave, at the bottom. Returns the room that is left above."""
+    """Add "Swipe up to leave" at the bottom, and return the free area above it."""
     handle = Box(bounds.width // 2 - 60, bounds.bottom - 22, 120, 8)
     hint = _Column(style, bounds.width - 2 * MARGIN)
     hint.add("hint", _("Swipe up to leave"))
@@ -144,7 +149,10 @@ def _hint(sketch: Sketch, style: Style, bounds: Box) -> Box:
 
 
 def _clock(style: Style, area: Box, scene: Scene, now: datetime) -> Sketch:
-    """The time and the counts. With very large text, the clock shrinks and the date goes."""
+    """Lay out the time, the date, the unread count and the next reminder.
+
+    If they do not fit, as with very large text, the clock shrinks and the date is left out.
+    """
 
     def column(clock_node: str, *, with_date: bool) -> Sketch:
         lines = _Column(style, area.width)
@@ -172,7 +180,7 @@ def _count(unread: int | None) -> str:
 
 
 def _alert(style: Style, width: float, scene: Scene, height: float) -> Sketch:
-    """The words above the sliders, in as many lines as there is room for."""
+    """Lay out the notification's text and any error, in as many lines as fit above the sliders."""
     column, height = _Column(style, width), height - SLIDER_GAP
     if scene.headline:
         lines = 2 if column.lines_that_fit("summary", height) >= 2 else 1
@@ -186,7 +194,7 @@ def _alert(style: Style, width: float, scene: Scene, height: float) -> Sketch:
 
 
 def _tracks(style: Style, width: float, scene: Scene) -> Sketch:
-    """The sliders without their knobs, which move. Each has one target."""
+    """Lay out the sliders' tracks, each with one touch target. The knobs are drawn separately."""
     sketch = Sketch(width)
     for label, intent in scene.choices:
         room = width - SLIDER_HEIGHT - MARGIN

@@ -19,11 +19,11 @@ from ..model.intents import Intent, Target, Verb
 from ..render.sketch import Sketch
 from .layout import Scene, Slider, lay_out
 
-DESKTOP_MAGNIFICATION = 2.2  # on a large screen it is read from across the room
+DESKTOP_MAGNIFICATION = 2.2  # enlarges the glance on a monitor, to be read across a room
 
 
 class GlanceWindow(Touchable):
-    """Calls `drawn` after each frame that it commits, and `touched` at any input."""
+    """One output's glance. Calls `drawn` after it draws a new layout, and `touched` on input."""
 
     def __init__(
         self,
@@ -38,7 +38,7 @@ class GlanceWindow(Touchable):
         self.has_drawn = False
         self._style, self._scene = style, scene
         self._perform, self._drawn, self._touched = perform, drawn, touched
-        self._sketch: Sketch | None = None  # None while it is out of date
+        self._sketch: Sketch | None = None  # None while the layout is out of date
         self._sliders: list[Slider] = []
         self._gripped: Slider | None = None
 
@@ -104,11 +104,12 @@ class GlanceWindow(Touchable):
             return
         bounds = self.surface.bounds
         self._sketch, self._sliders = lay_out(self._style, bounds, self._scene, datetime.now())
-        if self._gripped not in self._sliders:  # another alert took its place under the finger
+        if self._gripped not in self._sliders:  # the slider under the finger was replaced
             self._gripped = None
         self.surface.promise_opaque(bounds)
         self._description.changed()
-        # No frame is due while the output is off, so the clock then wakes nothing.
+        # Update the clock at the next minute. While the output is off no layout runs, so this timer
+        # is not restarted and causes no more wakeups.
         self._minute.start(60 - time.time() % 60)
         self.has_drawn = True
         defer(self._drawn)
@@ -117,7 +118,7 @@ class GlanceWindow(Touchable):
         return self._sketch.targets if self._sketch else [], None
 
     def _draw(self, canvas: Any) -> None:
-        # It must hide the app even if the owner's stylesheet makes its background clear.
+        # The glance must hide the app even if the owner's stylesheet makes it transparent.
         canvas.set_source_rgb(*self._style.background[:3])
         canvas.paint()
         if self._sketch:

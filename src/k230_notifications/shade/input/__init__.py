@@ -1,1 +1,1 @@
-"""Touches to gestures, and gestures and keys to intents."""
+"""Turns touches into gestures, and decides what each swipe does."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Key(NamedTuple):
-    name: str  # the keysym's
+    name: str  # the keysym's name, such as "Escape"
     text: str = ""
     control: bool = False
     shift: bool = False

@@ -1,4 +1,4 @@
-"""Contacts, from fingers or the pointer, as taps, long presses and drags."""
+"""Recognizes taps, long presses and drags in contacts (touches and pointer button presses)."""
 
 from collections.abc import Callable, Hashable
 from typing import Protocol
@@ -7,7 +7,7 @@ from .gesture import HOLD_SECONDS, Gesture
 
 
 class Countdown(Protocol):
-    """A timer, as display/loop.py has. It is passed in, so that tests need no clock."""
+    """The interface of `Timer` in display/loop.py. It is passed in, so that tests need no clock."""
 
     def start(self, seconds: float) -> None: ...
 
@@ -15,10 +15,10 @@ class Countdown(Protocol):
 
 
 class Touchable:
-    """What hears a recognizer. Subclasses override the methods that they need.
+    """Receives the gestures from a `Recognizer`. Subclasses override the methods that they need.
 
     After `landed` come any `dragged` or `held`, then `lifted`, then `tapped` or `swiped` if the
-    contact ended as one, and last `finished`.
+    contact ended as a tap or a swipe, and last `finished`.
     """
 
     def landed(self, gesture: Gesture) -> None: ...
@@ -28,7 +28,7 @@ class Touchable:
     def tapped(self, gesture: Gesture) -> None: ...
 
     def held(self, gesture: Gesture) -> bool:
-        """A long press or a right click. Return False to let a long press end as a slow tap."""
+        """Handle a long press or a right click. Return False to let a long press end as a tap."""
         return False
 
     def swiped(self, gesture: Gesture) -> None:
@@ -44,14 +44,18 @@ class Touchable:
 
 
 class Recognizer:
-    """Follows the first finger down, and ignores others until it lifts."""
+    """Follows the first finger down, and ignores others until it lifts.
+
+    `owner` is the object that receives the gestures, usually a window.
+    """
 
     def __init__(self, owner: Touchable, timer: Callable[[Callable[[], None]], Countdown]) -> None:
         self._owner = owner
         self._gesture: Gesture | None = None
         self._contact: Hashable = None
         self._others: set[Hashable] = set()  # fingers that are down, and ignored
-        self._spent = False  # a long press was its outcome
+        # The gesture was handled as a long press, so it will not end as a tap or a swipe.
+        self._spent = False
         self._hold = timer(self.long_press)
 
     def down(self, contact: Hashable, x: float, y: float, seconds: float) -> None:
@@ -59,7 +63,7 @@ class Recognizer:
             self._others.add(contact)
             self._gesture.crowded = True
             return
-        self.up(contact, None)  # in case the compositor never told us that it lifted
+        self.up(contact, None)  # cancel this contact's last gesture, if its release never came
         self._gesture, self._contact, self._spent = Gesture(x, y, seconds), contact, False
         self._gesture.crowded = bool(self._others)
         self._hold.start(HOLD_SECONDS)
@@ -91,7 +95,7 @@ class Recognizer:
             self._spent = self._owner.held(self._gesture)
 
     def right_click(self) -> None:
-        """Call after `down`. It is a long press at once, and never ends as a tap or a swipe."""
+        """Treat the contact as a long press at once, never a tap or a swipe. Call after `down`."""
         if self._gesture:
             self._gesture.secondary = True
             self.long_press()
@@ -104,6 +108,6 @@ class Recognizer:
         self._owner.wheeled(distance)
 
     def stop(self) -> None:
-        """Forget the contact, with no outcome."""
+        """Drop the current gesture without reporting its end."""
         self._hold.stop()
         self._gesture = None

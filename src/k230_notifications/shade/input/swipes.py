@@ -10,11 +10,13 @@ Drag = Literal["swipe", "scroll", "close"]
 OPEN_DISTANCE = 120
 CLOSE_DISTANCE = 120
 DISMISS_DISTANCE = 180
-HIDE_DISTANCE = 120  # sideways. Upward it is a quarter of this, since the screen ends there
+# How far a sideways swipe must go to hide a banner. An upward swipe needs a quarter of this, since
+# the screen ends just above the banner.
+HIDE_DISTANCE = 120
 RESISTANCE = 56  # the furthest that a card which cannot be dismissed follows a swipe
 LEAVE_GLANCE_DISTANCE = 200
 SLIDE_STRAY = 80  # how far above or below its line a finger may wander on a slider
-SLIDE_SHARE = 0.9  # of a slider's travel
+SLIDE_SHARE = 0.9  # the fraction of a slider's travel that completes a slide
 
 
 def pulls_shade(gesture: Gesture) -> bool:
@@ -34,8 +36,9 @@ def hides_banner(gesture: Gesture) -> bool:
 def drag_in_shade(gesture: Gesture, *, in_feed: bool, at_end: bool) -> Drag:
     """What a drag in the open shade does.
 
-    The caller decides this once for each drag. So scrolling stops at the end of the list, and it
-    takes another swipe to close the shade.
+    `in_feed` says that the drag began in the scrolling list, and `at_end` that the list is scrolled
+    to its end. The caller asks once for each drag. So scrolling stops at the end of the list, and
+    it takes another swipe to close the shade.
     """
     if gesture.axis == "x":
         return "swipe"
@@ -55,13 +58,13 @@ def card_offset(gesture: Gesture, *, dismissible: bool) -> float:
 
 
 def leaves_glance(gesture: Gesture) -> bool:
-    """One finger, going a long way and fairly straight up. A flick is not enough."""
+    """Whether a swipe ends the glance: one finger, far and fairly straight up, at any speed."""
     is_straight = abs(gesture.dx) <= -gesture.dy / 2
     return not gesture.crowded and is_straight and -gesture.dy >= LEAVE_GLANCE_DISTANCE
 
 
 def slider_offset(gesture: Gesture, travel: float) -> float:
-    """How far a finger has moved a slider's knob. A second finger, or straying, drops the knob."""
+    """How far a slider's knob has moved: 0 after a second finger, or straying up or down."""
     if gesture.crowded or gesture.furthest_dy > SLIDE_STRAY:
         return 0
     return max(0, min(travel, gesture.dx))
