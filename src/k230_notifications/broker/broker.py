@@ -207,7 +207,7 @@ class Broker:
             self.model.advance(now)  # so that the presence clock stops or starts at this moment
 
     def _evict(self) -> None:
-        os.sched_yield()  # the sender's reply comes first
+        os.sched_yield()  # let the sender read its reply before the eviction runs
         with self:
             if not self.model.history.urgent:
                 self.store.postpone()

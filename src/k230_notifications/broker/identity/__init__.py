@@ -28,7 +28,8 @@ that file and that program. An app cannot claim a pin's name. `apps.py` and `des
 handle the two D-Bus rows.
 
 Only ROOT and PINNED senders are "verified". They may send critical events, pass Do Not Disturb, and
-ask for a banner that shows their text, which is hidden by default (`model/policy.py`).
+ask for a banner that shows their text, which is hidden by default. A rule or a switch
+can also let another sender pass Do Not Disturb or show its text (`model/policy.py`).
 
 `Sender.owner` is not a person. It is a string stored with each event, and a sender may update or
 withdraw the events whose string equals its own. For a pinned program, the string is the pin's id.

@@ -68,7 +68,7 @@ class Operations:
         shape: type[Asked],
         handler: Callable[[Asked, Peer], Answer | bytes | Coroutine[None, None, Answer] | None],
     ) -> None:
-        """Register a handler. It is a coroutine only if it waits for another program."""
+        """Register a handler. Use a coroutine only for one that must wait for another program."""
         self._table[operation] = shape, handler
 
     def answer(self, line: bytes, peer: Peer) -> Reply | Coroutine[None, None, Reply]:

@@ -134,7 +134,7 @@ async def _write(connection: socket.socket, line: bytes, deadline: float) -> Non
 
 
 async def _discard_input(connection: socket.socket, deadline: float) -> None:
-    """Read the rest of a refused request. Closing with it unread would lose our reply."""
+    """Read and discard the rest of a refused request. Closing with unread input loses our reply."""
     connection.shutdown(socket.SHUT_WR)
     async with asyncio.timeout_at(deadline):
         for _ in range(_DISCARDED_READS):

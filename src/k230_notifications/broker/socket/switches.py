@@ -74,7 +74,7 @@ class Switchboard:
         return self._mutes_view(source_id)
 
     def _unmute(self, request: m.Unmute, peer: Peer) -> m.MutesSet:
-        """Remove a source's mute switch. If it has none, override any rule that mutes it whole."""
+        """Remove a source's mute switch or, if it has none, override a rule that mutes it."""
         source_id = request["source_id"]
         muted, unmuted = self._controls.mutes(self._broker.now().wall), self._controls.unmuted
         if not muted.pop(source_id, None):

@@ -1,4 +1,4 @@
-"""The shade's control socket, as the broker uses it: for the glance, and for key bindings."""
+"""Sending commands to the shade: to cover a woken screen with its glance, or for a key binding."""
 
 import asyncio
 import contextlib
