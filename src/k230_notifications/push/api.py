@@ -10,7 +10,8 @@ from typing import Final, Literal, NotRequired, TypedDict
 SCHEMA = 1
 REGISTRATION_FENCE = 1
 TRANSPORT = "webpush"
-# The other transport: hints come over the STREAM route. It is also such a device's `endpoint`.
+# The transport with no push service: hints come over the STREAM route. A device that uses this
+# transport also gives "direct" as its `endpoint`.
 DIRECT = "direct"
 
 BASE = "/api/plugins/mobile-push"
@@ -29,17 +30,17 @@ OUTCOME = f"{EVENTS}/{{event_id}}/answer"  # for the publisher of a question
 # What a relay may list under `features`.
 TAKES_ANSWERS = "answers"  # the ANSWERS route
 TAKES_DISMISSALS = "dismissals"  # the DISMISSALS route
-RESUMES = "resume"  # a PUT may carry `after`: the feed of an id that is new starts there
+RESUMES = "resume"  # a new installation's PUT may give `after`, the cursor where its feed starts
 FEATURES = (TAKES_ANSWERS, TAKES_DISMISSALS, RESUMES)
 
 # A registration's status. A 409 can also say SUPERSEDED.
 PENDING, ACTIVE, REVOKED, SUPERSEDED = "pending", "active", "revoked", "superseded"
-# Its scope: the sessions that it lists, or whichever its user may read at the time.
+# A registration's scope: the sessions that it lists, or all that its user may read at the time.
 EXPLICIT, AUTHORIZED = "explicit", "authorized"
 
-DEFAULT_SESSION = "default"  # of an event whose publisher named none
+DEFAULT_SESSION = "default"  # the session of an event whose publisher named none
 
-# How the relay's sends to a device's endpoint fare. None of these revokes a device.
+# The status of the relay's sends to a device's endpoint. No status revokes the device.
 WORKING: Final = "working"
 FAILING: Final = "failing"  # the last send failed, and is being retried
 DEAD: Final = "dead"  # refused DEAD_REFUSALS times in a row: register a new endpoint
@@ -49,27 +50,28 @@ EndpointStatus = Literal["working", "failing", "dead"]
 # An event's priority, on ntfy's scale. The device's owner decides what each may do.
 LOWEST_PRIORITY, USUAL_PRIORITY, HIGHEST_PRIORITY = 1, 3, 5
 
-# Use `fullmatch`.
-IDENTIFIER = re.compile(r"[A-Za-z0-9_.:@-]{1,200}")  # installations, sessions, events, profiles
-NONCE = re.compile(r"[A-Za-z0-9_-]{16,128}")  # challenges too
+# The valid forms of ids and nonces. Test a value with `fullmatch`.
+# The id of an installation, a session, an event or a profile.
+IDENTIFIER = re.compile(r"[A-Za-z0-9_.:@-]{1,200}")
+NONCE = re.compile(r"[A-Za-z0-9_-]{16,128}")  # a registration's nonce, or a challenge
 
 REQUEST_BYTES = 32 * 1024
 SESSION_IDS = 128
-LARGEST_NUMBER = 2**53 - 1  # the last that every JSON parser reads exactly
+LARGEST_NUMBER = 2**53 - 1  # the largest integer that every JSON parser reads exactly
 CHALLENGE_SECONDS = 300
-KEEPALIVE_SECONDS = 45  # on a stream; nginx closes one that is silent for 60
+KEEPALIVE_SECONDS = 45  # the longest silence on a stream; nginx closes a stream after 60 s
 
 TITLE_BYTES = 256
 BODY_BYTES = 2048
 CHOICES = 6
-CHOICE_BYTES = 40  # a button's label; also a link's, and a placeholder
+CHOICE_BYTES = 40  # the longest label of a button or a link, and the longest placeholder
 LINKS = 3
 PICTURE_BYTES = 4 * 1024 * 1024
 ANSWER_BYTES = 2048
-DISMISSED_EVENTS = 100  # in one request
+DISMISSED_EVENTS = 100  # the most event ids in one request to DISMISSALS
 PAGE_EVENTS = 100
 LARGEST_PAGE_EVENTS = 200
-PAGE_BYTES = 2 * 1024 * 1024  # a page ends early rather than pass this
+PAGE_BYTES = 2 * 1024 * 1024  # a page of the feed ends early rather than exceed this size
 
 
 class Link(TypedDict):
@@ -78,7 +80,7 @@ class Link(TypedDict):
 
 
 class Picture(TypedDict):
-    """Describes what the PICTURE route gives, for as long as the event is open."""
+    """The type and size of an event's picture, which PICTURE serves while the event is open."""
 
     type: str  # image/png, image/jpeg, image/gif or image/webp
     size: int
@@ -96,23 +98,25 @@ class FeedEvent(TypedDict):
     turn_id: NotRequired[str]
     request_id: NotRequired[str]
     priority: NotRequired[int]  # absent when the publisher gave none
-    private: NotRequired[bool]  # its text is never for a banner
-    link: NotRequired[str]  # with no address of its own, this repeats the first of `links`
+    private: NotRequired[bool]  # the event's text must never appear on a banner
+    link: NotRequired[str]  # the event's main URL, or else the first of `links`
     links: NotRequired[list[Link]]
     picture: NotRequired[Picture]
-    # The event updates the card that was first shown for the event with this id. A device that has
-    # that card changes it in place, and alerts only if the priority rose.
+    # In an update, the id of the event that first showed the card. A device that has that card
+    # changes it in place, and alerts only if the priority rose.
     card_id: NotRequired[str]
     # An `input` with `choices`, `text` or both is a question.
     choices: NotRequired[list[str]]
     text: NotRequired[bool]
     placeholder: NotRequired[str]
-    # The ids of earlier events whose cards go: resolved, replaced, answered or dismissed.
-    # It lists their `card_id` too.
+    # The ids of earlier events whose cards the device must remove, because they were resolved,
+    # replaced, answered or dismissed. The list also has each such event's `card_id`.
     withdraws: NotRequired[list[str]]
-    # An update follows this withdrawal, so a device that knows `card_id` skips it.
+    # True if an update follows this withdrawal. A device that supports `card_id` then skips the
+    # withdrawal, and changes the card in place.
     updated: NotRequired[bool]
-    # This withdrawal ends an alert, and has the alert's text for an owner who never saw it.
+    # True if this withdrawal ends a monitoring alert. The withdrawal then carries the alert's text,
+    # in case the device's owner never saw the alert.
     resolved: NotRequired[bool]
 
 
@@ -127,8 +131,10 @@ class Page(TypedDict):
     events: list[FeedEvent]
     next_cursor: int
     has_more: bool
-    missed: NotRequired[int]  # events up to `next_cursor` that expired before this read
-    gap: NotRequired[bool]  # others may be lost too: forgotten long ago, or in a restore
+    missed: NotRequired[int]  # how many events from `after` to `next_cursor` have expired
+    # Whether uncounted events may be lost too: deleted after they expired, or lost when the relay's
+    # database was restored or rebuilt.
+    gap: NotRequired[bool]
     # Only in a device's page.
     installation_id: NotRequired[str]
     generation: NotRequired[int]
@@ -137,10 +143,10 @@ class Page(TypedDict):
 
 
 class Answer(TypedDict):
-    """Posted to ANSWERS, with one of `choice` and `text`. Sending it again is safe."""
+    """The body of a POST to ANSWERS, with either `choice` or `text`. A retry is safe."""
 
     event_id: str
-    choice: NotRequired[str]  # as the event lists it
+    choice: NotRequired[str]  # one of the event's `choices`, spelled exactly as there
     text: NotRequired[str]
 
 
@@ -150,7 +156,7 @@ class AnswerReceipt(TypedDict):
 
 
 class Dismissals(TypedDict):
-    """Posted to DISMISSALS. Unknown ids are ignored, and sending it again is safe."""
+    """The body of a POST to DISMISSALS. Unknown ids are ignored, and a retry is safe."""
 
     event_ids: list[str]
 

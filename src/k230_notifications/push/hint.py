@@ -13,7 +13,8 @@ INPUT = "input"
 INPUT_RESOLVED = "input_resolved"
 CHALLENGE = "challenge"
 
-# The kinds of the reference API. `message` is our addition, which a client must ask for.
+# The event kinds of the mobile-push API that the relay implements. `message` is this project's
+# addition, which a client gets only if it asks for that kind.
 FROZEN_KINDS = (TURN_DONE, TURN_ERROR, INPUT, INPUT_RESOLVED)
 EVENT_KINDS = (*FROZEN_KINDS, MESSAGE)
 
@@ -33,7 +34,7 @@ class Hint:
 
     @classmethod
     def decode(cls, plaintext: bytes) -> Self:
-        """Parse a decrypted hint. Raises ValueError, which quotes nothing, for anything else."""
+        """Parse a decrypted hint. Bad input raises a ValueError that never quotes the input."""
         try:
             fields = json.loads(plaintext)
             schema = fields.pop("schema")

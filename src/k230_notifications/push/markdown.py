@@ -6,14 +6,18 @@ from markdown_it.tree import SyntaxTreeNode
 from ..wire.text import cut, one_line
 from . import api, urls
 
-PARSED_CHARACTERS = 4 * api.BODY_BYTES  # a card shows less than this, and parsing is slow
+# How much of a text is parsed. Parsing is slow, and a card shows less than this.
+PARSED_CHARACTERS = 4 * api.BODY_BYTES
 
 # HTML is off, so that a tag stays as the text that the sender wrote.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 
 
 def plain(text: str, most_links: int = api.LINKS) -> tuple[str, list[api.Link]]:
-    """The text without its markup, and its first links. Later addresses stay in the text."""
+    """Return the text without markup, and its first `most_links` links.
+
+    The URLs of any further links stay in the text.
+    """
     writer = _Writer(most_links)
     try:
         tree = SyntaxTreeNode(_PARSER.parse(text[:PARSED_CHARACTERS]))

@@ -4,7 +4,8 @@ import unicodedata
 
 from ..base.language import _
 
-# ntfy's tags are GitHub's names for emoji. Most are Unicode's own names; these common ones are not.
+# Emoji by tag. ntfy's tags are GitHub's names for emoji, and most match a Unicode character name.
+# This table has the common tags that cannot be found that way.
 _EMOJI = {
     "+1": "👍",
     "-1": "👎",

@@ -1,4 +1,4 @@
-"""The one check of a URL, for the agent and the relay.
+"""URL validation, shared by the agent and the relay.
 
 A ValueError gives the reason, worded to follow the name of the setting. It never quotes the URL,
 which may hold a secret.
@@ -11,12 +11,13 @@ from urllib.parse import SplitResult, quote, urlsplit
 
 URL_CHARACTERS = 2048
 
-_KEPT_IN_LINKS = "".join(set(string.punctuation) - set('"<>\\'))  # those would end an address
+# The punctuation that is not percent-encoded in a link. The four exceptions would end a URL.
+_KEPT_IN_LINKS = "".join(set(string.punctuation) - set('"<>\\'))
 _LINK = re.compile(r"(?i:https?)://[!-~]{1,1000}")
 
 
 def split(url: str) -> SplitResult:
-    """The parts of an HTTP or HTTPS URL that every parser would read the same way."""
+    """Split an HTTP or HTTPS URL. Raises ValueError if parsers could read it differently."""
     try:
         parts = urlsplit(url)
         is_usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -32,7 +33,7 @@ def split(url: str) -> SplitResult:
 
 
 def base_url(text: str) -> str:
-    """A URL as a person typed it, made ready for a path to be added."""
+    """Validate a typed URL, and strip its final slashes so that a path can be appended."""
     url = text.strip().rstrip("/")
     split(url)
     if "?" in url:
@@ -41,7 +42,7 @@ def base_url(text: str) -> str:
 
 
 def link(address: str | None) -> str | None:
-    """A sender's address, percent-encoded. None unless a card may offer to open it."""
+    """Percent-encode a URL for a card's link. Returns None if it is not HTTP(S), or too long."""
     encoded = quote((address or "").strip(), safe=_KEPT_IN_LINKS, errors="replace")
     return encoded if _LINK.fullmatch(encoded) else None
 

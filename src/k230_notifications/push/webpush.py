@@ -12,7 +12,7 @@ PRIVATE_KEY_BYTES = 32
 PUBLIC_KEY_BYTES = 65
 AUTH_BYTES = 16
 
-MESSAGE_BYTES = 4096  # ntfy accepts more, and silently cuts it to this
+MESSAGE_BYTES = 4096  # the largest encrypted message; ntfy silently cuts a longer one to this size
 OVERHEAD_BYTES = 103  # header 86, delimiter 1, tag 16
 PLAINTEXT_BYTES = MESSAGE_BYTES - OVERHEAD_BYTES
 
@@ -22,7 +22,7 @@ def to_base64url(raw: bytes) -> str:
 
 
 def from_base64url(text: str) -> bytes:
-    # The library would skip stray characters.
+    # Validate first, since `base64` silently skips characters outside its alphabet.
     if not re.fullmatch(r"[A-Za-z0-9_-]*={0,2}", text):
         raise ValueError("not base64url")
     return base64.urlsafe_b64decode(text + "==")
@@ -38,7 +38,7 @@ def new_auth_secret() -> bytes:
 
 
 def public_key(private_key: bytes) -> bytes:
-    """The uncompressed point, which a subscription calls `p256dh`."""
+    """Return the public key as an uncompressed point, which a subscription calls `p256dh`."""
     point = load_private_key(private_key).public_key()
     return point.public_bytes(Encoding.X962, PublicFormat.UncompressedPoint)
 
@@ -72,7 +72,7 @@ def encrypt(
 
 
 def decrypt(message: bytes, private_key: bytes, auth: bytes) -> bytes:
-    # http_ece takes a bare header for an authentic empty message, whatever the key.
+    # Check the size first: http_ece accepts a header alone as an empty message, with any key.
     if not OVERHEAD_BYTES <= len(message) <= MESSAGE_BYTES:
         raise ValueError("not the size of a push message")
     try:

@@ -1,6 +1,7 @@
-"""The server's end of push, described in docs/relay.md.
+"""The relay: the server that holds events for devices, described in docs/relay.md.
 
-`http` and `commands` are the two ways in. They read what they are given with `formats`, and apply
-`rules` to it, each in one transaction of `store`, which holds all the SQL. `delivery` then takes
-each device's hint to its stream or its push service. `rules/reading.py` explains the cursor.
+Requests come from `http` or from the operator's `commands`. Both parse their input with `formats`,
+and apply `rules` to it in one transaction of `store`, which holds all the SQL. `delivery` then
+sends each device a hint, an encrypted message that says only that there are new events, over the
+device's stream or through its push service. `rules/reading.py` explains how devices read events.
 """

@@ -1,4 +1,4 @@
-"""The types of the command line's values."""
+"""The argparse types that parse and validate the command line's values."""
 
 import math
 import re

@@ -22,7 +22,7 @@ AFTER_A_RESTORE = (
 async def opened(
     place: Folder | Database, *, create: bool = False, alone: bool = False
 ) -> AsyncIterator[Store]:
-    """Open the store. If it is a backup or a dump that was put in place by hand, pause it."""
+    """Open the store. Pause delivery if the database is a backup or dump restored by hand."""
     async with place.opened(create=create, alone=alone) as store:
         if await store.engine.is_copy():
             async with store.writing() as tx:
@@ -43,7 +43,7 @@ async def back_up(store: Store, path: Path) -> None:
 
 
 async def restore(place: Folder | Database, path: Path) -> None:
-    """Replace the store with a backup, and pause it. Devices that it had revoked stay revoked."""
+    """Replace the store with a backup, and pause delivery. Revoked devices stay revoked."""
     version = _format_of_backup(path)
     async with (
         opened(place, create=True, alone=True) as store,

@@ -25,7 +25,8 @@ from .rules import answers, publishing, registrations, users
 from .store import Store, Transaction, notices
 from .store.places import Database, Folder
 
-POLL_SECONDS = 0.2  # of `ask`, since a folder's notices reach only its server
+# How often `ask` polls for its answer. With SQLite, only the server is notified of changes.
+POLL_SECONDS = 0.2
 
 _NO_GRANT = Grant(frozenset(), reads=False, publishes=False)
 
@@ -74,7 +75,7 @@ async def ask(options: Namespace) -> None:
 
 
 async def _ask(store: Store, caller: Caller, draft: Draft) -> api.Outcome:
-    """Put a question that lasts for as long as this command waits for its answer."""
+    """Publish a question and wait for its outcome. SIGINT or SIGTERM withdraws the question."""
     interrupted = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, interrupted.set)
@@ -283,7 +284,7 @@ async def _operator(tx: Transaction, options: Namespace) -> Caller:
 
 
 async def _set_grant(tx: Transaction, options: Namespace) -> None:
-    """Give the user what the options say. With none of them, that is a private inbox."""
+    """Set the user's grant from the options. The default is a private inbox."""
     sessions = frozenset(options.session) if options.session else None
     only, owner = options.only, None
     if options.owner and options.private:

@@ -1,4 +1,4 @@
-"""Every way in which the relay says no."""
+"""The errors with which the relay refuses a request, and their HTTP statuses."""
 
 from ...base.program import Failure
 
@@ -23,7 +23,7 @@ HTTP_STATUS = {
 
 
 class Refusal(Failure):
-    """A request that is turned down. Its message is logged, so it holds no secret or event text."""
+    """A refused request. The message is logged, so it must hold no secret or event text."""
 
     def __init__(self, code: str, detail: str, *, retry_after: int | None = None) -> None:
         super().__init__(detail)

@@ -2,40 +2,44 @@
 
 DAY_SECONDS = 86400
 
-EVENT_SECONDS = 3 * DAY_SECONDS  # a device can lie switched off for a weekend
+EVENT_SECONDS = 3 * DAY_SECONDS  # an event's default lifetime; a device may be off for a weekend
 LONGEST_EVENT_SECONDS = 28 * DAY_SECONDS  # the longest TTL that push services commonly take
-RETRY_SECONDS = 30 * 60  # a repeat within this time is a retry; an hourly job's is a new event
-OVERTAKING_SECONDS = 60  # a resolution this much ahead of its request still cancels it
+# An event repeated within this time counts as a retry. An hourly job still makes new events.
+RETRY_SECONDS = 30 * 60
+# A resolution that arrives up to this long before its `input` event still cancels that event.
+OVERTAKING_SECONDS = 60
 ANSWER_SECONDS = 3600  # the least time that a publisher has to collect an answer
 
-SESSION_EVENTS = 10_000  # unexpired, from one user in one session
-FULL_SESSIONS = 5  # a user may have this many sessions' worth; then their events expire early
-PICTURE_MEGABYTES = 256  # of one user; past it, their oldest pictures go
-RELATED_EVENTS = 100  # how far back a request or a turn is searched
+SESSION_EVENTS = 10_000  # the most unexpired events from one user in one session
+# Once a user has this many times the session limit in all, their events are expired early.
+FULL_SESSIONS = 5
+PICTURE_MEGABYTES = 256  # the space for one user's pictures; beyond it the oldest are deleted
+RELATED_EVENTS = 100  # how many earlier events with the same request or turn id are examined
 
-# An expired event loses its text, but its row stays this long, to tell a device what it missed.
+# How long an expired event's row is kept, without text, so that a feed can count it as `missed`.
 EXPIRED_SECONDS = 28 * DAY_SECONDS
-EXPIRED_EVENTS = 100_000  # of one publisher
+EXPIRED_EVENTS = 100_000  # the most such rows that are kept for one publisher
 
-DEVICES_PER_USER = 256  # pending or active
-INSTALLATIONS_PER_USER = 65_536  # revoked ones too, which are kept for good
+DEVICES_PER_USER = 256  # counts pending and active devices
+INSTALLATIONS_PER_USER = 65_536  # also counts revoked installations, which are kept for ever
 SEEN_SECONDS = 60  # "last seen" is saved only this often, so that most reads write nothing
 
-REQUESTS_PER_SECOND = 100  # for each user's publishing, and again for their devices
-BURST_SECONDS = 20  # how much of that rate can be saved up
-REQUEST_SECONDS = 30  # to send a body
-PUBLISHED_BYTES = 6 * 1024 * 1024  # room for the largest picture in base64
+REQUESTS_PER_SECOND = 100  # one user's rate for publishing; their devices share a second such rate
+BURST_SECONDS = 20  # a burst may use this many seconds' worth of requests at once
+REQUEST_SECONDS = 30  # the time that a client has to send a request's body
+PUBLISHED_BYTES = 6 * 1024 * 1024  # the largest body to publish; fits any picture in base64
 LONG_POLL_SECONDS = 300
-LONG_POLLS = 256  # of one user, at one server
+LONG_POLLS = 256  # the most long polls that one user may have open at one server
 
-BUSY_SECONDS = 5  # the wait for another process's transaction
-LOOK_SECONDS = 5  # between looks at the store, in case a notice was lost
+BUSY_SECONDS = 5  # the longest wait for another process's transaction
+LOOK_SECONDS = 5  # the interval for polling the store, in case a change was not announced
 SWEEP_SECONDS = 5
-SWEPT_EVENTS = 500  # in one transaction, so that publishers wait little
+SWEPT_EVENTS = 500  # expired events erased in one transaction; few, so publishers wait little
 
-SEND_SECONDS = 5  # to look a name up, and again to connect
-CLAIM_SECONDS = 20  # longer than any send; then another server takes the hint over
-SENDS = 512  # requests to push services at once
-SENDS_PER_HOST = 256  # a host that hangs leaves half to the others
-SPARE_SENDS = 32  # of both limits, kept free for first tries
+SEND_SECONDS = 5  # the timeout for a push service's DNS lookup, and again for connecting
+# How long a server reserves a hint before another may take over. No send lasts this long.
+CLAIM_SECONDS = 20
+SENDS = 512  # the most concurrent requests to push services
+SENDS_PER_HOST = 256  # the most to one host, so that a hung host leaves half for the others
+SPARE_SENDS = 32  # the part of each of those two limits that retries may not use
 REPLY_HEADER_BYTES = 8 * 1024

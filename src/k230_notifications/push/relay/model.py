@@ -1,7 +1,8 @@
-"""What the relay keeps. Times are Unix seconds: whole ones, except where a rule is given `now`.
+"""The relay's data types. Times are whole Unix seconds, except that `now` can have a fraction.
 
-Every event is in one inbox and one session. Each profile has a shared inbox, and any of its users
-can have a private one. A session is a name that divides an inbox, like a topic in ntfy.
+Every event is in one inbox and one session. A profile is a separate set of grants, devices and
+events. Each profile has a shared inbox, and any of its users can have a private one. A session is a
+name that divides an inbox, like a topic in ntfy.
 """
 
 import hashlib
@@ -13,22 +14,22 @@ from . import limits
 from .origin import Origin
 
 DEFAULT_PROFILE = "default"
-# Publishers that are not users: the operator's commands, and the relay when it adds a withdrawal.
+# Publisher ids that belong to no user: the operator's commands, and the relay's own withdrawals.
 OPERATOR, RELAY = 0, api.LARGEST_NUMBER
 
-# An event's state. Expiry alone does not change it: EXPIRED marks an event that was resolved or
-# replaced after its time had run out.
+# An event's state. An event that merely expires stays OPEN. It becomes EXPIRED only if something,
+# such as a resolution or a replacement, ends it after its expiry time.
 OPEN, WITHDRAWN, EXPIRED = "open", "withdrawn", "expired"
 ANSWERED, DISMISSED = "answered", "dismissed"
 
-# Why a withdrawal was raised, where a device needs to know. The feed has a field of each name.
+# Reasons for a withdrawal that a device needs to know. Each is also a field of `api.FeedEvent`.
 UPDATED, RESOLVED = "updated", "resolved"
 
 # Web Push's names for the urgencies. The store keeps an index into this tuple.
 URGENCIES = ("low", "normal", "high")
 LOW, NORMAL, HIGH = range(3)
 
-# None stands for every session, now and in future.
+# A set of session ids. None stands for every session, including future ones.
 Sessions: TypeAlias = frozenset[str] | None
 
 
@@ -48,7 +49,8 @@ class Grant:
     sessions: Sessions
     reads: bool = True
     publishes: bool = True
-    inbox_owner: int | None = None  # the user whose private inbox it is for; None for the shared
+    # The user whose private inbox the grant applies to, or None for the shared inbox.
+    inbox_owner: int | None = None
 
     def inbox(self, profile: str) -> str:
         return f"{profile}*{self.inbox_owner}" if self.inbox_owner else profile
@@ -56,7 +58,7 @@ class Grant:
 
 @dataclass(frozen=True)
 class Caller:
-    """A user in a profile, as of one transaction."""
+    """The user who made a request, with their grant as the current transaction sees it."""
 
     user: int
     name: str
@@ -105,7 +107,7 @@ class Reader:
 
 @dataclass(frozen=True, repr=False)
 class Subscription:
-    """What a device asks for in a PUT."""
+    """What a device registers with a PUT: where its hints go, their keys, and its scope."""
 
     endpoint: str
     p256dh: bytes
@@ -122,7 +124,8 @@ class Subscription:
         try:
             return str(Origin.of(self.endpoint))
         except ValueError:
-            return ""  # damaged on disk; the send is refused, and the device registers another
+            # The stored URL is damaged. Sends to it are refused, so the device registers another.
+            return ""
 
 
 @dataclass(frozen=True, repr=False)
@@ -167,7 +170,7 @@ class Upload:
 
 @dataclass(frozen=True, repr=False)
 class Content:
-    """What a card shows. It is erased when its event ends."""
+    """The text, links and buttons of an event's card. They are erased when the event ends."""
 
     title: str = ""
     body: str = ""
@@ -196,11 +199,12 @@ class Draft:
     key: str | None = None
     ttl: int | None = None
     picture: Upload | None = None
-    # A report gives the present state of its `request_id`, and replaces the last report. An ntfy
-    # sequence and an alert are reports.
+    # Whether the draft is a report: the current state of its `request_id`, which replaces the
+    # previous report. Messages of an ntfy sequence and monitoring alerts are reports.
     is_report: bool = False
-    is_alert: bool = False  # an alert's `key` changes only when it starts to fire anew
-    ignored: tuple[str, ...] = ()  # the fields that the relay had no use for
+    # Whether the draft is a monitoring alert. An alert's `key` changes only when it fires anew.
+    is_alert: bool = False
+    ignored: tuple[str, ...] = ()  # the names of the publisher's fields that the relay did not use
 
 
 @dataclass(frozen=True, repr=False)
@@ -230,10 +234,11 @@ class RelayEvent:
     request_id: str | None = None
     key: str | None = None
     withdraws: tuple[str, ...] = ()
-    reason: str | None = None  # of a withdrawal: UPDATED or RESOLVED
-    card_id: str | None = None  # of an update: the id of the first event on its card
+    reason: str | None = None  # for a withdrawal, its cause: UPDATED or RESOLVED
+    card_id: str | None = None  # for an update, the id of the event that first showed the card
     picture: api.Picture | None = None
-    only_for: int | None = None  # a user, whose dismissal this passes to their other devices
+    # The only user who gets this withdrawal, which passes their dismissal to their other devices.
+    only_for: int | None = None
     state: str = OPEN
     answer: Answer | None = None
 
@@ -251,7 +256,7 @@ class RelayEvent:
 
 @dataclass(frozen=True)
 class OutboxEntry:
-    """A device's row in the outbox. It has a hint to be sent while `cursor` is past `hinted`."""
+    """A device's row in the outbox. A hint waits to be sent while `cursor` is above `hinted`."""
 
     device: str
     origin: str
@@ -260,10 +265,11 @@ class OutboxEntry:
     cursor: int
     event_id: str
     kind: str
-    expires_at: int  # the latest expiry among the events that the hint stands for
-    urgency: int  # the highest urgency among them
-    challenge: bytes | None = field(repr=False)  # encrypted, so the answer is never on disk
-    failures: int  # since the last send that was accepted
+    expires_at: int  # the latest expiry among the events that the hint announces
+    urgency: int  # the highest urgency among those events
+    # The registration challenge to send. It is encrypted, so its answer is never on disk.
+    challenge: bytes | None = field(repr=False)
+    failures: int  # failed sends since the last successful send
     refusals: int  # how many of those failures said that the endpoint is gone or wrong
 
     @property
@@ -275,21 +281,22 @@ class OutboxEntry:
 
 @dataclass(frozen=True)
 class Settings:
-    """What every server and command of one relay shares."""
+    """The settings and counters that all servers and commands of one relay share."""
 
     vapid_key: bytes = field(repr=False)
     paused: bool = False
-    restored: bool = False  # from a backup, and not yet resumed
+    restored: bool = False  # the database came from a backup, and `resume` has not run since
     event_seconds: int = limits.EVENT_SECONDS
     session_events: int = limits.SESSION_EVENTS
     picture_megabytes: int = limits.PICTURE_MEGABYTES
     last_cursor: int = 0
-    gap_cursor: int = 0  # events before it may have been lost, in a restore or a repair
+    # Events below this cursor may be lost: the database was restored, or rebuilt after damage.
+    gap_cursor: int = 0
     last_user: int = 0
 
 
 def next_cursor(last_cursor: int, now: float) -> int:
-    """The cursor for a new event. It follows the clock, so that a restore cannot turn it back."""
+    """Return a new event's cursor. It follows the clock, so cursors still rise after a restore."""
     return max(last_cursor + 1, int(now * 1_000_000))
 
 

@@ -1,4 +1,4 @@
-"""The scheme, host and port of a URL, in the one spelling by which the relay compares them."""
+"""A URL's scheme, host and port, normalised so that origins can be compared."""
 
 import re
 from ipaddress import IPv4Address, IPv6Address

@@ -1,4 +1,4 @@
-"""`serve`: the parts put together, and the two routes by which an operator watches them."""
+"""The `serve` command: it starts the server's parts, and serves /healthz and /metrics."""
 
 import asyncio
 import contextlib
@@ -81,7 +81,7 @@ async def serve(place: Folder | Database, options: ServerOptions) -> None:
 
 @dataclass(frozen=True)
 class MonitoringRoutes:
-    """For a load balancer and for Prometheus. They take no token."""
+    """The routes for a load balancer and for Prometheus. They need no token."""
 
     store: Store
     dispatcher: Dispatcher
@@ -91,7 +91,7 @@ class MonitoringRoutes:
         return [web.get("/healthz", self.health), web.get("/metrics", self.measurements)]
 
     async def health(self, request: web.Request) -> web.Response:
-        """Answer 200 if the relay works. A paused one is healthy, since it still takes events."""
+        """Answer 200 if the relay works. A paused relay is healthy, since it accepts events."""
         async with self.store.reading() as tx:
             settings = await tx.settings()
         if not self.dispatcher.is_running:
@@ -113,7 +113,7 @@ async def _keep_sweeping(store: Store) -> NoReturn:
 async def _open_store(
     stack: contextlib.AsyncExitStack, place: Folder | Database, options: ServerOptions
 ) -> Store:
-    """Open the store, waiting for a database that is away."""
+    """Open the store, retrying for as long as the database is unavailable."""
     backoff = Backoff(0.25, limits.BUSY_SECONDS)
     while True:
         try:
@@ -137,7 +137,7 @@ async def _open_store(
 
 
 def _allow_many_connections() -> None:
-    """Raise the limit on open files, usually 1,024: each direct device holds one."""
+    """Raise the limit on open files, usually 1,024, since each device's stream uses a socket."""
     _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
 

@@ -1,1 +1,1 @@
-"""What each request is allowed to do, and its effects. A rule runs in its caller's transaction."""
+"""What each request may do, and its effects. Each rule runs in a transaction that it is given."""

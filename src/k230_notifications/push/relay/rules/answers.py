@@ -1,4 +1,4 @@
-"""What comes back from a device: an answer, of which the first counts, or a dismissal."""
+"""Answers and dismissals from devices. Only the first answer to a question counts."""
 
 from typing import Any, Literal, cast
 
@@ -63,7 +63,7 @@ async def outcome(tx: Transaction, caller: Caller, event_id: str, now: float) ->
 
 
 async def _scope(tx: Transaction, caller: Caller, device: Device) -> Scope:
-    """What the device may see. One that is registering again may still answer what it was shown."""
+    """Return the device's scope. A device that is registering again may still answer questions."""
     grant = await reading_grant(tx, caller)
     return subscription_of(await live(tx, caller, device)).scope.within(grant)
 

@@ -1,9 +1,13 @@
-"""Raising an event: who may, whether it is a retry, and which cards it updates or takes back.
+"""Publishing an event: who may, whether it is a retry, and which cards it updates or removes.
 
-A stored event never changes its text. An update is a new event, whose `card_id` names the card that
-it belongs on, and the event that it replaces leaves the feed. Whenever a card must go, the relay
-raises a withdrawal: an `input_resolved` that lists the card. It is an event of its own because the
-event that caused it may expire or be replaced before a sleeping device reads it.
+A stored event's text is never edited. An update is a new event, whose `card_id` names the card to
+change, and the event that it replaces leaves the feed. To remove a card from devices, the relay
+publishes a withdrawal: an `input_resolved` event that lists the card. The withdrawal is a separate
+event because the event that caused it may expire or be replaced before a sleeping device reads the
+feed.
+
+Publishers link events by id. Events with one `request_id`, such as a question and its resolution,
+are a request. Events with one `turn_id` are a turn, and the turn's end cancels its `input` events.
 """
 
 import secrets
@@ -39,7 +43,7 @@ _ENDS_OF_TURN = (hint.TURN_DONE, hint.TURN_ERROR)
 
 class Published(NamedTuple):
     event: RelayEvent
-    is_duplicate: bool  # nothing was raised
+    is_duplicate: bool  # no new event was stored
 
 
 async def publish(tx: Transaction, caller: Caller, draft: Draft, now: float) -> Published:
@@ -52,7 +56,7 @@ async def publish(tx: Transaction, caller: Caller, draft: Draft, now: float) -> 
 async def publish_all(
     tx: Transaction, submitted: Sequence[tuple[Caller, Draft]], now: float
 ) -> list[Published | Refusal]:
-    """Publish drafts in order. A refused draft changes nothing, and the rest go on."""
+    """Publish drafts in order. A refused draft changes nothing, and does not stop the others."""
     batch = _Batch(tx, await tx.settings(), now)
     batch.held = await tx.expiry.unswept_of_each({caller.user for caller, _ in submitted})
     results: list[Published | Refusal] = []
@@ -82,10 +86,10 @@ async def take_back(
 
 
 class _Batch:
-    """The events that one transaction raises.
+    """The events that one transaction publishes.
 
-    Other writers wait while it runs, so it gathers its events and saves them all with the same few
-    statements. It saves early only when a draft depends on an event that is still unsaved.
+    Other writers wait for the transaction, so the batch gathers its events and saves them together
+    in a few statements. It saves early only when a draft depends on an event that is still unsaved.
     """
 
     def __init__(self, tx: Transaction, settings: Settings, now: float) -> None:
@@ -94,7 +98,8 @@ class _Batch:
         self._now = now
         self._last_cursor = settings.last_cursor
         self._unsaved: list[RelayEvent] = []
-        self.held: Counter[int] = Counter()  # each publisher's unswept events, the unsaved too
+        # The event counts that quotas use, by publisher. They include this batch's unsaved events.
+        self.held: Counter[int] = Counter()
 
     async def publish(self, caller: Caller, draft: Draft) -> Published:
         tx, now = self._tx, self._now
@@ -130,7 +135,7 @@ class _Batch:
     def take_back(
         self, events: list[RelayEvent], *, reason: str | None = None, only_for: int | None = None
     ) -> None:
-        """Raise one withdrawal for each request, since a client may go by `request_id` alone."""
+        """Add withdrawals for the events: one per request, as a client may match on that id."""
         groups: dict[tuple[str, str | None], list[RelayEvent]] = {}
         for event in events:
             groups.setdefault((event.session_id, event.request_id), []).append(event)
@@ -193,9 +198,10 @@ class _Batch:
     async def _with_request(
         self, event: RelayEvent, draft: Draft
     ) -> tuple[RelayEvent, list[RelayEvent]]:
-        """The event, and the earlier ones of its request.
+        """Return the event, and the earlier events of its request.
 
-        As in ntfy, a sequence can also be named by the id of one of its messages.
+        As in ntfy, a publisher may name a sequence by the id of one of its messages. The returned
+        event then has that sequence's `request_id`.
         """
         of_request = await self._sharing("request_id", event)
         is_known = any(each.kind != hint.INPUT_RESOLVED for each in of_request)
@@ -210,7 +216,7 @@ class _Batch:
     async def _repeated(
         self, event: RelayEvent, draft: Draft, ended: list[RelayEvent]
     ) -> RelayEvent | None:
-        """The earlier event that this one only repeats, if there is one."""
+        """Return the earlier event of which `event` is a duplicate, or None."""
         is_keyed = bool(event.key) and not draft.is_alert
         for earlier in await self._sharing("key", event) if is_keyed else ended:
             is_recent = self._now - earlier.created_at < limits.RETRY_SECONDS
@@ -219,7 +225,7 @@ class _Batch:
                 is_repeat = is_same and event.key == earlier.key
             else:
                 is_repeat = is_recent and (is_keyed or is_same)
-            # A report that is sent again still holds, so whoever dismissed it sees it again.
+            # A repeated report is still true, so it is published again if anyone dismissed it.
             reminds = draft.is_report and not is_keyed
             if is_repeat and not (reminds and await self._tx.events.dismissed_by(earlier)):
                 return earlier
@@ -235,7 +241,8 @@ class _Batch:
             return self._add(event)
         card_id = alert.card_id or alert.event_id
         event = self._add(replace(event, reason=RESOLVED, content=alert.content, card_id=card_id))
-        for user in await self._tx.events.dismissed_by(alert):  # they need no "Resolved" entry
+        # A user who dismissed the alert is not shown its resolution.
+        for user in await self._tx.events.dismissed_by(alert):
             await self._tx.events.dismiss(event, user)
         return event
 
@@ -253,9 +260,9 @@ def _ends(event: RelayEvent, draft: Draft, earlier: RelayEvent) -> bool:
 
 
 def _updates(event: RelayEvent, draft: Draft, ended: RelayEvent) -> bool:
-    """Whether the event takes over the card of one that it ends.
+    """Whether `event` updates the card of `ended` in place, rather than getting a new card.
 
-    A question never does: buttons must not change their meaning under the owner's finger.
+    A question never updates or is updated: buttons must not change meaning as someone taps them.
     """
     if event.content.is_question or ended.content.is_question or event.kind != ended.kind:
         return False
@@ -271,10 +278,10 @@ def _says_the_same(event: RelayEvent, earlier: RelayEvent) -> bool:
 def _was_overtaken(
     draft: Draft, of_request: list[RelayEvent], of_turn: list[RelayEvent], now: float
 ) -> bool:
-    """Whether this input's end arrived just before the input itself, so that it must not show.
+    """Whether the draft is an `input` that must not show, because its end arrived just before it.
 
-    A resolution counts only if the request has had no other event. Otherwise the input is a new
-    occurrence of something that was resolved before.
+    That end is either the end of its turn or a resolution. A resolution counts only if the request
+    has had no other event. Otherwise the input is a new occurrence of something resolved before.
     """
     if draft.kind != hint.INPUT or draft.is_report:
         return False
@@ -285,7 +292,7 @@ def _was_overtaken(
 
 
 def _withdrawing(event: RelayEvent, ended: list[RelayEvent]) -> RelayEvent:
-    """Make the event withdraw these, and last for as long as a device could show their cards."""
+    """Return `event` as a withdrawal of `ended` that lasts as long as their cards could show."""
     return replace(
         event,
         withdraws=tuple(id for each in ended for id in (each.event_id, each.card_id) if id),
@@ -294,7 +301,10 @@ def _withdrawing(event: RelayEvent, ended: list[RelayEvent]) -> RelayEvent:
 
 
 def _session(caller: Caller, named: str | None) -> str:
-    """The session to publish in. A user with only one need not name it: some senders cannot."""
+    """Return the session to publish in, or refuse a caller who may not publish there.
+
+    A user with only one session need not name it, since some sending programs cannot.
+    """
     if not caller.grant or not caller.grant.publishes:
         raise Refusal("forbidden", f"this user may not publish in profile {caller.profile}")
     allowed = caller.grant.sessions

@@ -9,7 +9,11 @@ from ..store import Transaction
 
 
 async def make_room(tx: Transaction, caller: Caller, session_id: str, now: float) -> None:
-    """Refuse an event if its session is full. If the user is, expire one of theirs early."""
+    """Apply the quotas before an event is added.
+
+    Refuses if the user has too many events in this session. If they have too many in all sessions
+    together, the event with the least time left is expired early.
+    """
     most = (await tx.settings()).session_events
     if (in_all := await tx.expiry.unswept(caller.user)) < most:
         return
@@ -29,8 +33,12 @@ async def make_room(tx: Transaction, caller: Caller, session_id: str, now: float
 
 
 def after_request(bucket_full_at: float, per_second: int, now: float) -> float:
-    """Take one request from a token bucket, which is kept as the time when it will be full."""
-    if not now < bucket_full_at < now + 2 * limits.BURST_SECONDS:  # or the clock has been set back
+    """Count a request against a token bucket, or refuse it if the bucket is empty.
+
+    A bucket is stored as the time when it will be full again. Returns the new value of that time.
+    """
+    # The bucket is already full, or the clock has been set back.
+    if not now < bucket_full_at < now + 2 * limits.BURST_SECONDS:
         bucket_full_at = now
     bucket_full_at += 1 / per_second
     if (wait := bucket_full_at - now - limits.BURST_SECONDS) > 0:

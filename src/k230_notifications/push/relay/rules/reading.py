@@ -1,12 +1,13 @@
-"""Reading the feed, and how its cursor works.
+"""Reading the feed, which is a device's list of events on the relay, and how its cursor works.
 
 The problem: a device may be away for days, lose a reply, or talk to any of several servers, and it
-must still get each event exactly once. Hints cannot promise that, since push services drop and
-repeat them. So a hint only says "read", and the device keeps one number, its cursor.
+must still get each event exactly once. Push services cannot promise that, since they drop and
+repeat messages. So a push message, called a hint, only says "read your feed", and the device keeps
+one number, its cursor.
 
 Every event gets a cursor when it is accepted, and each is higher than the last. A device asks for
 the events `after` its cursor, shows them, and then saves the page's `next_cursor`. If the reply is
-lost, it asks again with the old number. The relay keeps no record of what a device has read.
+lost, it asks again with the old number. The device, not the relay, keeps the reading position.
 
 That is only safe if no event can later appear below a cursor that a device already holds:
 
@@ -18,13 +19,19 @@ That is only safe if no event can later appear below a cursor that a device alre
    is restored from last night's backup therefore goes on above the cursors that it gave out today.
 
 All inboxes share one sequence, so a jump between two cursors means nothing. A page reports loss in
-two other ways. `missed` counts the reader's events that expired unread: an expired event keeps its
-row, without text, for 28 days. `gap` says that events may be lost without trace: their rows have
-been deleted, or the relay was restored or repaired. `next_cursor` moves past expired events and
-gaps too, so each loss is reported once.
+two other ways:
+
+- `missed` counts the reader's expired events between `after` and `next_cursor`. The relay needs no
+  record of reads for this: by sending `after`, the device says that it has read nothing later.
+  An expired event can be counted because its row is kept, without text, for up to 28 days.
+- `gap` says that events may be lost that cannot be counted. Their rows have been deleted, or the
+  database was restored from a backup, or its file was damaged and the relay rebuilt it from the
+  rows that were still readable.
+
+`next_cursor` moves past expired events and gaps too, so each loss is reported once.
 
 For example, a device at cursor 5 finds that 7 has expired, 8 is in somebody else's inbox, and 9 is
-open. Its page has event 9, `missed` 1 and `next_cursor` 9.
+still current. Its page has event 9, `missed` 1 and `next_cursor` 9.
 """
 
 from dataclasses import dataclass
@@ -41,13 +48,13 @@ class Page:
     events: list[RelayEvent]
     next_cursor: int
     has_more: bool
-    missed: int  # events up to `next_cursor` that expired before this read
-    gap: bool  # and whether there may be others, of which nothing is left
+    missed: int  # how many of the reader's events from `after` to `next_cursor` have expired
+    gap: bool  # whether more events may be lost, which have no rows left to count
 
 
 @dataclass(frozen=True)
 class DeviceFeed:
-    """The feed of a device that may read."""
+    """What is needed to serve the feed of a device whose registration is active."""
 
     reader: Reader
     first_cursor: int
@@ -56,7 +63,7 @@ class DeviceFeed:
 
 
 async def user_reader(tx: Transaction, caller: Caller) -> Reader:
-    """The feed of a client that names no registration. It has only the reference API's kinds."""
+    """Return the reader for a client that names no registration. It gets no `message` events."""
     grant = await reading_grant(tx, caller)
     return Reader(caller.inbox, caller.user, Scope(frozenset(hint.FROZEN_KINDS), grant.sessions))
 

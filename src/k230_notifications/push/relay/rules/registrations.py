@@ -1,8 +1,9 @@
-"""A device's consent: pending until it proves that it holds its key, then active, then revoked.
+"""A device's registration: pending until the device proves it has its key, active, then revoked.
 
-A PUT makes a registration pending, and sends it an encrypted challenge by its transport. The
-device confirms with the challenge's text. Each PUT must have a higher revision than the last, so
-one that was delayed on the network cannot undo a later one. That check is the fence.
+A PUT makes a registration pending, and the relay sends the device an encrypted challenge by the
+same route as its hints. The device confirms with the decrypted text. Each PUT must have a higher
+revision than the last, so a PUT that was delayed on the network cannot undo a later PUT. The API
+calls that rule the registration fence.
 """
 
 import hmac
@@ -17,7 +18,7 @@ from ..store import Transaction
 
 
 async def reading_grant(tx: Transaction, caller: Caller) -> Grant:
-    """The caller's grant. Refuses if they may not read, or the relay is paused."""
+    """Return the caller's grant. Refuses if they may not read, or the relay is paused."""
     if (await tx.settings()).paused:
         raise Refusal("paused", "the relay's operator has paused it", retry_after=60)
     return _grant(caller)
@@ -47,7 +48,7 @@ async def register(
     most_devices: int,
     now: float,
 ) -> Registration:
-    # The fence: with check and write in one transaction, a delayed PUT cannot undo a later one.
+    # Compare revisions in the transaction that writes, so a delayed PUT cannot undo a later PUT.
     current = await admit(tx, caller, device, wanted, most_devices)
     if not await tx.devices.use_nonce(device, wanted.nonce):
         raise Conflict(api.SUPERSEDED, "registration_nonce has been used before")
@@ -96,7 +97,7 @@ async def admit_stream(tx: Transaction, caller: Caller, device: Device) -> bytes
 
 
 async def revoke(tx: Transaction, caller: Caller, device: Device) -> Registration:
-    """Revoke an installation for good, even an unknown one: its PUT may still be on the way."""
+    """Revoke an installation for ever. An unknown id is revoked too, as its PUT may be delayed."""
     if not (current := await _own(tx, caller, device)):
         _grant(caller)
         await _check_room(tx, caller, limits.INSTALLATIONS_PER_USER)
@@ -168,7 +169,7 @@ async def _check_room(tx: Transaction, caller: Caller, most_devices: int) -> Non
 
 
 def _new_challenge(wanted: Subscription, generation: int, now: int) -> tuple[Challenge, bytes]:
-    """A challenge's digest to keep, and its encrypted message to send."""
+    """Make a challenge. Returns its digest and expiry to store, and the encrypted message."""
     answer, event_id = secrets.token_urlsafe(32), secrets.token_hex(16)
     expires_at = now + api.CHALLENGE_SECONDS
     plain = hint.Hint(event_id, hint.CHALLENGE, generation, wanted.nonce, expires_at, answer)

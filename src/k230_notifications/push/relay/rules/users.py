@@ -8,7 +8,7 @@ from ..model import Caller, Grant, digest
 from ..store import Transaction
 from .registrations import revoked
 
-# Lets a secret scanner find a token, and keeps one from starting with a dash.
+# The prefix lets a secret scanner find a token, and stops a token from starting with a dash.
 TOKEN_PREFIX = "k230_"
 
 
@@ -60,7 +60,7 @@ async def find(tx: Transaction, name: str) -> int:
 
 
 async def inbox_owner(tx: Transaction, name: str, profile: str) -> int:
-    """The user of that name, who must have a private inbox in the profile."""
+    """Return the named user's id. Fails unless they have a private inbox in the profile."""
     user = await find(tx, name)
     grant = (await tx.users.grants(user)).get(profile)
     if not grant or grant.inbox_owner != user:
