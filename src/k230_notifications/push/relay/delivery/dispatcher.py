@@ -1,8 +1,9 @@
-"""Claiming the hints that are due, and sending each in a task of its own.
+"""Sending hints, the encrypted messages that tell a device to read its events.
 
-Each device has one row in the outbox, so a backlog of events is one hint. A server claims a row for
-a limited time, sends, and records the result. If the server dies, the claim lapses and another
-server sends the hint again. First tries are claimed before retries, so dead devices delay nobody.
+Each device has one row in the outbox, so a backlog of events needs only one hint. A server claims a
+due row for a limited time, sends the hint in a task of its own, and records the result. If the
+server dies, the claim lapses and another server sends the hint again. First tries are claimed
+before retries, so unreachable devices do not delay the others.
 """
 
 import asyncio
@@ -28,9 +29,10 @@ log = logging.getLogger(__name__)
 
 # Batches start small and double, so that the most recently active devices get their hints first.
 FIRST_BATCH, LARGEST_BATCH = 2, 64
-SHORTEST_WAIT_SECONDS = 0.02  # so as not to spin on a due row that another server has locked
+# The least wait between polls, to avoid spinning on a due row that another server has locked.
+SHORTEST_WAIT_SECONDS = 0.02
 STUCK_SECONDS = 30
-FLOOD_WAIT_SECONDS = 0.1  # so that one hint stands for many batches of events
+FLOOD_WAIT_SECONDS = 0.1  # the delay of hints under heavy load, so that one covers many batches
 
 
 @dataclass(frozen=True, repr=False)
@@ -64,8 +66,9 @@ class Dispatcher:
         self._hosts = Hosts()
         self._sends: dict[asyncio.Task[None], _Job] = {}
         self._woken = asyncio.Event()
-        self._next_flood_wake = 0.0  # by the event loop's clock
-        self._is_crowded = False  # a limit on sends was reached, so look again when one ends
+        self._next_flood_wake = 0.0  # when delayed hints are next sent, in event loop time
+        # Whether a limit held sends back. If so, the outbox is polled again when any send ends.
+        self._is_crowded = False
         self._looked_at = time.monotonic()
         store.listeners.append(self._heard)
 
@@ -74,7 +77,7 @@ class Dispatcher:
         return time.monotonic() - self._looked_at < STUCK_SECONDS
 
     def hurry(self, origin: str) -> None:
-        """Retry a push service now: one of its devices is online, so it may well be back."""
+        """Retry a push service now. A device that uses it is online, so it may have recovered."""
         if self._hosts.hurry(origin, time.time()):
             self._woken.set()
 
@@ -120,7 +123,7 @@ class Dispatcher:
                         task.cancel()
 
     async def _start_all_due(self) -> float:
-        """Start a send for each hint that is due. Returns the seconds until the next look."""
+        """Start a send for each due hint. Returns the seconds until the outbox's next poll."""
         batch = FIRST_BATCH
         while True:
             jobs: list[_Job] = []
@@ -142,7 +145,7 @@ class Dispatcher:
             await asyncio.sleep(0)
 
     async def _claim(self, tx: Transaction, batch: int, jobs: list[_Job]) -> float | None:
-        """Claim a batch into `jobs`. Returns the seconds until the next, or None if it is due."""
+        """Claim a batch into `jobs`. Returns the seconds to wait, or None if more may be due."""
         if (await tx.settings()).paused:
             return limits.LOOK_SECONDS
         now, self._is_crowded = time.time(), False
@@ -184,7 +187,8 @@ class Dispatcher:
         self._hosts.note(entry.origin, result, now)
         self._metrics.count_send(result.verdict)
         _log(entry, result)
-        with contextlib.suppress(Unavailable):  # the claim lapses, and the hint goes again
+        # If the result cannot be saved, the claim lapses and the hint is sent again.
+        with contextlib.suppress(Unavailable):
             async with self._store.noting() as tx:
                 tx.notices.update(announced)
                 has_more = await _settle(tx, job, result, now)
@@ -192,7 +196,10 @@ class Dispatcher:
                 self._woken.set()
 
     async def _hand_over(self, job: _Job) -> tuple[Result, list[str]]:
-        """Send to a push service, or return the notice that takes a hint to its stream."""
+        """Send the job's message. Returns the result, and the notices to announce.
+
+        For a direct device nothing is sent here: a notice carries the message to its stream.
+        """
         try:
             push = job.push()
         except ValueError:
@@ -229,7 +236,7 @@ def _job(
 
 
 async def _settle(tx: Transaction, job: _Job, result: Result, now: float) -> bool:
-    """Record how a send fared. Returns whether the device is still in the queue."""
+    """Record a send's result. Returns whether the device still has something to be sent."""
     entry = job.entry
     if result.verdict is Verdict.ACCEPTED:
         hinted = 0 if job.challenge else entry.cursor

@@ -13,7 +13,7 @@ Address: TypeAlias = IPv4Address | IPv6Address
 Resolve: TypeAlias = Callable[[str], Awaitable[Sequence[Address]]]
 
 _GLOBAL_IPV6 = ip_network("2000::/3")
-# Some releases of Python take these for global.
+# Special-purpose networks that some releases of Python wrongly report as global.
 _SPECIAL = [
     ip_network(network)
     for network in (
@@ -78,7 +78,8 @@ class Policy:
         def finished(lookup: asyncio.Future[Sequence[Address]]) -> None:
             del self._lookups[host]
             if not lookup.cancelled():
-                lookup.exception()  # or asyncio logs it when every caller has given up
+                # Retrieve any error, or asyncio would log it when every caller has given up.
+                lookup.exception()
 
         if host not in self._lookups:
             self._lookups[host] = asyncio.ensure_future(self._resolve(host))

@@ -12,7 +12,8 @@ from .sender import Result, Verdict
 FIRST_WAIT_SECONDS = 1.0
 ENDPOINT_WAIT_SECONDS = 300.0
 DEAD_WAIT_SECONDS = 3600.0  # even a dead endpoint is retried: a broken proxy may be at fault
-HOST_WAIT_SECONDS = 60.0  # so that a challenge is retried several times before it expires
+# The longest pause for a failing host. It is short enough to retry a challenge several times.
+HOST_WAIT_SECONDS = 60.0
 
 _HOST_FAILURES = (Verdict.HOST_UNREACHABLE, Verdict.HOST_OVERLOADED)
 
@@ -32,9 +33,10 @@ class _Hold:
 
 
 class Hosts:
-    """Push services, by origin. While one fails, one send at a time finds out if it is back.
+    """Tracks the sends under way to each push service, by origin, and pauses a failing service.
 
-    A 429 may be about one subscriber's quota, so it slows only the retries to that host. A healthy
+    After the pause, which is called a hold, one send at a time tests whether the service is back. A
+    429 may be about one subscriber's quota, so it slows only the retries to that host. A healthy
     device's first try still goes at once.
     """
 
@@ -71,7 +73,8 @@ class Hosts:
     def note(self, origin: str, result: Result, now: float) -> None:
         hold = self._holds.get(origin, _Hold())
         if result.verdict not in (*_HOST_FAILURES, Verdict.RATE_LIMITED):
-            if now >= hold.until:  # during a hold, a success was sent before the failure
+            # A success during a hold was sent before the failure, so it does not end the hold.
+            if now >= hold.until:
                 self._holds.pop(origin, None)
             return
         if now >= hold.until:  # sends that fail together count once
@@ -84,7 +87,7 @@ class Hosts:
         self._holds[origin] = hold
 
     def hurry(self, origin: str, now: float) -> bool:
-        """End a host's hold, unless its Retry-After demands it. Returns whether it had a hold."""
+        """End a host's hold as soon as its Retry-After allows. Returns whether it had a hold."""
         if hold := self._holds.get(origin):
             hold.until = max(hold.demanded_until, now)
         return bool(hold)

@@ -22,7 +22,8 @@ from ..origin import Origin
 from .endpoints import Policy
 
 HOUR_SECONDS = 3600
-VAPID_HOURS = 12  # a token may last 24 hours, but the push service's clock may differ from ours
+# The lifetime of a VAPID token. The limit is 24 hours, but the push service's clock may differ.
+VAPID_HOURS = 12
 LONGEST_RETRY_AFTER_SECONDS = HOUR_SECONDS
 
 
@@ -32,7 +33,7 @@ class Verdict(enum.Enum):
     ACCEPTED = "accepted"
     REFUSED = "refused"  # the endpoint is gone or wrong, or a proxy in front of it says so
     ENDPOINT_FAILING = "failing"
-    RATE_LIMITED = "rate-limited"  # this endpoint, or all of ours: ntfy says 429 for either
+    RATE_LIMITED = "rate-limited"  # a 429, which ntfy sends for one endpoint or the whole relay
     HOST_UNREACHABLE = "unreachable"
     HOST_OVERLOADED = "overloaded"
 
@@ -62,7 +63,7 @@ def judge(status: int, retry_after: str | None) -> Result:
         verdict = Verdict.HOST_OVERLOADED
     elif 400 <= status < 500 and status != 408:
         verdict = Verdict.REFUSED
-    else:  # among them ntfy's 507, for a topic whose device has yet to reconnect
+    else:  # includes ntfy's 507, for a topic whose device has yet to reconnect
         verdict = Verdict.ENDPOINT_FAILING
     return Result(verdict, f"status {status}", _seconds(retry_after or ""))
 
@@ -100,7 +101,7 @@ class WebPushClient:
         except OSError:
             return Result(Verdict.HOST_UNREACHABLE, "its name does not resolve")
         try:
-            # Connecting times out first, which tells a dead host from a stuck endpoint.
+            # The connect timeout is shorter, so a dead host can be told from a stuck endpoint.
             async with asyncio.timeout(2 * limits.SEND_SECONDS):
                 return await self._post(origin, push)
         except Refusal as refusal:
@@ -134,14 +135,14 @@ class WebPushClient:
             return judge(reply.status, reply.headers.get("Retry-After"))
 
     def _sign(self, key: bytes, origin: Origin, hour: int) -> str:
-        # The library's own header refuses an IPv6 audience, and insists on a contact.
+        # Build the header here: py_vapid's version refuses an IPv6 audience, and needs a contact.
         claims = {"aud": str(origin), "exp": (hour + VAPID_HOURS) * HOUR_SECONDS, **self._claims}
         token = py_vapid.jwt.sign(claims, webpush.load_private_key(key))
         return f"vapid t={token},k={public_key(key)}"
 
 
 class _CheckingResolver(AbstractResolver):
-    """Gives aiohttp only checked addresses, since a second lookup could give different ones."""
+    """Gives aiohttp only addresses that the policy allows. Its own lookup could find others."""
 
     def __init__(self, policy: Policy) -> None:
         self._policy = policy

@@ -18,7 +18,7 @@ class Stream:
     user: int
     device: str
     id: str = field(default_factory=lambda: secrets.token_hex(8))
-    message: str | None = None  # only the newest, since a hint stands for all before it
+    message: str | None = None  # the hint to write next; a newer hint replaces it
     has_ended: bool = False
     woken: asyncio.Event = field(default_factory=asyncio.Event)
 
@@ -37,7 +37,7 @@ class Streams:
         return sum(map(len, self._by_user.values()))
 
     def open(self, user: int, device: str) -> Stream:
-        """A new stream for the device, which ends any earlier one."""
+        """Open a stream for the device, and end the device's earlier stream if it has one."""
         streams = self._by_user.setdefault(user, {})
         if earlier := streams.get(device):
             earlier.end()
@@ -70,7 +70,8 @@ class Streams:
             case [notices.USER, user]:
                 for stream in self._by_user.get(int(user), {}).values():
                     stream.end()
-            case [notices.RECONNECTED]:  # a hint may have been announced meanwhile
+            # A hint may have been lost. Devices read their feeds when they reconnect.
+            case [notices.RECONNECTED]:
                 self.end_all()
 
     def _find(self, user: str, device: str) -> Stream | None:

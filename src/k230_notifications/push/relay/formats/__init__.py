@@ -1,1 +1,1 @@
-"""From what clients send to typed values. No I/O. A refusal never quotes a value."""
+"""Parsing what clients send into typed values. No I/O. An error never quotes a client's value."""

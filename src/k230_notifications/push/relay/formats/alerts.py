@@ -56,7 +56,8 @@ def _draft(alert: Fields, session_id: str | None) -> Draft:
         session_id=session_id,
         priority=_PRIORITIES.get(labels.get("severity", "").lower()),
         request_id=request_id,
-        # A group is sent again whenever any of it changes. Only a new start makes a new card.
+        # The sender repeats a whole group when any of its alerts changes. With this key, an alert
+        # gets a new card only when its start time changes.
         key=_name(request_id + alert.get("startsAt", str, "")),
         is_report=True,
         is_alert=True,

@@ -1,4 +1,4 @@
-"""What a device sends, and the events that it is sent. Its requests are checked strictly."""
+"""Strict parsing of a device's requests, and the JSON of the events in its feed."""
 
 import contextlib
 from typing import Any, cast

@@ -1,7 +1,8 @@
-"""Making a draft from the relay's own fields. Every format is first translated into those.
+"""Making a draft event from the relay's own fields, into which the other formats are translated.
 
-A field that the relay has no use for never costs the message: the draft lists it as ignored, and
-the reply names it. Only a field that would change the text or the time of delivery is refused.
+An unsupported field does not cause a refusal: the draft lists the field as ignored, and the reply
+names it. The exceptions are `template` and `delay`, which would change the text or the time of
+delivery.
 """
 
 import dataclasses
@@ -16,7 +17,7 @@ from ..errors import Malformed
 from ..model import Content, Draft, Link, Upload
 from . import values
 
-MOST_IGNORED = 32  # names in one reply
+MOST_IGNORED = 32  # the most ignored fields that one reply names
 
 _FIELDS = {
     *("title", "body", "markdown", "tags", "link", "links", "private", "priority", "kind", "ttl"),

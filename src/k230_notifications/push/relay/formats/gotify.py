@@ -7,7 +7,7 @@ from ..model import Draft, RelayEvent
 from . import drafts, values
 from .posts import Post
 
-_PRIORITIES = (1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5)  # ours, for each of its 0 to 10
+_PRIORITIES = (1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5)  # the relay's priority for each of Gotify's 0 to 10
 _USED = {"title", "message", "priority", "extras", "session_id", "private"}
 _USED_EXTRAS = {"client::display", "client::notification"}
 
@@ -26,7 +26,8 @@ def draft(post: Post) -> Draft:
         "markdown": _within(extras, "client::display", "contentType") == "text/markdown",
         "link": _within(shown, "click", "url"),
     }
-    if address := _within(shown, "bigImageUrl"):  # a device fetches no address that a sender chose
+    # Offer the picture as a link, since a device never fetches a URL that a sender chose.
+    if address := _within(shown, "bigImageUrl"):
         fields["links"] = [{"url": address, "label": "Picture"}]
     ignored = [*(given.keys() - _USED), *(extras.keys() - _USED_EXTRAS)]
     if not (fields["title"] or fields["body"]):

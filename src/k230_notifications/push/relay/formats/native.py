@@ -15,7 +15,7 @@ from ..model import Draft, RelayEvent
 from . import drafts, ntfy, values
 from .posts import Post
 
-_APPRISE_PRIORITIES = {"failure": 4}  # by its `type`
+_APPRISE_PRIORITIES = {"failure": 4}  # the relay's priority for Apprise's `type`
 _OF_A_QUESTION = {"title", "body", "kind", "choices", "placeholder"}
 _SLACK_LINK = re.compile(r"<(https?://[^\s|<>]+)(?:\|([^<>]*))?>")
 
@@ -65,7 +65,7 @@ def _take_apprise(given: dict[str, Any]) -> list[bytes]:
         del given["priority"]
     files = []
     for attachment in _objects(given.pop("attachments", None)):
-        files.append(b"")  # if decoding fails, this is reported as ignored
+        files.append(b"")  # if decoding fails, this empty file is reported as ignored
         with contextlib.suppress(ValueError, TypeError, KeyError):
             files[-1] = base64.b64decode(attachment["base64"])
     return files
@@ -74,7 +74,9 @@ def _take_apprise(given: dict[str, Any]) -> list[bytes]:
 def _take_slack(given: dict[str, Any], *, has_types: bool) -> bool:
     """Translate Slack's text, blocks and attachments in place. Returns whether there were any.
 
-    Our own `text` is a switch, which a form or a query can only give as a word such as `true`.
+    Slack's `text` is the message, but the relay's `text` is a boolean that allows a typed answer. A
+    form or a query has only strings, so there a word such as `true` counts as the boolean if the
+    request also has a field of a question.
     """
     is_switch = not isinstance(given.get("text"), str) or (
         not has_types
@@ -121,5 +123,5 @@ def _objects(listed: object) -> list[dict[str, Any]]:
 
 
 def _unescaped(text: str) -> str:
-    """Slack escapes these three characters, and no others."""
+    """Undo Slack's escaping, which covers only `<`, `>` and `&`."""
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")

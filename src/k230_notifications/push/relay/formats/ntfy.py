@@ -56,7 +56,7 @@ _ACTIONS_CHARACTERS = 8192  # as much as a header holds
 
 
 def from_text(post: Post, topic: str, sequence_id: str | None) -> Draft:
-    """A request to /TOPIC, whose body is the message, a file, or the JSON that belongs at /."""
+    """Make a draft from a request to /TOPIC. The body is text, a file, or the JSON meant for /."""
     given = _options(post)
     files: list[bytes] = []
     if post.media_type == MULTIPART:  # as Apprise sends a file
@@ -128,7 +128,7 @@ def translated(given: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
     links = [each for each in actions if str(each.get("action")).lower() == "view"]
     if "actions" in given and (not links or len(links) < len(actions)):
         ignored.append("actions")
-    if "attach" in given:  # a device fetches no address that a sender chose
+    if "attach" in given:  # offered as a link, since a device never fetches a sender's URL
         links.append({"url": given["attach"], "label": given.get("filename", "Attachment")})
     return fields | ({"links": links} if links else {}), ignored
 
@@ -151,13 +151,16 @@ def _options(post: Post) -> dict[str, Any]:
 
 
 def _fields_in(post: Post) -> dict[str, Any]:
-    """The body's JSON. ntfy's decoder ignores the case of names, and takes empty for absent."""
+    """Parse the body's JSON as ntfy does: ignore the case of names, and drop empty values."""
     posted = values.json_object(post.text().encode())
     return {name.lower(): value for name, value in posted.items() if value}
 
 
 def _misdirected_json(post: Post) -> dict[str, Any] | None:
-    """ntfy's JSON, which Uptime Kuma and others post to a topic. Any other JSON is text."""
+    """Return the body's fields if it is ntfy's JSON, which Uptime Kuma and others post to a topic.
+
+    Returns None for any other JSON, which is then the message's text.
+    """
     if post.content.lstrip().startswith(b"{"):
         with contextlib.suppress(Malformed):
             posted = _fields_in(post)
@@ -168,7 +171,7 @@ def _misdirected_json(post: Post) -> dict[str, Any] | None:
 
 
 def _actions(given: object) -> list[dict[str, Any]]:
-    """From JSON, or from the short form: `view, Open, https://example.org; view, ...`."""
+    """Parse ntfy's actions, from JSON or the short form `view, Open, https://example.org; ...`."""
     if isinstance(given, str) and given.startswith("["):
         try:
             given = json.loads(given)

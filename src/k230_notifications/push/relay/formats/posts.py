@@ -33,9 +33,10 @@ class Post:
         return utf8(self.content)
 
     def is_file(self, *, has_title: bool, has_message: bool) -> bool:
-        """Whether the body is an upload, given the text that came beside it.
+        """Whether the body is a file, given whether the headers or query have a title or a message.
 
-        A body that may be the message in another encoding is not: its sender needs the refusal.
+        A body that may be the message in another encoding does not count as a file, so that its
+        sender is told to use UTF-8.
         """
         if picture_type(self.content):
             return True
@@ -45,7 +46,7 @@ class Post:
 
     @property
     def is_private(self) -> bool:
-        """Whether a header or the query marks it so, for a format that has no such field."""
+        """Whether a header or the query marks the event private, for formats with no such field."""
         named = {name.lower(): value for name, value in self.query} | dict(self.headers)
         return flag(fields_of({"private": named.get("private", named.get("x-private"))}), "private")
 
@@ -59,9 +60,9 @@ class Post:
         return self.content_type.partition(";")[0].strip().lower()
 
     def form(self) -> tuple[list[tuple[str, Any]] | None, list[bytes]]:
-        """The fields of JSON or a form, or None for any other body; and the form's files.
+        """Return the fields of a JSON or form body (None for other bodies), and a form's files.
 
-        `curl -d` calls JSON and plain text a form too, so the content decides.
+        `curl -d` labels JSON and plain text as a form too, so the content decides.
         """
         media_type = self.media_type
         if media_type in ("text/plain", "text/markdown"):

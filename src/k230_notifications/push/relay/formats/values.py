@@ -1,4 +1,4 @@
-"""The values that every format is made of. A refusal names the field and never quotes its value."""
+"""Parsers for the values that all formats share. An error names the field, never its value."""
 
 import contextlib
 import json
@@ -50,7 +50,7 @@ def utf8(content: bytes) -> str:
 
 
 def picture_type(content: bytes) -> str | None:
-    """A picture's media type, from its first bytes, since `curl` calls everything a form."""
+    """Detect a picture's media type from its first bytes, since `curl` labels any body a form."""
     return next((name for name, start in _PICTURES.items() if re.match(start, content)), None)
 
 
@@ -75,12 +75,15 @@ def optional_identifier(fields: Fields, name: str) -> str | None:
 
 
 def as_number(value: object) -> object:
-    """A number that came as text, as all do in a query, a form or a header. Else the value."""
+    """Convert a string of digits, as in a query or a header, to an int.
+
+    Other values pass through.
+    """
     return int(value) if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,16}", value) else value
 
 
 def as_truth(value: object) -> object:
-    """True or false, from a word such as `yes`. Else the value."""
+    """Convert a word such as `yes` or `0` to a bool. Other values pass through."""
     return _TRUTH.get(value.lower(), value) if isinstance(value, str) else value
 
 
@@ -97,7 +100,7 @@ def number(name: str, value: object, least: int = 1, most: int = api.LARGEST_NUM
 
 
 def content_of(title: str, body: str, link: str | None = None) -> Content:
-    """Clean and cut a card's text. With no body, a title that is too long goes there whole."""
+    """Clean and cut a card's text. If there is no body, an overlong title also becomes the body."""
     title, body = clean(title).strip(), clean(body).strip()
     short_title = cut(one_line(title), api.TITLE_BYTES)
     if not body and short_title != one_line(title):
@@ -106,7 +109,7 @@ def content_of(title: str, body: str, link: str | None = None) -> Content:
 
 
 def title_and_body(title: str, text: str) -> tuple[str, str]:
-    """With no title, the text's first line becomes the title."""
+    """Return a title and a body. With no title given, the text's first line becomes the title."""
     if title.strip():
         return title, text
     whole = clean(text).strip()

@@ -20,13 +20,13 @@ from ..store import Store, Transaction, notices
 from ..store.users import Account
 from .exchange import Credentials
 
-BATCH_DRAFTS = 50  # so that other writers wait little
-FLOOD_DRAFTS = 3  # in one batch
+BATCH_DRAFTS = 50  # the most drafts in a batch; few, so that other writers wait little
+FLOOD_DRAFTS = 3  # a batch of this many drafts means heavy load, so its hints are delayed briefly
 
 
 @dataclass(frozen=True, repr=False)
 class Publisher:
-    """Who sent a request. The batch checks their token again, under the lock."""
+    """Who sent a request. The batch checks their token again, under the writers' lock."""
 
     user: int
     token_digest: bytes
@@ -48,11 +48,11 @@ class Batches:
         self._rate = rate
         self._waiting: deque[_Waiting] = deque()
         self._woken = asyncio.Event()
-        self._known_tokens: dict[bytes, int] = {}  # the user of each digest
+        self._known_tokens: dict[bytes, int] = {}  # user ids by token digest
         store.listeners.append(self._heard)
 
     async def admit(self, credentials: Credentials) -> Publisher:
-        """Turn a stranger away before their body is read. A known token costs no query."""
+        """Authenticate a request before its body is read. A known token needs no query."""
         token_digest = digest(credentials.token)
         if token_digest not in self._known_tokens:
             async with self._store.reading() as tx:
@@ -61,7 +61,10 @@ class Batches:
         return Publisher(self._known_tokens[token_digest], token_digest, credentials.profile)
 
     async def publish(self, publisher: Publisher, drafts: list[Draft]) -> list[Published]:
-        """Publish one request's drafts. A full session stops none: one may resolve an alert."""
+        """Publish one request's drafts, then raise the first error if there was any.
+
+        A full session does not stop the later drafts, since one of them may resolve an alert.
+        """
         results = await self._results([_Waiting(publisher, each, True) for each in drafts[:1]])
         if not any(isinstance(each, Refusal) and each.code != "full" for each in results):
             for start in range(1, len(drafts), BATCH_DRAFTS):
@@ -78,10 +81,11 @@ class Batches:
             results: list[Published | Exception]
             try:
                 async with self._store.writing() as tx:
-                    batch = self._take()  # now, to include what came while we waited for the lock
+                    # Take the batch now, to include drafts queued during the wait for the lock.
+                    batch = self._take()
                     results = await self._apply(tx, batch)
             except Exception as error:
-                # Fail those that wait too, or each batch would wait for the database in turn.
+                # Fail the queued drafts too, or each batch would wait for the database in turn.
                 if isinstance(error, Unavailable) or not batch:
                     batch += self._waiting
                     self._waiting.clear()
@@ -93,10 +97,10 @@ class Batches:
                     each.done.set_result(result)
             if not self._waiting:
                 self._woken.clear()
-            await asyncio.sleep(0)  # SQLite's calls never yield
+            await asyncio.sleep(0)  # let other tasks run, since SQLite's calls never yield
 
     def _take(self) -> list[_Waiting]:
-        """The next batch. A picture ends it, since writing one takes as long as many events."""
+        """Take the next batch. A picture ends a batch, since it takes as long as many events."""
         batch: list[_Waiting] = []
         while self._waiting and len(batch) < BATCH_DRAFTS:
             batch.append(self._waiting.popleft())
@@ -113,7 +117,8 @@ class Batches:
     async def _apply(self, tx: Transaction, batch: list[_Waiting]) -> list[Published | Exception]:
         accounts, now = await tx.users.accounts({w.publisher.user for w in batch}), time.time()
         callers = [self._caller(accounts, waiting, now) for waiting in batch]
-        await tx.users.save_buckets(accounts)  # so that more servers give a runaway script no more
+        # Store the rate limits, so that all servers share one allowance for each user.
+        await tx.users.save_buckets(accounts)
         admitted = [
             (caller, waiting.draft)
             for caller, waiting in zip(callers, batch, strict=True)

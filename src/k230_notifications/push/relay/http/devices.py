@@ -36,7 +36,8 @@ class DeviceRoutes:
     dispatcher: Dispatcher
     streams: Streams
     options: ServerOptions
-    _bucket_full_at: dict[int, float] = field(default_factory=dict)  # by user
+    # Each user's rate limit for device requests: when its token bucket will be full again.
+    _bucket_full_at: dict[int, float] = field(default_factory=dict)
 
     def table(self) -> list[web.RouteDef]:
         return [
@@ -72,7 +73,8 @@ class DeviceRoutes:
     async def register(self, request: web.Request) -> web.Response:
         device, content = await self._device_and_content(request)
         wanted, after = devices.registration(content)
-        async with self.store.reading() as tx:  # only someone who may register can cause a lookup
+        # Authorise first, so that only a user who may register can cause a DNS lookup.
+        async with self.store.reading() as tx:
             caller = await credentials(request).caller(tx)
             await registrations.admit(tx, caller, device, wanted, self.options.most_devices)
         if wanted.endpoint != api.DIRECT:
@@ -156,7 +158,7 @@ class DeviceRoutes:
         return web.Response(body=picture.content, content_type=picture.type, headers=headers)
 
     async def stream(self, request: web.Request) -> web.StreamResponse:
-        """Direct delivery. A device connects before it registers, to receive its challenge."""
+        """Serve a device's stream of hints. A device connects first, to get its challenge here."""
         async with self.store.reading() as tx:
             caller = await self._admitted(tx, request)
             device = _device(caller, request.match_info["installation_id"])
@@ -164,7 +166,7 @@ class DeviceRoutes:
         stream = self.streams.open(caller.user, device.key)
         try:
             async with self.store.noting() as tx:
-                # Look again: a revocation just before `open` found no stream to end.
+                # Check access again: a revocation just before `open` found no stream to end.
                 caller = await credentials(request).caller(tx)
                 if challenge := await registrations.admit_stream(tx, caller, device):
                     stream.message = stream.message or webpush.to_base64url(challenge)
@@ -196,10 +198,10 @@ class DeviceRoutes:
         self.dispatcher.hurry(entry.origin)
 
     async def _admitted(self, tx: Transaction, request: web.Request) -> Caller:
-        """Check a device's token, and count its request.
+        """Check a device's token, and count the request against its user's rate limit.
 
-        Devices have a rate of their own, so that a runaway script locks none out. Each server
-        keeps it in memory, or every read would be a write.
+        Devices have a limit apart from publishing, so that a runaway script cannot lock them out.
+        Each server keeps the count in memory, or every read would need a database write.
         """
         caller = await credentials(request).caller(tx)
         bucket_full_at = self._bucket_full_at.get(caller.user, 0)
@@ -209,7 +211,7 @@ class DeviceRoutes:
         return caller
 
     async def _device_and_content(self, request: web.Request) -> tuple[Device, bytes]:
-        """Check the token and read the body. That can be slow, so callers check the token again."""
+        """Check the token and read the body. Reading can be slow, so callers recheck the token."""
         async with self.store.reading() as tx:
             caller = await self._admitted(tx, request)
         device = _device(caller, request.match_info["installation_id"])

@@ -68,7 +68,10 @@ async def content_in(request: web.Request) -> bytes:
 
 
 async def post_in(request: web.Request) -> Post:
-    """A request to publish. Its text may be in the headers, so too large a body is only marked."""
+    """Read a request to publish.
+
+    An oversized body is marked `is_cut`, not refused, since the text may be in the headers.
+    """
     content = await _read(request, limits.PUBLISHED_BYTES)
     return Post(
         content,
@@ -80,7 +83,7 @@ async def post_in(request: web.Request) -> Post:
 
 
 async def _read(request: web.Request, most_bytes: int) -> bytes:
-    """The body, or a start of it that is longer than `most_bytes`."""
+    """Read the body, stopping early once more than `most_bytes` have arrived."""
     received = bytearray()
     try:
         async with asyncio.timeout(limits.REQUEST_SECONDS):
@@ -102,7 +105,7 @@ def _token_in(authorization: str) -> str:
 
 
 def _from_base64(text: str) -> str:
-    """Decode either alphabet, padded or not. Anything else gives no text."""
+    """Decode standard or URL-safe base64, padded or not. Bad input gives an empty string."""
     with contextlib.suppress(ValueError):
         return base64.urlsafe_b64decode(text + "==").decode()
     return ""
@@ -119,7 +122,7 @@ def reply(fields: Mapping[str, object]) -> web.Response:
 
 
 async def start_stream(request: web.Request, content_type: str) -> web.StreamResponse:
-    """Begin a response that comes in pieces, and tell nginx to pass each on at once."""
+    """Begin a streamed response, and tell nginx not to buffer it."""
     headers = {**NO_STORE, "Content-Type": content_type, "X-Accel-Buffering": "no"}
     response = web.StreamResponse(headers=headers)
     with contextlib.suppress(ConnectionError):  # the first write raises it again

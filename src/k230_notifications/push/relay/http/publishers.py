@@ -118,10 +118,11 @@ class OutcomeRoutes:
     async def _respond(
         self, request: web.Request, changed: asyncio.Event, deadline: float
     ) -> web.StreamResponse:
-        """A proxy gives up on a silent server, so a long wait is filled with blank lines.
+        """Reply with the question's outcome, once the question ends or the deadline passes.
 
-        JSON allows them. Once they have begun it is too late to refuse: the reply is then `open`,
-        and the publisher gets the refusal when it asks again.
+        A proxy gives up on a silent server, so a long wait is filled with blank lines, which JSON
+        allows. After the first blank line it is too late to send an error status. The reply then
+        says `open`, and the publisher gets the error when it asks again.
         """
 
         def is_last(outcome: api.Outcome) -> bool:

@@ -32,7 +32,7 @@ def rows_of(sql: Sql, prefix: str = "") -> Source:
 
 
 async def empty(sql: Sql) -> None:
-    """Delete all but the settings, whose row is the lock that other writers are waiting for."""
+    """Empty every table but `settings`, whose row is the lock that other writers wait for."""
     for table in schema.TABLES.keys() - {"settings"}:
         await sql.run(f"DELETE FROM {table}")
 
@@ -66,7 +66,7 @@ async def _take_settings(sql: Sql, rows: list[Row]) -> None:
 
 
 async def derive(tx: Transaction) -> None:
-    """Work out afresh all that follows from other rows."""
+    """Rebuild the derived data: last ids, event counts, interests and hints. Frees all claims."""
     now = time.time()
     await tx.sql.run(
         """UPDATE settings SET

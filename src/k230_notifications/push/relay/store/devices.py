@@ -10,7 +10,7 @@ _COLUMNS = schema.columns("registrations")
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM registrations"
 _LIVE = f"status IN ('{api.PENDING}', '{api.ACTIVE}')"
 
-# SQL for the rows of the devices that want an event. `audience_of` gives its values.
+# SQL that selects the `interests` rows that match an event. `audience_of` gives its parameters.
 AUDIENCE = f"""interests WHERE inbox = :inbox AND session_id IN (:session_id, '{schema.ALL}')
     AND kinds LIKE :kind_pattern AND user_id = coalesce(:only_for, user_id)"""
 

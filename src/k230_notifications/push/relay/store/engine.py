@@ -1,8 +1,8 @@
-"""What the store needs of a database.
+"""The interface that the store needs from a database engine.
 
-A query names its values, as in `:name`, and `IN :names` takes a list of strings or a tuple
-of numbers. Truth is 0 or 1.
-It may use `greatest`, `least` and `FOR UPDATE`, which the engines supply or do without.
+A query has named parameters, as in `:name`, and `IN :names` takes a list of strings or a tuple of
+numbers. Booleans are stored as 0 or 1. A query may use `greatest`, `least` and `FOR UPDATE`:
+SQLite's engine defines the two functions, and drops the locking clause.
 """
 
 import enum
@@ -14,8 +14,8 @@ Row: TypeAlias = Mapping[str, Any]
 
 
 class Mode(enum.Enum):
-    READ = enum.auto()  # sees one moment throughout
-    WRITE = enum.auto()  # survives a power cut
+    READ = enum.auto()  # reads from one snapshot
+    WRITE = enum.auto()  # a write that survives a power cut
     NOTE = enum.auto()  # a write that a power cut may undo
 
 
@@ -40,10 +40,10 @@ class Engine(Protocol):
         """Open a transaction, or raise Unavailable. It has a time limit unless it is `bulk`."""
 
     async def listen(self, heard: Callable[[str], None]) -> NoReturn:
-        """Pass on what other processes announce."""
+        """Call `heard` with each notice that another process announces."""
 
     async def is_copy(self) -> bool:
-        """Whether this is a backup that was put in place. True until `adopt`."""
+        """Whether the database is a backup that was restored by hand. True until `adopt`."""
 
     async def adopt(self) -> None: ...
 
@@ -51,7 +51,7 @@ class Engine(Protocol):
         """Remove from the disk what has been erased from the tables."""
 
     async def until_damaged(self) -> None:
-        """Returns once a transaction has met damage that a restart would repair."""
+        """Wait until a transaction finds database damage that a restart would repair."""
 
     async def aclose(self) -> None: ...
 

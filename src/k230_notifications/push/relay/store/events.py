@@ -27,7 +27,7 @@ _DAMAGED = Content(
 
 
 def checksum(row: Row) -> int:
-    """The checksum of an event's text. SQLite itself would not notice a changed digit."""
+    """Return the checksum of an event's text. SQLite would not notice text corrupted on disk."""
     return zlib.crc32("\0".join(row.get(name) or "" for name in _TEXT).encode())
 
 
@@ -69,7 +69,10 @@ class Events:
         return next((event_in(row) for row in rows if row["inbox"] == inbox), None)
 
     async def sharing(self, column: Shared, event: RelayEvent, most: int) -> list[RelayEvent]:
-        """The newest events of its session with its request or turn, or its publisher's key."""
+        """Return the newest events in the event's session that have the same value in `column`.
+
+        For `key`, only events from the same publisher count.
+        """
         if (value := getattr(event, column)) is None:
             return []
         own = "AND publisher + 0 = :publisher" if column == "key" else ""

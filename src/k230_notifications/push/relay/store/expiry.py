@@ -1,6 +1,7 @@
-"""How many events each publisher has, and erasing and then forgetting those that expire.
+"""Counting each publisher's events, and cleaning up expired events.
 
-A swept event is an expired one whose text has been erased. Quotas count the unswept.
+An expired event is first swept, which erases its text, and later forgotten, which deletes its row.
+Quotas count the events that have not been swept.
 """
 
 from collections import Counter
@@ -34,7 +35,7 @@ class Expiry:
         return Counter({row["publisher"]: row["unswept"] for row in rows})
 
     async def trim_pictures(self, publisher: int, most_bytes: int) -> None:
-        """Delete the publisher's oldest pictures until the rest fit. Their text stays."""
+        """Delete the publisher's oldest pictures until the rest fit. The events are kept."""
         rows = await self._sql.run(
             """UPDATE events SET picture_type = NULL, picture_size = NULL WHERE cursor IN (
                 SELECT cursor FROM (

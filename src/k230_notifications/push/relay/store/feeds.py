@@ -1,4 +1,4 @@
-"""Reading events as one reader sees them, at a cost that other people's events do not raise."""
+"""The queries for one reader's feed. Events in other inboxes or sessions do not slow them."""
 
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ _UNEXPIRED = "swept + 0 = 0 AND expires_at + 0 > :now"
 
 
 class Stretch(NamedTuple):
-    last_cursor: int  # of any event in the reader's sessions
+    last_cursor: int  # the highest cursor in the range, of any event in the reader's sessions
     missed: int
 
 
@@ -61,7 +61,7 @@ class Feeds:
 
 
 def _range(reader: Reader) -> tuple[str, str]:
-    """SQL for the reader's events after `:after`, and for the cursor as that index has it."""
+    """Return SQL for the reader's rows after `:after`, and the cursor expression of their index."""
     is_all = reader.scope.sessions is None
     whose, cursor = BY_INBOX if is_all else BY_SESSION
     return f"{whose} {'= :inbox' if is_all else 'IN :sessions'} AND {cursor} > :after", cursor

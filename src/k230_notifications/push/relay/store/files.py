@@ -1,4 +1,4 @@
-"""Whole SQLite files: making one, telling its format, upgrading it and repairing it."""
+"""Creating a SQLite file, reading its format version, upgrading it and repairing it."""
 
 import contextlib
 import logging
@@ -32,7 +32,7 @@ _NOT_DAMAGE = (
 async def making(
     path: Path, *, replace: bool = False, is_backup: bool = False, engine: type[Sqlite] = Sqlite
 ) -> AsyncIterator[Sqlite]:
-    """Make a database whose tables the caller fills. The file appears only once it is whole."""
+    """Create a database for the caller to fill. The file appears at `path` only when complete."""
     descriptor, name = tempfile.mkstemp(prefix=f".{path.name}.", dir=path.parent)
     try:
         if os.geteuid() == 0 and not is_backup:  # under sudo, give it to the folder's owner
@@ -52,9 +52,9 @@ async def making(
 
 
 def format_of(path: Path, *, thorough: bool) -> int:
-    """The file's format. Raises Damaged, or Failure if a later release wrote the file.
+    """Return the file's format version. Raises Damaged, or Failure if the format is too new.
 
-    A thorough look also checks every page.
+    With `thorough`, also run SQLite's integrity check on every page.
     """
     try:
         if thorough:
@@ -85,7 +85,8 @@ async def upgrade(path: Path) -> None:
 
 async def _upgrade(path: Path) -> None:
     async with contextlib.aclosing(Sqlite(path)) as new, contextlib.aclosing(Sqlite(path)) as old:
-        await new.run("PRAGMA journal_mode = WAL")  # `old` sees nothing of `new` until the commit
+        # In WAL mode, `old` still reads the old tables until `new` commits.
+        await new.run("PRAGMA journal_mode = WAL")
         async with new.transaction(Mode.WRITE, bulk=True):
             [row] = await new.run("PRAGMA user_version")
             if (version := row["user_version"]) < schema.VERSION:  # unless another process did it
@@ -98,9 +99,9 @@ async def _upgrade(path: Path) -> None:
 
 
 async def repair(path: Path) -> None:
-    """Set a damaged file aside, and go on with the rows that plain queries can still read.
+    """Set a damaged file aside, and replace it with a new file of the rows that are readable.
 
-    Only for the holder of the folder's lock.
+    The caller must hold the folder's lock.
     """
     with contextlib.closing(connect(path)) as damaged:
         async with making(path, replace=True, engine=_Forgiving) as new:
@@ -142,14 +143,14 @@ def _readable(damaged: sqlite3.Connection) -> upgrades.Source:
                 if table != "settings" or row.keys() <= set(schema.columns(table)):
                     yield row
 
-    # The version's number may be what is damaged, so go by the tables.
+    # The stored version may itself be damaged, so infer the format from the table names.
     tables = {row["name"] for row in query("SELECT name FROM sqlite_schema")}
     version = 3 if "pictures" in tables else 2 if "dismissals" in tables else 1
     return upgraded
 
 
 class _Forgiving(Sqlite):
-    """Leaves out a row whose damage breaks the rules of its table."""
+    """An engine for repairs, which skips any damaged row that breaks its table's constraints."""
 
     async def run(self, query: str, /, **values: object) -> Sequence[Row]:
         with contextlib.suppress(sqlite3.IntegrityError):
@@ -167,7 +168,7 @@ def _set_aside(path: Path) -> Path:
     aside = path.with_name(f"{path.name}.damaged")
     aside.unlink(missing_ok=True)
     aside.hardlink_to(path)
-    for suffix in ("-wal", "-shm"):  # the new file must not take them for its own
+    for suffix in ("-wal", "-shm"):  # SQLite must not apply the old log to the new file
         with contextlib.suppress(FileNotFoundError):
             os.replace(f"{path}{suffix}", f"{aside}{suffix}")
     return aside
@@ -187,7 +188,7 @@ def _check_header(path: Path) -> None:
 
 
 def _version(database: sqlite3.Connection, path: Path) -> int:
-    """Read the format's number. It is stored twice, so that damage cannot pass for an upgrade."""
+    """Read the format version. It is stored twice, so damage cannot look like a newer format."""
     version: int = database.execute("PRAGMA user_version").fetchone()[0]
     column = "1" if version == 1 else "version"
     if [row[0] for row in database.execute(f"SELECT {column} FROM settings")] != [version]:

@@ -1,16 +1,18 @@
-"""What a transaction announces to every server once it commits: a word, and its arguments.
+"""Notices: short messages that tell every server what a committed transaction changed.
 
-A notice can be lost, so whoever waits for one also looks at the store now and then.
+A notice is one of these words, followed by the arguments that its comment gives in capitals. A
+notice can be lost, so code that waits for a notice also polls the store.
 """
 
 from typing import Final
 
 OUTBOX: Final = "outbox"  # a hint has become due
-OUTBOX_SOON: Final = "outbox-soon"  # the same, in a flood: wait a moment, for more to come
+OUTBOX_SOON: Final = "outbox-soon"  # like OUTBOX, under heavy load: wait briefly for more events
 OUTCOME: Final = "outcome"  # EVENT_ID: this question has ended
 GENERATION: Final = "generation"  # DEVICE NUMBER: sends to an earlier generation must stop
-HINT: Final = "hint"  # USER DEVICE MESSAGE: write this to the device's stream
-STREAM: Final = "stream"  # USER DEVICE STREAM_ID: the device's other streams are dead
+HINT: Final = "hint"  # USER DEVICE MESSAGE: write the message to the device's stream
+STREAM: Final = "stream"  # USER DEVICE STREAM_ID: end the device's other streams
 REVOKED: Final = "revoked"  # USER DEVICE
-USER: Final = "user"  # USER: their token or their grant has changed
-RECONNECTED: Final = "reconnected"  # from the engine: this server may have missed notices
+USER: Final = "user"  # USER: this user's token or grant has changed
+# The engine has reconnected to the database, so this server may have lost notices.
+RECONNECTED: Final = "reconnected"

@@ -1,4 +1,4 @@
-"""The outbox: one row for each live device, holding its one hint and how its sends fare."""
+"""The outbox: a row for each pending or active device, with its next hint and its send failures."""
 
 from dataclasses import fields
 
@@ -30,7 +30,7 @@ class Outbox:
         return _entry(rows[0]) if rows else None
 
     async def open(self, device: Device, origin: str, hinted: int, now: float) -> int:
-        """Give the device a row if it has none. Returns the cursor of the last hint that it got."""
+        """Give the device a row if it has none. Returns the cursor of its last delivered hint."""
         [row] = await self._sql.run(
             """INSERT INTO outbox (device, origin, seen_at, hinted)
             VALUES (:key, :origin, :now, :hinted)
@@ -55,11 +55,11 @@ class Outbox:
         self._announced.add(notices.OUTBOX)
 
     async def queue(self, events: list[RelayEvent], now: float) -> None:
-        """Give each device that wants any of these events a hint, in place of its last one."""
+        """Queue a hint for each device that wants any of the events, replacing any unsent hint."""
         by_audience: dict[tuple[object, ...], list[RelayEvent]] = {}
         for event in events:
             by_audience.setdefault(tuple(audience_of(event).values()), []).append(event)
-        # The newest comes last, for a device that is in several audiences.
+        # Apply the newest group last, so a device in several groups ends with the newest hint.
         groups = sorted(by_audience.values(), key=lambda group: group[-1].cursor)
         await self._sql.run_each(
             f"UPDATE outbox SET {_TAKE_HINT} WHERE device IN (SELECT device FROM {AUDIENCE})",
@@ -120,9 +120,9 @@ class Outbox:
             await self._sql.run(query, keys=keys)
 
     async def succeed(self, key: str, claim: int, cursor: int, now: float) -> bool:
-        """Record a send that was accepted. Returns whether a newer hint came meanwhile.
+        """Record a successful send. Returns whether a newer hint was queued meanwhile.
 
-        A direct device's challenge is kept until it is answered, for each stream that opens.
+        A direct device's challenge is kept until answered, so that each new stream can send it.
         """
         rows = await self._sql.run(
             f"""UPDATE outbox SET {_AFRESH}, hinted = greatest(hinted, :cursor),
@@ -161,7 +161,7 @@ class Outbox:
         await self._sql.run(f"{_RELEASE} WHERE claim != 0", now_ms=_ms(now))
 
     async def depth(self) -> tuple[int, int | None]:
-        """How many devices have something waiting, and since when the first has."""
+        """Return how many devices await a hint or challenge, and when the longest wait began."""
         waiting = [
             row
             for retries in (False, True)
@@ -181,7 +181,7 @@ def _lane(retries: bool) -> str:
 
 
 def _hint(oldest_first: list[RelayEvent], now: float) -> dict[str, object]:
-    """One hint that names the newest of these events, and stands for them all."""
+    """Return the column values of one hint that covers all the events and names the newest."""
     return {
         **{name: getattr(oldest_first[-1], name) for name in ("cursor", "event_id", "kind")},
         "created_at": oldest_first[0].created_at,

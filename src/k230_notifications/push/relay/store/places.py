@@ -1,4 +1,4 @@
-"""Where a relay is kept, and opening it there."""
+"""Opening a relay's store, in a folder with a SQLite file or in a PostgreSQL database."""
 
 import contextlib
 import fcntl
@@ -100,7 +100,7 @@ class Database:
     @contextlib.asynccontextmanager
     async def opened(self, *, create: bool = False, alone: bool = False) -> AsyncIterator[Store]:
         """Open the store. `alone` changes nothing, since PostgreSQL checks its own files."""
-        from .postgres import Postgres  # its driver is an extra
+        from .postgres import Postgres  # imported late, since asyncpg is an optional dependency
 
         engine = await Postgres(self.url, self.password).open(create=create)
         async with contextlib.aclosing(Store(engine)) as store:

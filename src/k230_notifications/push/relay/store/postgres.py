@@ -40,19 +40,20 @@ _BEGIN = {
 _SESSION = {
     "application_name": "k230-push-relay",
     "idle_in_transaction_session_timeout": f"{TRANSACTION_SECONDS}s",
-    # Every frequent query has an index. A plan cached while a table was small would ignore it.
+    # Force index scans. Every frequent query has an index, but a plan cached while a table was
+    # small would ignore the index.
     "enable_seqscan": "off",
     "jit": "off",
 }
 _AWAY = (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError)
-_MISTAKES = (  # in the URL, the login or the privileges: waiting would not help
+_MISTAKES = (  # errors in the URL, the login or the privileges, which a retry cannot fix
     ValueError,
     asyncpg.InvalidAuthorizationSpecificationError,
     asyncpg.InvalidCatalogNameError,
     asyncpg.SyntaxOrAccessError,
 )
-# Restoring a dump computes a materialized view afresh, while a failover or pg_upgrade keeps its
-# row. So the database is a restored copy whenever `settings.home` differs from this view.
+# This view detects a restored dump. A restore recomputes a materialized view, while a failover or
+# pg_upgrade keeps its row. So the database was restored if `settings.home` differs from the view.
 _CREATE_HOME = """CREATE MATERIALIZED VIEW home AS
     SELECT CAST(extract(epoch FROM clock_timestamp()) * 1000000 AS bigint) AS made_at_us"""
 _HOME = "(SELECT made_at_us FROM home)"
@@ -68,7 +69,8 @@ class Postgres:
             "server_settings": _SESSION,
             "target_session_attrs": "read-write",  # of several hosts, the primary
         }
-        self._id = secrets.token_hex(4)  # marks our notices, which the store has heard already
+        # Tags this process's notices, so that `listen` skips them: the store delivers them itself.
+        self._id = secrets.token_hex(4)
         self._writer = asyncio.Lock()  # writers queue here, and leave the connections to readers
         self._pool: Any = None
 
@@ -247,7 +249,7 @@ def _translated(query: str, typed: tuple[tuple[str, str], ...]) -> tuple[str, li
 
 
 async def _until_lost(connection: Any) -> None:
-    """Return when the connection is lost. It must be probed, since listening sends nothing."""
+    """Return when the connection is lost. A listener sends nothing, so poll to detect the loss."""
     lost = asyncio.Event()
     connection.add_termination_listener(lambda _: lost.set())
     while not lost.is_set():

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 VERSION = 3
 
-# A list is one item to a line. NULL in place of a list of sessions stands for all of them.
+# Each table's columns. A list is stored as text, one item to a line. NULL in place of a list of
+# sessions means all sessions.
 TABLES = {
     # One row. Each engine's `is_copy` uses `home` to recognise a restored backup.
     "settings": """
@@ -41,8 +42,9 @@ TABLES = {
     "forgotten": """
         inbox NAME NOT NULL, session_id NAME NOT NULL, cursor NUMBER NOT NULL,
         PRIMARY KEY (inbox, session_id)""",
-    # `due_ms` is NULL with nothing to send. During a send, `claim` is set and `due_ms` is when
-    # another server may take over. `demanded_ms` is the end of a Retry-After.
+    # Each device's next hint. `hinted` is the cursor up to which the device needs no hint. `due_ms`
+    # is when to send, or NULL with nothing to send. During a send, `claim` is set and `due_ms` is
+    # when another server may take over. `demanded_ms` is the end of a Retry-After.
     "outbox": """
         device NAME PRIMARY KEY, origin TEXT NOT NULL DEFAULT '', seen_at NUMBER NOT NULL,
         hinted NUMBER NOT NULL, cursor NUMBER NOT NULL DEFAULT 0, event_id NAME NOT NULL DEFAULT '',
@@ -50,21 +52,23 @@ TABLES = {
         urgency NUMBER NOT NULL DEFAULT 0, queued_at NUMBER NOT NULL DEFAULT 0, challenge BYTES,
         due_ms NUMBER, demanded_ms NUMBER NOT NULL DEFAULT 0, claim NUMBER NOT NULL DEFAULT 0,
         failures NUMBER NOT NULL DEFAULT 0, refusals NUMBER NOT NULL DEFAULT 0""",
-    # What each device asked for, within its user's grant. The session `*` is all of them.
+    # The sessions and event kinds that each device asked for and its user may read. The session `*`
+    # means all sessions.
     "interests": """
         inbox NAME NOT NULL, session_id NAME NOT NULL, device NAME NOT NULL,
         user_id NUMBER NOT NULL, kinds TEXT NOT NULL, PRIMARY KEY (session_id, inbox, device)""",
-    # Counts of events. A publisher's totals are under the inbox and session `*`.
+    # Event counts for the quotas. A publisher's totals have `*` as their inbox and session.
     "usage": """
         inbox NAME NOT NULL, session_id NAME NOT NULL, publisher NUMBER NOT NULL,
         unswept NUMBER NOT NULL, swept NUMBER NOT NULL,
         PRIMARY KEY (publisher, inbox, session_id)""",
 }
-DERIVED = ("interests", "usage")  # these follow from the other tables, so a copy rebuilds them
+DERIVED = ("interests", "usage")  # tables that a copy rebuilds from the other tables
 ALL = "*"
 
-# A feed's query and its index use these odd expressions, which match no other index. So the planner
-# cannot choose to walk everybody's events by cursor, as it might with stale statistics.
+# The column expressions that the feed's queries and indexes share. They are odd on purpose: they
+# match no other index, so a planner with stale statistics cannot choose to scan all events by
+# cursor.
 BY_INBOX = "(inbox || '/')", "(cursor - 0)"
 BY_SESSION = "(inbox || '/' || session_id)", "(cursor + 0)"
 

@@ -1,8 +1,8 @@
 """The store's engine on one SQLite file.
 
-Calls block, for less time than a thread's hand-over would take. So a transaction never yields to
-the event loop, and one connection serves them all. Commands pass their notices to the folder's
-server over a datagram socket beside the file.
+Calls block the event loop, since they take less time than handing them to a thread would. So a
+transaction never yields, and one connection serves all transactions. The operator's commands notify
+the running server of their changes over a datagram socket beside the file.
 """
 
 import asyncio
@@ -27,7 +27,7 @@ from .engine import Mode, Row
 WAKE_SOCKET = "wake.sock"
 WAKE_SECONDS = 1
 
-# With these, SQLite's own check of a file also finds most values that damage has changed.
+# Column types. Their constraints let SQLite's integrity check find most corrupted values.
 _TYPES = {
     "NUMBER": f"INTEGER CHECK ({{0}} BETWEEN 0 AND {api.LARGEST_NUMBER})",
     "NAME": "TEXT CHECK ({0} NOT GLOB '*[^A-Za-z0-9_.:@/*-]*')",
@@ -124,7 +124,7 @@ class Sqlite:
             await self.run(f"UPDATE settings SET home = {ORIGINAL}")
 
     async def scrub(self) -> None:
-        """Empty the write-ahead log. While a backup reads from it, that waits for a later call."""
+        """Empty the write-ahead log. If a backup is reading the log, leave it for a later call."""
         with self._as_refusal():
             self._database.execute("PRAGMA busy_timeout = 0")
             try:
@@ -139,7 +139,7 @@ class Sqlite:
         self._database.close()
 
     async def _wake_server(self, notices: list[str]) -> None:
-        """Send notices to the server. If that fails, it finds the change at its next look."""
+        """Send notices to the server. If that fails, the server finds the change when it polls."""
         with (
             contextlib.suppress(OSError, asyncio_dgram.TransportClosed),
             _wake_address(self.path.parent) as address,
@@ -171,7 +171,7 @@ def _translated(query: str) -> str:
 
 @contextlib.contextmanager
 def _wake_address(folder: Path) -> Iterator[str]:
-    """A short path to the socket. An address holds 107 bytes, and the folder's may be longer."""
+    """Yield a short path to the socket. The real path may exceed an address's 107 bytes."""
     descriptor = os.open(folder, os.O_PATH | os.O_DIRECTORY)
     try:
         yield f"/proc/self/fd/{descriptor}/{WAKE_SOCKET}"

@@ -61,7 +61,7 @@ class Transaction:
         await self.change_settings(last_cursor=cursor, gap_cursor=cursor)
 
     async def refresh(self, registration: Registration, now: float) -> None:
-        """Bring a device's interests and hint into line with its registration and its grant."""
+        """Rebuild a device's `interests` rows and next hint from its registration and grant."""
         device, subscription = registration.device, registration.subscription
         if not subscription:
             return
@@ -80,27 +80,31 @@ class Store:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.listeners: list[Callable[[str], None]] = []
-        self.sends_hints = False  # if so, its new hints need not wake other servers
+        # Whether this process runs a dispatcher. If so, its new hints need not wake other servers.
+        self.sends_hints = False
 
     def reading(self, *, bulk: bool = False) -> contextlib.AbstractAsyncContextManager[Transaction]:
         return self._transaction(Mode.READ, bulk)
 
     @contextlib.asynccontextmanager
     async def writing(self, *, bulk: bool = False) -> AsyncIterator[Transaction]:
-        """A durable transaction. All servers take turns, so events commit in cursor order."""
+        """Open a write transaction that survives a power cut.
+
+        The writers of all servers take turns on one lock, so events commit in cursor order.
+        """
         async with self._transaction(Mode.WRITE, bulk) as tx:
             await tx.settings(lock=True)
             yield tx
 
     def noting(self) -> contextlib.AbstractAsyncContextManager[Transaction]:
-        """A quick transaction on the outbox, outside the writers' lock. A power cut may undo it.
+        """Open a quick transaction on the outbox, without the writers' lock.
 
-        It waits for at most one row, and so cannot deadlock.
+        A power cut may undo the transaction. It waits for at most one row, and so cannot deadlock.
         """
         return self._transaction(Mode.NOTE, False)
 
     async def sweep(self, now: int) -> None:
-        """Take the text and pictures of expired events off the disk, and forget the oldest."""
+        """Erase the text and pictures of expired events, and delete the oldest expired rows."""
         long_ago, most = now - limits.EXPIRED_SECONDS, limits.SWEPT_EVENTS
         while True:
             async with self.reading() as tx:
@@ -110,7 +114,7 @@ class Store:
                 for publisher in await tx.expiry.erase_expired(now, most):
                     await tx.expiry.forget_beyond(publisher, limits.EXPIRED_EVENTS, most)
                 await tx.expiry.forget_before(long_ago, most)
-            await asyncio.sleep(0)  # SQLite's calls never yield
+            await asyncio.sleep(0)  # let other tasks run, since SQLite's calls never yield
         await self.engine.scrub()
 
     async def listen(self) -> NoReturn:

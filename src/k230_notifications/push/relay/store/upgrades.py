@@ -1,4 +1,4 @@
-"""The chain of formats. Each step presents the tables of one format as those of the next."""
+"""Upgrades from older database formats. Each step converts one format's rows to the next's."""
 
 import json
 from collections import defaultdict
@@ -23,7 +23,10 @@ def upgraded(source: Source, version: int) -> Source:
 
 
 def _from_1(old: Source) -> Source:
-    """Format 1 has lists in JSON, a hint for each event, and no record of what withdraws what."""
+    """Convert format 1 to 2.
+
+    Format 1 has lists in JSON, a hint for each event, and no `withdraws` column.
+    """
 
     async def rows(table: str) -> AsyncIterator[Row]:
         match table:
@@ -100,11 +103,11 @@ def _lines(listed: str | None) -> str | None:
     try:
         return None if listed is None else to_lines(json.loads(listed))
     except (ValueError, TypeError):
-        return ""  # damage must not widen a grant
+        return ""  # an empty list; None would turn a damaged grant into "all sessions"
 
 
 def _from_2(old: Source) -> Source:
-    """Format 2 has no pictures or checksums, and one inbox for each profile."""
+    """Convert format 2 to 3. Format 2 has no pictures or checksums, and one inbox per profile."""
 
     async def rows(table: str) -> AsyncIterator[Row]:
         if table not in TABLES[2]:

@@ -14,7 +14,7 @@ class Account:
 
     name: str
     token_digest: bytes
-    bucket_full_at: float  # when their allowance of requests will be whole again
+    bucket_full_at: float  # when the token bucket of the user's rate limit will be full again
     grants: dict[str, Grant]  # by profile
 
 
@@ -78,7 +78,7 @@ class Users:
             await self._sql.insert("grants", [row])
 
     async def readers(self, profile: str) -> set[int | None]:
-        """The owners of the profile's inboxes that somebody may read; None for the shared one."""
+        """Return the profile's readable inboxes, each as its user's id, or None if it is shared."""
         query = "SELECT DISTINCT inbox_owner FROM grants WHERE profile = :profile AND reads = 1"
         return {row["inbox_owner"] for row in await self._sql.run(query, profile=profile)}
 
