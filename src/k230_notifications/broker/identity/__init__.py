@@ -23,7 +23,7 @@ that fits gives its trust and its source:
     any other app on D-Bus      UNVERIFIED  the name that it claims, marked "(unverified)"
     any other socket client     UNKNOWN     "Unknown source"
 
-An app counts as installed if it is the program that a desktop file starts, and only root can change
+An app counts as installed if it is the program that a desktop file starts and if only root can edit
 that file and that program. An app cannot claim a pin's name. `apps.py` and `desktop_files.py`
 handle the two D-Bus rows.
 

@@ -19,9 +19,9 @@ SAME_CALL_SECONDS = 60.0  # an update of a call's card within this time is the s
 REMEMBERED_CALLS = 64
 UNVERIFIED_PAUSE_SECONDS = 60.0
 
-# An event that arrives within this time of the previous event is part of the same flood.
-SAME_PROGRAM_SECONDS = 3.0
-ANY_PROGRAM_SECONDS = 1.0
+# An event belongs to a flood if it follows another event this soon.
+SAME_PROGRAM_SECONDS = 3.0  # after the last event from the same program
+ANY_PROGRAM_SECONDS = 1.0  # after the last event from any program
 
 
 class Plan(NamedTuple):

@@ -99,7 +99,10 @@ class Rule:
         )
 
     def effects_on(self, sender: Sender) -> Effects:
-        """Return the effects, without `breakthrough` if the match rests on an unverified name."""
+        """Return what this rule does to the sender's events.
+
+        Any app can claim a name, so a match by name alone does not let it pass Do Not Disturb.
+        """
         is_unknown = sender.source.trust is Trust.UNKNOWN
         identified = sender.source.verified or self.program or (self._source and is_unknown)
         if self.effects.breakthrough and not identified:

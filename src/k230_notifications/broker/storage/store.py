@@ -1,4 +1,4 @@
-"""Stores the model, so that a crash loses nothing and a reboot only what may not be on disk.
+"""Stores the model, so that a crash loses nothing and a reboot only what is barred from disk.
 
 There are two SQLite files with one schema. The disk file is in the state folder. The runtime file
 is in the runtime folder, which is in RAM, so it survives a crash of the broker but not a reboot.

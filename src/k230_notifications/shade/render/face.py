@@ -135,7 +135,7 @@ class Face:
         self._sketch.targets.append(Target(box, message))
         self.y = box.bottom
 
-    def buttons(self, buttons: list[Button], *, one_line: bool = False) -> None:
+    def buttons(self, buttons: list[Button]) -> None:
         """Add buttons, as many to a line as fit."""
         self.y = self._flow(self._sketch, buttons)
 

@@ -31,7 +31,8 @@ class RunInput(NamedTuple):
 class RunResult:
     result: str | None = None  # FIRED, QUIET or a failure's text; None if nothing was checked
     waits_for: str | None = None
-    memory: bytes | None = None  # the type's new memory, as CBOR; None if the run did not finish
+    # What the alert or plugin saves for its next run, as CBOR. None if this run did not finish.
+    memory: bytes | None = None
     resolved: list[str] = field(default_factory=list)
     cards: dict[str, QueuedCard] = field(default_factory=dict)  # by tag
     scheduled: float | None = None

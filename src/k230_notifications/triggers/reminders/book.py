@@ -4,7 +4,7 @@ The problem
 -----------
 A handheld's clock cannot be trusted. It may start in 1970 or in 2098 and be corrected minutes
 later; the owner travels; summer time skips one hour and repeats another; the device is off for
-days. Through all of that, each occurrence of a reminder must ring exactly once.
+days. Through all of that, a reminder must be neither lost nor repeated.
 
 So a reminder never stores "the Unix time at which I am due". It stores its schedule and `since`,
 the moment at which it was set or last rang, and `due` works out the next time afresh.
@@ -16,7 +16,7 @@ be set. Their difference is the wall time of the boot, and it changes only when 
 wall clock. That change, from `since` to now, is the reminder's *drift*: +3600 means that the clock
 has been put forward an hour. The *true time* of `since` is its wall time plus the drift.
 
-The boot clock restarts at each boot, so drift must be saved before a reboot. The manager calls
+The boot clock restarts at each boot, so drift must be saved before a reboot. `manager.py` calls
 `Book.tidy` whenever it works out the next ring, as it does after the clock is set. If a drift has
 changed by over a minute, `Reminder.corrected` returns a copy with the new value in its `drift`
 field. `tidy` puts that copy in the book, which the manager then saves in triggers.sqlite3.

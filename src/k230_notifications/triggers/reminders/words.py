@@ -212,8 +212,9 @@ def is_all_time(text: str) -> bool:
     meanings = meanings_in(text)
     if None in meanings or meanings[-1:] in ([], [Meaning.FILLER]):
         return False
-    # A bare number after a time of day begins the text, as in `9am 2 pills`. After another bare
-    # number, as in `19 30`, it is taken as time, so that the pair is refused.
+    # A bare number after a time of day begins the text, as in `9am 2 pills`. Two bare numbers,
+    # as in `19 30`, both count as time. The time's parser then refuses them, which is safer than
+    # ringing at 19:00 with a text that starts "30".
     return not (Meaning.CLOCK in meanings and meanings[-1] is Meaning.BARE_NUMBER)
 
 

@@ -20,6 +20,7 @@ from dbus_fast.aio import MessageBus
 from ....base import bus as session
 from ....base.language import _
 from ....base.tasks import Retry
+from ....wire.text import cut
 from ... import webpush
 from ..cards import new_card
 from ..config import NtfyAddress, Topic
@@ -269,7 +270,7 @@ def _app_in(fields: dict[str, Any]) -> RegisteredApp | None:
             and not service.startswith(":")  # a unique name lasts only as long as its connection
             and 0 < len(token.encode()) <= FIELD_BYTES
         ):
-            return RegisteredApp(service, token, description[:FIELD_BYTES])
+            return RegisteredApp(service, token, cut(description, FIELD_BYTES))
     return None
 
 
