@@ -41,6 +41,7 @@ _FORMATS = {
 def main() -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly if the shade has gone
     os.nice(10)  # so that the shade still responds to touch on a single core
     for side, name in zip(sys.argv[1::2], sys.argv[2::2], strict=True):
         signal.setitimer(signal.ITIMER_PROF, SECONDS)

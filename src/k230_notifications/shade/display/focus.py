@@ -18,7 +18,8 @@ from .keyboard import Typist
 from .loop import Timer
 from .surface import Surface
 
-# How long to wait for a frame callback: enough for a busy slow core to draw a whole screen.
+# How long the compositor may take to show a frame. Our own drawing does not count, since the first
+# frame on a slow core also loads the fonts.
 FRAME_PATIENCE_SECONDS = 5.0
 
 
@@ -33,9 +34,12 @@ class KeyboardFocus:
         self._keyboard = surface.place.connection.seat.keyboard
         self._released = self._had_keyboard = False
         self._no_frame = Timer(self._give_up)
+        self._keyboard.send_to(None)
         self._keyboard.focus_watchers[surface.proxy] = self._focus_changed
+        self._is_waiting = True
+        surface.after_frame = self._frame_sent
         surface.on_destroy(self.release)
-        self._await_frame()
+        surface.when_shown(self._frame_shown)
 
     def release(self) -> None:
         if not self._released:
@@ -46,12 +50,18 @@ class KeyboardFocus:
             self._surface.take_keyboard(False)
 
     def _await_frame(self) -> None:
+        self._is_waiting = True
         self._keyboard.send_to(None)
         self._no_frame.start(FRAME_PATIENCE_SECONDS)
         self._surface.when_shown(self._frame_shown)
 
+    def _frame_sent(self) -> None:
+        if self._is_waiting and not self._released:
+            self._no_frame.start(FRAME_PATIENCE_SECONDS)
+
     def _frame_shown(self) -> None:
         if not self._released:
+            self._is_waiting = False
             self._no_frame.stop()
             self._keyboard.send_to(self._typist)
             self._surface.take_keyboard(True)

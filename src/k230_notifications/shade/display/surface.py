@@ -82,6 +82,7 @@ class Surface:
         self.visible = False
         self.bounds = NOWHERE  # the surface's box; empty until the compositor configures it
         self.on_resize: Callable[[], None] = lambda: None
+        self.after_frame: Callable[[], None] = lambda: None  # once it is sent to the compositor
         self.before_frame: Callable[[], None] = lambda: None
         # Animation steps, called before each frame; frames keep coming while the list is not empty.
         self.ticks: list[Callable[[], None]] = []
@@ -237,6 +238,7 @@ class Surface:
         self._frame.dispatcher["done"] = lambda *_: self._shown(witnesses)
         self.proxy.commit()
         self._connection.flush()
+        self.after_frame()
 
     def _paint(self) -> None:
         width, height = (length * self.screen.scale for length in self._size())
