@@ -110,13 +110,15 @@ async def _converse(
     import asyncio
 
     with contextlib.closing(writer), contextlib.suppress(ValueError, OSError):
-        line = await asyncio.wait_for(reader.readline(), REQUEST_SECONDS)
+        async with asyncio.timeout(REQUEST_SECONDS):
+            line = await reader.readline()
         try:
             writer.write(encode(await answer(request_in(line))))
         except Failure as failure:
             writer.write(encode({"failure": str(failure)}))
         writer.close()
-        await asyncio.wait_for(writer.wait_closed(), PATIENCE_SECONDS)  # until all of it is sent
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            await writer.wait_closed()  # until all of it is sent
 
 
 def request_in(line: bytes) -> Fields:

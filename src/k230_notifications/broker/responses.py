@@ -95,7 +95,8 @@ class Responses:
             told = broker.listeners.tell(Outcome(event, response))
         elif broker.signals:
             with contextlib.suppress(TimeoutError):
-                told = await asyncio.wait_for(broker.signals.tell(event, response), TELL_SECONDS)
+                async with asyncio.timeout(TELL_SECONDS):
+                    told = await broker.signals.tell(event, response)
         if told:
             with broker as now:
                 if event.message.keeping.durable:

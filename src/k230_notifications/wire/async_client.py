@@ -47,7 +47,8 @@ class AsyncClient:
             with closing(writer):
                 check_listener(writer.get_extra_info("socket"))
                 writer.write(request)
-                line = await asyncio.wait_for(reader.readline(), PATIENCE_SECONDS)
+                async with asyncio.timeout(PATIENCE_SECONDS):
+                    line = await reader.readline()
                 while True:
                     yield reply_in(line)
                     line = await reader.readline()

@@ -73,7 +73,8 @@ class Player:
         with io.FileIO(libc.memfd_create(b"silence"), "wb") as silence:
             silence.write(_SILENT_WAV)
             try:
-                await asyncio.wait_for(self.play(silence), _PROBE_SECONDS)
+                async with asyncio.timeout(_PROBE_SECONDS):
+                    await self.play(silence)
             except TimeoutError:
                 self.problem = "the player hangs; see that the sound server has an output"
 

@@ -55,13 +55,15 @@ class Bus:
 
     async def first_attempt(self) -> None:
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self._tried.wait(), START_SECONDS)
+            async with asyncio.timeout(START_SECONDS):
+                await self._tried.wait()
 
     async def stay_connected(self) -> None:
         backoff = Backoff(*RETRY_SECONDS)
         while True:
             try:
-                connections = await asyncio.wait_for(self._connect(), ANSWER_SECONDS)
+                async with asyncio.timeout(ANSWER_SECONDS):
+                    connections = await self._connect()
                 backoff.reset()
                 self._tried.set()
                 self.on_join()
@@ -80,7 +82,8 @@ class Bus:
         rival = None
         if self.id and not self._owned:
             with contextlib.suppress(TimeoutError):
-                rival = await asyncio.wait_for(self._rival(), START_SECONDS / 2)
+                async with asyncio.timeout(START_SECONDS / 2):
+                    rival = await self._rival()
         return {"address": self._address, "owned": self._owned, "rival": rival}
 
     async def process_of(self, name: str) -> Process:
