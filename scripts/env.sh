@@ -42,7 +42,7 @@ install_packages() {
 }
 
 # unpack_from_debian_13 PACKAGE PROGRAM LAUNCHER: with its own libraries, so that it runs on
-# Debian 12 too. Nothing is installed.
+# Debian 12 too. PROGRAM is relative to /usr/bin. Nothing is installed.
 unpack_from_debian_13() {
   local root=$cache/debian-13/$1 launcher=$3 mirror libraries
   [ ! -x "$launcher" ] || return 0

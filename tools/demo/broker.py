@@ -1,4 +1,4 @@
-from k230_notifications.cli.terminal import missed_table
+from k230_notifications.cli.terminal import earlier_table
 
 
 def show(stage):
@@ -23,9 +23,9 @@ def show(stage):
     stage.command("notify-send", *download, "Copying photos", "412 of 640")
     stage.await_card("Copying photos")
 
-    stage.say("What times out before anyone has read it goes to the missed list")
+    stage.say("What times out before anyone has read it is kept in Earlier")
     stage.command("notify-send", "-a", "Backup", "-t", "500", "--wait", "Backup failed", "No space")
-    print(missed_table(broker.missed()))
+    print(earlier_table(broker.earlier(), ""))
     stage.command("k230-notifications", "explain", str(broker.missed()["events"][0]["id"]))
 
     stage.say("What is unread outlasts a reboot")
