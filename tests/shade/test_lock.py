@@ -71,14 +71,16 @@ def test_no_card_is_dismissed_through_a_lock(lab, sway, broker, shade, person, o
     assert broker.summaries() == ["Keep me"]
 
 
-@pytest.mark.parametrize("cause", ["dark", "away", "idle"])
+@pytest.mark.parametrize("cause", ["dark", "away", "away again", "idle"])
 def test_it_closes_when_the_owner_leaves_and_keeps_the_draft(
     lab, sway, broker, shade, person, cause
 ):
+    if cause == "away again":
+        broker.request("away")
     start_a_reply(broker, shade, person)
     if cause == "dark":
         sway.power("off")
-    elif cause == "away":
+    elif cause.startswith("away"):
         broker.request("away")
     else:
         lab.write("shade.toml", 'idle_after = "1s"')

@@ -51,6 +51,8 @@ async def call(
     seconds: float | None = ANSWER_SECONDS,
 ) -> Message:
     """Return a method's reply. With `may_start`, the bus starts a service that is not running."""
+    if not bus.connected:  # dbus-fast would write to its closed socket, and log a traceback
+        raise Unavailable("it closed the connection")
     question.flags = MessageFlag.NONE if may_start else MessageFlag.NO_AUTOSTART
     with _as_unavailable():
         async with asyncio.timeout(seconds):

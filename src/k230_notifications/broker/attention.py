@@ -40,7 +40,7 @@ class Attention:
         self._dnd_file: DndFile | None = None
         self._started = False
         broker.sway.on_binding = self._key_pressed
-        PresenceReports(broker, self._waker).add_operations(table)
+        PresenceReports(broker, self._waker, self._shade).add_operations(table)
         Switchboard(broker).add_operations(table)
 
     def configure(self, settings: Settings) -> None:

@@ -42,6 +42,7 @@ sends `read`. Only then is the card read.
 import asyncio
 import socket
 
+from ...base.tasks import spawn
 from ...wire import messages as m
 from ...wire import operations, switches
 from ...wire import switch_messages as s
@@ -49,6 +50,7 @@ from ...wire.errors import Refused
 from ...wire.framing import encode
 from ...wire.limits import AWAY_SECONDS, STREAMS
 from ..broker import Broker
+from ..sway.shade import ShadeRemote
 from ..sway.waking import Waker
 from .requests import Operations, Peer, invalid, seconds, word
 
@@ -56,7 +58,8 @@ DEFAULT_REASON = "away"
 
 
 class PresenceReports:
-    def __init__(self, broker: Broker, waker: Waker) -> None:
+    def __init__(self, broker: Broker, waker: Waker, shade: ShadeRemote) -> None:
+        self._shade = shade
         self._waker = waker
         self._broker = broker
         self._held = broker.model.held_away
@@ -76,6 +79,9 @@ class PresenceReports:
             self._hold(reason, peer.connection)
             return None
         with self._broker as now:
+            if reason in self._broker.model.away():
+                # The shade closes when the state gains a reason, and this one is there already.
+                spawn(self._shade.ask({"command": "close"}))
             self._broker.reading.leave(reason, lasts or AWAY_SECONDS, now)
         return {"state": "away"}
 
