@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 from pathlib import Path
@@ -16,8 +17,9 @@ from k230_notifications.push.agent.state.enrolment import (
     RelayLogin,
     Revocation,
 )
-from k230_notifications.push.agent.state.records import RegisteredApp
+from k230_notifications.push.agent.state.records import AgentState, RegisteredApp
 from k230_notifications.push.agent.state.vault import Vault
+from k230_notifications.push.agent.status import describe
 
 SAMPLES = Path(__file__).with_name("samples")
 
@@ -198,3 +200,10 @@ def test_unchanged_state_is_not_written_again(saved):
     before = saved.path.read_bytes()
     saved.save()
     assert saved.path.read_bytes() == before
+
+
+def test_where_push_was_never_set_up_the_status_needs_no_cryptography(lab):
+    imports = {"PYTHONPROFILEIMPORTTIME": "1"}
+    asked = lab.run("k230-push-agent", "status", "--json", env=imports, check=False)
+    assert json.loads(asked.stdout) == describe(AgentState(), fault=None)
+    assert "cryptography" not in asked.stderr

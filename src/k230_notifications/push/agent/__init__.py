@@ -9,3 +9,4 @@ and can act as a distributor for the device's apps. `state/` holds what survives
 """
 
 CONTROL_SOCKET = "push.sock"
+STATE_FILE = "push.state"

@@ -17,7 +17,7 @@ from ...base.paths import state_folder
 from ...base.program import Failure, Program, add_config_option, add_socket_option
 from ...base.service_user import act_as_service_user
 from ...base.terminal import print_text
-from . import CONTROL_SOCKET
+from . import CONTROL_SOCKET, STATE_FILE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -259,6 +259,10 @@ def _wait_for_lock(folder: Path, deadline: float) -> None:
 def _status() -> Report:
     if report := control.ask(state_folder() / CONTROL_SOCKET, STATUS):
         return report
+    if not os.path.lexists(state_folder() / STATE_FILE):
+        # Push was never set up. Loading the cryptography to learn that would triple the time.
+        empty: Report = {"revocations": [], "topics": [], "apps": []}
+        return {"status": "Off", "reason": None, "running": False} | empty
     from .state.vault import Vault
     from .status import describe
 

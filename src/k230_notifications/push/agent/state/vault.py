@@ -17,6 +17,7 @@ from ....base import stored
 from ....base.files import lock, write_atomically
 from ....base.language import _
 from ....base.program import Failure
+from .. import STATE_FILE
 from ..cards import new_card
 from .records import AgentState, Record, split_version_1
 
@@ -38,7 +39,7 @@ _UNOPENED = (InvalidTag, *stored.MALFORMED)
 
 class Vault:
     def __init__(self, folder: Path) -> None:
-        self.path = folder / "push.state"
+        self.path = folder / STATE_FILE
         self.state = AgentState()
         self.fault: str | None = None  # why the file cannot be opened; nothing is saved over it
         # Called after each `try_save` with the error's text, or None on success.
