@@ -125,7 +125,9 @@ def test_nothing_of_ours_lies_above_a_lock(lab, broker, shade, person):
 
 @pytest.mark.parametrize("sway", [True], ids=["1.7"], indirect=True)
 @pytest.mark.parametrize("broker_config", ['banner_duration = "2s"'])
-def test_nothing_is_read_where_a_lock_cannot_be_told(lab, broker, shade, person):
+def test_nothing_is_read_where_a_lock_cannot_be_told(lab, sway, broker, shade, person):
+    if sway.query("get_version")["minor"] >= 8:
+        pytest.skip("this system's Sway can tell a lock")
     broker.emit("Public", private=False)
     drawn(lab, BANNER)
     gone(lab, BANNER)

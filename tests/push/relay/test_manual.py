@@ -33,7 +33,8 @@ def test_systemd_accepts_the_unit(lab):
     program = shutil.which("k230-push-relay", path=lab.env["PATH"])
     [unit] = blocks(PAGE, "ini")
     path = lab.write("relay.service", unit.replace("=k230-push-relay serve", f"={program} serve"))
-    assert "relay.service" not in lab.run("systemd-analyze", "verify", path).stderr
+    # Without --user it needs /run/systemd, which a machine that systemd never booted lacks.
+    assert "relay.service" not in lab.run("systemd-analyze", "--user", "verify", path).stderr
 
 
 class Proxy:
