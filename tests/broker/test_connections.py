@@ -124,7 +124,7 @@ def test_a_stalled_client_is_timed_out_and_told_so(broker):
 def test_a_ninth_client_waits_its_turn(broker):
     stalled = [connect(broker.path) for _ in range(8)]
     assert ask(broker.path, "history")["count"] == 0
-    # Its turn came only when a stalled client had been told that its time was up.
+    # The ninth client was served only after a stalled client had timed out.
     stalled[0].setblocking(False)
     assert b"request-timeout" in stalled[0].recv(4096)
     for connection in stalled:

@@ -1,4 +1,4 @@
-"""Durable cards, updates, withdrawals and upgrades, against the real daemon."""
+"""Durable cards (which the broker keeps for their senders), updates, withdrawals and upgrades."""
 
 import json
 import socket
@@ -74,7 +74,7 @@ def test_a_withdrawal_can_keep_the_text(broker):
     broker.emit("Answered elsewhere", tag="t")
     broker.request("withdraw", tag="t", to_earlier=True)
     broker.emit("Erased", tag="u")
-    broker.request("withdraw", tag="u", keep=True)  # which keeps only the connection
+    broker.request("withdraw", tag="u", keep=True)  # `keep` keeps the connection, not the text
     assert (earlier(broker), broker.state()["missed"]) == (["Answered elsewhere"], 0)
 
 
@@ -148,7 +148,7 @@ def test_a_kept_connection_answers_in_order_and_holds_no_place(broker):
 
 @pytest.mark.parametrize("reboot", [False, True])
 def test_the_releases_open_cards_come_back_whole_and_once(reboot):
-    """The triggers and the push agent send each card that they held once more, as durable."""
+    """After an upgrade, the triggers and the push agent resend their open cards as `durable`."""
     cards = {name: {"tag": name, "key": name, "actions": ["OK"]} for name in "abcde"}
     cards["e"]["private"] = True
     with ReleasedLab() as lab:

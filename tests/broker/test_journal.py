@@ -1,4 +1,4 @@
-"""Nothing accepted is lost to a crash."""
+"""A crash of the broker loses no notification that it has accepted."""
 
 import resource
 import threading

@@ -107,7 +107,7 @@ def test_an_old_sways_outputs_are_known_too(lab, pins):
 
 
 def test_a_sway_without_output_events_is_asked_instead(lab, sway, monkeypatch):
-    """Sway 1.7 cannot switch a headless output off, so a newer one refuses the subscription."""
+    """Imitate Sway 1.7 by a refused subscription. The real 1.7 cannot darken a headless output."""
     subscribe = session.Sway._subscribe
     monkeypatch.setattr(session.Sway, "_subscribe", lambda self, _: subscribe(self, "unheard-of"))
     monkeypatch.setenv("SWAYSOCK", lab.env["SWAYSOCK"])
@@ -301,6 +301,6 @@ def test_requests_that_wait_for_a_frozen_sway_hold_up_nobody(sway, broker):
     replies = [tap.recv(4096) for tap in taps]
     for tap in taps:
         tap.close()
-    # Only if the first 32 gave up their places can the rest have found them still waiting.
+    # 32 taps wait for Sway. The other 8 get `busy`, so the server was still taking requests.
     assert sum(b'"busy"' in reply for reply in replies) == 8
     assert sum(b'"target-unavailable"' in reply for reply in replies) == 32

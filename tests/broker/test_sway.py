@@ -1,4 +1,4 @@
-"""Targets, on a real headless Sway."""
+"""Focusing the window that a notification names, on a real headless Sway."""
 
 import signal
 
@@ -85,7 +85,7 @@ def test_a_frozen_sway_delays_no_history_and_gets_no_late_command(sway, broker):
     for _ in range(3):
         assert ask(broker.path, "action", id=event_id) == UNAVAILABLE
         assert row(broker)["error"]
-    # The last client's may take a moment to close.
+    # The broker may take a moment to close the last client's socket.
     wait_for(lambda: descriptors(broker.process.pid) <= before, "no new connection")
     sway.process.send_signal(signal.SIGCONT)
     wait_for(lambda: broker.request("inspect")["sway"], "Sway to answer")

@@ -90,7 +90,7 @@ def test_do_not_disturb_follows_another_shells_file(lab, pins):
     def await_dnd(active):
         wait_for(lambda: broker.state()["dnd"]["active"] is active, f"Do Not Disturb {active}")
 
-    lab.write(tile, "on\n")  # its folder did not exist either
+    lab.write(tile, "on\n")  # this also creates the file's folder
     await_dnd(True)
     broker.restart()
     assert previews(broker) is None

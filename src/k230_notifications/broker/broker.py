@@ -57,7 +57,7 @@ class Broker:
         self.watchers = Watchers(self.state)
         self.pins: Pins = {}
         self.reserved_names: frozenset[str] = frozenset()
-        self.polled_at = -math.inf  # when a shell last polled `history`, on the monotonic clock
+        self.polled_at = -math.inf  # when a device's own UI last requested `history` (monotonic)
         self._pictures = pictures
         self._loop = asyncio.get_running_loop()
         self._timer = WallTimer(self.publish_soon)

@@ -35,8 +35,8 @@ from .storage.store import Store
 if TYPE_CHECKING:
     from .dbus.service import Service
 
-# `inspect` reports a polling shell if one asked for `history` this recently. Such a shell asks
-# every second.
+# A device's own UI (a "polling shell") requests `history` every second. `inspect` reports that one
+# is running if the last request is this recent.
 POLLED_SECONDS = 10.0
 
 log = logging.getLogger(__name__)

@@ -1,4 +1,4 @@
-"""Following a file in which another shell keeps its own Do Not Disturb switch."""
+"""Following a file in which a desktop shell records whether its own Do Not Disturb is on."""
 
 import asyncio
 import contextlib

@@ -59,7 +59,7 @@ def feedbackd(lab, bus, speaker, leds):
 
 class CueingBroker(Broker):
     def report(self):
-        """It plays a silence to its end, so this is a barrier for sounds that began earlier."""
+        """Return whether each cue works. The check plays silence, so earlier sounds start first."""
         return {
             each["cue"]: (each["works"], each["detail"]) for each in self.request("inspect")["cues"]
         }

@@ -23,7 +23,7 @@ def test_it_sounds_and_blinks_in_place_of_our_player_and_led(lab, feedbackd, spe
     assert (leds / "k230::kbd_backlight/brightness").read_text().strip() == "0"
 
     brightness = leds / "blue:status/brightness"
-    brightness.write_text("1")  # as the kernel's pattern would
+    brightness.write_text("1")  # light the LED, as the kernel's blinking would
     broker.request("read", ids=[event])
     wait_for(lambda: brightness.read_text().strip() == "0", "the LED to go out")
 
@@ -69,7 +69,7 @@ def test_with_sound_off_it_is_still_asked_to_vibrate(lab, feedbackd, speaker, st
 
 
 def test_it_is_told_of_a_senders_sound(lab, feedbackd, start):
-    """Debian 12's feedbackd is too old to play it, so this reads the call."""
+    """Debian 12's feedbackd cannot play a sender's sound, so check the D-Bus call instead."""
     lab.spawn("dbus-monitor", "member=TriggerFeedback")
     wait_for(lambda: "NameLost" in lab.log("dbus-monitor"), "dbus-monitor")
     start().emit("Hello", sound="bell")

@@ -129,7 +129,7 @@ def test_an_answer_stops_a_ring_in_the_middle_of_its_sound(speaker, start, tone,
     else:
         fields = {"silence": {}, "snooze": {"id": event, "seconds": 600}}
         broker.request(answer, **fields.get(answer, {"id": event}))
-    speaker.await_quiet()  # it gives up long before the ring would end by itself
+    speaker.await_quiet()  # this wait times out long before the ring would end by itself
     assert speaker.heard() == ["11025 Hz"]
 
 

@@ -1,4 +1,4 @@
-"""An app's name, icon and window. Those that root installed are in tests/privileged."""
+"""An app's name, icon and window. Apps that root installed are tested in tests/privileged."""
 
 import os
 import subprocess

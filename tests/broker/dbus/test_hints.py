@@ -1,4 +1,4 @@
-"""What real apps put in `Notify`, sound or not."""
+"""What real apps put in `Notify`, valid or not."""
 
 import os
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Timeouts, urgency, and telling a level from progress."""
+"""Timeouts, urgency, and telling a volume display from a progress bar."""
 
 import pytest
 

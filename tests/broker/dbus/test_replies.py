@@ -59,7 +59,7 @@ def test_links_reach_clients_as_data(broker, app):
             ("HTTP://example.org", ""),
         ],
         f"\x1b[4m{page}\x1b[0m, 请看{page}b。好": [(page, ""), (f"{page}b", "")],
-        f"{'word ' * 1635}{page}{'b' * 50}": [(page + "b" * 50, "")],  # the text is cut within it
+        f"{'word ' * 1635}{page}{'b' * 50}": [(page + "b" * 50, "")],  # the body is cut in the URL
         " ".join(f"{page}{n}" for n in range(9)): [(f"{page}{n}", "") for n in range(4)],
         '<a href="javascript:alert(1)">a</a> <a href="file:///etc/passwd">b</a> ftp://c.org': [],
         f"https:// https://. {page}… {page}{'b' * 3000} {page}\u202e": [],

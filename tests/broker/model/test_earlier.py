@@ -1,4 +1,4 @@
-"""Where text goes when it leaves history, and what waits for the owner instead."""
+"""Where text goes when it leaves history, and which events stay until the owner answers."""
 
 import json
 

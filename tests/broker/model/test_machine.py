@@ -24,7 +24,7 @@ from tools.lab.shell import checked_history, checked_reply
 
 SECRET, UNSTORABLE = "s3cr3t", "n0t-0n-d1sk"
 POWER_CUT_SECONDS = 20
-ROOM_IN_EARLIER = 90  # so that short runs overflow it too
+ROOM_IN_EARLIER = 90  # small, so that even a short run overflows Earlier
 
 senders = st.sampled_from([ROOT, MAIL, STRANGER, app("Chat"), app('"' * 200, "/bin/other")])
 texts = st.text(max_size=30) | st.builds(
@@ -60,9 +60,9 @@ class Text:
     owner: str
     tag: str | None
     progress: int | None
-    read: bool = False  # the broker may take it for read
-    in_memory: bool = False  # a reboot may end it
-    seen_in_history: float = 0.0  # when last, on the test's clock
+    read: bool = False  # the broker is allowed to count the text as read
+    in_memory: bool = False  # the text need not be on disk, so a reboot may lose it
+    seen_in_history: float = 0.0  # when the text was last in history, on the test's clock
 
 
 class BrokerMachine(RuleBasedStateMachine):
@@ -93,7 +93,7 @@ class BrokerMachine(RuleBasedStateMachine):
         return self.events[data.draw(st.sampled_from(sorted(self.events)))]
 
     def mark(self, summary, **marks):
-        if summary in self.texts:  # else it is a trace
+        if summary in self.texts:  # a placeholder for text lost in a reboot is not in `texts`
             vars(self.texts[summary]).update(marks)
 
     def erase(self, summaries):
@@ -139,7 +139,7 @@ class BrokerMachine(RuleBasedStateMachine):
         if old and (replaced := self.texts.get(old.message.summary)):
             self.mark(old.message.summary, read=True, in_memory=True)
             if None not in (replaced.progress, progress) and replaced.progress != progress:
-                self.erase([old.message.summary])  # a step
+                self.erase([old.message.summary])  # a new progress value overwrites the text
         is_level = bool(fields.get("transient")) and progress is not None
         marks = {"read": is_level, "in_memory": UNSTORABLE in message.summary}
         text = Text(event_id, sender.owner, fields.get("tag"), progress, **marks)
@@ -259,14 +259,15 @@ class BrokerMachine(RuleBasedStateMachine):
     @rule(cleanly=st.booleans(), wall=st.sampled_from([None, 0.0]))
     def reboot(self, cleanly, wall):
         while not cleanly and self.world.store.due < math.inf:
-            self.time_passes(POWER_CUT_SECONDS, asleep=False)  # which it may lose
+            # A power cut may lose the latest changes, so wait until they are saved.
+            self.time_passes(POWER_CUT_SECONDS, asleep=False)
         self.every_text_can_be_found_or_is_accounted_for()
         self.world.reboot(cleanly=cleanly, wall=wall)
         self.clock += 30
         found = {row["summary"] for row in self.rows()}
         self.texts = {s: t for s, t in self.texts.items() if s in found or not t.in_memory}
         self.public &= {text.event_id for text in self.texts.values()}
-        self.last_id = max([0, *(row["id"] for row in self.rows())])  # other ids may come again
+        self.last_id = max([0, *(row["id"] for row in self.rows())])  # higher ids may be reused
 
     def rows(self):
         state = self.world.state()
@@ -274,7 +275,7 @@ class BrokerMachine(RuleBasedStateMachine):
 
     @invariant()
     def every_text_can_be_found_or_is_accounted_for(self):
-        """Unless it was erased in one of the three ways, it aged out or was counted as dropped."""
+        """A text that vanished without being erased has aged out, or was counted as dropped."""
         self.world.settle()
         rows = self.rows()
         found = [row["summary"] for row in rows if row["source_id"]]

@@ -4,7 +4,7 @@ from k230_notifications.broker.model.pacing import Pacing
 
 
 def pauses(gaps, *, new):
-    """Each state carries one change, and comes when it is allowed to."""
+    """Publish one change after each gap, and return the pause that Pacing demands after each."""
     pacing, awake, found = Pacing(), 0.0, []
     for number, gap in enumerate(gaps, 1):
         awake = max(awake + gap, pacing.not_before)

@@ -1,4 +1,4 @@
-"""What our own banner and the glance may show, and for how long."""
+"""What our banner and the glance (the cover of a woken screen) may show, and for how long."""
 
 import json
 

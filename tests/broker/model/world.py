@@ -60,7 +60,7 @@ class World:
         return event_id
 
     def wait(self, seconds, *, asleep=False):
-        """It stops wherever the broker's timer would ring."""
+        """Advance the clocks. Unless asleep, run the model at each deadline on the way."""
         self.settle()
         while seconds > 0:
             step = seconds if asleep else min(seconds, max(self.next_change(), 0.001))
@@ -116,12 +116,12 @@ class World:
         return sorted(row["summary"] for row in state["events"] + state["snoozed"] + self.entries())
 
     def cues(self):
-        """Those since the last call."""
+        """Return the sounds, rings and screen wakes asked for since the last call."""
         return [alert.cue for alert in self.model.take_alerts() if alert.cue]
 
 
 class StoredWorld(World):
-    """With the real files too, in a runtime folder and a state folder."""
+    """A World with the real store's files, in a runtime folder and a state folder."""
 
     def __init__(self, folder, config=None):
         self.runtime, self.state_folder = folder / "run", folder / "state"

@@ -233,7 +233,7 @@ def test_a_snoozed_card_comes_back_whole_and_on_time(world):
     world.reading.snooze(event_id, 600, world.now)
     world.reboot()
     assert world.ids() == []
-    world.wait(510)  # the reboot took the other 90
+    world.wait(510)  # the reboot took the other 90 s of the snooze
     assert (world.state()["events"][0]["actions"], len(world.cues())) == (["Pay"], 1)
 
 

@@ -25,7 +25,7 @@ RETRY_SECONDS = (0.05, 5.0)
 FORGET_SECONDS = 0.5
 # The most messages queued for a frozen or absent bus. Beyond this the oldest are dropped.
 WAITING_MESSAGES = 4096
-# the most queries awaiting the bus's reply, so that a frozen bus's socket never fills
+# The most queries that may await the bus's reply, so that a frozen bus's socket never fills.
 QUESTIONS = 16
 
 _DRIVER = DRIVER[0]

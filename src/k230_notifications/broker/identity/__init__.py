@@ -9,12 +9,12 @@ cannot be those of a newer process with the same pid.
 A pin is an entry in trusted.json by which the user trusts one program. Its key names an executable,
 an interpreter with its script, or a unit. Its value is a source: the id, name and icon under which
 the program's notifications are shown (`pins.py`). Keys are resolved through symlinks, `#!` lines
-and Nix's wrappers when they are loaded, because /proc shows only what finally runs. A key that any
-program could send through, such as a shell, a bare `python3` or `notify-send`, is refused
-(`programs.py`).
+and Nix's wrappers when they are loaded, because /proc shows only what finally runs. The broker
+refuses a key that any program could send through, such as a shell, a bare `python3` or
+`notify-send` (`programs.py`).
 
-A process that runs as neither this user nor root is refused. For any other sender, the first row
-that fits gives its trust and its source:
+The broker refuses a process that runs as neither this user nor root. For any other sender, the
+first row that fits gives its trust and its source:
 
     Sender                      Trust       Shown as
     runs as root                ROOT        "System"
@@ -27,14 +27,16 @@ An app counts as installed if it is the program that a desktop file starts and i
 that file and that program. An app cannot claim a pin's name. `apps.py` and `desktop_files.py`
 handle the two D-Bus rows.
 
-Only ROOT and PINNED senders are "verified". They may send critical events, pass Do Not Disturb, and
-ask for a banner that shows their text, which is hidden by default. A rule or a switch
-can also let another sender pass Do Not Disturb or show its text (`model/policy.py`).
+Only ROOT and PINNED senders are "verified". They may use the critical priority, alert during Do Not
+Disturb, and ask that their pop-up banner show its text, which is hidden by default. The user can
+grant the last two to any other sender: by a rule in broker.toml, or by changing that source's
+settings with a command or on the screen (`model/policy.py`).
 
-`Sender.owner` is not a person. It is a string stored with each event, and a sender may update or
-withdraw the events whose string equals its own. For a pinned program, the string is the pin's id.
-For an app it is the claimed name plus the real program. For an UNKNOWN sender it names the script
-or program that ran the connecting tool, such as socat (`origins.py`).
+`Sender.owner` is not a person. It is a string stored with each notification, and a sender may
+update or withdraw the notifications whose string equals its own. For a pinned program, the string
+is the pin's id. For an app it is the claimed name plus the real program. An UNKNOWN sender often
+connects through a tool such as socat, so its string names the script or program that ran the tool
+(`origins.py`).
 
 For example, with the pin "unit:backup.service", `notify-send` inside that unit is shown under the
 pin's name. In a terminal the same command is shown as an unknown, unverified app, even if it claims

@@ -1,27 +1,31 @@
 """The life of an event: its arrival, its updates, the passing of time, and its end.
 
-An event is a notification. History holds the live events, each of which is shown as a card. Earlier
-holds only the text of the events that have left history, as entries.
+An event is a notification, and the owner is the person who uses the device. "History" is the list
+of up to 64 live events, each shown as a card. "Earlier" is an archive of up to 5,000 entries, each
+holding the text of an event that has left history. A full history evicts an event to make room.
 
-                        waiting (64)
-                              ▲ │
-                              │ ▼
-    accepted ──────────► history (64) ──────────► Earlier (5,000) ──────────► gone
+    accepted ──────────► history ──────────► Earlier ──────────► gone
 
-The broker can only guess whether the owner (the person who uses the device) is present, or has read
-something. A wrong guess must not delete text. So an event normally leaves history through `close`,
-which puts its text in Earlier. Whether it was read decides how long the text stays there:
+The broker can only guess whether the owner is present, or has read something. A wrong guess must
+not delete text. So an event normally leaves history through `close`, which puts its text in
+Earlier. An unread entry there is called "missed".
 
-| How it left history                              | In Earlier         | For    | Kept      |
-| expired or evicted, unread                       | unread ("missed")  | 7 days | on disk   |
-| a call ended unanswered, a ring stopped unseen   | unread ("missed")  | 7 days | on disk   |
-| expired or evicted, read                         | read               | a day  | on disk   |
-| dismissed, acted on, closed by its app, replaced | read               | a day  | in memory |
+| How the event left history                       | Its entry | Kept for | Survives a reboot |
+| it expired or was evicted while unread           | missed    | 7 days   | yes               |
+| it was a call, and ended unanswered              | missed    | 7 days   | yes               |
+| the owner stopped it without seeing its text     | missed    | 7 days   | yes               |
+| it expired or was evicted after being read       | read      | a day    | yes               |
+| dismissed, acted on, closed by its app, replaced | read      | a day    | no                |
 
-Text can go sooner than that in three ways:
+An example of the third row: an alarm rings, its pop-up banner hides the text for privacy, and the
+owner dismisses the banner to stop the noise. Whatever the row, text that is barred from the disk,
+such as a message sent as private, does not survive a reboot.
 
-- On request: by a rule's `block`, by the owner's Clear, or by a `withdraw` from a pinned sender,
-  which is a program that the owner has declared trusted.
+Text can be erased sooner than the table says in three ways:
+
+- On request. The owner clears Earlier, or a sender that the owner has declared trusted ("pinned")
+  withdraws its event, or a rule blocks the event. A rule is a filter that the owner writes in
+  broker.toml: it matches events, by app or text for example, and says how to treat them.
 - An update that changes a progress bar's value (a "step") overwrites the text before it.
 - A full Earlier drops one entry for each new one, read entries first, and counts them as dropped.
 
@@ -30,19 +34,17 @@ example, a chat app sends "Hi", replaces it with "Hi again", and then closes it.
 and Earlier has both texts for a day. Had nobody read or closed it, "Hi again" would have expired
 after that hour, and been missed.
 
-A durable card is written to disk before it is accepted, and its sender may be down when the owner
-responds. So the notice (the message that reports the response to the sender) is kept until the
-sender acknowledges it.
+A trusted sender can mark a card `durable`, which makes the broker responsible for it: the sender
+may then forget the card, or exit. The broker saves the card before it replies to the sender. When
+the owner responds, say by pressing a button, the broker keeps the "notice" (its message that
+reports the response) until the sender acknowledges it.
 
-An event is "waiting" while it is snoozed, or has been ringing and is still unread, or is a durable
-card with buttons or a reply field. It stays in `History.events`, buttons and all. But waiting
-events have 64 places of their own and are exempt from the one-hour expiry, so a flood of other
-notifications cannot evict one before the owner answers it.
+Some events still need the owner's answer, and are called "waiting": a snoozed event, an unread
+reminder, alarm or call, and a durable card with buttons or a reply field. They stay in history, but
+have a separate limit of 64 and no one-hour expiry. So a flood of ordinary events cannot evict them.
 
-The model has no clock, socket or file. It is given the time, and leaves three things for
-`broker.py` to take: the changes for the store (storage/store.py says when each is written),
-outcomes to report to senders, and alerts for the speaker and the screen. What the owner does is in
-`reading.py`.
+The model has no clock, socket or file. It is given the time, and leaves three things for its caller
+to take: changes to store, outcomes to report to senders, and alerts for the speaker and the screen.
 
 In the code, a parameter or field named `owner` is not the person. It is `Sender.owner`, the
 identity under which a sender may update and withdraw its events.
@@ -96,7 +98,7 @@ class Alert(NamedTuple):
 
 
 class Model:
-    """History and Earlier, and the rules between them. Call `advance` before any other method."""
+    """Moves events into history and on to Earlier. Call `advance` before any other method."""
 
     def __init__(
         self, history: History, earlier: Earlier, config: Config, controls: Controls
@@ -165,7 +167,7 @@ class Model:
         return event_id
 
     def known(self, owner: str, key: str) -> tuple[int, Known] | None:
-        """Return the id and state of the event that was accepted with this key, or None."""
+        """Return the id and state of the event that was accepted with this retry key, or None."""
         if not (use := self.history.keys.get(key_digest(owner, key))):
             return None
         event = self.history.events.get(use.event_id)
@@ -185,7 +187,7 @@ class Model:
     def withdraw(self, owner: str, id_or_tag: int | str, now: Now) -> bool:
         """Erase a pinned sender's card and its entries in Earlier. Returns whether any matched.
 
-        A card under a `keep` rule is closed instead of erased.
+        If one of the owner's rules sets `keep` for a card, the card is closed instead of erased.
         """
         own = [e for e in self.history.events.values() if e.sender.owner == owner]
         events = [e for e in own if id_or_tag in (e.id, e.message.tag) and not e.detached]
@@ -252,8 +254,8 @@ class Model:
     def tell(self, event: Event, what: Reason | Response | None, now: Now) -> None:
         """Queue an outcome for the event's sender. A `what` of None means that the event was read.
 
-        For a durable card, a response or a closing that the sender did not ask for is also kept
-        until the sender acknowledges it.
+        The sender of a `durable` card may not be running. So a response, or a closing that the
+        sender did not ask for, is also stored until the sender acknowledges it.
         """
         if event.detached:
             return
@@ -304,7 +306,7 @@ class Model:
         return min(waits + [end - now.awake for end in ends if end > now.awake])
 
     def reconsider(self, pinned_ids: Container[str], now: Now) -> None:
-        """Apply new rules, switches and pins to the events in history."""
+        """Apply changed settings, and a changed set of trusted senders, to history's events."""
         for event in list(self.history.events.values()):
             source, message, terms = event.sender.source, event.message, event.terms
             granted = self.grant(event.sender, message)
@@ -438,7 +440,7 @@ class Model:
     def _takes_offer(self, granted: Grant) -> bool:
         """Return whether this banner should offer to show text on banners, and record the offer.
 
-        The offer is made once, on the first banner that is private for lack of the owner's choice.
+        The offer is made once, on the first banner to hide its text because nobody has chosen.
         """
         notes = self.history.notes
         if notes.offered or not granted.undecided or granted.message.look.level:

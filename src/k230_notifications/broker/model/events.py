@@ -23,7 +23,7 @@ class Priority(IntEnum):
 
 
 class Urgency(IntEnum):
-    """How much the sender says that an event matters. Unlike priority, it needs no pin."""
+    """How much the sender says that an event matters. An untrusted app may set it too."""
 
     LOW = 0
     NORMAL = 1
@@ -146,7 +146,7 @@ class Manner(NamedTuple):
     silent: bool = False
     quiet: bool = False  # neither banner nor cue
     breakthrough: bool = True  # False means that the sender asks not to bypass Do Not Disturb
-    # The banner shows text only if a switch or a rule for this source says so.
+    # The banner shows text only if the owner has allowed that for this very source.
     discreet: bool = False
     banner_seconds: float | None = None
 
@@ -247,7 +247,7 @@ def anyones_part(asked: Message) -> Message:
 
 
 class Terms(NamedTuple):
-    """What the owner's rules and switches made of a message."""
+    """How a message is to be treated, as decided from the owner's settings and rules."""
 
     preview: PreviewLevel = PreviewLevel.HIDDEN
     breakthrough: bool = False

@@ -17,7 +17,7 @@ FLOOD_SECONDS = 60.0
 
 
 class Worth(NamedTuple):
-    """How much an event deserves its place. The lowest is evicted first."""
+    """How much an event deserves to stay in history. The lowest is evicted first."""
 
     snoozed: bool
     rang: bool
@@ -35,9 +35,9 @@ def is_flood(arrivals: Iterable[float]) -> bool:
 def is_waiting(event: Event) -> bool:
     """Whether an event is waiting for the owner, and so is outside history's ordinary limit.
 
-    It waits if it is snoozed, or is a durable card with buttons or a reply field. An unread event
-    also waits if it rang, or is a trusted sender's reminder, alarm or call. An ongoing event never
-    waits.
+    It waits if it is snoozed, or has buttons or a reply field and is `durable` (its sender keeps no
+    copy). An unread event also waits if it rang, or is a trusted sender's reminder, alarm or call.
+    An ongoing event, which cannot be evicted anyway, never waits.
     """
     message = event.message
     if message.ongoing:

@@ -35,7 +35,7 @@ class KeyUse(NamedTuple):
 
 
 class KeptNotice(NamedTuple):
-    """A notice about a durable card, which its sender has yet to acknowledge."""
+    """A report of a card's response or closing, stored until its sender acknowledges it."""
 
     owner: str
     notice: Notice

@@ -4,9 +4,9 @@ import math
 
 FRAME_SECONDS = 0.02  # one frame of the screen; watchers could not show changes any faster
 UPDATES_SECONDS = 0.1
-FLOOD_SECONDS = 0.25  # nobody can read a banner that lasts for less
+FLOOD_SECONDS = 0.25  # the pause between states in a flood; nobody can read a banner faster
 
-MANY_CHANGES = 10  # when one state covers this many, the next waits UPDATES_SECONDS
+MANY_CHANGES = 10  # after a state with this many changes, the next state waits UPDATES_SECONDS
 FLOOD_STATES = 3  # this many states in a row, each with a new event, are a flood
 
 

@@ -1,7 +1,8 @@
 """Who may do what: from what a sender asks for to what it is granted.
 
-Each setting is decided by the first of these that has a value for it: the owner's switch for the
-source, the owner's rules, the sender as far as it is trusted, and the general setting.
+Each setting is decided by the first of these that has a value for it: a "switch" (what the owner
+set for this source, by a command or on the screen), the owner's rules in broker.toml, the sender as
+far as it is trusted, and the general setting.
 """
 
 from typing import NamedTuple
@@ -94,7 +95,7 @@ def _preview(
 def _switched(effects: Effects, source: Source, controls: Controls) -> Effects:
     """Apply the source's unmute and sound switches to the rules' effects.
 
-    A switch that is on only undoes a rule. It gives no sound to a message that was sent as silent.
+    Switching sound on only cancels a rule's `sound = false`. A message sent as silent stays silent.
     """
     if effects.mute and switch_of(source, controls.unmuted):
         effects = effects._replace(mute=None)

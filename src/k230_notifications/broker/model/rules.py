@@ -101,7 +101,7 @@ class Rule:
     def effects_on(self, sender: Sender) -> Effects:
         """Return what this rule does to the sender's events.
 
-        Any app can claim a name, so a match by name alone does not let it pass Do Not Disturb.
+        Any app can claim a name, so a match by name alone lets no app through Do Not Disturb.
         """
         is_unknown = sender.source.trust is Trust.UNKNOWN
         identified = sender.source.verified or self.program or (self._source and is_unknown)

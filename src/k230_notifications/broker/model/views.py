@@ -74,7 +74,7 @@ class Views:
         self._known_previews: dict[int, tuple[tuple[Event, bool], messages.Preview]] = {}
 
     def history(self, windows: Windows, now: Now, *, missed_row: bool = False) -> bytes:
-        """The reply for a shell that polls."""
+        """Encode the reply to `history`, which a device's own UI requests every second."""
         events, rows = self._brief_rows.encoded(windows)
         count, missed = len(events), len(self._model.earlier.missed)
         if missed_row and missed and count < EVENTS:
@@ -143,7 +143,7 @@ class Views:
         }
 
     def _polled_events(self) -> list[Event]:
-        """The 64 events that a polling shell gets. The oldest waiting events are left out."""
+        """Choose at most 64 events for `history`. The oldest that await an answer are left out."""
         history = self._model.history
         events = history.ranked()
         if len(events) <= EVENTS:
@@ -205,7 +205,7 @@ class Views:
 
 
 class _Rows:
-    """Encodes each event once, because a shell asks for all of them every second."""
+    """Encodes each event once, because a client may ask for all of them every second."""
 
     def __init__(
         self,
@@ -316,7 +316,7 @@ def _shortened(row: messages.BriefEvent, shorten: Callable[[str, int], str]) -> 
 
 
 def _missed_row(count: int, timestamp: int) -> bytes:
-    """Encode the row "N missed", through which a polling shell reaches the missed entries."""
+    """Encode the row "N missed", which stands for Earlier's unread entries in a `history` reply."""
     row: messages.BriefEvent = {
         "id": MISSED_ROW,
         "source": shown_name(SYSTEM),

@@ -8,7 +8,7 @@ from ...wire.limits import EVENTS
 from .events import Event, Message, Trust
 from .names import spellings
 
-# An app id in lower case, and a pid. None stands for any.
+# What a window is looked up by: an app id in lower case, and a pid. None matches any value.
 WindowKey = tuple[str | None, int | None]
 
 

@@ -1,4 +1,4 @@
-"""The operations that a shell uses to list notifications, and to act on them for the owner."""
+"""The operations with which a user interface lists notifications, and acts on them for the user."""
 
 import math
 from functools import partial

@@ -4,39 +4,46 @@ The broker cannot see the owner (the person who uses the device), so it guesses 
 present or away. A wrong guess never deletes or reveals any text. The guess decides three things:
 
 - Whether text on the screen can be marked as read.
-- Whether an event's time in history, an hour by default, counts down. It pauses during an absence.
-- Whether a cue (an event's sound, ring or waking of the screen) needs to wake the screen.
+- Whether the countdown to a notification's expiry, an hour by default, runs. Absence pauses it.
+- Whether an alert, such as an alarm, needs to wake the screen.
 
 The owner is away while any of these reasons holds, and present otherwise:
 
-    dark    Sway says that every output is off, or a cue woke the screen and nobody has come.
+    dark    Sway says that every output is off, or an alert woke the screen and nobody has come.
     dnd     Do Not Disturb is on.
     others  A program has sent `away`: swayidle, a lock command or the shade.
 
 Of the three decisions, Do Not Disturb affects only the countdown. The owner can still see the
 screen, so text can be marked as read and the screen needs no waking.
 
-The shade is the program that draws the banners and the list of notifications. It sends `away` with
-one of three reasons: `idle` when there has been no input for a while, `unseen` when something
-covers a banner, and `glance` while it shows the glance, a full-screen cover for a woken screen.
+The shade is our program that draws the pop-up banners and the list of notifications. It sends
+`away` with one of three reasons:
+
+    idle    There has been no input for a while.
+    unseen  Something, such as a lock screen, covers a banner.
+    glance  The shade is showing its "glance": a black screen with the time and an unread count.
+            It hides the open app when an alert lights the screen, which may be in a pocket.
 
 An `away` with `hold` lasts as long as its connection, so a client that dies cannot leave the owner
 away for ever. Any other `away` ends at `back`, or after its `seconds`, twelve hours by default.
 
-`activity` reports a touch or a key press. On an unlocked screen that a cue woke, it ends the reason
-`dark`. At a lock screen (`locked`), it quiets the current ring and keeps the screen lit for longer.
-It never marks anything as read.
+`activity` reports a touch or a key press. On an unlocked screen that an alert woke, it ends the
+reason `dark`. At a lock screen (`locked`), it quiets whatever is ringing and keeps the screen lit
+for longer. It never marks anything as read.
 
-Sway does not say whether the session is locked, so the broker never infers that text was seen. An
-event becomes read only when the owner acts on it, or when a client sends `read` while the owner can
-see the screen. The shade sends `read` only after the compositor has confirmed a frame with the text
-in it, and no frame is confirmed under a lock or on a dark output. A shell that only polls `history`
-sends no `read`, so nothing that it shows becomes read.
+Sway does not say whether the session is locked, so the broker never infers that text was seen. A
+notification becomes read only when the owner acts on it, or when a client sends `read` while the
+owner can see the screen. The shade sends `read` only after the compositor has confirmed a frame
+with the text in it, and no frame is confirmed under a lock or on a dark output.
+
+A device may draw notifications with its own user interface instead of the shade, as the K230's
+existing system image does. That interface fetches the list every second with the `history` request,
+and never sends `read`. So a notification that it displays stays unread until the owner acts on it.
 
 For example, a reminder rings on a dark, locked screen. The broker lights the screen, and the owner
-is still away. They touch the lock screen, and the shade sends `activity` with `locked`. The ring
-goes quiet, but the card stays unread and rings again later. They unlock and open the shade, which
-sends `read`. Only then is the card read.
+is still away. They touch the lock screen, and the shade sends `activity` with `locked`. The ringing
+stops, but the reminder stays unread and rings again later. They unlock and open the shade, which
+sends `read`. Only then is the reminder read.
 """
 
 import asyncio
@@ -80,7 +87,7 @@ class PresenceReports:
             return None
         with self._broker as now:
             if reason in self._broker.model.away():
-                # The shade closes when the state gains a reason, and this one is there already.
+                # The shade closes itself only at a new reason, so a repeated one needs a command.
                 spawn(self._shade.ask({"command": "close"}))
             self._broker.reading.leave(reason, lasts or AWAY_SECONDS, now)
         return {"state": "away"}

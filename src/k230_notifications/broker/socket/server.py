@@ -59,7 +59,7 @@ class Server:
                 await self._keep(peer)
 
     async def _keep(self, peer: Peer) -> None:
-        """Answer further requests on a connection that asked for `keep`. It takes up no place."""
+        """Answer further requests on a `keep` connection, outside the limit of eight clients."""
         loop = asyncio.get_running_loop()
         self._kept += 1
         try:
@@ -92,7 +92,7 @@ class Server:
         return peer.keeps and reply is not None
 
     async def _wait_aside(self, reply: Coroutine[None, None, Reply]) -> Reply:
-        """Await a reply that needs Sway or the bus, while another client uses this one's place."""
+        """Await a reply that needs Sway or the bus, and let another client be served meanwhile."""
         if self._waiting >= WAITING_REQUESTS:
             reply.close()
             raise Refused("busy")

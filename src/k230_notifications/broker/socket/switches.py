@@ -1,4 +1,4 @@
-"""The operations that list and set the owner's switches, as docs/switches.md specifies."""
+"""The operations on switches: settings made by hand, such as a mute (see docs/switches.md)."""
 
 import datetime
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""The owner's switches on disk, one record for each, so that they survive a reboot."""
+"""Stores the switches (settings made by hand, such as a mute), so that they survive a reboot."""
 
 import datetime
 import math

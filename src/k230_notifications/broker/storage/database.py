@@ -27,7 +27,7 @@ PRAGMA secure_delete = on;
 PRAGMA cache_size = -48;
 PRAGMA temp_store = memory;
 """
-# A write-ahead log is the cheapest commit, but it keeps erased text until `tidy`.
+# A write-ahead log makes commits cheapest, but it holds erased text until `tidy` empties it.
 IN_MEMORY_FOLDER = f"""
 PRAGMA page_size = {PAGE_BYTES};
 PRAGMA synchronous = off;

@@ -1,28 +1,38 @@
-"""Stores the model, so that a crash loses nothing and a reboot only what is barred from disk.
+"""Stores the notifications, so that they survive a crash of the broker and, if allowed, a reboot.
 
-There are two SQLite files with one schema. The disk file is in the state folder. The runtime file
-is in the runtime folder, which is in RAM, so it survives a crash of the broker but not a reboot.
-The runtime file takes precedence: a row there hides the disk's row with the same id, and a
-tombstone (an empty row) there says that the disk's row is deleted.
+There are two SQLite files with one schema, and a row for each event (notification). The disk file
+is in the state folder. The runtime file is in the runtime folder, which is in RAM, so it survives a
+crash but not a reboot. The runtime file takes precedence: a row there hides the disk's row with the
+same id, and a tombstone (an empty row) there says that the disk's row is deleted.
+
+This text stays off the disk, so it is only in the runtime file and a reboot loses it:
+
+- A message that its sender marked `private`, unless the sender also marked it `storable`.
+- A message that its sender marked `transient`, and a volume or brightness display.
+- A message for which the owner (the device's user) has set `persist = false` in broker.toml.
+- A message that the owner has dealt with, by dismissing it for example, or that its app has closed
+  or replaced. Any copy on the disk is erased. This does not apply if the message still counts as
+  missed, as an unanswered call does.
+
+If such an event is unread, the disk gets a "trace" instead: a placeholder with the time and
+priority, but no text or sender. After a reboot the owner can then see that something came.
 
 `commit` writes each change to the runtime file before any client is told of it. `save` later writes
-the changed rows to the disk in the form that `copies.for_disk` allows. That is the event with its
-text, or nothing, or a "trace": a placeholder with the time and priority, but no text or sender, for
-an unread event whose text must stay off the disk. Once the disk has an identical row, the row
-leaves the runtime file. So that file ends up with only what must not or need not outlast the boot.
+the changed rows to the disk, leaving out the text listed above. Once the disk has an identical row,
+the row leaves the runtime file.
 
 | A change                               | Reaches the disk                                    |
 | to a durable card, or a response to it | at once, before the reply                           |
 | that erases text from the disk         | after a second                                      |
 | any other                              | after 10 to 20 s, to spare the SD card              |
-| any other, while the screen is dark    | after a second, as the device may be about to sleep |
+| any other, while the screen is dark    | after 1 to 10 s, as the device may soon sleep       |
 
-A durable card is one whose sender keeps no copy, and so relies on the broker's. An ordinary message
-that is dismissed within ten seconds is written to the runtime file twice, and never to the disk.
+A durable card is an event whose sender keeps no copy, and so relies on the broker's. By contrast,
+an ordinary message that is dismissed before its save is due never reaches the disk.
 
-One kind of change reaches the runtime file a moment late: an eviction from a full history (see
-`postpone`). That is safe because the arrival that overfilled history is already stored. After a
-crash the broker would load too many events, and evict again.
+One kind of change reaches the runtime file a moment late: the eviction of an event because the list
+of live events is over its limit (see `postpone`). That is safe because the arrival that overfilled
+the list is already stored. After a crash the broker would load too many events, and evict again.
 
 Times in a row are seconds since the start of a boot. The row's `base` is the device's total uptime
 before that boot. Reading a row adds `row.base - current base` to its times, so a reboot rewrites no
@@ -191,7 +201,7 @@ class Store:
         return set.intersection(*found)
 
     def save_controls(self, controls: Controls) -> None:
-        """Write the owner's switches at once. Raises OSError."""
+        """Write the settings made by hand, such as Do Not Disturb, at once. Raises OSError."""
         save_controls(self._controls_path, controls)
 
     def close(self) -> None:

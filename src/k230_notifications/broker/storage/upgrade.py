@@ -99,9 +99,9 @@ def take_in(paths: list[Path], history: History, earlier: Earlier, boot_id: str)
 def _to_be_sent_again(old: _OldHistory, missed: list[tuple[Event, float]]) -> set[int]:
     """Return the ids of the cards whose retry keys must not be imported.
 
-    The triggers and the push agent kept their own copy of each open card, and send it once more as
-    a durable card. Without the old key, the broker accepts that card instead of ignoring it as a
-    retry, and the card replaces the old one with the same tag.
+    The triggers and the push agent kept their own copy of each open card, and send it once more for
+    the broker to keep. Without the old key, the broker accepts that card instead of ignoring it as
+    a retry, and the card replaces the old one with the same tag.
     """
     events = [*old.events.values(), *(event for event, _ in missed)]
     tagged = {event.id for event in events if event.message.tag}

@@ -1,4 +1,8 @@
-"""Sending commands to the shade: to cover a woken screen with its glance, or for a key binding."""
+"""Sending commands to the shade, the program that draws notifications.
+
+A command comes from a key binding, or asks for the "glance": a black screen with the time and an
+unread count, which hides the open app when an alert wakes the screen.
+"""
 
 import asyncio
 import contextlib
