@@ -31,7 +31,7 @@ def either_chain(request, make_chain):
 
 @pytest.fixture
 def release(lab):
-    """Gives the same lab, in which every `k230-` command is that of the tree in a variable."""
+    """Given an environment variable with an old release's path, returns a lab that runs it."""
 
     def view_of(variable):
         if not os.path.isdir(tree := os.environ.get(variable, "")):

@@ -14,7 +14,7 @@ ANSWER = "POST .*/answers"
 
 
 def ask(chain, title="Deploy?", **fields):
-    """Returns the card, and a function that waits for what the publisher learns."""
+    """Publish a question. Returns its card, and a function that waits for its outcome."""
     path = api.OUTCOME.format(event_id=chain.relay.publish(title, **QUESTION | fields)["event_id"])
 
     def outcome():

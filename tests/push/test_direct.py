@@ -1,4 +1,4 @@
-"""Hints straight from the relay, with no push service."""
+"""The agent hears of new events over a connection to the relay, with no push service."""
 
 import pytest
 

@@ -102,7 +102,7 @@ def test_messages_wait_across_a_reboot_and_the_bus_starts_their_app(device):
     device.post(other, b"not held up")
     wait_for(other.messages, "the other app's message")
     device.agent.kill()
-    device.ntfy.kill()  # so only the agent's own copies can arrive
+    device.ntfy.kill()  # so the messages can come only from the agent's saved queue
     app.install()
     device.agent.start()
     wait_for(lambda: device.waiting() == 0, "the delivery")

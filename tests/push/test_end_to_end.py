@@ -1,4 +1,4 @@
-"""Relay, real ntfy, agent and broker."""
+"""Push from end to end, with the relay, ntfy, the agent and the broker as real processes."""
 
 import json
 import os
@@ -9,12 +9,19 @@ import pywebpush
 import requests
 
 from k230_notifications.push import api, webpush
+from k230_notifications.push.agent.state.records import AgentState
+from k230_notifications.push.agent.status import describe
 from k230_notifications.push.hint import Hint
 from tools.lab import wait_for
 from tools.lab.chain import FEED, HINT
 from tools.lab.ntfy import Ntfy
 from tools.lab.proxy import answer, fields_in
 from tools.lab.relay import Relay
+
+
+def test_the_quick_report_for_push_never_set_up_matches_the_full_report(lab):
+    printed = lab.run("k230-push-agent", "status", "--json").stdout
+    assert json.loads(printed) == describe(AgentState(), fault=None)
 
 
 def test_off_until_enabled_then_a_generic_banner_and_the_feeds_text(lab, ntfy_chain):
@@ -79,7 +86,8 @@ def test_only_a_current_hint_counts_and_pywebpush_can_make_one(ntfy_chain):
         plain = send(expires_at=1)
         for junk in (plain.replace(b":1}", b":9999999999}"), os.urandom(86), os.urandom(300)):
             chain.ntfy.publish(endpoint.rpartition("/")[2], junk)
-    assert deliver("Second") - reads <= 2  # its own, and one that the first hint may have left
+    # The junk caused no read of the feed: one is for "Second", and one may be late from "First".
+    assert deliver("Second") - reads <= 2
 
 
 def test_a_tap_is_revalidated_and_goes_only_to_the_owners_handler(lab, chain):
@@ -178,7 +186,7 @@ def test_state_under_another_key_contacts_nothing_and_says_how_to_recover(ntfy_c
     chain.activate()
     chain.agent.kill()
     (chain.agent.folder / "push.key").write_bytes(os.urandom(32))
-    chain.relay.restart()  # so that nothing from before is still on its way
+    chain.relay.restart()  # so that no request of the killed agent is counted below
     before = len(chain.to_relay.exchanges), len(chain.to_ntfy.seen("GET"))
     chain.agent.start()
     assert "disable --forget" in chain.broker.await_event("Push is not working")["body"]

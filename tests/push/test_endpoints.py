@@ -1,4 +1,4 @@
-"""A push service that refuses, for a moment or for good."""
+"""What the relay and agent do when the push service refuses messages, briefly or for good."""
 
 from tools.lab import wait_for
 from tools.lab.chain import HINT

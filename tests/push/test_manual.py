@@ -18,7 +18,7 @@ def test_each_configuration_is_valid(lab):
 
 
 class ClosedNtfy(Ntfy):
-    """Only its port, its public address and its folder are not the manual's."""
+    """An ntfy server with the manual's server.yml, except for its port, URL and folder."""
 
     def __init__(self, lab):
         self.lab, self.program, self.port = lab, "ntfy", free_port()

@@ -1,4 +1,4 @@
-"""Every event can be read, once, or the owner is told that it cannot."""
+"""Each event reaches the device exactly once, or a card tells the owner that it was lost."""
 
 import time
 

@@ -1,4 +1,4 @@
-"""The agent behind a socket that systemd holds."""
+"""The agent under systemd's socket activation, where it exits when it has nothing to do."""
 
 import subprocess
 

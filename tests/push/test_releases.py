@@ -1,4 +1,4 @@
-"""Our agent and relay with the last release's other half, and upgrades from both releases."""
+"""This agent with an older relay, an older agent with this relay, and upgrades of the device."""
 
 import pytest
 

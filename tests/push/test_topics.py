@@ -1,4 +1,4 @@
-"""Plain topics, on the real ntfy."""
+"""Following ntfy topics with no relay, against a real ntfy server."""
 
 import shutil
 

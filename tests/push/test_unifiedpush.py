@@ -1,4 +1,4 @@
-"""The connector, against a distributor that follows the specification and KUnifiedPush's habits."""
+"""The agent as a UnifiedPush client, against a test distributor that imitates KUnifiedPush."""
 
 import shutil
 

@@ -12,7 +12,7 @@ DOORBELL = png(8, 8, lambda y: b"\x10\x80\xf0" * 8)
 
 
 def banner(chain, title, **fields):
-    """What the banner says of a new event."""
+    """Publish an event, and return what its banner says."""
     states = chain.broker.watch(events=False)
     next(states)
     chain.relay.publish(title, **fields)

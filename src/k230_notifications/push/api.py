@@ -1,14 +1,17 @@
 """The relay's HTTP API: its paths, names, limits and bodies. Text sizes are in bytes of UTF-8.
 
-A device ignores fields that it does not know. A relay refuses them, so a device sends an addition
-only to a relay whose capabilities list it under `features`.
+A device ignores fields that it does not know, but a relay refuses them. So a device uses an
+optional field or route only if the relay's capabilities list it under `features`.
+
+A session is a named topic that events are published to. A device's feed is its list of events, and
+a hint is the encrypted message that tells the device to read its feed.
 """
 
 import re
 from typing import Final, Literal, NotRequired, TypedDict
 
 SCHEMA = 1
-REGISTRATION_FENCE = 1
+REGISTRATION_FENCE = 1  # as a capability: the relay refuses a PUT that is older than the last one
 TRANSPORT = "webpush"
 # The transport with no push service: hints come over the STREAM route. A device that uses this
 # transport also gives "direct" as its `endpoint`.
@@ -33,25 +36,24 @@ TAKES_DISMISSALS = "dismissals"  # the DISMISSALS route
 RESUMES = "resume"  # a new installation's PUT may give `after`, the cursor where its feed starts
 FEATURES = (TAKES_ANSWERS, TAKES_DISMISSALS, RESUMES)
 
-# A registration's status. A 409 can also say SUPERSEDED.
+# A registration's status. SUPERSEDED appears only in an HTTP 409, for an outdated request.
 PENDING, ACTIVE, REVOKED, SUPERSEDED = "pending", "active", "revoked", "superseded"
 # A registration's scope: the sessions that it lists, or all that its user may read at the time.
 EXPLICIT, AUTHORIZED = "explicit", "authorized"
 
 DEFAULT_SESSION = "default"  # the session of an event whose publisher named none
 
-# The status of the relay's sends to a device's endpoint. No status revokes the device.
+# How the relay's sends to a device's endpoint (its push URL) fare. Even DEAD leaves it registered.
 WORKING: Final = "working"
 FAILING: Final = "failing"  # the last send failed, and is being retried
 DEAD: Final = "dead"  # refused DEAD_REFUSALS times in a row: register a new endpoint
 DEAD_REFUSALS = 5
 EndpointStatus = Literal["working", "failing", "dead"]
 
-# An event's priority, on ntfy's scale. The device's owner decides what each may do.
+# An event's priority, on ntfy's scale. The device's owner can cap how loudly events alert.
 LOWEST_PRIORITY, USUAL_PRIORITY, HIGHEST_PRIORITY = 1, 3, 5
 
-# The valid forms of ids and nonces. Test a value with `fullmatch`.
-# The id of an installation, a session, an event or a profile.
+# The id of an installation, a session, an event or a profile. Use both patterns with `fullmatch`.
 IDENTIFIER = re.compile(r"[A-Za-z0-9_.:@-]{1,200}")
 NONCE = re.compile(r"[A-Za-z0-9_-]{16,128}")  # a registration's nonce, or a challenge
 
@@ -80,7 +82,7 @@ class Link(TypedDict):
 
 
 class Picture(TypedDict):
-    """The type and size of an event's picture, which PICTURE serves while the event is open."""
+    """The type and size of an event's picture, which the PICTURE route serves."""
 
     type: str  # image/png, image/jpeg, image/gif or image/webp
     size: int
@@ -105,7 +107,7 @@ class FeedEvent(TypedDict):
     # In an update, the id of the event that first showed the card. A device that has that card
     # changes it in place, and alerts only if the priority rose.
     card_id: NotRequired[str]
-    # An `input` with `choices`, `text` or both is a question.
+    # An event of kind `input` is a question if it has `choices`, `text` (a reply field) or both.
     choices: NotRequired[list[str]]
     text: NotRequired[bool]
     placeholder: NotRequired[str]
@@ -135,7 +137,7 @@ class Page(TypedDict):
     # Whether uncounted events may be lost too: deleted after they expired, or lost when the relay's
     # database was restored or rebuilt.
     gap: NotRequired[bool]
-    # Only in a device's page.
+    # The fields below are present only when the request named an installation.
     installation_id: NotRequired[str]
     generation: NotRequired[int]
     session_scope: NotRequired[str]
@@ -162,7 +164,7 @@ class Dismissals(TypedDict):
 
 
 class Outcome(TypedDict):
-    """What has become of a question. Only `open` can change."""
+    """What has become of a question. Every status except `open` is final."""
 
     status: Literal["open", "answered", "dismissed", "withdrawn", "expired"]
     choice: NotRequired[str]

@@ -1,4 +1,4 @@
-"""The hint: the encrypted message that tells a device to read its feed. It has no event's text."""
+"""The hint: an encrypted message, with no event's text, that tells a device to fetch its events."""
 
 import json
 from dataclasses import dataclass, field
@@ -13,8 +13,8 @@ INPUT = "input"
 INPUT_RESOLVED = "input_resolved"
 CHALLENGE = "challenge"
 
-# The event kinds of the mobile-push API that the relay implements. `message` is this project's
-# addition, which a client gets only if it asks for that kind.
+# The event kinds that every client of the API knows. `message` is this project's addition, so the
+# relay sends that kind only to a client that asks for it.
 FROZEN_KINDS = (TURN_DONE, TURN_ERROR, INPUT, INPUT_RESOLVED)
 EVENT_KINDS = (*FROZEN_KINDS, MESSAGE)
 

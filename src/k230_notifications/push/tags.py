@@ -5,7 +5,7 @@ import unicodedata
 from ..base.language import _
 
 # Emoji by tag. ntfy's tags are GitHub's names for emoji, and most match a Unicode character name.
-# This table has the common tags that cannot be found that way.
+# This table has the common tags that `_emoji_for` cannot find by their Unicode name.
 _EMOJI = {
     "+1": "👍",
     "-1": "👎",
@@ -39,7 +39,7 @@ _TITLE_EMOJI = 5
 
 
 def applied(title: str, body: str, tags: list[str]) -> tuple[str, str]:
-    """The title and body with the tags added: emoji before the title, the rest under the body."""
+    """Return the title with the tags' emoji before it, and the body with other tags below it."""
     emoji = [found for tag in tags if (found := _emoji_for(tag))][:_TITLE_EMOJI]
     if words := [tag for tag in tags if tag and not _emoji_for(tag)]:
         body = f"{body}\n" + _("Tags: {tags}").format(tags=", ".join(words))

@@ -1,7 +1,7 @@
 """URL validation, shared by the agent and the relay.
 
-A ValueError gives the reason, worded to follow the name of the setting. It never quotes the URL,
-which may hold a secret.
+A ValueError's text is worded to follow a setting's name, as in "url must have no query". The text
+never quotes the URL, which may hold a secret.
 """
 
 import ipaddress
@@ -11,13 +11,13 @@ from urllib.parse import SplitResult, quote, urlsplit
 
 URL_CHARACTERS = 2048
 
-# The punctuation that is not percent-encoded in a link. The four exceptions would end a URL.
+# The punctuation left as it is in a link. `"<>\` are percent-encoded, as they can end a URL.
 _KEPT_IN_LINKS = "".join(set(string.punctuation) - set('"<>\\'))
 _LINK = re.compile(r"(?i:https?)://[!-~]{1,1000}")
 
 
 def split(url: str) -> SplitResult:
-    """Split an HTTP or HTTPS URL. Raises ValueError if parsers could read it differently."""
+    """Split an HTTP or HTTPS URL. Raises ValueError if it is malformed or ambiguous."""
     try:
         parts = urlsplit(url)
         is_usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0

@@ -1,4 +1,4 @@
-"""What a relay's event becomes, with no process or clock."""
+"""Which cards a relay's event becomes, tested with no process or clock."""
 
 from dataclasses import replace
 

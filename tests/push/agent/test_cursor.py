@@ -1,4 +1,4 @@
-"""Which of a topic's lines are new, and what they become, with no process or clock."""
+"""Which lines of an ntfy topic are new, and which cards they become. No process or clock."""
 
 import json
 
@@ -33,7 +33,7 @@ class Server:
         self.topics, self.bookmarks = list(topics or [ALERTS]), {}
 
     def connect(self, *lines):
-        """One connection, which replays only what `since` allows. Returns the summaries."""
+        """Connect once, and send the lines that the cursor asks for. Returns the cards' titles."""
         place = TopicCursor(self.topics, self.bookmarks)
         replay = [line for line in lines if line.time >= (place.since or 0)]
         self.changes = changes_of(place.read(replay))

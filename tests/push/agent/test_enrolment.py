@@ -1,4 +1,4 @@
-"""The rules of consent, with no process or clock."""
+"""The rules by which a device enrols with a relay, tested with no process or clock."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""The agent over TLS: ntfy's own, and nginx's."""
+"""The agent over TLS, served by ntfy itself or by nginx as a proxy."""
 
 from tools.lab import Broker, wait_for
 from tools.lab.agent import Agent

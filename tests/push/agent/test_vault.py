@@ -148,7 +148,7 @@ def test_what_cannot_be_authenticated_is_never_used_or_lost(
     path.write_bytes(broken := damaged(path.read_bytes(), how, where, bit))
     vault = reopened(folder)
     if vault.state == original:
-        return  # the flip changed only how a number or flag is written
+        return  # the flipped bit changed the file's encoding, but not its contents
     assert not (vault.state.enrolment or vault.state.revocations or vault.state.bookmarks)
     if vault.fault:
         with pytest.raises(Failure, match="disable --forget"):

@@ -2,10 +2,10 @@
 
 `agent` starts the other parts. `relay/` enrols the device with a relay, and reads the feed (the
 device's events on the relay) whenever a hint (an encrypted "there is news" message) arrives.
-`topics/` follows plain ntfy topics. Both turn what they read into `cards`, which `presenter` gives
-to the broker. `unifiedpush/` can receive hints through another program's UnifiedPush distributor,
-and can act as a distributor for the device's apps. `state/` holds what survives a restart, and
-`net/` is the HTTP client.
+`topics/` follows plain ntfy topics. Both build cards (notifications), which `presenter` gives to
+the broker (the notification daemon). `unifiedpush/` can receive hints through another program's
+UnifiedPush distributor, and can act as a distributor for the device's apps. `state/` holds what
+survives a restart, and `net/` is the HTTP client.
 """
 
 CONTROL_SOCKET = "push.sock"

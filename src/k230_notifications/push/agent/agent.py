@@ -49,7 +49,7 @@ async def serve(
     With `on_demand`, systemd holds the control socket and starts the agent for each command, so
     the agent also exits when it has nothing to do.
     """
-    return_large_blocks()  # asyncio reads into 256 KiB, and a picture takes megabytes
+    return_large_blocks()  # asyncio's 256 KiB buffers and pictures would stay in the heap
     agent = Agent(vault, BrokerLink(socket), config)
     asyncio.get_running_loop().add_signal_handler(
         signal.SIGHUP, lambda: spawn(agent.reload(config_file))
@@ -111,7 +111,7 @@ class Agent:
             release_memory()
             signal_ready()
             await (self._wait_until_idle() if on_demand else asyncio.Event().wait())
-        # a client may have connected as the socket closed
+        # A client may have connected just before the socket closed. Let its command finish.
         await asyncio.sleep(LAST_COMMAND_SECONDS)
         async with self._changing:
             pass
@@ -192,7 +192,7 @@ class Agent:
             self._next_save = loop.call_later(SAVE_AGAIN_SECONDS, self._vault.try_save)
 
     def _hurry(self) -> None:
-        """End every back-off and reconnect, as after a change of network."""
+        """Reconnect now, without waiting out any back-off, as after a change of network."""
         self._revoker.hurry()
         if self._relay_link:
             self._relay_link.hurry()
@@ -202,7 +202,7 @@ class Agent:
     def _start_sources(self) -> None:
         """Start the parts that depend on the enrolment or the configuration.
 
-        If the state file cannot be opened, only the configured topics start.
+        If the state file cannot be opened, only the ntfy topics in push.toml are followed.
         """
         vault, presenter, config = self._vault, self._presenter, self._config
         self._health.report(STATE, vault.fault, announce_in=0)

@@ -13,8 +13,8 @@ from .. import api, urls
 if TYPE_CHECKING:
     from ...wire.messages import AskedLink, Emit, Subsource
 
-# Size limits for a card's text. They leave room for the links and the context within the broker's
-# limit on a request for a durable card.
+# Size limits for a card's text. The broker limits the size of the whole request, and these leave
+# room in it for the card's links and its `CardContext`.
 SUMMARY_BYTES = 400
 BODY_BYTES = 8192
 LABEL_BYTES = 2 * api.CHOICE_BYTES  # a button's or link's label, measured after JSON escaping
@@ -23,12 +23,12 @@ QUESTION_BYTES = 160
 # How strongly a card alerts, from least to most. The setting `loudest` is one of these levels.
 LOUDNESS = ("low", "ordinary", "important", "critical")
 
-# The start of the category of each card from the relay. The event's kind follows it.
+# A card from the relay has this prefix and the event's kind as its category, as in "push.input".
 RELAY_CATEGORY = "push."
 
 
 class Close(NamedTuple):
-    """A request to close the card with this tag. The card's text stays in the Earlier list."""
+    """A request to close the card with this tag. Its text stays in the shade's Earlier list."""
 
     tag: str
 
@@ -75,7 +75,7 @@ def new_card(tag: str, summary: str, body: str, fields: "Emit") -> "Emit":
 
 
 def source_of(session_id: str) -> "Subsource":
-    """Return the source, under "Push", that a session's cards are shown as coming from.
+    """Return the sender shown, under "Push", on the cards of a session (a topic on the relay).
 
     The default session has no name of its own, so its cards show just "Push".
     """
@@ -96,9 +96,10 @@ def links_of(addresses: Iterable[tuple[str, str]]) -> "list[AskedLink]":
 class Backlog:
     """Chooses which cards may alert when many arrive at once, as after a night offline.
 
-    One card alerts for each source, since only the broker knows which sources are muted. A card of
-    a later batch alerts only if it is louder. Updates are judged apart from new cards: the broker
-    keeps most updates silent, so choosing an update could leave its source with no alert at all.
+    One card alerts for each source (a relay's session or an ntfy topic). A single alert for all of
+    them might fall on a source that is muted, which only the broker knows. In later batches, a card
+    alerts only if it is louder than its source's last alert. Updates are chosen apart from new
+    cards: the broker keeps most updates silent, so an update must not take a new card's turn.
     """
 
     def __init__(self) -> None:
@@ -117,8 +118,8 @@ class Backlog:
         groups: dict[tuple[str | None, bool], list[Emit]] = {}
         for card in firsts.values():
             groups.setdefault((_source(card), bool(card.get("update"))), []).append(card)
-        # If one source fills the batch and more is coming, an ordinary card does not alert yet: the
-        # later cards would push it and its banner out.
+        # If one source fills the batch and more is coming, an ordinary card does not alert yet. The
+        # later cards would evict it from the broker's history, and its banner would go with it.
         is_flood = has_more and len({source for source, _ in groups}) == 1
         least = LOUDNESS.index("ordinary" if is_flood else "low")
         for group, rivals in groups.items():

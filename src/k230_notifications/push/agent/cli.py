@@ -244,7 +244,7 @@ def _lock_for_agent(*, owns_socket: bool) -> Vault:
             if vault.lock():
                 break
         except Failure:
-            break  # the folder is read-only, so no other process can be writing the state
+            break  # the folder is read-only, so run without the lock: nobody can write there
         _wait_for_lock(folder, deadline)
     vault.load()
     return vault
@@ -260,7 +260,8 @@ def _status() -> Report:
     if report := control.ask(state_folder() / CONTROL_SOCKET, STATUS):
         return report
     if not os.path.lexists(state_folder() / STATE_FILE):
-        # Push was never set up. Loading the cryptography to learn that would triple the time.
+        # Push was never set up. This repeats what `status.describe` says of an empty state, because
+        # importing that module and the cryptography would nearly triple the command's time.
         empty: Report = {"revocations": [], "topics": [], "apps": []}
         return {"status": "Off", "reason": None, "running": False} | empty
     from .state.vault import Vault

@@ -14,7 +14,7 @@ from ..urls import base_url, check_fit_for_token
 from .cards import LOUDNESS
 
 SHOWABLE_KINDS = ("message", "turn_done", "turn_error", "input")
-# A connection that is silent for this long is dropped. Keepalives come 45 s apart, so two fit.
+# The agent replaces a connection that is silent for this long, which is two missed keepalives.
 SILENCE_SECONDS = 100.0
 OUTAGE_SECONDS = 15 * 60.0
 CHECK_SECONDS = 15 * 60.0
@@ -76,7 +76,7 @@ def load_config(given: str | None) -> Config:
         service = table.optional("push_service", str)
         token_file = table.optional("push_service_token_file", str)
         if token_file and service is None:
-            # Otherwise the relay could name any host, and be sent the token.
+            # Without `push_service` the relay picks the server, and could get the token that way.
             raise table.error("push_service_token_file needs push_service, to say whose it is")
         config = Config(
             push_service=None

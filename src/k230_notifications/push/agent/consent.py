@@ -19,11 +19,11 @@ from .relay.transports import push_service
 from .state.enrolment import ACTIVE, Enrolment, RelayLogin
 from .state.vault import Vault
 
-BROKER_SECONDS = 3.0  # the wait for the broker to erase cards; after it, they are erased later
+BROKER_SECONDS = 3.0  # how long `disable` waits for the broker; the agent erases cards later
 
 
 async def enable(request: dict[str, Any], vault: Vault, config: Config) -> None:
-    """Record a new enrolment, once the relay's capabilities show that it can serve this device."""
+    """Check that the relay can serve this device, and then save a new enrolment."""
     if vault.fault:
         raise Failure(vault.fault)
     if current := vault.state.enrolment:
@@ -42,7 +42,7 @@ async def enable(request: dict[str, Any], vault: Vault, config: Config) -> None:
     except Trouble as trouble:
         raise Failure(f"not enabled: {trouble}") from trouble
     vault.state.enrolment = enrolment
-    vault.state.answers = {}  # a damaged file can leave answers meant for another relay
+    vault.state.answers = {}  # a damaged state file may have kept answers for an earlier relay
     try:
         vault.save()
     except Failure:
@@ -66,7 +66,7 @@ async def replace_token(token: str, vault: Vault) -> None:
         advice = "to change user, run `k230-push-agent disable`, then `enable`"
         raise Failure(f"the token's user does not have this installation; {advice}") from None
     except Superseded:
-        pass  # the installation is this user's, and the agent will register it again
+        pass  # the token's user owns the installation; only its registration is out of date
     except Trouble as trouble:
         raise Failure(f"not replaced: {trouble}") from trouble
     enrolment.account = new

@@ -28,12 +28,15 @@ class Health:
         # The parts known to work. An untried part is neither here nor in `problems`.
         self.working: set[str] = set()
         self.outage_seconds = outage_seconds
-        # When each part's problem is due on a card, by the event loop's clock (stopped in suspend).
+        # When to show each part's problem on a card. The loop's clock does not count suspend.
         self._due: dict[str, float] = {}
         self._changed = asyncio.Event()
 
     def report(self, part: str, problem: str | None, *, announce_in: float | None = None) -> None:
-        """Record a part's problem, or None if it works."""
+        """Record a part's problem, or None if the part works.
+
+        A card shows the problem after `outage_seconds`, or `announce_in` seconds if that is sooner.
+        """
         if problem is None:
             if part in self.problems:
                 log.info("over: %s", self.problems[part])
@@ -51,7 +54,7 @@ class Health:
             self._changed.set()
 
     def problem_of(self, part: str) -> str | None:
-        """A part's problem, or "connecting" if it is untried. None only if it works."""
+        """Return a part's problem, "connecting" if the part is untried, or None if it works."""
         return None if part in self.working else self.problems.get(part, _("connecting"))
 
     def forget(self, *parts: str) -> None:
@@ -62,7 +65,7 @@ class Health:
         self._changed.set()
 
     async def announce(self, link: BrokerLink) -> NoReturn:
-        """Keep one card that lists the lasting problems, and remove it when they are over."""
+        """Keep one card that lists the problems that have lasted, and remove it when they end."""
         await _tell(link, [])  # withdraw any card left from before a restart
         announced: set[str] = set()
         while True:

@@ -1,13 +1,14 @@
 """The agent's client of the broker: it sends cards, and receives the owner's responses to them.
 
-Only the broker keeps cards. Each card is durable (saved before the broker accepts it) and has a
-key, so a card that is sent twice is shown once. The code that reads the relay or an ntfy topic
-advances its position only after `apply` returns, so a crash of the agent or the broker loses
-nothing. A card that cannot be fetched from a server again waits in the outbox, a list in the
-agent's state, until the broker has it on disk.
+The broker saves each card before accepting it, and recognises a repeat by the card's key. The code
+that reads the relay or an ntfy topic advances its position only after `apply` returns. So after a
+crash the agent reads the same messages again, and no card is lost or shown twice.
+
+The outbox, a list in the agent's state, holds the cards that would not be read again: the agent's
+own, and those that the broker failed to save. They stay there until the broker has them on disk.
 
 The broker repeats a response (a tap, an answer or a dismissal) until the agent acknowledges it. The
-agent does so once it has saved the work that the response calls for.
+agent acknowledges only after saving its state, so a crash cannot lose an answer.
 """
 
 import asyncio
@@ -64,15 +65,15 @@ class Presenter:
                         operations.WITHDRAW({"tag": change.tag, "to_earlier": True})
                     )
                 continue
-            if (age := change.get("age")) is not None:  # a long batch takes seconds to save
+            if (age := change.get("age")) is not None:  # add the time spent on earlier cards
                 change["age"] = min(age + boot_time() - began, LONGEST_TTL_SECONDS)
             if not await self._emit(change) and not change.get("private"):
-                if not self._vault.state.outbox:  # otherwise a retry is due already
+                if not self._vault.state.outbox:  # otherwise `_empty_outbox` has a retry timed
                     self._posted.set()
                 self._vault.state.post(change)
 
     def post(self, card: "Emit") -> None:
-        """Save one of the agent's own cards in the outbox, and have it shown."""
+        """Show a card that the agent itself wrote, such as a warning, by way of the outbox."""
         self._vault.state.post(card)
         self._vault.try_save()
         self._posted.set()
@@ -83,7 +84,7 @@ class Presenter:
         self._posted.set()
 
     async def attach(self, tag: str, path: str) -> None:
-        """Add the picture in a file to a card, if the card is still there."""
+        """Add the picture at `path` to the card with this tag, if that card still exists."""
         try:
             await self._link.insist(operations.ATTACH({"tag": tag, "image": path}))
         except Refused as refusal:
@@ -99,7 +100,7 @@ class Presenter:
                 await self._link.insist(operations.WITHDRAW({"category": category}))
 
     async def _emit(self, card: "Emit") -> bool:
-        """Hand over one card. Returns False if the broker shows it but could not save it."""
+        """Send the broker one card. Returns False if the broker shows it but could not save it."""
         try:
             await self._link.insist(operations.EMIT(card))
         except Refused as refusal:
@@ -125,7 +126,7 @@ class Presenter:
     async def _take_responses(self) -> NoReturn:
         while True:
             notices = [await self._notices.get()]
-            while not self._notices.empty():  # so that "Clear all" costs one write
+            while not self._notices.empty():  # batched, so "Clear all" saves the state once
                 notices.append(self._notices.get_nowait())
             for notice in notices:
                 if self.respond:

@@ -35,7 +35,7 @@ def describe(
     topics: Sequence[tuple[str, str | None]] = (),
     app_problem: Callable[[RegisteredApp], str | None] = lambda app: NOT_RUNNING,
 ) -> dict[str, Any]:
-    """Return the status report. It has no token, key, endpoint or topic, so it is safe to share."""
+    """Return the status report. It holds no token, key or secret URL, so it is safe to share."""
     enrolment = stored.enrolment
     status, reason = (
         (ERROR, fault) if fault else _judge(enrolment, is_running, is_connected, problems)

@@ -21,7 +21,7 @@ from .... import __version__
 from ....base.language import _
 from .trouble import LONGEST_WAIT_SECONDS, Trouble
 
-PATIENCE_SECONDS = 20.0  # the timeout for connecting, and for a reply's status and headers
+PATIENCE_SECONDS = 20.0  # the default timeout for connecting, and for a reply
 NEXT_ADDRESS_SECONDS = 0.25  # the delay before also trying the host's next address (RFC 8305)
 CHUNK_BYTES = 64 * 1024
 

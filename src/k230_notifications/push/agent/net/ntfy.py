@@ -1,7 +1,7 @@
 """Following topics on an ntfy server.
 
 A WebSocket is tried first, because a proxy such as nginx buffers an ordinary response and so delays
-its messages. If the WebSocket is refused, the same lines are read from ntfy's `/json` stream.
+its messages. If the server or a proxy refuses the WebSocket, the agent reads ntfy's `/json` stream.
 """
 
 import asyncio
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 # The wait after HTTP 429. ntfy sends no Retry-After, and allows one more request every 5 s.
 RATE_LIMIT_SECONDS = 10.0
-# A pause this long is taken as the end of a replay (of cached messages), which ntfy does not mark.
+# ntfy does not mark the end of its replay of cached messages, so a pause this long counts as one.
 REPLAY_PAUSE_SECONDS = 0.3
 BATCH_LINES = 100
 
@@ -49,7 +49,7 @@ class Line(NamedTuple):
 
 
 class TopicRefused(Trouble):
-    """The server will not serve one of the topics, and does not say which."""
+    """The server refused a subscription. If that named several topics, any may be the cause."""
 
 
 def secret_topic(service: NtfyAddress, secret: str) -> NtfyAddress:
@@ -70,7 +70,7 @@ def endpoint_of(topic: NtfyAddress) -> str:
 async def follow(
     topics: NtfyAddress, since: str, *, peer: str, silence: float
 ) -> AsyncGenerator[list[Line]]:
-    """Connect once, and yield batches of lines. The URL ends in topics separated by commas."""
+    """Connect once, and yield batches of lines. `topics.url` ends in names joined by commas."""
     from .websocket import websocket
 
     request = http.Request(f"{topics.url}/ws", peer, topics.token(), {"since": since})
@@ -96,7 +96,7 @@ async def follow(
 
 
 async def _batches(source: "WebSocket | http.HttpResponse") -> AsyncGenerator[list[Line]]:
-    """Yield a live line at once, and replayed lines in batches so that they can share an alert."""
+    """Yield new lines at once, and replayed lines in batches so that a backlog can alert once."""
     lines, opened_at, clock_at_boot = Lines(), 0, 0.0
     batch: list[Line] = []
     while True:

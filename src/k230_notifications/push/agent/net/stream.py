@@ -10,8 +10,8 @@ from .trouble import ServerRetry, Trouble
 
 T = TypeVar("T")
 
-LINE_BYTES = 64 * 1024  # ntfy's line for a 4 KiB message of control characters takes 25 KiB
-STEADY_SECONDS = 10.0  # a stream that ends sooner does not reset the back-off
+LINE_BYTES = 64 * 1024  # JSON escapes can make ntfy's line for a 4 KiB message 25 KiB long
+STEADY_SECONDS = 10.0  # a connection must last this long to reset the back-off
 
 
 class Lines:
@@ -61,7 +61,7 @@ class LastingStream(Generic[T]):
             try:
                 await self._follow()
             except TimeoutError:
-                pass  # `reconnect` asked for this
+                pass  # `reconnect` ends the wait in `_follow` by expiring its timeout
             except Failure as failure:  # such as a token file that cannot be read
                 self._failed(Trouble(str(failure)))
             except Trouble as trouble:

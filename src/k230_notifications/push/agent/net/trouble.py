@@ -22,9 +22,10 @@ class Trouble(Exception):
 
 
 class ServerRetry(Retry):
-    """A back-off for one server. A remote server gets the longest wait while the device is offline.
+    """The back-off between tries to reach one server.
 
-    The agent cuts that wait short when the network returns.
+    While the device is offline, a remote server gets the longest wait at once. That delays nothing,
+    because the agent ends the wait when the network returns.
     """
 
     def __init__(self, url: str) -> None:

@@ -1,1 +1,1 @@
-"""The relay's client: enrolling, reading events and turning them into cards, and answering."""
+"""The agent's client of a relay: enrolling, turning its events into cards, and answering."""

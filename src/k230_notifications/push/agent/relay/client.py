@@ -48,7 +48,7 @@ class Unknown(Superseded):
 
 
 class Unconfirmed(Superseded):
-    """The relay still waits for the challenge to be answered."""
+    """The relay still waits for the device to send back its enrolment challenge."""
 
     endpoint_status: object = None
 
@@ -68,7 +68,7 @@ class Relay:
         self._clock_at_boot = time.time() - boot_time()
 
     def now(self) -> float:
-        """Estimate the relay's time from its last reply. The device's clock may be years out."""
+        """Estimate the relay's time from its last reply, as the device's clock may be years out."""
         return self._clock_at_boot + boot_time()
 
     async def capabilities(self, scope: str) -> Capabilities:

@@ -1,4 +1,4 @@
-"""The cards that a relay's event shows, changes and closes. No I/O."""
+"""Turning a relay's events into cards to show, change or close. No I/O."""
 
 import hashlib
 from typing import TYPE_CHECKING
@@ -56,7 +56,7 @@ def changes_of(
 def card_of(event: CheckedEvent, enrolment: Enrolment, config: Config, now: float) -> "Emit":
     """Build the card for an event of the relay's feed.
 
-    A card whose event has just expired lives for one second, so that it reaches the Earlier list.
+    If the event has just expired, its card gets one second, so the broker records it as missed.
     """
     is_question = bool(event.choices or event.takes_text)
     question = event.title if is_question and not event.is_private else ""
@@ -78,7 +78,7 @@ def card_of(event: CheckedEvent, enrolment: Enrolment, config: Config, now: floa
         "actions": [as_field(each.strip() or ELLIPSIS, LABEL_BYTES) for each in event.choices],
         "reply": event.takes_text,
         "placeholder": event.placeholder and as_field(event.placeholder, LABEL_BYTES),
-        "tap": bool(config.on_tap) and not is_question,  # a tap would close a question
+        "tap": bool(config.on_tap) and not is_question,  # a tap would close it unanswered
     }
     tag = tag_of(enrolment, event.card_id or event.event_id)
     if event.title.strip():

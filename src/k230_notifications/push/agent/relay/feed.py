@@ -1,4 +1,4 @@
-"""Reading the relay's feed, so that each event becomes a card exactly once, pictures included."""
+"""Reading the feed (this device's events on the relay) into cards, and fetching their pictures."""
 
 import asyncio
 import contextlib
@@ -22,8 +22,8 @@ from .replies import CheckedPage
 
 log = logging.getLogger(__name__)
 
-MOST_PAGES = 1000  # the limit on pages in one read; ten times what a relay keeps for a user
-WANTED_PICTURES = 64  # the limit on pictures to fetch; the broker's history holds 64 cards
+MOST_PAGES = 1000  # the limit on pages in one read, in case a faulty relay's feed never ends
+WANTED_PICTURES = 64  # only the newest pictures are fetched, as the broker's history has 64 cards
 
 
 class FeedReader:
@@ -39,7 +39,7 @@ class FeedReader:
         self._was_read = asyncio.Event()
 
     async def catch_up(self) -> str | None:
-        """Show the feed's new events, and return the relay's status for the device's endpoint.
+        """Show the new events. Returns an `api.EndpointStatus`: whether the relay's sends work.
 
         Stops early, and returns None, if the registration ends or is replaced meanwhile.
         """
@@ -75,7 +75,7 @@ class FeedReader:
                     await self._pictures_retry.wait(trouble.retry_after)
 
     async def _show(self, page: CheckedPage, backlog: Backlog) -> None:
-        """Hand a page's cards to the broker, and only then move the cursor past them."""
+        """Give the broker a page's cards, and only then save the position reached in the feed."""
         enrolment, config = self._enrolment, self._config
         changes: list[Change] = []
         pictures: dict[str, str | None] = {}

@@ -29,7 +29,7 @@ from .transports import Transport
 
 log = logging.getLogger(__name__)
 
-# How soon a failure to reach the relay is shown on a card, if a hint has announced a new event.
+# How soon a card reports a failure to reach the relay, if an event is known to be waiting there.
 WAITING_NEWS_SECONDS = 30.0
 POLL_SECONDS = 30.0  # the wait between polls of the relay while hints are not arriving
 
@@ -98,8 +98,8 @@ class RelayLink:
     def disconnected(self, trouble: Trouble) -> None:
         self.is_connected = False
         self._health.report(TRANSPORT, str(trouble))
-        # The relay may have changed its push service, so fetch its capabilities again. The feed can
-        # still be read while the transport is down.
+        # The relay may have changed its push service, so fetch its capabilities again. Waking the
+        # task also reads the feed, which works while the transport is down.
         self._should_check = True
         self._woken.set()
 
@@ -108,7 +108,7 @@ class RelayLink:
         try:
             hint = Hint.decode(webpush.decrypt(message, enrolment.private_key, enrolment.auth))
         except ValueError:
-            return  # anyone who learns the endpoint can write to it
+            return  # ignore junk: anyone who learns the endpoint's URL can post to it
         if enrolment.offer_proof(hint):
             self._vault.try_save()
         elif enrolment.is_news(hint, self._relay.now()):
@@ -169,7 +169,7 @@ class RelayLink:
         return await self._read(capabilities) if enrolment.phase == ACTIVE else 0
 
     async def _read(self, capabilities: Capabilities) -> float:
-        """Read the feed, and react if the relay's hints are failing. Returns seconds to wait."""
+        """Read the feed, and react if hints are failing. Returns seconds until the next read."""
         cursor = self._enrolment.cursor
         endpoint_status = await self._feed.catch_up()
         was_unhinted = self._enrolment.cursor > cursor and not self._has_news
@@ -204,7 +204,7 @@ class RelayLink:
     async def _register(self, capabilities: Capabilities) -> None:
         enrolment = self._enrolment
         enrolment.begin_attempt(self._relay.now())
-        self._vault.save()  # an attempt that cannot be saved is not made
+        self._vault.save()  # before the PUT, so that a restart cannot reuse this revision
         nonce = enrolment.nonce
         enrolment.registered(nonce, await self._relay.register(enrolment, capabilities))
         self._vault.save()
@@ -259,8 +259,8 @@ class RelayLink:
 
             transport = Connector(enrolment.distributor, secret, capabilities.vapid_key, self)
         elif service := transports.push_service(self._config, capabilities):
-            # Have ntfy replay old messages only until enrolment is complete. Reading the feed makes
-            # up for a lost hint, but a lost challenge can be had only from a replay.
+            # Have ntfy replay its cached messages until enrolment is complete, in case the relay's
+            # challenge came while disconnected. Later, reading the feed makes up for missed hints.
             transport = transports.through_ntfy(
                 service, secret, self, silence, wants_replay=lambda: enrolment.phase != ACTIVE
             )

@@ -16,7 +16,7 @@ class Capabilities(NamedTuple):
     push_service: str | None
     kinds: tuple[str, ...]
     features: frozenset[str]
-    is_direct: bool  # the relay can send hints itself, without a push service
+    is_direct: bool  # the relay can announce events over its own stream, with no push service
 
 
 class CheckedEvent(NamedTuple):
@@ -70,7 +70,7 @@ def capabilities_in(reply: dict[str, Any], relay_url: str, scope: str) -> Capabi
         raise _unfit(text.format(feature=missing[0]))
     service = fields.optional("push_service_url", str)
     service = base_url(service) if service else ""
-    # A remote relay must not point the agent at a program on this device.
+    # Ignore a loopback URL from a remote relay: it would aim the agent at a program on this device.
     usable = service and (is_loopback(relay_url) or not is_loopback(service))
     offered = fields.each("event_kinds", str) or FROZEN_KINDS
     return Capabilities(
@@ -97,7 +97,7 @@ def check_revocation(reply: dict[str, Any]) -> None:
 
 
 def outcome_in(reply: dict[str, Any]) -> str:
-    """The outcome in the reply to an answer."""
+    """Return what the relay made of the owner's answer: accepted, late or gone."""
     return Fields(reply, ValueError).shaped(api.AnswerReceipt)["outcome"]
 
 

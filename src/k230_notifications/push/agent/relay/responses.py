@@ -30,8 +30,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-# How soon a card warns that an answer is unsent. It is short, because the owner believes that the
-# answer was sent.
+# How soon a card warns of an unsent answer. Until then, the owner believes that it was sent.
 UNSENT_ANSWER_SECONDS = 30.0
 FAILURE_CARD_SECONDS = 60
 
@@ -60,7 +59,8 @@ class Responder:
         """Act on the broker's report of a tap, answer or closing. The caller saves the state."""
         context = CardContext.decode(text) if (text := notice.get("context")) else None
         if notice["notice"] == "invoked" and notice["index"] is None:
-            # Wait for the tap's lookup: the dismissal that follows takes the event off the feed.
+            # A tap also dismisses the card, which removes its event from the relay. So finish
+            # looking the event up before taking the next notice.
             await self._follow_tap(notice, context)
         elif not context or context.installation_id != self._enrolment.installation_id:
             return  # not the relay's card, or one from before push was disabled
@@ -135,7 +135,7 @@ class Responder:
                     and event.kind in self._config.shown_kinds
                     and event.expires_at > self._relay.now()
                     and enrolment.covers(event.session_id)
-                    and enrolment.is_active_with(nonce)  # again, because the reply took time
+                    and enrolment.is_active_with(nonce)  # push may have been disabled meanwhile
                 ):
                     return event
         raise Trouble(_("it has expired or was taken back, or the relay is not ready"))
@@ -155,8 +155,7 @@ def _answer_in(notice: "Notice", context: CardContext) -> QueuedAnswer | None:
 async def _run_handler(
     command: list[str], event: CheckedEvent, activation_token: str | None
 ) -> None:
-    # Pass the event's details only in the environment, where none can become an option or a
-    # command.
+    # The event's details go in the environment, where a sender's text cannot become an option.
     given = {
         "K230_PUSH_KIND": event.kind,
         "K230_PUSH_EVENT_ID": event.event_id,

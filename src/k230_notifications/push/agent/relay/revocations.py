@@ -64,6 +64,6 @@ class Revoker:
             return not is_final
         state = self._vault.state
         state.revocations = [each for each in state.revocations if each is not revocation]
-        with contextlib.suppress(Failure):  # revoking twice is harmless
+        with contextlib.suppress(Failure):  # at worst, a restart sends the revocation again
             self._vault.save()
         return False

@@ -20,7 +20,7 @@ from .replies import Capabilities
 
 class Receiver(Protocol):
     def connected(self, endpoint: str) -> None:
-        """Messages sent to the endpoint from now on will arrive."""
+        """Called once the transport can receive the messages that are sent to `endpoint`."""
 
     def received(self, message: bytes) -> None: ...
 
@@ -38,7 +38,7 @@ def push_service(config: Config, capabilities: Capabilities) -> NtfyAddress | No
     if capabilities.push_service:
         return config.push_service or NtfyAddress(capabilities.push_service)
     # With `distributor = true`, `push_service` may be set only for the apps, and the relay may be
-    # unable to reach that server. So the direct connection is preferred then too.
+    # unable to reach that server. So hints come directly, as they do with no `push_service`.
     if capabilities.is_direct and (config.distributor or not config.push_service):
         return None
     if config.push_service:

@@ -1,27 +1,27 @@
-"""How far the agent has read an ntfy topic. Times are the server's.
+"""How far the agent has read an ntfy topic. Times are Unix seconds by the ntfy server's clock.
 
 ntfy can replay a topic from a time or from a message's id. A replay by id follows the order in
-which messages were stored, which can skip some, so the agent replays from a time. It starts a
-little earlier than it needs to, and drops the messages whose ids it has seen.
+which ntfy stored the messages, not the order of sending, and so can skip some. The agent therefore
+replays from a little before the newest message's time, and drops messages whose ids it has seen.
 """
 
 from dataclasses import dataclass, field
 
-# A replay starts this long before the newest message. ntfy stores a message a moment after sending
-# it, and a scheduled message up to 10 s after its time.
+# A replay starts this long before the newest message read, to catch messages that ntfy stored late.
+# ntfy stores a message a moment after sending it, and a scheduled one up to 10 s after its time.
 OVERLAP_SECONDS = 60
-SEEN_IDS = 4096  # ids remembered; far more than ntfy accepts from one sender in the overlap
-USUAL_CACHE_SECONDS = 12 * 3600  # ntfy's default; each message tells the server's real value
+SEEN_IDS = 4096  # ids remembered; far more than ntfy accepts from a sender in OVERLAP_SECONDS
+USUAL_CACHE_SECONDS = 12 * 3600  # ntfy's default, used until a message's expiry gives the value
 
 
 @dataclass(repr=False)
 class Bookmark:
     start: int  # the time before which no message is wanted
     time: int  # the time of the newest message on the connection that carries this topic
-    heard_at: int | None = None  # the last time at which no message was known to be missing
+    heard_at: int | None = None  # the last time at which the agent was up to date with the topic
     # The times of messages already read that a replay could repeat, by message id.
     seen: dict[str, int] = field(default_factory=dict)
-    # The newest message that the server promised to cache: its id, its time, and for how long.
+    # The newest message that the server promised to cache: its id, its time and its lifetime.
     cached_id: str | None = None
     cached_at: int = 0
     cache_seconds: int = USUAL_CACHE_SECONDS

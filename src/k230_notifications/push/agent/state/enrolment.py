@@ -3,50 +3,56 @@
 The terms. The relay is the server that holds a device's notifications, in a list called the feed.
 When the feed has news, the relay sends the device a hint: a small encrypted message with none of
 the notification's text. The transport is the way that hints travel: through an ntfy server, through
-a UnifiedPush distributor, or over a direct connection to the relay. The endpoint is the URL to
-which the relay posts hints, or a fixed marker if the connection is direct.
+a UnifiedPush distributor (a program on the device that receives push for others), or over a direct
+connection to the relay. The endpoint is the URL to which the relay posts hints, or the word
+"direct" for a direct connection.
 
-The problem. The relay must send only to a device that holds the keys and still consents. But any
-request or reply can be lost, either side can crash, and a request that was held up in the network
-can arrive after a newer one.
+The problem. The relay must send only to a device that can decrypt its hints, and whose owner still
+wants push. But any request or reply can be lost, either side can crash, and a request that was held
+up in the network can arrive after a newer one.
 
-The steps. An enrolment is one act of consent, with a random installation id and its own keys.
+The steps. Enabling push makes an `Enrolment`, with new keys and a random installation id, by which
+the relay knows the device. On every transport, the enrolment then goes through these phases:
 
-    NEW -> REGISTERING -> WAITING -> CONFIRMING -> ACTIVE
-        PUT the endpoint   a challenge   POST it back   read the feed
-        and public key     comes, as an
-                           encrypted hint
+    NEW          The device is about to register.
+    REGISTERING  It sends a PUT with its endpoint and public key.
+    WAITING      The relay has accepted the PUT, and sends a hint with a random secret in it:
+                 the challenge.
+    CONFIRMING   The device POSTs the decrypted challenge back. That proves that hints reach the
+                 device, and that it has the private key.
+    ACTIVE       The relay sends hints, and the device reads the feed.
 
-The challenge is a secret value that the relay encrypts for the device. Only the holder of the
-private key can read it, so returning it (the proof) shows that hints reach this device. The steps
-are the same on every transport; only the endpoint differs.
+An attempt is one pass through these phases. Three values tell one attempt from another.
 
-An attempt is one pass through these steps. Three values identify it.
+- The nonce is a random value that the device picks for each attempt. The relay repeats it in each
+  hint and in the PUT's reply, so the device can ignore those that belong to an earlier attempt.
+- The revision is the device's count of its attempts, sent in the PUT. The relay refuses a PUT whose
+  revision is not higher than the last that it accepted, so an old PUT cannot undo a newer one. The
+  API calls this rule the registration fence.
+- The generation is the relay's count of the PUTs that it accepted for this installation. The device
+  learns it from the PUT's reply, and sends it to confirm and to read the feed. If the relay holds
+  another generation, it answers HTTP 409.
 
-- The nonce is random, and new for each attempt. Each hint repeats it, so the device can ignore a
-  hint or a reply that belongs to an earlier attempt.
-- The revision is the device's count of its attempts. The relay refuses a PUT whose revision is not
-  higher than the last it accepted. That rule is the fence: an old PUT cannot undo a newer one.
-- The generation is the relay's count of the PUTs that it accepted. The device sends it to confirm
-  and to read the feed, and gets HTTP 409 if the relay holds another generation.
+The rule for failure. The device never sends the same PUT or POST twice. It saves the phase
+REGISTERING or CONFIRMING before it sends the request. If it is still in that phase after an error
+or a restart, the relay may or may not have acted. The device does not try to find out, and begins a
+new attempt. It also begins one after that 409, after a change of endpoint, and after five minutes
+without a challenge. A new attempt keeps the installation id, the keys and the cursor (how far the
+feed has been read), so the owner need not enable push again and no event is lost.
 
-The rule for failure. An attempt's requests are never repeated. REGISTERING and CONFIRMING are saved
-before their request is sent, so finding either phase later means that the relay may or may not have
-acted. The device does not try to find out. It begins a new attempt, as it also does after a 409, a
-change of endpoint, or five minutes without a challenge. The installation id, the keys and the
-cursor (how far the feed has been read) are kept, so the owner is not asked again and no event is
-lost.
+An example. The PUT of revision 1 is stuck in a proxy, and the device restarts. It finds itself in
+REGISTERING, sends revision 2 with a new nonce, and becomes ACTIVE. Then the first PUT arrives, and
+the relay refuses it for its lower revision. Without the fence, the relay would accept that PUT and
+stop sending news, while it waited for the answer to a challenge that the device ignores.
 
-An example. The PUT of revision 1 is stuck in a proxy, and the agent restarts. It finds REGISTERING,
-sends revision 2 with a new nonce, and becomes ACTIVE. Then the first PUT arrives, and the relay
-refuses it for its lower revision. Without that fence, the old PUT would have made the registration
-pending again, and push would have stopped.
+The end. Disabling push erases the keys at once, and queues a `Revocation` to tell the relay. The
+relay can also revoke an installation, which puts the enrolment in the phase REVOKED. Either way the
+installation id is never used again: enabling push again makes a new enrolment.
 
-The end. Disabling push erases the keys at once, and queues a `Revocation` to tell the relay. An
-installation that either side has revoked never comes back: enabling again makes a new one.
-
-This module holds the rules and does no I/O; `relay/link.py` takes the steps. Times are the
-relay's, because the device's clock may be years out.
+This module holds the rules and does no I/O; `relay/link.py` sends the requests. Every time here,
+such as `now` or `expires_at`, is in Unix seconds by the relay's clock. The relay sets the expiry of
+hints and challenges, and the device's own clock may be years out. So the caller works out `now`
+from the Date header of the relay's last reply, plus the time that has passed since.
 """
 
 import secrets
@@ -55,9 +61,9 @@ from dataclasses import dataclass, field
 from ... import api, webpush
 from ...hint import Hint
 
-QUEUED_PROOFS = 8  # challenges kept; one is expected, but a stray must not displace it
-# How far the estimate of the relay's time may step back. It comes from the Date header, which is
-# rounded down and takes time to arrive.
+QUEUED_PROOFS = 8  # challenges kept, so that one for another generation does not displace ours
+# How far `now` may step back before an attempt is begun again. Small steps are normal: `now` comes
+# from the relay's Date header, which is rounded down and takes time to arrive.
 CLOCK_SLACK_SECONDS = 5
 
 # An enrolment's phases.
@@ -91,13 +97,10 @@ class Proof:
 
 @dataclass(repr=False)
 class Enrolment:
-    """The device's consent to one relay, with its keys and its progress.
-
-    Enabling push again makes a new enrolment, with a new id and new keys.
-    """
+    """The device's consent to one relay, with its keys and its progress."""
 
     account: RelayLogin
-    sessions: list[str] | None  # the sessions to receive, or None for all that the relay allows
+    sessions: list[str] | None  # the relay's topics to receive, or None for all that it allows
     distributor: str | None
     installation_id: str = field(default_factory=lambda: secrets.token_hex(16))
     private_key: bytes = field(default_factory=webpush.new_private_key)
@@ -111,7 +114,7 @@ class Enrolment:
     attempted_at: float = 0
     proofs: list[Proof] = field(default_factory=list)
     cursor: int = 0
-    # Lost events that the feed has reported, and that no card has reported to the owner yet.
+    # Losses that no card has told the owner of yet: a count, and whether more may be lost.
     expired_events: int = 0
     has_gap: bool = False
     has_advised_on_loudness: bool = False
@@ -136,7 +139,7 @@ class Enrolment:
             self.abandon_attempt()
 
     def give_up_endpoint(self) -> None:
-        """Drop the endpoint, so that the transport makes a new one. The feed stays readable."""
+        """Have the transport make a new endpoint. The phase is kept, so the feed stays readable."""
         self.transport_token = new_token()
         self.endpoint = None
 
@@ -176,7 +179,8 @@ class Enrolment:
     def offer_proof(self, hint: Hint) -> bool:
         """Keep a hint's challenge if it is for this attempt, and return whether it was kept.
 
-        The challenge can arrive before the reply to the PUT, while the generation is unknown.
+        The challenge can arrive before the PUT's reply, so while `generation` is still 0 a
+        challenge for any generation is kept.
         """
         if (
             hint.challenge is None
@@ -214,7 +218,7 @@ class Enrolment:
 
 @dataclass(frozen=True)
 class Revocation:
-    """A pending request that the relay delete an installation, with the login to send it under."""
+    """What the agent keeps of a disabled enrolment, until it has told the relay to revoke it."""
 
     account: RelayLogin
     installation_id: str

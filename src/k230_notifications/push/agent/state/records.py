@@ -24,7 +24,7 @@ class RegisteredApp:
     """An app's registration with the agent's UnifiedPush distributor."""
 
     service: str  # the app's name on the session bus
-    token: str  # chosen by the app, which ignores any call without it
+    token: str  # chosen by the app, which ignores D-Bus calls that lack this token
     description: str = ""
     secret: str = field(default_factory=new_token)  # the app's ntfy topic is derived from this
     endpoint: str | None = None  # the endpoint last sent to the app
@@ -67,12 +67,12 @@ class AgentState:
                 old.transport_token,
             )
         )
-        old.revoke()  # so that a request under way ignores its reply
+        old.revoke()  # so that the reply to a request still under way cannot activate it
 
     def records(self) -> Iterator[Record]:
         """Yield the state as records, the most important first in case the file is cut short.
 
-        Records hold only built-in types. Any other makes cbor2 import over a megabyte of modules.
+        Records hold only built-in types: any other type makes cbor2 import over 1 MB of modules.
         """
         if self.enrolment:
             yield {"enrolment": asdict(self.enrolment)}
@@ -110,9 +110,9 @@ class AgentState:
 
 
 def split_version_1(whole: Record) -> Iterator[Record]:
-    """Split version 1's single record into separate records.
+    """Split the single record of a version 1 state file into the records that `add` takes.
 
-    Version 1's list of recent events is dropped, because it held no card's text.
+    Its `receipts` (recent events) are dropped: they hold no text from which to make a card.
     """
     if enrolment := whole["enrolment"]:
         del enrolment["receipts"]
@@ -133,7 +133,7 @@ def _card_of_version_2(held: Record, enrolment: Enrolment | None) -> "Emit":
     waited = max(0.0, time.time() - held["arrived_at"])
     left = (card.get("ttl") or 0) - waited
     card["age"] = min((card.get("age") or 0) + waited, LONGEST_TTL_SECONDS)
-    card["ttl"] = left if left >= 1 else None  # the clock may be wrong, so do not drop the card
+    card["ttl"] = left if left >= 1 else None  # keep an expired card: the clock may be wrong
     card["links"] = links_of([(card.pop("link", None) or "", "")])
     if (event := held["receipt"]) and enrolment:
         about = event["event_id"], event["cursor"], event["choices"], card["summary"] or ""

@@ -29,8 +29,8 @@ KEY_BYTES = 32
 NONCE_BYTES = 12
 _PURPOSE = b"k230-push-agent state 1"  # the key is derived from this text, so never change it
 
-# The file's format. Older records can be converted only after decryption, so these migrations just
-# mark version 1's record, and the `records` module converts the contents.
+# The file's version and migrations. A migration sees only encrypted records, so it cannot convert
+# them. Version 1's record is marked "whole", and the `records` module converts after decryption.
 FORMAT = stored.Format(
     3, {1: lambda envelopes: [each | {"whole": True} for each in envelopes], 2: list}
 )
@@ -45,9 +45,7 @@ class Vault:
         # Called after each `try_save` with the error's text, or None on success.
         self.report: Callable[[str | None], None] = lambda problem: None
         self._key_file = folder / "push.key"
-        self._damage: stored.Damage | None = (
-            None  # set until the damaged file has been copied aside
-        )
+        self._damage: stored.Damage | None = None  # set until a damaged file is copied aside
         self._saved: bytes | None = None  # a digest of the last save, to skip unchanged writes
         credentials = os.environ.get("CREDENTIALS_DIRECTORY")
         offered = Path(credentials, CREDENTIAL) if credentials else None
@@ -88,8 +86,7 @@ class Vault:
     def try_save(self) -> bool:
         """Save, and return whether that worked.
 
-        A failure is reported and not raised, so that a full or read-only disk stops no
-        notification.
+        A failure goes to `report` and is not raised, so notifications still arrive on a full disk.
         """
         try:
             self.save()

@@ -1,1 +1,1 @@
-"""Following ntfy topics. A topic from push.toml is shown by its name, as an unverified source."""
+"""Following ntfy topics: those in push.toml, and those that carry the apps' UnifiedPush."""

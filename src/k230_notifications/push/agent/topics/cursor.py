@@ -1,4 +1,7 @@
-"""Which lines of one stream are new, and whether any were lost. No I/O; times are the server's."""
+"""Finding which lines of an ntfy stream are new, and whether any were lost. No I/O.
+
+Times are Unix seconds by the ntfy server's clock.
+"""
 
 import copy
 from typing import NamedTuple
@@ -22,7 +25,7 @@ class News(NamedTuple):
 
 
 class TopicCursor:
-    """Tracks what one connection has read, in copies of the bookmarks that the caller saves."""
+    """Tracks what one connection has read, in its own copy of each topic's `Bookmark`."""
 
     def __init__(self, topics: list[Topic], bookmarks: dict[str, Bookmark]) -> None:
         self._topics = {topic.id: topic for topic in topics}
@@ -30,7 +33,7 @@ class TopicCursor:
         self.bookmarks = {url: copy.deepcopy(bookmarks[url]) for url in urls if url in bookmarks}
         self.since = min((each.since for each in self.bookmarks.values()), default=None)
         # The time from which each topic's messages are wanted, by URL. One replay serves all the
-        # topics, so it may start earlier.
+        # topics, so it may bring a topic's older messages too, which `_take` drops.
         self._wanted_from: dict[str, int] = {}
         # Bookmarks, by the id of a cached message that the replay should include.
         self._expected: dict[str, Bookmark] = {}
@@ -44,7 +47,7 @@ class TopicCursor:
             self._expected.pop(line.id, None)
             if line.event == "open":
                 lapsed = self._open(line.time)
-            elif line.event == "keepalive":  # the first keepalive comes after the replay
+            elif line.event == "keepalive":  # the replay is over, so look for what it lacked
                 lapsed = topics if self._has_lost_its_cache() else lapsed
                 for bookmark in self.bookmarks.values():
                     bookmark.heard_at = line.time
@@ -54,7 +57,7 @@ class TopicCursor:
         return News(topics, fresh, lapsed, self._opened_at, self._now, has_more, self._backlog)
 
     def _open(self, now: int) -> list[Topic]:
-        """Start the connection. Returns the topics unread for longer than the server caches."""
+        """Handle the `open` line. Returns the topics whose unread messages may have expired."""
         self._opened_at, lapsed = now, []
         for topic in self._topics.values():
             # A topic that was never followed starts from now.

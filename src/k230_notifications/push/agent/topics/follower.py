@@ -27,7 +27,7 @@ def by_server(topics: list[Topic]) -> list[list[Topic]]:
 
 
 class Follower:
-    """Passes a stream's new lines to `deliver`, and only then moves and saves the bookmarks."""
+    """Passes a stream's new lines to `deliver`, and only then saves how far each topic is read."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""The cards that a plain topic's messages become. No I/O."""
+"""Turning the messages of an ntfy topic in push.toml into cards. No I/O."""
 
 import hashlib
 from typing import TYPE_CHECKING
@@ -35,7 +35,7 @@ def changes_of(news: News) -> list[Change]:
 def _tag_of(topic: Topic, line: Line) -> str:
     """Return the tag of a message's card, from its ntfy sequence id or else its message id.
 
-    An update gives one of those ids as its sequence id, and so gets the same tag.
+    An update names the original's id as its sequence id, so it gets the same tag and card.
     """
     return _digest(topic, line.sequence_id or line.id)
 
@@ -69,7 +69,7 @@ def _card_about_gap(topics: list[Topic], time: int) -> "Emit":
         "on_behalf_of": topics[0].name,
         "key": _digest(topics[0], f"gap {time}"),
         "category": "ntfy.gap",
-        "quiet": True,  # there may have been no message at all
+        "quiet": True,  # no alert, since perhaps nothing was sent during the gap
     }
     return new_card(_digest(topics[0], "a gap"), _("Some messages may be lost"), body, fields)
 
@@ -79,7 +79,7 @@ def _split(title: str, text: str) -> tuple[str, str]:
     if title.strip():
         return title, text
     first, _newline, rest = text.partition("\n")
-    # Escaping may double the line's size, and the summary would be cut, so keep it in the body too.
+    # A long first line stays in the body too: JSON escaping may double it past the summary's limit.
     if len(first.encode()) > SUMMARY_BYTES // 2:
         return first, text
     return first.strip() or _("New message"), rest.strip()

@@ -42,7 +42,7 @@ def fields_in(message: Message) -> dict[str, Any]:
 
 
 async def tell(bus: MessageBus, call: Message) -> None:
-    """Make a call that expects no reply, and return once the bus has forwarded it."""
+    """Make a call that expects no reply. A round trip to the bus then shows that it was sent."""
     call.flags = MessageFlag.NO_REPLY_EXPECTED
     bus.send(call).add_done_callback(lambda sent: sent.cancelled() or sent.exception())
     await session.call(bus, session.bus_call("GetId"))

@@ -1,4 +1,4 @@
-"""Receiving the relay's hints through a UnifiedPush distributor."""
+"""Receiving the relay's hints ("there is news" messages) through a UnifiedPush distributor."""
 
 import asyncio
 import re

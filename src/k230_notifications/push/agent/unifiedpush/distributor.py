@@ -47,7 +47,7 @@ FIELD_BYTES = 100  # the specification's size limit for a token and for a descri
 # The back-off between tries to deliver to an app. It is long, because each try may start the app.
 FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 1.0, 3600.0
 
-# KDE's connector looks here to learn which version a distributor speaks.
+# KDE's UnifiedPush library introspects a distributor to learn which version it speaks.
 _INTROSPECTABLE = DISTRIBUTOR[0], "org.freedesktop.DBus.Introspectable"
 _INTROSPECTION = f"""<node><interface name="{DISTRIBUTOR[1]}">
 <method name="Register"><arg type="a{{sv}}"/><arg type="a{{sv}}" direction="out"/></method>
@@ -125,7 +125,7 @@ class Distributor:
             self.apps_changed.set()
 
     async def _serve_apps(self, bus: MessageBus) -> NoReturn:
-        """Run the couriers and the stream, and start them afresh whenever an app comes or goes."""
+        """Follow the apps' topics and deliver their messages. Restart when an app comes or goes."""
         self._health.report(APPS, None)
         while True:
             self.apps_changed.clear()
@@ -206,7 +206,7 @@ class AppCourier:
         return not has_overflowed
 
     async def wait_for_room(self) -> None:
-        """Wait until a batch fits the queue, unless the app has stopped taking messages."""
+        """Wait until the queue has room for a batch from ntfy, or the app stops taking messages."""
         while (
             len(self._app.messages) + ntfy.BATCH_LINES > WAITING_MESSAGES and not self._is_failing
         ):
@@ -267,7 +267,7 @@ def _app_in(fields: dict[str, Any]) -> RegisteredApp | None:
     match {"description": ""} | fields:
         case {"service": str(service), "token": str(token), "description": str(description)} if (
             is_bus_name_valid(service)
-            and not service.startswith(":")  # a unique name lasts only as long as its connection
+            and not service.startswith(":")  # a name like ":1.42" ends when the app exits
             and 0 < len(token.encode()) <= FIELD_BYTES
         ):
             return RegisteredApp(service, token, cut(description, FIELD_BYTES))
