@@ -28,7 +28,7 @@ def service():
 
 @pytest.fixture
 def engine():
-    """A test that depends on the engine has this as a parameter."""
+    """The database engine. A test overrides this fixture by parametrizing `engine`."""
     return "sqlite"
 
 

@@ -1,4 +1,4 @@
-"""Other people's devices and events add no work. It is counted by the database, and not timed."""
+"""Other users' devices and events do not slow a query. Cost is counted by the database."""
 
 import secrets
 
@@ -15,7 +15,7 @@ ROWS_READ = """SELECT sum(pg_stat_get_xact_tuples_returned(oid)) AS n FROM pg_cl
 
 
 async def work_of(tx, engine, operation):
-    """SQLite's instructions, or the rows and index entries that PostgreSQL reads."""
+    """Return an operation's cost: SQLite's instructions, or the rows that PostgreSQL reads."""
     if engine == "postgresql":
         [before] = await tx.sql.run(ROWS_READ)
         await operation(tx)
@@ -28,7 +28,7 @@ async def work_of(tx, engine, operation):
     return len(steps)
 
 
-# PostgreSQL gathers statistics by itself, but only some time after a table has grown.
+# PostgreSQL's statistics lag behind a table's growth, so test with both stale and fresh ones.
 @pytest.mark.parametrize(
     ("engine", "analysed"), [("sqlite", False), ("postgresql", False), ("postgresql", True)]
 )
@@ -69,7 +69,7 @@ def test_a_crowd_fifty_times_the_size_costs_one_user_nothing(rules, engine, anal
         await tx.outbox.claim([device.key], 1, rules.now)
 
     operations, costs = (publish, read, read_all_sessions, look_around), []
-    for each in operations * 8:  # after which PostgreSQL keeps plans made for empty tables
+    for each in operations * 8:  # makes PostgreSQL cache plans while the tables are nearly empty
         rules.apply(each)
     for first, end in ((0, 200), (200, 10_000)):
         after = rules.publish("Before the crowd", user=user, session_id="also").cursor - 1

@@ -1,4 +1,4 @@
-"""Direct delivery: hints over a stream that the device holds open to the relay."""
+"""Direct delivery: pushes over an HTTP response that the device holds open to the relay."""
 
 import pytest
 
@@ -43,7 +43,7 @@ def test_a_stream_is_its_users_alone_and_ends_with_their_authority(relay):
     with DirectSubscriber(relay, token=token) as device:
         stranger = DirectSubscriber(relay)
         stranger.id = device.id
-        with stranger:  # the id is nobody's yet
+        with stranger:  # allowed, since no user has registered this id yet
             device.enrol().wait_for_hint(relay.publish("Hello"))
             assert stranger.lines == [{"event": "open"}]
         assert stranger.request("GET", api.STREAM).status == 404
@@ -83,14 +83,14 @@ def test_a_hint_finds_the_replica_that_holds_the_stream(relay, postgres, databas
         device.relay = relay
         device.enrol().wait_for_hint(relay.publish("Across"))
 
-        # After a change of network the old stream is dead, and its server cannot tell.
+        # The device changes network and reconnects, while its old stream still looks open.
         moved = DirectSubscriber(relay)
         moved.id, moved.private_key, moved.auth = device.id, device.private_key, device.auth
         with moved:
             device.wait_for_end()
             moved.wait_for_hint(other.publish("Back again"))
 
-            # A server that lost its connection may have missed a hint, so its devices reconnect.
+            # A server cut off from the database may miss a push, so it ends its devices' streams.
             postgres.sql(
                 database,
                 """SELECT pg_terminate_backend(pid) FROM pg_stat_activity

@@ -1,4 +1,4 @@
-"""The endpoint policy, as a function. Nothing here opens a connection or asks a name server."""
+"""Which push URLs the relay may send to. DNS is faked, and no outside host is contacted."""
 
 import asyncio
 from ipaddress import ip_address
@@ -73,7 +73,7 @@ def test_an_exception_is_exact():
 
 
 def test_a_name_is_checked_again_at_each_send(service):
-    """It was public when it was registered, and now leads to a server of ours."""
+    """A name that was public at registration may later resolve to a loopback address."""
 
     async def send():
         sender = WebPushClient(Policy([], answering("127.0.0.1")), None)

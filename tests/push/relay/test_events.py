@@ -1,4 +1,4 @@
-"""Publishing, the feed, and who may read what."""
+"""Publishing events, reading them as a device, and who may read what."""
 
 import json
 import stat
@@ -169,7 +169,7 @@ def test_a_private_inbox_gets_only_what_is_published_for_its_user(relay, service
     tokens = {name: relay.add_user(name) for name in ("alice", "bob")}
     alice, bob = (Subscriber(relay, service, token=each).enrol() for each in tokens.values())
     doorbell = relay.add_user("doorbell", "--for", "alice", "--session", "door")
-    for name, token in tokens.items():  # one topic and one sequence, yet a card each
+    for name, token in tokens.items():  # same topic and sequence id, but separate inboxes
         relay.request("POST", "/home/same", name.encode(), token=token)
     rang = relay.request("POST", api.EVENTS, b"GIF89a", token=doorbell, title="Ding").json
     relay.command("publish", "By command", "--for", "bob")

@@ -1,4 +1,4 @@
-"""From a sender's request to a draft, with no server."""
+"""Parsing each publishing format into a draft event, with no server."""
 
 import contextlib
 import json

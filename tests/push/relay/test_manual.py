@@ -1,4 +1,4 @@
-"""The operator's page, run as it is written."""
+"""Runs the examples in docs/relay.md as they are written."""
 
 import http.client
 import json
@@ -29,16 +29,16 @@ def test_the_quick_start_leads_to_a_first_notification(lab):
 
 
 def test_systemd_accepts_the_unit(lab):
-    """tests/vm/test_relay.py runs it."""
+    """This only verifies the unit file; tests/vm/test_relay.py starts the service."""
     program = shutil.which("k230-push-relay", path=lab.env["PATH"])
     [unit] = blocks(PAGE, "ini")
     path = lab.write("relay.service", unit.replace("=k230-push-relay serve", f"={program} serve"))
-    # Without --user it needs /run/systemd, which a machine that systemd never booted lacks.
+    # Without --user, systemd-analyze needs /run/systemd, which exists only if systemd is running.
     assert "relay.service" not in lab.run("systemd-analyze", "--user", "verify", path).stderr
 
 
 class Proxy:
-    """The page's nginx, with the lab's ports and certificate. Its 60 s of patience are cut to 5."""
+    """nginx as the manual sets it up, with test ports and certificate, and a 5 s read timeout."""
 
     def __init__(self, lab, relay):
         self.port = free_port()
@@ -81,7 +81,7 @@ def test_a_stream_a_long_wait_and_a_picture_pass_through_the_proxy(lab, relay):
     def keepalives():
         return device.lines.count({"event": "keepalive"})
 
-    enough = keepalives() + 7  # more than the proxy's patience
+    enough = keepalives() + 7  # 7 s, which outlasts the proxy's 5 s read timeout
     wait_for(lambda: keepalives() >= enough, "the keepalives", 60)
     device.request("POST", api.ANSWERS, {"event_id": asked, "choice": "Yes"})
     assert json.loads(waiting.communicate(timeout=60)[0])["choice"] == "Yes"

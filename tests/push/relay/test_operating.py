@@ -49,7 +49,7 @@ def test_metrics_count_what_happened_and_name_nobody(relay, service, device):
     service.answer(device.mailbox, 201)
     device.wait_for_hint(event)
     wait_for(lambda: metrics(relay)[1]["queue_depth",] == 0, "the queue to empty")
-    assert metrics(relay)[1]["hints_delivered_total",] == 2  # with the challenge
+    assert metrics(relay)[1]["hints_delivered_total",] == 2  # the challenge counts as one
 
 
 def test_while_the_database_is_away_requests_get_503_and_then_all_is_well(lab, service):

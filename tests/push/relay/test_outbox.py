@@ -17,7 +17,7 @@ both_engines = pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
 
 
 def tries(device, count):
-    """Its attempts after the challenge, once there are that many."""
+    """Wait for `count` pushes to the device, not counting its challenge, and return them all."""
     return wait_for(lambda: len(got := device.attempts()[1:]) >= count and got, "attempts", 60)
 
 
@@ -61,7 +61,7 @@ def test_a_backlog_is_one_hint(relay, service, device):
 def test_retries_go_on_past_five_and_end_at_expiry(relay, service, device):
     service.answer(device.mailbox, *[507] * 8, 201)
     event = relay.publish("Hello")
-    # Each read of the feed tells the relay that the device is online, and ends its wait.
+    # Each `feed()` shows the relay that the device is online, so the relay retries at once.
     wait_for(lambda: device.feed() and event["event_id"] in device.hinted(), "the ninth try")
     assert "new endpoint" not in relay.lab.log("relay")
 
@@ -123,7 +123,7 @@ def test_more_hanging_devices_than_a_batch_hold_up_no_live_one(relay, service, d
         service.answer(each.mailbox, SILENCE)
     for number in range(5):
         device.wait_for_hint(relay.publish(str(number)))
-    # They are all tried at once, and not again for each event.
+    # The relay tries every hanging device, but not once for each of the five events.
     assert all(1 <= len(tries(each, 1)) < 5 for each in hanging)
 
 

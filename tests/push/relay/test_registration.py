@@ -1,4 +1,4 @@
-"""The frozen API, step by step, against the real relay."""
+"""The registration API that existing clients rely on, step by step, against the real relay."""
 
 import json
 import socket

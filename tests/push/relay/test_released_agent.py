@@ -1,4 +1,4 @@
-"""The last release's agent and broker, with a relay that is upgraded under them."""
+"""The last release's agent and broker, with a relay that is upgraded while they run."""
 
 import json
 import os

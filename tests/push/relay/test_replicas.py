@@ -141,7 +141,7 @@ def test_with_all_three_killed_at_random_no_event_is_lost_or_doubled(lab, servic
     accepted, chance, is_over = {}, random.Random(17), threading.Event()
 
     def insist(*request, **query):
-        """As behind a load balancer: any server, until one answers."""
+        """Send the request to random servers until one answers, as a load balancer would."""
         while not is_over.is_set():
             with contextlib.suppress(OSError):
                 reply = chance.choice(servers).request(*request, **query)

@@ -1,4 +1,4 @@
-"""Retries, recurrences, expiry, quotas and answers, on the store of each engine."""
+"""Retries, recurrences, expiry, quotas and answers, on both SQLite and PostgreSQL."""
 
 import json
 

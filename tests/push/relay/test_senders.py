@@ -1,4 +1,4 @@
-"""The senders that people have, unchanged, with only an address and a token."""
+"""Existing tools, such as ntfy and Apprise, can publish given only an address and a token."""
 
 import base64
 import json
@@ -156,7 +156,7 @@ VIEWS = 'view, Open it, https://a.example/?a=b, clear=true; action=view, label="
 HTTP_ACTION = 'http, Close, https://c.example, body=\'{"a": "b;c"}\''
 JSON_VIEW = {"action": "view", "label": "Open", "url": "https://a.example/"}
 AS_NTFY = [
-    ("/t", b"Text", {"Title": "Há três anos"}),  # which Python sends in Latin-1
+    ("/t", b"Text", {"Title": "Há três anos"}),  # Python sends this header in Latin-1
     ("/t", b"Text", {"Title": "Há três anos".encode(), "X-Priority": "URGENT"}),
     ("/t", b"Text", {"t": "Short", "X-Title": "Long", "Message": "Overruled"}),
     ("/t?title=Query&m=one%5Cntwo&click=https://a.example/&unknown=1", b"", {}),
@@ -255,7 +255,7 @@ def test_alertmanager_raises_a_card_for_each_alert_and_takes_it_back(lab, relay,
     await_titles("Disk is full")
     [first] = cards(device)
     assert (first["priority"], first["body"]) == (5, "alertname=Disk, severity=critical")
-    report("Load")  # which sends the whole group again
+    report("Load")  # a new alert makes Alertmanager resend the whole group
     await_titles("Disk is full", "Load")
     assert cards(device)[0] == first
     report(*disk, "--start=2020-01-01T00:00:00Z", "--end=2020-01-01T00:01:00Z")

@@ -1,4 +1,4 @@
-"""The database of each format opens whole, and damage is noticed."""
+"""A database of each format version opens with no data lost, and the relay detects damage."""
 
 import asyncio
 import contextlib
@@ -28,7 +28,7 @@ every_format = pytest.mark.parametrize("version", range(1, schema.VERSION + 1))
 
 
 def unpack(version, folder, service_url="https://push.example"):
-    """The sample, as if it had been written just now."""
+    """Create a database from a format's sample, with its events dated now so that none expired."""
     folder.mkdir(exist_ok=True)
     sample = Path(__file__).with_name("samples") / f"version-{version}.sql"
     with contextlib.closing(sqlite3.connect(folder / DATABASE, isolation_level=None)) as database:
@@ -126,7 +126,7 @@ def test_a_changed_digit_is_not_delivered(lab, relay, device, database, request)
 
 
 async def contents(folder):
-    """What a server finds when it starts, as a set of facts."""
+    """Open the folder as a starting server does, and return the set of its main rows."""
     queries = (
         "SELECT vapid_key FROM settings",
         "SELECT id, name, token_digest FROM users",
@@ -166,7 +166,7 @@ def test_a_bad_page_costs_only_its_own_rows(rules, tmp_path, caplog):
     (folder / DATABASE).write_bytes(content)
     asyncio.run(contents(folder))
     [kept] = re.findall(r"1 users, 0 registrations, (\d+) events", caplog.text)
-    assert 0 <= 1000 - lost - int(kept) <= 2  # Python reads a row ahead, on each side of the page
+    assert 0 <= 1000 - lost - int(kept) <= 2  # sqlite3's read-ahead may lose a row on each side
     assert "`restore` a backup" in caplog.text
 
 
@@ -179,9 +179,8 @@ def test_a_server_that_meets_damage_stops_then_repairs_it_and_tells_its_devices(
     with contextlib.closing(sqlite3.connect(path, isolation_level=None)) as database:
         query = "SELECT rootpage FROM sqlite_schema WHERE name = 'events_by_expiry'"
         [page] = database.execute(query).fetchone()
-        database.execute(
-            "UPDATE users SET bucket_full_at_us = 1"
-        )  # so that the server reads afresh
+        # A write from another connection makes the server drop its cached pages.
+        database.execute("UPDATE users SET bucket_full_at_us = 1")
         database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         with path.open("r+b") as file:
             file.seek((page - 1) * PAGE_BYTES)

@@ -1,7 +1,7 @@
 """The relay: the server that holds events for devices, described in docs/relay.md.
 
 Requests come from `http` or from the operator's `commands`. Both parse their input with `formats`,
-and apply `rules` to it in one transaction of `store`, which holds all the SQL. `delivery` then
-sends each device a hint, an encrypted message that says only that there are new events, over the
-device's stream or through its push service. `rules/reading.py` explains how devices read events.
+and apply `rules` to it in one transaction of `store`, which holds the SQL. `delivery` then sends
+each device a hint: an encrypted message that says only that there are new events. The device then
+fetches the events themselves, as `rules/reading.py` explains.
 """

@@ -22,7 +22,7 @@ AFTER_A_RESTORE = (
 async def opened(
     place: Folder | Database, *, create: bool = False, alone: bool = False
 ) -> AsyncIterator[Store]:
-    """Open the store. Pause delivery if the database is a backup or dump restored by hand."""
+    """Open the store. Pause a backup restored by hand, since it may hold revoked tokens."""
     async with place.opened(create=create, alone=alone) as store:
         if await store.engine.is_copy():
             async with store.writing() as tx:

@@ -25,14 +25,14 @@ from .rules import answers, publishing, registrations, users
 from .store import Store, Transaction, notices
 from .store.places import Database, Folder
 
-# How often `ask` polls for its answer. With SQLite, only the server is notified of changes.
+# How often `ask` polls for its answer. It must poll: with SQLite, commands hear of no changes.
 POLL_SECONDS = 0.2
 
 _NO_GRANT = Grant(frozenset(), reads=False, publishes=False)
 
 
 def serve(options: Namespace) -> None:
-    from . import server  # aiohttp takes longer to import than the other commands take to run
+    from . import server  # imported late, so that other commands skip aiohttp's slow import
 
     start_logging("k230-push-relay")
     chosen = ServerOptions(
@@ -284,7 +284,7 @@ async def _operator(tx: Transaction, options: Namespace) -> Caller:
 
 
 async def _set_grant(tx: Transaction, options: Namespace) -> None:
-    """Set the user's grant from the options. The default is a private inbox."""
+    """Set the user's permissions from the options. The default is a private inbox."""
     sessions = frozenset(options.session) if options.session else None
     only, owner = options.only, None
     if options.owner and options.private:

@@ -23,7 +23,7 @@ HTTP_STATUS = {
 
 
 class Refusal(Failure):
-    """A refused request. The message is logged, so it must hold no secret or event text."""
+    """A refused request. The message may be logged, so it must hold no secret or event text."""
 
     def __init__(self, code: str, detail: str, *, retry_after: int | None = None) -> None:
         super().__init__(detail)
@@ -40,7 +40,7 @@ class Malformed(Refusal):
 
 
 class Conflict(Refusal):
-    """The client's idea of its registration is out of date; `status` says how."""
+    """A request does not fit the state of the device's registration; `status` names that state."""
 
     def __init__(self, status: str, detail: str, **more: str) -> None:
         super().__init__("conflict", detail)

@@ -1,4 +1,4 @@
-"""What /metrics shows. No label holds anything that a user or a device chose."""
+"""What /metrics shows. The route needs no token, so no label holds a user's or device's data."""
 
 import time
 
@@ -12,7 +12,7 @@ PREFIX = "k230_push_relay"
 
 
 class Metrics:
-    """Counters and `streams` are this server's own. The other gauges describe the shared store."""
+    """The counters and `streams` describe this server; the other gauges, the shared database."""
 
     def __init__(self) -> None:
         self._registry = CollectorRegistry()

@@ -1,8 +1,8 @@
 """The relay's data types. Times are whole Unix seconds, except that `now` can have a fraction.
 
-Every event is in one inbox and one session. A profile is a separate set of grants, devices and
-events. Each profile has a shared inbox, and any of its users can have a private one. A session is a
-name that divides an inbox, like a topic in ntfy.
+Each event is stored in one inbox, under one session: a name like a topic in ntfy. A device's feed
+is the part of one inbox that the device reads. A profile is a separate set of permissions, devices
+and inboxes: one inbox that its users share, and a private inbox for each user who is given one.
 """
 
 import hashlib
@@ -14,15 +14,15 @@ from . import limits
 from .origin import Origin
 
 DEFAULT_PROFILE = "default"
-# Publisher ids that belong to no user: the operator's commands, and the relay's own withdrawals.
+# Publisher ids for events that no user sent: the operator's commands, and the relay itself.
 OPERATOR, RELAY = 0, api.LARGEST_NUMBER
 
-# An event's state. An event that merely expires stays OPEN. It becomes EXPIRED only if something,
-# such as a resolution or a replacement, ends it after its expiry time.
+# An event's stored state. Expiry alone does not change it from OPEN. EXPIRED is stored only when a
+# later event resolves or replaces an event that has already expired.
 OPEN, WITHDRAWN, EXPIRED = "open", "withdrawn", "expired"
 ANSWERED, DISMISSED = "answered", "dismissed"
 
-# Reasons for a withdrawal that a device needs to know. Each is also a field of `api.FeedEvent`.
+# Why the relay withdrew a card. Devices get the reason as a flag of that name in `api.FeedEvent`.
 UPDATED, RESOLVED = "updated", "resolved"
 
 # Web Push's names for the urgencies. The store keeps an index into this tuple.
@@ -58,7 +58,7 @@ class Grant:
 
 @dataclass(frozen=True)
 class Caller:
-    """The user who made a request, with their grant as the current transaction sees it."""
+    """The user who made a request, with their permissions as read in the current transaction."""
 
     user: int
     name: str
@@ -76,7 +76,7 @@ class Caller:
 
 @dataclass(frozen=True)
 class Scope:
-    """Which events of an inbox someone receives."""
+    """A filter on events, by kind and by session, that selects what a reader receives."""
 
     kinds: frozenset[str]
     sessions: Sessions
@@ -98,7 +98,7 @@ class Scope:
 
 @dataclass(frozen=True)
 class Reader:
-    """A user reading a feed, and the part of an inbox that the feed shows."""
+    """What defines a feed: the inbox to read, the user who reads it, and the filter to apply."""
 
     inbox: str
     user: int
@@ -107,7 +107,7 @@ class Reader:
 
 @dataclass(frozen=True, repr=False)
 class Subscription:
-    """What a device registers with a PUT: where its hints go, their keys, and its scope."""
+    """What a device registers: its push address, its encryption keys, and the events it wants."""
 
     endpoint: str
     p256dh: bytes
@@ -118,13 +118,13 @@ class Subscription:
 
     @property
     def origin(self) -> str:
-        """The endpoint's scheme, host and port. Unlike its path, these are safe to log."""
+        """The endpoint's scheme, host and port. They are safe to log; its path is a secret."""
         if self.endpoint == api.DIRECT:
             return api.DIRECT
         try:
             return str(Origin.of(self.endpoint))
         except ValueError:
-            # The stored URL is damaged. Sends to it are refused, so the device registers another.
+            # The stored URL is damaged. Sends will fail, and the device is asked for a new URL.
             return ""
 
 
@@ -152,7 +152,7 @@ class Registration:
     generation: int
     first_cursor: int  # the device's feed begins after this cursor
     subscription: Subscription | None = None  # erased on revocation
-    challenge: Challenge | None = None  # while pending
+    challenge: Challenge | None = None  # set until the device confirms the registration
 
 
 class Link(NamedTuple):
@@ -162,7 +162,7 @@ class Link(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Upload:
-    """A picture's bytes."""
+    """An uploaded picture: its media type and its bytes."""
 
     type: str
     content: bytes
@@ -170,7 +170,7 @@ class Upload:
 
 @dataclass(frozen=True, repr=False)
 class Content:
-    """The text, links and buttons of an event's card. They are erased when the event ends."""
+    """What an event shows on a device. The store erases the text when the event ends."""
 
     title: str = ""
     body: str = ""
@@ -199,10 +199,10 @@ class Draft:
     key: str | None = None
     ttl: int | None = None
     picture: Upload | None = None
-    # Whether the draft is a report: the current state of its `request_id`, which replaces the
-    # previous report. Messages of an ntfy sequence and monitoring alerts are reports.
+    # Whether the draft is a status report, which replaces the previous event with its `request_id`.
+    # Monitoring alerts and messages with a `sequence_id` are reports.
     is_report: bool = False
-    # Whether the draft is a monitoring alert. An alert's `key` changes only when it fires anew.
+    # Whether the draft is a monitoring alert. Its `key` stays the same while it keeps firing.
     is_alert: bool = False
     ignored: tuple[str, ...] = ()  # the names of the publisher's fields that the relay did not use
 
@@ -237,7 +237,7 @@ class RelayEvent:
     reason: str | None = None  # for a withdrawal, its cause: UPDATED or RESOLVED
     card_id: str | None = None  # for an update, the id of the event that first showed the card
     picture: api.Picture | None = None
-    # The only user who gets this withdrawal, which passes their dismissal to their other devices.
+    # Set when a user dismisses a card: this event removes the card from that user's devices only.
     only_for: int | None = None
     state: str = OPEN
     answer: Answer | None = None
@@ -256,7 +256,7 @@ class RelayEvent:
 
 @dataclass(frozen=True)
 class OutboxEntry:
-    """A device's row in the outbox. A hint waits to be sent while `cursor` is above `hinted`."""
+    """A device's row in the send queue. It needs a hint (a push) while `cursor` > `hinted`."""
 
     device: str
     origin: str
@@ -267,7 +267,7 @@ class OutboxEntry:
     kind: str
     expires_at: int  # the latest expiry among the events that the hint announces
     urgency: int  # the highest urgency among those events
-    # The registration challenge to send. It is encrypted, so its answer is never on disk.
+    # The registration challenge to send, encrypted, so that its answer is not stored on disk.
     challenge: bytes | None = field(repr=False)
     failures: int  # failed sends since the last successful send
     refusals: int  # how many of those failures said that the endpoint is gone or wrong
@@ -296,7 +296,7 @@ class Settings:
 
 
 def next_cursor(last_cursor: int, now: float) -> int:
-    """Return a new event's cursor. It follows the clock, so cursors still rise after a restore."""
+    """Return a new event's cursor. It is based on the clock, so it rises even after a restore."""
     return max(last_cursor + 1, int(now * 1_000_000))
 
 

@@ -17,7 +17,7 @@ class Origin(NamedTuple):
 
     @classmethod
     def of(cls, url: str) -> Self:
-        """The URL's origin. Raises ValueError if two parsers could disagree about its host."""
+        """The URL's origin. Raises ValueError for a host that URL parsers read differently."""
         parts = urls.split(url)
         if not url.isascii() or "%" in parts.netloc:
             raise ValueError("must be in ASCII, with no % in its host")

@@ -35,7 +35,7 @@ from .store.places import Database, Folder
 
 log = logging.getLogger(__name__)
 
-# A silent logger for aiohttp, which would log a request that it cannot parse, token and all.
+# aiohttp gets a silent logger, because it would log an unparsable request with its token.
 _unheard = logging.Logger("unheard", logging.CRITICAL + 1)
 
 LOOKUP_THREADS = 64  # for DNS; asyncio's few default threads could all hang on dead name servers
@@ -105,7 +105,7 @@ class MonitoringRoutes:
 
 async def _keep_sweeping(store: Store) -> NoReturn:
     while True:
-        with contextlib.suppress(Unavailable):  # the dispatcher logs an outage
+        with contextlib.suppress(Unavailable):  # the dispatcher already logs database outages
             await store.sweep(int(time.time()))
         await asyncio.sleep(limits.SWEEP_SECONDS)
 
@@ -120,7 +120,7 @@ async def _open_store(
             async with contextlib.AsyncExitStack() as attempt:
                 opening = backups.opened(place, create=True, alone=True)
                 store = await attempt.enter_async_context(opening)
-                async with store.writing() as tx:  # the commands read these limits from the store
+                async with store.writing() as tx:  # saved so that the command line obeys them too
                     await tx.change_settings(
                         event_seconds=options.event_seconds,
                         session_events=options.session_events,

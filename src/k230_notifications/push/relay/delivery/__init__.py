@@ -1,1 +1,1 @@
-"""Taking hints from the outbox to devices, through a push service or over a stream."""
+"""Telling devices that they have new events, through a push service or an open HTTP response."""

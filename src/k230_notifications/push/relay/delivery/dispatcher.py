@@ -1,9 +1,9 @@
 """Sending hints, the encrypted messages that tell a device to read its events.
 
-Each device has one row in the outbox, so a backlog of events needs only one hint. A server claims a
-due row for a limited time, sends the hint in a task of its own, and records the result. If the
-server dies, the claim lapses and another server sends the hint again. First tries are claimed
-before retries, so unreachable devices do not delay the others.
+Each device has one row in the outbox (the send queue), so a backlog of events needs only one hint.
+A server claims a due row for a limited time, sends the hint in its own task, and saves the result.
+If the server dies, the claim lapses and another server sends the hint again. First tries are
+claimed before retries, so unreachable devices do not delay the others.
 """
 
 import asyncio
@@ -27,12 +27,12 @@ from .sender import Push, Result, Verdict, WebPushClient
 
 log = logging.getLogger(__name__)
 
-# Batches start small and double, so that the most recently active devices get their hints first.
+# Batches start small and double, so that the first hints go out before the rest are claimed.
 FIRST_BATCH, LARGEST_BATCH = 2, 64
 # The least wait between polls, to avoid spinning on a due row that another server has locked.
 SHORTEST_WAIT_SECONDS = 0.02
 STUCK_SECONDS = 30
-FLOOD_WAIT_SECONDS = 0.1  # the delay of hints under heavy load, so that one covers many batches
+FLOOD_WAIT_SECONDS = 0.1  # under heavy load hints wait this long, so that each covers more events
 
 
 @dataclass(frozen=True, repr=False)
@@ -67,7 +67,7 @@ class Dispatcher:
         self._sends: dict[asyncio.Task[None], _Job] = {}
         self._woken = asyncio.Event()
         self._next_flood_wake = 0.0  # when delayed hints are next sent, in event loop time
-        # Whether a limit held sends back. If so, the outbox is polled again when any send ends.
+        # Whether a concurrency limit or a paused host delayed a send. If so, poll when a send ends.
         self._is_crowded = False
         self._looked_at = time.monotonic()
         store.listeners.append(self._heard)
@@ -77,7 +77,7 @@ class Dispatcher:
         return time.monotonic() - self._looked_at < STUCK_SECONDS
 
     def hurry(self, origin: str) -> None:
-        """Retry a push service now. A device that uses it is online, so it may have recovered."""
+        """Retry a paused push service early. One of its devices is online, so it may be back."""
         if self._hosts.hurry(origin, time.time()):
             self._woken.set()
 
@@ -145,7 +145,7 @@ class Dispatcher:
             await asyncio.sleep(0)
 
     async def _claim(self, tx: Transaction, batch: int, jobs: list[_Job]) -> float | None:
-        """Claim a batch into `jobs`. Returns the seconds to wait, or None if more may be due."""
+        """Add claimed hints to `jobs`. Returns the seconds to wait, or None if more may be due."""
         if (await tx.settings()).paused:
             return limits.LOOK_SECONDS
         now, self._is_crowded = time.time(), False
@@ -196,9 +196,9 @@ class Dispatcher:
                 self._woken.set()
 
     async def _hand_over(self, job: _Job) -> tuple[Result, list[str]]:
-        """Send the job's message. Returns the result, and the notices to announce.
+        """Send the job's message. Returns the result, and the notices to pass to all servers.
 
-        For a direct device nothing is sent here: a notice carries the message to its stream.
+        For a directly connected device, a notice takes the message to the server with its stream.
         """
         try:
             push = job.push()
@@ -220,7 +220,7 @@ class Dispatcher:
 def _job(
     entry: OutboxEntry, registration: Registration | None, claim: int, key: bytes, now: float
 ) -> _Job | None:
-    """The hint or challenge to send, or None if the registration no longer calls for either."""
+    """Return the job that sends a device its hint or challenge, or None if neither is needed."""
     if not registration or not (to := registration.subscription):
         return None
     if registration.status == api.ACTIVE and entry.cursor > entry.hinted:
@@ -236,7 +236,7 @@ def _job(
 
 
 async def _settle(tx: Transaction, job: _Job, result: Result, now: float) -> bool:
-    """Record a send's result. Returns whether the device still has something to be sent."""
+    """Record a send's result. Returns whether the device needs a retry or a newer hint."""
     entry = job.entry
     if result.verdict is Verdict.ACCEPTED:
         hinted = 0 if job.challenge else entry.cursor

@@ -1,4 +1,4 @@
-"""Where the relay may send. Devices choose their endpoints, so each is treated as hostile."""
+"""Which push URLs (endpoints) the relay may send to. Devices choose them, so none is trusted."""
 
 import asyncio
 import socket
@@ -62,7 +62,7 @@ class Policy:
         return origin
 
     async def addresses(self, host: str, port: int) -> Sequence[Address]:
-        """The addresses to connect to, looked up afresh. OSError if the lookup fails."""
+        """Resolve a host afresh, and refuse forbidden addresses. OSError if the lookup fails."""
         try:
             addresses: Sequence[Address] = [ip_address(host)]
         except ValueError:

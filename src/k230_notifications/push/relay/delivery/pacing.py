@@ -1,4 +1,4 @@
-"""When a hint is retried, and how many go to one push service at once. No I/O."""
+"""When a failed push is retried, and how many pushes go to one push service at once. No I/O."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -12,14 +12,14 @@ from .sender import Result, Verdict
 FIRST_WAIT_SECONDS = 1.0
 ENDPOINT_WAIT_SECONDS = 300.0
 DEAD_WAIT_SECONDS = 3600.0  # even a dead endpoint is retried: a broken proxy may be at fault
-# The longest pause for a failing host. It is short enough to retry a challenge several times.
+# The longest backoff for a failing host: short, to allow retries before a challenge expires.
 HOST_WAIT_SECONDS = 60.0
 
 _HOST_FAILURES = (Verdict.HOST_UNREACHABLE, Verdict.HOST_OVERLOADED)
 
 
 def retry_wait(entry: OutboxEntry) -> float:
-    """How long to wait after one more failure. Retries end only when the hint expires."""
+    """Return the seconds to wait before retrying a device whose send has just failed."""
     longest = DEAD_WAIT_SECONDS if entry.endpoint_status == api.DEAD else ENDPOINT_WAIT_SECONDS
     return wait_after(entry.failures + 1, FIRST_WAIT_SECONDS, longest)
 
@@ -35,9 +35,9 @@ class _Hold:
 class Hosts:
     """Tracks the sends under way to each push service, by origin, and pauses a failing service.
 
-    After the pause, which is called a hold, one send at a time tests whether the service is back. A
-    429 may be about one subscriber's quota, so it slows only the retries to that host. A healthy
-    device's first try still goes at once.
+    The pause is called a hold. After it, one send at a time tests whether the service is back. A
+    429 may be about one subscriber's quota, so its hold applies only to retries, and first tries
+    to that host still go at once.
     """
 
     def __init__(self) -> None:
@@ -54,7 +54,7 @@ class Hosts:
 
     def closed(self, *, retries: bool, now: float) -> list[str]:
         for origin, hold in list(self._holds.items()):
-            if now > hold.until + ENDPOINT_WAIT_SECONDS:  # no device uses this host any more
+            if now > hold.until + ENDPOINT_WAIT_SECONDS:  # no recent failure, so forget the host
                 del self._holds[origin]
         known = {*self._sends, *self._holds}
         return [origin for origin in known if not self.admits(origin, retries=retries, now=now)]
@@ -73,11 +73,11 @@ class Hosts:
     def note(self, origin: str, result: Result, now: float) -> None:
         hold = self._holds.get(origin, _Hold())
         if result.verdict not in (*_HOST_FAILURES, Verdict.RATE_LIMITED):
-            # A success during a hold was sent before the failure, so it does not end the hold.
+            # A send that succeeds during a hold may predate the failure, so the hold stays.
             if now >= hold.until:
                 self._holds.pop(origin, None)
             return
-        if now >= hold.until:  # sends that fail together count once
+        if now >= hold.until:  # further failures during a hold do not raise the backoff
             hold.holds_first_tries = False
             hold.failures += 1
             hold.until = now + wait_after(hold.failures, FIRST_WAIT_SECONDS, HOST_WAIT_SECONDS)
@@ -87,7 +87,7 @@ class Hosts:
         self._holds[origin] = hold
 
     def hurry(self, origin: str, now: float) -> bool:
-        """End a host's hold as soon as its Retry-After allows. Returns whether it had a hold."""
+        """End a host's pause as soon as its Retry-After allows. Returns whether it was paused."""
         if hold := self._holds.get(origin):
             hold.until = max(hold.demanded_until, now)
         return bool(hold)

@@ -22,7 +22,7 @@ from ..origin import Origin
 from .endpoints import Policy
 
 HOUR_SECONDS = 3600
-# The lifetime of a VAPID token. The limit is 24 hours, but the push service's clock may differ.
+# A VAPID token's lifetime: well under the 24-hour limit, as the push service's clock may differ.
 VAPID_HOURS = 12
 LONGEST_RETRY_AFTER_SECONDS = HOUR_SECONDS
 
@@ -101,7 +101,7 @@ class WebPushClient:
         except OSError:
             return Result(Verdict.HOST_UNREACHABLE, "its name does not resolve")
         try:
-            # The connect timeout is shorter, so a dead host can be told from a stuck endpoint.
+            # Allow longer than the connect timeout, to tell a dead host from a stuck endpoint.
             async with asyncio.timeout(2 * limits.SEND_SECONDS):
                 return await self._post(origin, push)
         except Refusal as refusal:
@@ -142,7 +142,7 @@ class WebPushClient:
 
 
 class _CheckingResolver(AbstractResolver):
-    """Gives aiohttp only addresses that the policy allows. Its own lookup could find others."""
+    """Gives aiohttp only allowed addresses. Its own DNS lookup could return an unchecked one."""
 
     def __init__(self, policy: Policy) -> None:
         self._policy = policy

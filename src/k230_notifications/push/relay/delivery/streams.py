@@ -1,8 +1,8 @@
-"""Direct delivery: the streams that devices hold open to this server.
+"""Direct delivery: streams, the HTTP responses that devices hold open to this server.
 
-A hint for a direct device goes through the outbox like any other. The server that claims it
-announces the encrypted message, and whichever server holds the device's stream writes it there.
-A hint for a device with no stream is dropped, because a device reads the feed whenever it connects.
+A stream carries hints, the messages that tell a device to read its events. The server that takes a
+hint from the send queue passes it to all servers, and the one with the device's stream writes it.
+A hint for a device with no stream is dropped, since a device reads its events whenever it connects.
 """
 
 import asyncio
@@ -70,7 +70,7 @@ class Streams:
             case [notices.USER, user]:
                 for stream in self._by_user.get(int(user), {}).values():
                     stream.end()
-            # A hint may have been lost. Devices read their feeds when they reconnect.
+            # A hint may have been lost, so make the devices reconnect and read their events.
             case [notices.RECONNECTED]:
                 self.end_all()
 

@@ -56,8 +56,8 @@ def _draft(alert: Fields, session_id: str | None) -> Draft:
         session_id=session_id,
         priority=_PRIORITIES.get(labels.get("severity", "").lower()),
         request_id=request_id,
-        # The sender repeats a whole group when any of its alerts changes. With this key, an alert
-        # gets a new card only when its start time changes.
+        # The sender repeats a whole group when any of its alerts changes. The key tells such a
+        # repeat from a new firing, which has a new start time and gets a new card.
         key=_name(request_id + alert.get("startsAt", str, "")),
         is_report=True,
         is_alert=True,

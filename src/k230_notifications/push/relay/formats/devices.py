@@ -1,4 +1,4 @@
-"""Strict parsing of a device's requests, and the JSON of the events in its feed."""
+"""Strict parsing of a device's requests, and the JSON of the events that it reads."""
 
 import contextlib
 from typing import Any, cast
@@ -12,7 +12,7 @@ from . import values
 
 
 def registration(content: bytes) -> tuple[Subscription, int | None]:
-    """What a device asks for in a PUT, and the cursor at which its feed is to start."""
+    """Parse a registration. Also returns `after`, the cursor where the device's events start."""
     fields = values.fields_of(values.json_object(content))
     kinds = _distinct(fields, "event_kinds", len(hint.EVENT_KINDS))
     if not kinds <= set(hint.EVENT_KINDS):

@@ -1,8 +1,8 @@
 """Making a draft event from the relay's own fields, into which the other formats are translated.
 
 An unsupported field does not cause a refusal: the draft lists the field as ignored, and the reply
-names it. The exceptions are `template` and `delay`, which would change the text or the time of
-delivery.
+names it. The exceptions are `template` and `delay`: ignoring them would deliver the wrong text, or
+deliver it at the wrong time.
 """
 
 import dataclasses
@@ -140,7 +140,7 @@ def _picture(files: Iterable[bytes], unused: list[str]) -> Upload | None:
 
 
 def _choices(fields: Fields) -> tuple[str, ...]:
-    """A question's choices. They are never cut, since the publisher compares the answer to them."""
+    """Check a question's choices. Long ones are refused, as a cut answer would not match them."""
     choices = tuple(fields.each("choices", str))
     if len(choices) > api.CHOICES or len(set(choices)) < len(choices):
         raise Malformed(f"there may be {api.CHOICES} choices, all different")

@@ -1,4 +1,4 @@
-"""The relay's own route. It takes JSON, a form, plain text or a picture, and ntfy's headers.
+"""The relay's own publishing format: JSON, a form, plain text or a picture, and ntfy's headers.
 
 It also understands the two webhooks that nearly every tool can send: Slack's, and Apprise's
 `json://` and `form://`.
@@ -21,7 +21,7 @@ _SLACK_LINK = re.compile(r"<(https?://[^\s|<>]+)(?:\|([^<>]*))?>")
 
 
 def posted_draft(post: Post) -> Draft:
-    """The draft for a request. In a query or a form, each `choice` adds to `choices`."""
+    """Parse a request into a draft. In a query or a form, each `choice` adds to `choices`."""
     headers, ignored = ntfy.translated(ntfy.options_in(post.headers, post.content_type))
     form, files = post.form()
     beside = headers | _by_name(post.query)
@@ -75,8 +75,8 @@ def _take_slack(given: dict[str, Any], *, has_types: bool) -> bool:
     """Translate Slack's text, blocks and attachments in place. Returns whether there were any.
 
     Slack's `text` is the message, but the relay's `text` is a boolean that allows a typed answer. A
-    form or a query has only strings, so there a word such as `true` counts as the boolean if the
-    request also has a field of a question.
+    form or query cannot tell the two apart by type. There, `text=true` is the boolean only if the
+    request also has a field in `_OF_A_QUESTION`, such as `title`.
     """
     is_switch = not isinstance(given.get("text"), str) or (
         not has_types

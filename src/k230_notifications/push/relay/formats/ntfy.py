@@ -27,11 +27,11 @@ _OPTIONS = {
     "filename": ("filename", "file", "f"),
     "markdown": ("markdown", "md"),
     "sequence_id": ("sequence-id", "sid"),
-    "private": ("private",),  # our own addition
-    # These two are refused.
+    "private": ("private",),  # not an option in ntfy itself
+    # The relay refuses a request that uses either of these two.
     "delay": ("delay", "at", "in"),
     "template": ("template", "tpl"),
-    # These are ignored.
+    # The relay ignores these, and says so in its reply.
     "icon": ("icon",),
     "email": ("email", "e-mail", "mail", "e"),
     "call": ("call",),
@@ -46,9 +46,9 @@ _OPTION_BY_NAME = {
     for prefix in ("x-", "")
 }
 _SAME_AS_OURS = ("title", "priority", "tags", "markdown", "sequence_id", "private")
-_HTTP_PRIORITY = re.compile(r"u=\d.*|i")  # RFC 9218's header of that name, which proxies add
+_HTTP_PRIORITY = re.compile(r"u=\d.*|i")  # RFC 9218's unrelated `Priority`, which proxies add
 
-# One value in the short form of `Actions`: its name if any, its text, and the mark that ends it.
+# One value in the short form of `Actions`: an optional `name=`, the text, and a closing , or ;
 _ACTION_VALUE = re.compile(
     r"""\s*(?:([-.\w]+)\s*=\s*)?("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^,;]*)\s*([,;]|$)"""
 )
@@ -56,7 +56,7 @@ _ACTIONS_CHARACTERS = 8192  # as much as a header holds
 
 
 def from_text(post: Post, topic: str, sequence_id: str | None) -> Draft:
-    """Make a draft from a request to /TOPIC. The body is text, a file, or the JSON meant for /."""
+    """Make a draft from a request to /TOPIC. The body is text, a file, or ntfy's JSON."""
     given = _options(post)
     files: list[bytes] = []
     if post.media_type == MULTIPART:  # as Apprise sends a file
@@ -119,7 +119,7 @@ def options_in(named: Mapping[str, str], content_type: str = "") -> dict[str, An
 
 
 def translated(given: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    """ntfy's options as the relay's own fields, and the names of those that have no such field."""
+    """Translate ntfy's options to the relay's fields. Also returns the unusable options' names."""
     ours = {name: name for name in (*_SAME_AS_OURS, "delay", "template")}
     ours |= {"message": "body", "click": "link", "topic": "session_id"}
     fields = {ours[name]: value for name, value in given.items() if name in ours}

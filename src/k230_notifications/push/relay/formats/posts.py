@@ -15,7 +15,7 @@ from .values import fields_of, flag, is_text, json_object, picture_type, utf8
 FORM, MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data"
 MOST_PARTS = 64
 
-# `curl -d` escapes nothing, so an ampersand ends a value only where a name follows.
+# `curl -d` escapes nothing, so `&` counts as a separator only if `name=` follows it.
 _NEXT_FIELD = re.compile(r"&(?=[a-z_]+=)")
 _TEXT_FIELDS = {"title", "body", "message", "kind", "text", "payload"}
 
@@ -33,10 +33,10 @@ class Post:
         return utf8(self.content)
 
     def is_file(self, *, has_title: bool, has_message: bool) -> bool:
-        """Whether the body is a file, given whether the headers or query have a title or a message.
+        """Whether the body is an attached file, rather than the message's text.
 
-        A body that may be the message in another encoding does not count as a file, so that its
-        sender is told to use UTF-8.
+        `has_title` and `has_message` describe the headers and query. A body that may be the message
+        in another encoding is not a file, so that the relay tells its sender to use UTF-8.
         """
         if picture_type(self.content):
             return True
@@ -84,7 +84,7 @@ class Post:
 
     def _parts(self) -> tuple[list[tuple[str, Any]], list[bytes]]:
         self._check_is_whole()
-        if self.content.count(b"\n--") > MOST_PARTS * 16:  # the parser is slow, and recursive
+        if self.content.count(b"\n--") > MOST_PARTS * 16:  # many parts would stall the parser
             raise Malformed(f"a form may have {MOST_PARTS} parts")
         head = f"Content-Type: {self.content_type}\r\n\r\n".encode(errors="replace")
         try:

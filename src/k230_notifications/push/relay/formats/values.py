@@ -39,7 +39,7 @@ def without_repeats(pairs: Collection[tuple[str, Any]]) -> dict[str, Any]:
 
 def is_text(content: bytes) -> bool:
     with contextlib.suppress(UnicodeDecodeError):
-        return "\0" not in content.decode()  # UTF-16 with no byte-order mark would decode
+        return "\0" not in content.decode()  # UTF-16 can pass as UTF-8, but has NULs
     return False
 
 
@@ -75,10 +75,7 @@ def optional_identifier(fields: Fields, name: str) -> str | None:
 
 
 def as_number(value: object) -> object:
-    """Convert a string of digits, as in a query or a header, to an int.
-
-    Other values pass through.
-    """
+    """Convert a string of digits, as in a query, to an int. Other values pass through."""
     return int(value) if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,16}", value) else value
 
 

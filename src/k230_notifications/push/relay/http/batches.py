@@ -1,8 +1,8 @@
-"""Publishing every request that is waiting in one transaction.
+"""Publishing the events of many waiting requests in one transaction, called a batch.
 
-Writers take turns on one lock. A batch takes it once, flushes the disk once, and sends the same
-number of statements whether it holds one plain event or fifty. So the busier the relay, the less
-each event costs.
+Database writers take turns on one lock. A batch takes the lock once, flushes the disk once, and
+sends as many statements for fifty plain events as for one. So the busier the relay, the less each
+event costs.
 """
 
 import asyncio
@@ -21,12 +21,12 @@ from ..store.users import Account
 from .exchange import Credentials
 
 BATCH_DRAFTS = 50  # the most drafts in a batch; few, so that other writers wait little
-FLOOD_DRAFTS = 3  # a batch of this many drafts means heavy load, so its hints are delayed briefly
+FLOOD_DRAFTS = 3  # a batch this large means heavy load, so its pushes wait briefly to be merged
 
 
 @dataclass(frozen=True, repr=False)
 class Publisher:
-    """Who sent a request. The batch checks their token again, under the writers' lock."""
+    """Who sent a request. The token is checked again at the write, in case it was revoked."""
 
     user: int
     token_digest: bytes
@@ -63,7 +63,7 @@ class Batches:
     async def publish(self, publisher: Publisher, drafts: list[Draft]) -> list[Published]:
         """Publish one request's drafts, then raise the first error if there was any.
 
-        A full session does not stop the later drafts, since one of them may resolve an alert.
+        A refusal for a full quota does not stop the later drafts, since one may resolve an alert.
         """
         results = await self._results([_Waiting(publisher, each, True) for each in drafts[:1]])
         if not any(isinstance(each, Refusal) and each.code != "full" for each in results):
@@ -85,7 +85,7 @@ class Batches:
                     batch = self._take()
                     results = await self._apply(tx, batch)
             except Exception as error:
-                # Fail the queued drafts too, or each batch would wait for the database in turn.
+                # Fail the queued drafts too, rather than let each batch time out in turn.
                 if isinstance(error, Unavailable) or not batch:
                     batch += self._waiting
                     self._waiting.clear()
@@ -100,7 +100,7 @@ class Batches:
             await asyncio.sleep(0)  # let other tasks run, since SQLite's calls never yield
 
     def _take(self) -> list[_Waiting]:
-        """Take the next batch. A picture ends a batch, since it takes as long as many events."""
+        """Take the next batch from the queue. Stop after a picture, since it is slow to save."""
         batch: list[_Waiting] = []
         while self._waiting and len(batch) < BATCH_DRAFTS:
             batch.append(self._waiting.popleft())

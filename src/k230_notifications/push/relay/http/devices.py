@@ -1,4 +1,4 @@
-"""The routes of a device."""
+"""The HTTP routes that devices call: to register, read events, answer and dismiss."""
 
 import contextlib
 import socket
@@ -158,7 +158,7 @@ class DeviceRoutes:
         return web.Response(body=picture.content, content_type=picture.type, headers=headers)
 
     async def stream(self, request: web.Request) -> web.StreamResponse:
-        """Serve a device's stream of hints. A device connects first, to get its challenge here."""
+        """Hold a response open for pushes to a device, including its registration challenge."""
         async with self.store.reading() as tx:
             caller = await self._admitted(tx, request)
             device = _device(caller, request.match_info["installation_id"])
@@ -166,7 +166,7 @@ class DeviceRoutes:
         stream = self.streams.open(caller.user, device.key)
         try:
             async with self.store.noting() as tx:
-                # Check access again: a revocation just before `open` found no stream to end.
+                # Check again: a revocation just before `streams.open` would have missed the stream.
                 caller = await credentials(request).caller(tx)
                 if challenge := await registrations.admit_stream(tx, caller, device):
                     stream.message = stream.message or webpush.to_base64url(challenge)
@@ -192,7 +192,7 @@ class DeviceRoutes:
         now = time.time()
         spares_hint = entry.hinted < entry.cursor <= acknowledged
         if entry.failures or spares_hint or abs(now - entry.seen_at) >= limits.SEEN_SECONDS:
-            with contextlib.suppress(Unavailable):  # a full disk is no reason to withhold the feed
+            with contextlib.suppress(Unavailable):  # serve the events even if the disk is full
                 async with self.store.noting() as tx:
                     await tx.outbox.note_seen(device, acknowledged, now)
         self.dispatcher.hurry(entry.origin)
@@ -200,8 +200,8 @@ class DeviceRoutes:
     async def _admitted(self, tx: Transaction, request: web.Request) -> Caller:
         """Check a device's token, and count the request against its user's rate limit.
 
-        Devices have a limit apart from publishing, so that a runaway script cannot lock them out.
-        Each server keeps the count in memory, or every read would need a database write.
+        The limit is separate from publishing's, so that a runaway script cannot lock devices out.
+        Each server counts in memory, since a shared count would add a database write to every read.
         """
         caller = await credentials(request).caller(tx)
         bucket_full_at = self._bucket_full_at.get(caller.user, 0)

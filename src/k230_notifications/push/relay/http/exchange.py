@@ -125,7 +125,7 @@ async def start_stream(request: web.Request, content_type: str) -> web.StreamRes
     """Begin a streamed response, and tell nginx not to buffer it."""
     headers = {**NO_STORE, "Content-Type": content_type, "X-Accel-Buffering": "no"}
     response = web.StreamResponse(headers=headers)
-    with contextlib.suppress(ConnectionError):  # the first write raises it again
+    with contextlib.suppress(ConnectionError):  # the caller's first write will raise it again
         await response.prepare(request)
     return response
 

@@ -1,4 +1,4 @@
-"""The routes of a publisher: each format's way to publish, and the wait for an answer."""
+"""The HTTP routes for publishers: to publish in each format, and to wait for an answer."""
 
 import asyncio
 import contextlib
@@ -78,7 +78,7 @@ class PublisherRoutes:
         read: Callable[[Post], Draft],
         describe: Callable[[RelayEvent, bool], dict[str, object]],
     ) -> web.Response:
-        """Publish one event. `describe` is given the event, and whether it was a duplicate."""
+        """Publish one event. `describe` builds the reply from the event and `is_duplicate`."""
         publisher = await self._batches.admit(credentials(request))
         draft = read(await post_in(request))
         [published] = await self._batches.publish(publisher, [draft])
@@ -121,8 +121,8 @@ class OutcomeRoutes:
         """Reply with the question's outcome, once the question ends or the deadline passes.
 
         A proxy gives up on a silent server, so a long wait is filled with blank lines, which JSON
-        allows. After the first blank line it is too late to send an error status. The reply then
-        says `open`, and the publisher gets the error when it asks again.
+        allows. After the first blank line it is too late to send an error status. On an error the
+        reply therefore says `open`, and the publisher gets the error when it asks again.
         """
 
         def is_last(outcome: api.Outcome) -> bool:

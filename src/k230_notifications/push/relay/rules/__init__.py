@@ -1,1 +1,1 @@
-"""What each request may do, and its effects. Each rule runs in a transaction that it is given."""
+"""What each request may do, and its effects. The caller supplies each rule's transaction."""

@@ -35,7 +35,7 @@ async def answer(
 async def dismiss(
     tx: Transaction, caller: Caller, device: Device, event_ids: list[str], now: float
 ) -> None:
-    """Take cards off this user's devices. A question ends once nobody is left to answer it."""
+    """Remove cards from this user's devices. A question ends once all its recipients dismiss it."""
     scope, dismissed = await _scope(tx, caller, device), []
     for event_id in event_ids:
         event = await _visible(tx, caller, scope, event_id)
@@ -63,7 +63,7 @@ async def outcome(tx: Transaction, caller: Caller, event_id: str, now: float) ->
 
 
 async def _scope(tx: Transaction, caller: Caller, device: Device) -> Scope:
-    """Return the device's scope. A device that is registering again may still answer questions."""
+    """Return which events the device may answer or dismiss, even while it is re-registering."""
     grant = await reading_grant(tx, caller)
     return subscription_of(await live(tx, caller, device)).scope.within(grant)
 

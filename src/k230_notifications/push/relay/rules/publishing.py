@@ -1,13 +1,13 @@
 """Publishing an event: who may, whether it is a retry, and which cards it updates or removes.
 
-A stored event's text is never edited. An update is a new event, whose `card_id` names the card to
-change, and the event that it replaces leaves the feed. To remove a card from devices, the relay
-publishes a withdrawal: an `input_resolved` event that lists the card. The withdrawal is a separate
-event because the event that caused it may expire or be replaced before a sleeping device reads the
-feed.
+A card is the notification that a device shows for an event. To change a card, the relay stores a
+new event whose `card_id` names the card, and stops serving the old event. To remove a card, the
+relay publishes a withdrawal: an `input_resolved` event that lists the card. A withdrawal is an
+event of its own because the event that caused it may expire before a sleeping device wakes.
 
-Publishers link events by id. Events with one `request_id`, such as a question and its resolution,
-are a request. Events with one `turn_id` are a turn, and the turn's end cancels its `input` events.
+Publishers link events by id. A request is the events with one `request_id`, such as a question and
+its resolution. A turn is one run of a job: the events with one `turn_id`. A `turn_done` or
+`turn_error` event cancels the turn's `input` events, which say that the job waits for the user.
 """
 
 import secrets
@@ -79,7 +79,7 @@ async def end(tx: Transaction, events: list[RelayEvent], state: str, now: float)
 async def take_back(
     tx: Transaction, events: list[RelayEvent], now: float, only_for: int | None = None
 ) -> None:
-    """Tell every device, or one user's, to remove the cards of these events."""
+    """Tell devices to remove these events' cards. With `only_for`, tell only that user's."""
     batch = _Batch(tx, await tx.settings(), now)
     batch.take_back(events, only_for=only_for)
     await batch.save()
@@ -89,7 +89,7 @@ class _Batch:
     """The events that one transaction publishes.
 
     Other writers wait for the transaction, so the batch gathers its events and saves them together
-    in a few statements. It saves early only when a draft depends on an event that is still unsaved.
+    in a few statements. It saves early when a lookup, a quota or a picture needs the events stored.
     """
 
     def __init__(self, tx: Transaction, settings: Settings, now: float) -> None:
@@ -135,7 +135,7 @@ class _Batch:
     def take_back(
         self, events: list[RelayEvent], *, reason: str | None = None, only_for: int | None = None
     ) -> None:
-        """Add withdrawals for the events: one per request, as a client may match on that id."""
+        """Add events that remove these cards: one per `request_id`, which clients may match on."""
         groups: dict[tuple[str, str | None], list[RelayEvent]] = {}
         for event in events:
             groups.setdefault((event.session_id, event.request_id), []).append(event)
@@ -198,10 +198,10 @@ class _Batch:
     async def _with_request(
         self, event: RelayEvent, draft: Draft
     ) -> tuple[RelayEvent, list[RelayEvent]]:
-        """Return the event, and the earlier events of its request.
+        """Return the event, and the earlier events with its `request_id`.
 
-        As in ntfy, a publisher may name a sequence by the id of one of its messages. The returned
-        event then has that sequence's `request_id`.
+        As in ntfy, a publisher may update a message by giving its event id as the sequence id. The
+        returned event then takes that message's `request_id`, if the message has one.
         """
         of_request = await self._sharing("request_id", event)
         is_known = any(each.kind != hint.INPUT_RESOLVED for each in of_request)
@@ -225,7 +225,7 @@ class _Batch:
                 is_repeat = is_same and event.key == earlier.key
             else:
                 is_repeat = is_recent and (is_keyed or is_same)
-            # A repeated report is still true, so it is published again if anyone dismissed it.
+            # A repeated status report still applies, so show it again if a user dismissed it.
             reminds = draft.is_report and not is_keyed
             if is_repeat and not (reminds and await self._tx.events.dismissed_by(earlier)):
                 return earlier
@@ -234,7 +234,7 @@ class _Batch:
     async def _resolve(
         self, event: RelayEvent, draft: Draft, ended: list[RelayEvent]
     ) -> RelayEvent:
-        """End the events of a request. An alert's resolution keeps the alert's text."""
+        """Withdraw `ended`. For an alert, copy its text to `event`, for users who never saw it."""
         await end(self._tx, ended, WITHDRAWN, self._now)
         event, alert = _withdrawing(event, ended), ended[0]
         if not (draft.is_alert and alert.is_open(self._now)):
@@ -248,7 +248,7 @@ class _Batch:
 
 
 def _ends(event: RelayEvent, draft: Draft, earlier: RelayEvent) -> bool:
-    """Whether the event resolves or replaces an earlier one of its request or turn."""
+    """Whether `event` resolves or replaces `earlier`, which shares its request or turn id."""
     if earlier.state != OPEN or earlier.kind == hint.INPUT_RESOLVED:
         return False
     if event.kind in _ENDS_OF_TURN:
@@ -262,7 +262,7 @@ def _ends(event: RelayEvent, draft: Draft, earlier: RelayEvent) -> bool:
 def _updates(event: RelayEvent, draft: Draft, ended: RelayEvent) -> bool:
     """Whether `event` updates the card of `ended` in place, rather than getting a new card.
 
-    A question never updates or is updated: buttons must not change meaning as someone taps them.
+    A question always gets a new card, so that buttons cannot change meaning as someone taps them.
     """
     if event.content.is_question or ended.content.is_question or event.kind != ended.kind:
         return False
@@ -278,10 +278,10 @@ def _says_the_same(event: RelayEvent, earlier: RelayEvent) -> bool:
 def _was_overtaken(
     draft: Draft, of_request: list[RelayEvent], of_turn: list[RelayEvent], now: float
 ) -> bool:
-    """Whether the draft is an `input` that must not show, because its end arrived just before it.
+    """Whether the draft is an `input` that arrived just after the event that should cancel it.
 
-    That end is either the end of its turn or a resolution. A resolution counts only if the request
-    has had no other event. Otherwise the input is a new occurrence of something resolved before.
+    That event is the end of its turn, or an `input_resolved`. An `input_resolved` counts only if it
+    is the request's sole event; otherwise it cancelled an earlier input, and this input is new.
     """
     if draft.kind != hint.INPUT or draft.is_report:
         return False
@@ -292,7 +292,7 @@ def _was_overtaken(
 
 
 def _withdrawing(event: RelayEvent, ended: list[RelayEvent]) -> RelayEvent:
-    """Return `event` as a withdrawal of `ended` that lasts as long as their cards could show."""
+    """Return `event` set to remove the cards of `ended`, and to expire no sooner than they do."""
     return replace(
         event,
         withdraws=tuple(id for each in ended for id in (each.event_id, each.card_id) if id),
@@ -303,7 +303,7 @@ def _withdrawing(event: RelayEvent, ended: list[RelayEvent]) -> RelayEvent:
 def _session(caller: Caller, named: str | None) -> str:
     """Return the session to publish in, or refuse a caller who may not publish there.
 
-    A user with only one session need not name it, since some sending programs cannot.
+    A user with only one session need not name it, since some senders have no field for it.
     """
     if not caller.grant or not caller.grant.publishes:
         raise Refusal("forbidden", f"this user may not publish in profile {caller.profile}")

@@ -35,9 +35,9 @@ async def make_room(tx: Transaction, caller: Caller, session_id: str, now: float
 def after_request(bucket_full_at: float, per_second: int, now: float) -> float:
     """Count a request against a token bucket, or refuse it if the bucket is empty.
 
-    A bucket is stored as the time when it will be full again. Returns the new value of that time.
+    A bucket is stored as the time when it will be full again. Returns that time, updated.
     """
-    # The bucket is already full, or the clock has been set back.
+    # Start from a full bucket if it has refilled, or if the clock has been set back.
     if not now < bucket_full_at < now + 2 * limits.BURST_SECONDS:
         bucket_full_at = now
     bucket_full_at += 1 / per_second

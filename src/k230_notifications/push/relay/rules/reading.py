@@ -1,37 +1,43 @@
-"""Reading the feed, which is a device's list of events on the relay, and how its cursor works.
+"""How a device reads its events from the relay, and how its cursor keeps track of them.
+
+An inbox is where events are stored. Each event is published into exactly one inbox, which is either
+private to one user or shared by several. A feed is not stored: it is the result of a query on one
+inbox, for one device. It has the unexpired events whose session (topic) and kind the device asked
+for and may read, less any that were withdrawn or that its user dismissed. So Alice's phone and
+laptop read the same inbox, but have different feeds if only the laptop asked for session `backups`.
 
 The problem: a device may be away for days, lose a reply, or talk to any of several servers, and it
-must still get each event exactly once. Push services cannot promise that, since they drop and
-repeat messages. So a push message, called a hint, only says "read your feed", and the device keeps
-one number, its cursor.
+must still get each event of its feed once. Push services drop and repeat messages. So a push
+message, called a hint, only says "read your feed", and the device keeps its own reading position.
 
-Every event gets a cursor when it is accepted, and each is higher than the last. A device asks for
-the events `after` its cursor, shows them, and then saves the page's `next_cursor`. If the reply is
-lost, it asks again with the old number. The device, not the relay, keeps the reading position.
+That position is a cursor. The relay gives each new event a number, its cursor, that is higher than
+all earlier ones. A device asks for a page of the events `after` its saved cursor, shows them, and
+then saves the page's `next_cursor`. If the reply is lost, it asks again with the old cursor.
 
-That is only safe if no event can later appear below a cursor that a device already holds:
+This is safe only if no event can later appear below a cursor that a device has saved. Three rules
+ensure that:
 
 1. Events commit in the order of their cursors. Suppose one server took cursor 10 and was slow,
    while another committed 11. A device would read 11, save it, and never see 10. So a writer locks
    the `settings` row, which holds the last cursor, and keeps the lock until it commits.
-2. A page is read from one snapshot, and `next_cursor` is never past what that snapshot holds.
-3. A cursor is the time in microseconds, or the last cursor plus one if that is more. A relay that
-   is restored from last night's backup therefore goes on above the cursors that it gave out today.
+2. A page is read from one database snapshot, so `next_cursor` cannot skip an event that commits
+   during the read.
+3. A cursor is the time in microseconds, or the last cursor plus one if that is more. So after a
+   restore from last night's backup, new cursors are still above those that devices saved today.
 
-All inboxes share one sequence, so a jump between two cursors means nothing. A page reports loss in
-two other ways:
+A feed's cursors are not consecutive, so a jump between two of them does not show that an event was
+lost. A page reports loss in two fields:
 
-- `missed` counts the reader's expired events between `after` and `next_cursor`. The relay needs no
-  record of reads for this: by sending `after`, the device says that it has read nothing later.
-  An expired event can be counted because its row is kept, without text, for up to 28 days.
-- `gap` says that events may be lost that cannot be counted. Their rows have been deleted, or the
-  database was restored from a backup, or its file was damaged and the relay rebuilt it from the
-  rows that were still readable.
+- `missed` counts the events between `after` and `next_cursor` that would be in the feed, but have
+  expired. They lie above the device's cursor, so the device never read them. The relay can count
+  them because it keeps an expired event's row, without text, for up to 28 days.
+- `gap` says that events may be lost that the relay cannot count. Their rows have been deleted, or
+  the database was restored from a backup or rebuilt after damage.
 
 `next_cursor` moves past expired events and gaps too, so each loss is reported once.
 
-For example, a device at cursor 5 finds that 7 has expired, 8 is in somebody else's inbox, and 9 is
-still current. Its page has event 9, `missed` 1 and `next_cursor` 9.
+For example, Alice's phone asks for the events after 5. Event 7 was for her and has expired, 8 is in
+Bob's inbox, and 9 is for her and unexpired. Her page has event 9, `missed` 1 and `next_cursor` 9.
 """
 
 from dataclasses import dataclass
@@ -63,7 +69,7 @@ class DeviceFeed:
 
 
 async def user_reader(tx: Transaction, caller: Caller) -> Reader:
-    """Return the reader for a client that names no registration. It gets no `message` events."""
+    """Return the reader for a client with no registration, which gets every kind but `message`."""
     grant = await reading_grant(tx, caller)
     return Reader(caller.inbox, caller.user, Scope(frozenset(hint.FROZEN_KINDS), grant.sessions))
 
@@ -96,7 +102,7 @@ async def page(tx: Transaction, reader: Reader, after: int, limit: int, now: flo
 
 
 async def picture(tx: Transaction, caller: Caller, event_id: str, now: float) -> Upload:
-    """An open event's picture, for a user who may read the event."""
+    """Return an event's picture, if the event has not ended and the caller may read the event."""
     grant = await reading_grant(tx, caller)
     event = await tx.events.find(caller.inbox, event_id)
     may_read = (

@@ -1,9 +1,9 @@
 """A device's registration: pending until the device proves it has its key, active, then revoked.
 
-A PUT makes a registration pending, and the relay sends the device an encrypted challenge by the
-same route as its hints. The device confirms with the decrypted text. Each PUT must have a higher
-revision than the last, so a PUT that was delayed on the network cannot undo a later PUT. The API
-calls that rule the registration fence.
+A PUT makes a registration pending, and the relay pushes an encrypted challenge to the device. The
+device confirms by sending back the decrypted text. Each PUT must have a higher revision than the
+last, so a PUT that was delayed on the network cannot undo a later PUT. The API calls that rule
+`registration_fence`.
 """
 
 import hmac
@@ -18,7 +18,7 @@ from ..store import Transaction
 
 
 async def reading_grant(tx: Transaction, caller: Caller) -> Grant:
-    """Return the caller's grant. Refuses if they may not read, or the relay is paused."""
+    """Return the caller's permissions. Refuses if they may not read, or the relay is paused."""
     if (await tx.settings()).paused:
         raise Refusal("paused", "the relay's operator has paused it", retry_after=60)
     return _grant(caller)
@@ -27,7 +27,7 @@ async def reading_grant(tx: Transaction, caller: Caller) -> Grant:
 async def admit(
     tx: Transaction, caller: Caller, device: Device, wanted: Subscription, most_devices: int
 ) -> Registration | None:
-    """Refuse a PUT that may not go ahead, or return the registration that it would replace."""
+    """Check that the caller may register the device. Returns its current registration, if any."""
     grant = await reading_grant(tx, caller)
     if wanted.scope.sessions is not None and not covers(grant.sessions, wanted.scope.sessions):
         raise Refusal("forbidden", "this user may not read every one of those sessions")
@@ -87,7 +87,7 @@ async def confirm(
 
 
 async def admit_stream(tx: Transaction, caller: Caller, device: Device) -> bytes | None:
-    """Refuse a stream that may not open, or return any challenge that waits for the device."""
+    """Check that the caller may open the device's stream. Returns its unanswered challenge."""
     await reading_grant(tx, caller)
     if not (current := await _own(tx, caller, device)):
         return None
@@ -97,7 +97,7 @@ async def admit_stream(tx: Transaction, caller: Caller, device: Device) -> bytes
 
 
 async def revoke(tx: Transaction, caller: Caller, device: Device) -> Registration:
-    """Revoke an installation for ever. An unknown id is revoked too, as its PUT may be delayed."""
+    """Revoke a device's id for ever, even an unknown id, in case its PUT is still on the way."""
     if not (current := await _own(tx, caller, device)):
         _grant(caller)
         await _check_room(tx, caller, limits.INSTALLATIONS_PER_USER)

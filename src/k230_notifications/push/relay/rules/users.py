@@ -1,4 +1,4 @@
-"""Who may use the relay, and for what. Every change applies to the next request and send."""
+"""Adding and revoking users, and their tokens and permissions. Changes need no restart."""
 
 import secrets
 
@@ -23,7 +23,7 @@ def unauthenticated() -> Refusal:
 
 
 async def add(tx: Transaction, name: str, profile: str, grant: Grant | None) -> str:
-    """Add a user. Returns the token, of which only a hash is kept."""
+    """Add a user. Returns their new token; the store keeps only its hash."""
     if await tx.users.named(name):
         raise Failure(f"{name} exists; `user set` changes a user, `user token` their token")
     user = (await tx.settings()).last_user + 1

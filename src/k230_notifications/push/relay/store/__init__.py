@@ -1,4 +1,4 @@
-"""The database: all of the SQL and none of the rules, written once for SQLite and PostgreSQL."""
+"""The database: tables and queries, written once for both SQLite and PostgreSQL."""
 
 from .store import Store, Transaction
 

@@ -66,7 +66,7 @@ async def _take_settings(sql: Sql, rows: list[Row]) -> None:
 
 
 async def derive(tx: Transaction) -> None:
-    """Rebuild the derived data: last ids, event counts, interests and hints. Frees all claims."""
+    """Recompute last ids, event counts, `interests` and queued pushes. Requeue unfinished sends."""
     now = time.time()
     await tx.sql.run(
         """UPDATE settings SET

@@ -32,7 +32,7 @@ class Sql(Protocol):
     def stream(self, query: str, rows_at_once: int) -> AsyncIterator[Row]: ...
 
     async def announce(self, notices: Iterable[str]) -> None:
-        """Pass notices to other processes, when and if the transaction commits."""
+        """Send change notices to the relay's other processes, if the transaction commits."""
 
 
 class Engine(Protocol):
@@ -43,7 +43,7 @@ class Engine(Protocol):
         """Call `heard` with each notice that another process announces."""
 
     async def is_copy(self) -> bool:
-        """Whether the database is a backup that was restored by hand. True until `adopt`."""
+        """Whether the database is a backup restored by hand. `adopt` resets this to False."""
 
     async def adopt(self) -> None: ...
 

@@ -1,4 +1,4 @@
-"""Events and their pictures, from their publication until they end."""
+"""Storing and finding events and their pictures, answers and dismissals."""
 
 import logging
 import zlib
@@ -88,7 +88,7 @@ class Events:
         return [*map(event_in, rows)]
 
     async def end(self, event: RelayEvent, state: str) -> None:
-        """Take an event out of the feed, and erase its text and its picture."""
+        """Stop serving an event to devices, and erase its text and its picture."""
         query = f"UPDATE events SET state = :state, {ERASED} WHERE cursor = :cursor"
         await self._sql.run(query, cursor=event.cursor, state=state)
         if event.picture:
@@ -107,7 +107,7 @@ class Events:
         )
 
     async def dismiss(self, event: RelayEvent, user: int) -> bool:
-        """Take an event out of one user's feed. False if they had dismissed it already."""
+        """Hide an event from one user's devices. False if the user had already dismissed it."""
         query = """INSERT INTO dismissals (cursor, user_id) VALUES (:cursor, :id)
             ON CONFLICT DO NOTHING RETURNING cursor"""
         return bool(await self._sql.run(query, cursor=event.cursor, id=user))

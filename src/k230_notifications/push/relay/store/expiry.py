@@ -70,7 +70,7 @@ class Expiry:
         return len(rows)
 
     async def expire_first(self, publisher: int, now: int) -> None:
-        """Expire the publisher's event that has least time left."""
+        """Expire the publisher's event that has the least time left."""
         await self._sql.run(
             """UPDATE events SET expires_at = :now WHERE cursor IN (
                 SELECT cursor FROM events WHERE publisher = :publisher AND swept = 0
@@ -111,7 +111,7 @@ class Expiry:
         return await self._forget("expires_at <= :long_ago", most, long_ago=long_ago)
 
     async def forget_beyond(self, publisher: int, kept: int, most: int) -> None:
-        """Delete the publisher's oldest swept events, while there are more than `kept`."""
+        """Delete the oldest rows of the publisher's expired events, if it has more than `kept`."""
         excess = await self._change_totals(publisher, unswept=0, swept=0) - kept
         if excess > 0:
             await self._forget("publisher = :publisher", min(excess, most), publisher=publisher)
@@ -158,7 +158,7 @@ class Expiry:
             )
 
     async def _change_totals(self, publisher: int, unswept: int, swept: int) -> int:
-        """Add to a publisher's two totals. Returns the new count of swept events."""
+        """Add to a publisher's counts of unerased and erased events. Returns the erased count."""
         rows = await self._sql.run(
             f"""UPDATE usage SET unswept = unswept + :unswept, swept = swept + :swept
             WHERE publisher = :publisher AND inbox = '{ALL}' RETURNING swept""",

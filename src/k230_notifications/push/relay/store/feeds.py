@@ -1,4 +1,4 @@
-"""The queries for one reader's feed. Events in other inboxes or sessions do not slow them."""
+"""Queries for a feed: the events that one reader gets. Other readers' events do not slow them."""
 
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ _UNEXPIRED = "swept + 0 = 0 AND expires_at + 0 > :now"
 
 
 class Stretch(NamedTuple):
-    last_cursor: int  # the highest cursor in the range, of any event in the reader's sessions
+    last_cursor: int  # the highest cursor in the queried range, among the reader's sessions
     missed: int
 
 

@@ -78,7 +78,7 @@ async def upgrade(path: Path) -> None:
         await _upgrade(path)
     except (Unavailable, KeyError, TypeError) as error:
         cause = getattr(error.__cause__, "sqlite_errorcode", None)
-        if not isinstance(error, Unavailable) or cause == sqlite3.SQLITE_ERROR:  # a wrong column
+        if not isinstance(error, Unavailable) or cause == sqlite3.SQLITE_ERROR:  # missing column
             raise Damaged("its tables are not as they were made") from error
         raise
 
@@ -89,7 +89,7 @@ async def _upgrade(path: Path) -> None:
         await new.run("PRAGMA journal_mode = WAL")
         async with new.transaction(Mode.WRITE, bulk=True):
             [row] = await new.run("PRAGMA user_version")
-            if (version := row["user_version"]) < schema.VERSION:  # unless another process did it
+            if (version := row["user_version"]) < schema.VERSION:  # not upgraded meanwhile
                 for table in upgrades.TABLES[version]:
                     await new.run(f"DROP TABLE {table}")
                 await _create_tables(new)
@@ -128,7 +128,7 @@ def _readable(damaged: sqlite3.Connection) -> upgrades.Source:
             yield from map(dict, damaged.execute(text))
 
     async def stored(table: str) -> AsyncIterator[Row]:
-        # A query stops at the first bad page, so read towards it from both ends.
+        # A query stops at the first bad page, so read the table forwards and then backwards.
         seen = set()
         for order in ("ASC", "DESC"):
             for row in query(f"SELECT rowid AS row_id, * FROM {table} ORDER BY rowid {order}"):
@@ -181,14 +181,14 @@ async def _create_tables(sql: Sqlite) -> None:
 
 
 def _check_header(path: Path) -> None:
-    """Check the header's write version. If damage raises it, SQLite opens the file read-only."""
+    """Check the header's version bytes. If they are damaged, SQLite may open the file read-only."""
     with path.open("rb") as file:
         if file.read(20)[18:] not in (b"\1\1", b"\2\2"):
             raise Damaged("its header is wrong")
 
 
 def _version(database: sqlite3.Connection, path: Path) -> int:
-    """Read the format version. It is stored twice, so damage cannot look like a newer format."""
+    """Read the format version. It is stored twice, so that damage is not taken for a new format."""
     version: int = database.execute("PRAGMA user_version").fetchone()[0]
     column = "1" if version == 1 else "version"
     if [row[0] for row in database.execute(f"SELECT {column} FROM settings")] != [version]:

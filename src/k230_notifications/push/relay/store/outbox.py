@@ -1,4 +1,4 @@
-"""The outbox: a row for each pending or active device, with its next hint and its send failures."""
+"""The send queue: each device's next hint (a push that says it has new events) and its failures."""
 
 from dataclasses import fields
 
@@ -30,7 +30,7 @@ class Outbox:
         return _entry(rows[0]) if rows else None
 
     async def open(self, device: Device, origin: str, hinted: int, now: float) -> int:
-        """Give the device a row if it has none. Returns the cursor of its last delivered hint."""
+        """Give the device a row if it has none. Returns the cursor up to which it needs no hint."""
         [row] = await self._sql.run(
             """INSERT INTO outbox (device, origin, seen_at, hinted)
             VALUES (:key, :origin, :now, :hinted)
@@ -59,7 +59,7 @@ class Outbox:
         by_audience: dict[tuple[object, ...], list[RelayEvent]] = {}
         for event in events:
             by_audience.setdefault(tuple(audience_of(event).values()), []).append(event)
-        # Apply the newest group last, so a device in several groups ends with the newest hint.
+        # Update oldest group first, so that a device in several groups keeps the newest hint.
         groups = sorted(by_audience.values(), key=lambda group: group[-1].cursor)
         await self._sql.run_each(
             f"UPDATE outbox SET {_TAKE_HINT} WHERE device IN (SELECT device FROM {AUDIENCE})",
@@ -75,7 +75,7 @@ class Outbox:
             self._announced.add(notices.OUTBOX)
 
     async def note_seen(self, device: Device, acknowledged: int, now: float) -> None:
-        """Record that the device read its feed. It is online, so any retry becomes due now."""
+        """Record that the device read its events. It is online, so bring any retry forward."""
         rows = await self._sql.run(
             """UPDATE outbox SET seen_at = :now,
             hinted = greatest(hinted, least(cursor, :acknowledged)),
@@ -114,7 +114,7 @@ class Outbox:
         return rows[0]["due_ms"] / 1000 if rows else None
 
     async def park(self, keys: list[str]) -> None:
-        """Take devices off the queue that were due and had nothing to send."""
+        """Clear the due time of devices that turned out to have nothing to send."""
         query = "UPDATE outbox SET claim = 0, due_ms = NULL, challenge = NULL WHERE device IN :keys"
         if keys:
             await self._sql.run(query, keys=keys)
@@ -122,7 +122,7 @@ class Outbox:
     async def succeed(self, key: str, claim: int, cursor: int, now: float) -> bool:
         """Record a successful send. Returns whether a newer hint was queued meanwhile.
 
-        A direct device's challenge is kept until answered, so that each new stream can send it.
+        A directly connected device's challenge is kept, to be sent again if the device reconnects.
         """
         rows = await self._sql.run(
             f"""UPDATE outbox SET {_AFRESH}, hinted = greatest(hinted, :cursor),

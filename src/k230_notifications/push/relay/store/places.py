@@ -59,7 +59,7 @@ class Folder:
         if not may_create:
             raise Failure(f"{self.path} holds no relay; give --data the folder that it serves")
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with contextlib.suppress(FileExistsError):  # another process came first
+        with contextlib.suppress(FileExistsError):  # another process has just created it
             async with files.making(self.path / DATABASE) as new:
                 await copying.fill(new, copying.no_rows, schema.VERSION)
 
@@ -70,7 +70,7 @@ class Folder:
     async def _mend(self) -> None:
         try:
             await self._upgrade(thorough=True)
-            # Rebuild the counts, which SQLite cannot check, and free a killed server's claims.
+            # Recount events, as SQLite cannot check totals, and requeue a killed server's sends.
             async with (
                 contextlib.aclosing(Store(Sqlite(self.path / DATABASE))) as store,
                 store.writing(bulk=True) as tx,
@@ -99,7 +99,7 @@ class Database:
 
     @contextlib.asynccontextmanager
     async def opened(self, *, create: bool = False, alone: bool = False) -> AsyncIterator[Store]:
-        """Open the store. `alone` changes nothing, since PostgreSQL checks its own files."""
+        """Open the store. `alone` is ignored: servers share PostgreSQL, which checks its files."""
         from .postgres import Postgres  # imported late, since asyncpg is an optional dependency
 
         engine = await Postgres(self.url, self.password).open(create=create)

@@ -20,7 +20,7 @@ from .engine import Mode, Row, Sql
 from .store import refuse_newer
 
 CONNECTIONS = 8
-TRANSACTION_SECONDS = 10  # a transaction that takes longer means that one side has hung
+TRANSACTION_SECONDS = 10  # a transaction that takes longer means that the relay or database hung
 CHANNEL = "k230_push_relay"
 
 _TYPES = {"NUMBER": "BIGINT", "NAME": 'TEXT COLLATE "C"', "TEXT": "TEXT", "BYTES": "BYTEA"}
@@ -69,9 +69,9 @@ class Postgres:
             "server_settings": _SESSION,
             "target_session_attrs": "read-write",  # of several hosts, the primary
         }
-        # Tags this process's notices, so that `listen` skips them: the store delivers them itself.
+        # Tags this process's NOTIFY messages. `listen` skips them, as `Store` passes them on here.
         self._id = secrets.token_hex(4)
-        self._writer = asyncio.Lock()  # writers queue here, and leave the connections to readers
+        self._writer = asyncio.Lock()  # so that waiting writers do not use up the connections
         self._pool: Any = None
 
     async def open(self, *, create: bool) -> Self:
@@ -170,7 +170,7 @@ class Postgres:
         except Failure:
             raise
         except BaseException:
-            # The connection may have hung, and the pool would wait for it.
+            # Close the connection: it may have hung, and releasing it would then block.
             with contextlib.suppress(asyncpg.InterfaceError):
                 connection.terminate()
             raise
@@ -241,7 +241,7 @@ def _ordered(values: Row, names: list[str]) -> list[object]:
 
 @functools.lru_cache(1024)
 def _translated(query: str, typed: tuple[tuple[str, str], ...]) -> tuple[str, list[str]]:
-    """The query with numbered and typed values, and their names in that order."""
+    """Rewrite each `:name` as `$1::type`. Returns the query, and the names in numbered order."""
     casts = dict(typed)
     names = list(dict.fromkeys(re.findall(r":(\w+)", query)))
     listed = re.sub(r"\bIN (:\w+)", r"= ANY(\1)", query)
@@ -259,5 +259,5 @@ async def _until_lost(connection: Any) -> None:
 
 
 def _reason(error: BaseException) -> str:
-    """The first line of an error. Later lines can quote a row, and so an event's text."""
+    """Return only an error's first line, since later lines can quote an event's private text."""
     return str(error).partition("\n")[0] or "it did not answer in time"

@@ -1,4 +1,4 @@
-"""The tables. Each engine spells the types NUMBER, NAME, TEXT and BYTES in its own way."""
+"""The tables. SQLite and PostgreSQL each map NUMBER, NAME, TEXT and BYTES to their own types."""
 
 import re
 from collections.abc import Mapping
@@ -42,9 +42,9 @@ TABLES = {
     "forgotten": """
         inbox NAME NOT NULL, session_id NAME NOT NULL, cursor NUMBER NOT NULL,
         PRIMARY KEY (inbox, session_id)""",
-    # Each device's next hint. `hinted` is the cursor up to which the device needs no hint. `due_ms`
-    # is when to send, or NULL with nothing to send. During a send, `claim` is set and `due_ms` is
-    # when another server may take over. `demanded_ms` is the end of a Retry-After.
+    # The send queue: each device's next hint, a push that announces events up to `cursor`. Events
+    # up to `hinted` need no hint. `due_ms` is when to send, or NULL. During a send, `claim` is set
+    # and `due_ms` is when another server may take over. `demanded_ms` is the end of a Retry-After.
     "outbox": """
         device NAME PRIMARY KEY, origin TEXT NOT NULL DEFAULT '', seen_at NUMBER NOT NULL,
         hinted NUMBER NOT NULL, cursor NUMBER NOT NULL DEFAULT 0, event_id NAME NOT NULL DEFAULT '',
@@ -63,12 +63,12 @@ TABLES = {
         unswept NUMBER NOT NULL, swept NUMBER NOT NULL,
         PRIMARY KEY (publisher, inbox, session_id)""",
 }
-DERIVED = ("interests", "usage")  # tables that a copy rebuilds from the other tables
+DERIVED = ("interests", "usage")  # not copied with a database, but rebuilt from the other tables
 ALL = "*"
 
-# The column expressions that the feed's queries and indexes share. They are odd on purpose: they
-# match no other index, so a planner with stale statistics cannot choose to scan all events by
-# cursor.
+# Expressions shared by the indexes below and the queries in feeds.py. The needless `- 0` and `+ 0`
+# make each query match only its own index. Otherwise a planner with stale statistics could scan all
+# events by cursor.
 BY_INBOX = "(inbox || '/')", "(cursor - 0)"
 BY_SESSION = "(inbox || '/' || session_id)", "(cursor + 0)"
 

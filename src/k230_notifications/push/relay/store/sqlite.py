@@ -36,7 +36,7 @@ _TYPES = {
 }
 STATEMENTS = schema.statements(_TYPES, " STRICT")
 
-# The values of `settings.home`.
+# The values of `settings.home`, which mark a file as a live database or a backup.
 ORIGINAL, BACKUP = 0, 1
 
 
@@ -104,7 +104,7 @@ class Sqlite:
         self._announced += notices
 
     async def listen(self, heard: Callable[[str], None]) -> NoReturn:
-        """Receive the commands' notices. Only the holder of the folder's lock may call this."""
+        """Hear of changes by the operator's commands. The caller must hold the folder's lock."""
         self._is_listening = True
         self.path.with_name(WAKE_SOCKET).unlink(missing_ok=True)
         with _wake_address(self.path.parent) as address:

@@ -1,4 +1,4 @@
-"""Transactions, and the notices that they announce when they commit."""
+"""Database transactions, and telling listeners what each one changed once it commits."""
 
 import asyncio
 import contextlib
@@ -26,7 +26,7 @@ _SETTINGS = [field.name for field in fields(Settings)]
 
 
 class Transaction:
-    """The tables, as one transaction sees them. Await nothing but the store while it is open."""
+    """One transaction's queries. It may hold a lock, so await only the store while it is open."""
 
     def __init__(self, sql: Sql) -> None:
         self.sql = sql
@@ -56,12 +56,12 @@ class Transaction:
         await self.sql.run(f"UPDATE settings SET {assignments}", **changes)
 
     async def mark_gap(self, now: float) -> None:
-        """Make each device's next page say that events may have been lost."""
+        """Tell each device, when it next reads its events, that some may have been lost."""
         cursor = next_cursor((await self.settings()).last_cursor, now)
         await self.change_settings(last_cursor=cursor, gap_cursor=cursor)
 
     async def refresh(self, registration: Registration, now: float) -> None:
-        """Rebuild a device's `interests` rows and next hint from its registration and grant."""
+        """Recompute which events a device gets, and its next push, from its user's permissions."""
         device, subscription = registration.device, registration.subscription
         if not subscription:
             return
@@ -80,7 +80,7 @@ class Store:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.listeners: list[Callable[[str], None]] = []
-        # Whether this process runs a dispatcher. If so, its new hints need not wake other servers.
+        # Whether this process sends pushes itself. If so, it need not wake other servers to send.
         self.sends_hints = False
 
     def reading(self, *, bulk: bool = False) -> contextlib.AbstractAsyncContextManager[Transaction]:
@@ -97,9 +97,9 @@ class Store:
             yield tx
 
     def noting(self) -> contextlib.AbstractAsyncContextManager[Transaction]:
-        """Open a quick transaction on the outbox, without the writers' lock.
+        """Open a transaction for the send queue, without the lock that `writing` takes.
 
-        A power cut may undo the transaction. It waits for at most one row, and so cannot deadlock.
+        A power cut may undo it. To avoid deadlocks, callers must wait for at most one row's lock.
         """
         return self._transaction(Mode.NOTE, False)
 

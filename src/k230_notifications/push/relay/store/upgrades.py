@@ -25,7 +25,7 @@ def upgraded(source: Source, version: int) -> Source:
 def _from_1(old: Source) -> Source:
     """Convert format 1 to 2.
 
-    Format 1 has lists in JSON, a hint for each event, and no `withdraws` column.
+    Format 1 has lists in JSON, an `outbox` row for each unsent event, and no `withdraws` column.
     """
 
     async def rows(table: str) -> AsyncIterator[Row]:
@@ -107,7 +107,7 @@ def _lines(listed: str | None) -> str | None:
 
 
 def _from_2(old: Source) -> Source:
-    """Convert format 2 to 3. Format 2 has no pictures or checksums, and one inbox per profile."""
+    """Convert format 2 to 3. Format 2 has no pictures, checksums or private inboxes."""
 
     async def rows(table: str) -> AsyncIterator[Row]:
         if table not in TABLES[2]:

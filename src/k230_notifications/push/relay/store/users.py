@@ -1,4 +1,4 @@
-"""Users, and their grants."""
+"""Users, and their grants: what each user may do in each profile."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -78,7 +78,7 @@ class Users:
             await self._sql.insert("grants", [row])
 
     async def readers(self, profile: str) -> set[int | None]:
-        """Return the profile's readable inboxes, each as its user's id, or None if it is shared."""
+        """Return the owner's id of each inbox that has a reader. None means the shared inbox."""
         query = "SELECT DISTINCT inbox_owner FROM grants WHERE profile = :profile AND reads = 1"
         return {row["inbox_owner"] for row in await self._sql.run(query, profile=profile)}
 
