@@ -12,7 +12,7 @@ from tools.lab.service import SERVICE, activated
 
 @pytest.fixture
 def path(lab):
-    """Longer than a socket's address may be."""
+    """A socket path that is longer than the 107 bytes of a socket address."""
     folder = lab.root / ("deep" * 30)
     folder.mkdir()
     return folder / "service.sock"

@@ -1,4 +1,4 @@
-"""In a network namespace of the test's own, which holds nothing but a loopback."""
+"""Noticing network changes, in a private network namespace that has only a loopback."""
 
 import subprocess
 import sys

@@ -1,4 +1,4 @@
-"""An ordinary user's side. What root becomes is in tests/privileged/test_service_user.py."""
+"""`act_as_service_user` for an ordinary user. tests/privileged/test_service_user.py covers root."""
 
 from pathlib import Path
 
@@ -35,7 +35,7 @@ def test_without_system_services_a_user_keeps_their_own(system_state, tmp_path):
 
 
 def test_another_user_is_told_what_to_run_unless_they_run_a_service_too(system_state):
-    system_state(Path("/"))  # which is root's
+    system_state(Path("/"))  # root owns "/", so the services seem to run as root
     with pytest.raises(Failure, match="run `sudo -u root k230-triggers remind …`"):
         act_as_service_user("service.sock")
     paths.state_folder().mkdir(parents=True)

@@ -1,4 +1,4 @@
-"""The wake alarm, as the kernel sees it. Its timer is on the boot clock, which needs no RTC."""
+"""`WakeAlarm`, as the kernel sees it. The tests swap in the boot clock, which needs no RTC."""
 
 import asyncio
 import re
@@ -19,7 +19,7 @@ def no_rtc_needed(monkeypatch):
 
 
 def seconds_ahead(alarm):
-    """Zero if it is disarmed."""
+    """Return the seconds until the alarm's timer expires, or zero if it is disarmed."""
     details = Path(f"/proc/self/fdinfo/{alarm._descriptor}").read_text()
     seconds, nanoseconds = re.search(r"it_value: \((\d+), (\d+)\)", details).groups()
     return int(seconds) + int(nanoseconds) / 1e9

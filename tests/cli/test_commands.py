@@ -215,7 +215,7 @@ def test_version(cli):
 
 
 def test_a_call_imports_nothing_slow(lab, broker):
-    # Without `site`, whose hooks import what they like.
+    # -S skips `site`, whose hooks may import slow modules that are not our doing.
     command = [sys.executable, "-S", "-Ximporttime", shutil.which("k230-notifications")]
     log = lab.run(*command, "emit", "x", env={"PYTHONPATH": os.pathsep.join(sys.path)}).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}

@@ -9,7 +9,7 @@ from tools.lab import Broker
 
 @pytest.fixture
 def zone():
-    """Starts in UTC. Call it to change the local zone."""
+    """Set the local time zone to UTC, and yield a function that changes it."""
 
     def change(name):
         os.environ["TZ"] = name
@@ -23,5 +23,5 @@ def zone():
 
 @pytest.fixture
 def broker(lab):
-    """With no trust file, so that it pins the manager that is installed beside it."""
+    """A broker with no trust file, so that it trusts the k230-triggers installed beside it."""
     return Broker(lab)

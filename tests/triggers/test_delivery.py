@@ -1,4 +1,4 @@
-"""What becomes of cards in the real broker: sources, reboots and the missed list."""
+"""The triggers' cards in a real broker: their sender, reboots, and the list of missed cards."""
 
 import json
 import os
@@ -41,7 +41,7 @@ def ring(triggers, broker, text):
 
 
 def seen(broker, card):
-    """Mark it as read, since a card that is stopped unseen counts as missed."""
+    """Mark a card as read and return its id. A card that is closed unread counts as missed."""
     broker.request("read", ids=[card["id"]])
     return card["id"]
 
@@ -61,7 +61,7 @@ def reboot(triggers, broker):
 
 
 def everything(triggers, broker):
-    """The summaries in history and in the missed list, once all that was held has been sent."""
+    """Wait for queued cards to be sent. Return the summaries in history, and those missed."""
     broker.invoke(seen(broker, ring(triggers, broker, "Later")), 1)
     triggers.settle()
     return sorted(broker.summaries()), [e["summary"] for e in broker.request("missed")["events"]]
@@ -140,7 +140,7 @@ def test_a_checks_output_stays_on_disk_only_as_the_broker_is_told(lab, persist):
     config = '[check.secret]\ncommand = ["rev", "note"]\nthrottle = "12h"\nsummary = "Secret"\n'
     note = lab.write("note", "hsifdrows")
     triggers = Triggers(lab, config.replace("note", str(note)))
-    triggers.result("secret")  # so that it had to wait in the outbox
+    triggers.result("secret")  # the check runs before there is a broker, so its card is queued
     broker = Broker(lab, config=f"persist = {json.dumps(persist)}")
     assert broker.await_event("Secret")["body"] == "swordfish"
     triggers.settle()
@@ -150,7 +150,7 @@ def test_a_checks_output_stays_on_disk_only_as_the_broker_is_told(lab, persist):
 
 
 def install(lab, tree):
-    """Make the lab's commands those of a tree, at paths that stay the same, as pins need."""
+    """Run the lab's commands from `tree`. Their paths stay fixed, as the broker trusts by path."""
     programs = {"k230-notifications": "cli", "k230-triggers": "triggers.cli"}
     for program, module in programs.items():
         module = f"k230_notifications.{module}"

@@ -1,4 +1,4 @@
-"""The real manager with the real broker."""
+"""A real `k230-triggers run` with a real broker."""
 
 import datetime
 import json
@@ -159,7 +159,8 @@ def test_what_fires_while_the_broker_is_away_arrives_once(lab):
     triggers.start()
     broker = Broker(lab)
     broker.dismiss(broker.await_event("early")["id"])
-    # As if it had been killed between the broker's reply and its own write.
+    # Restore the old database, as if the service died after sending the card but before saving
+    # that.
     triggers.kill()
     (triggers.folder / "triggers.sqlite3").write_bytes(undelivered)
     triggers.start()

@@ -1,4 +1,4 @@
-"""The real jobs, state and outbox, on a clock that the test moves."""
+"""A simulated triggers service: its real scheduling and state, on a clock that the test moves."""
 
 import shlex
 from datetime import datetime
@@ -24,7 +24,7 @@ class World:
         self.now = Moment(datetime.fromisoformat(start).timestamp(), 100.0, "boot 1")
         self.state = State()
         self.online = self.broker_is_up = True
-        self.cards = []  # each with the local time at which the broker first got it
+        self.cards = []  # (local time, request) for each card, when the broker first got it
         self.repeated = []  # requests whose key the broker had seen
         self._keys = set()
         self.restart()
@@ -58,7 +58,7 @@ class World:
             job.replan()
 
     def run(self, seconds=0):
-        """Like the manager, it looks only when a job has said that it is due."""
+        """Let `seconds` pass. Like the real service, wake only when a job says that it is due."""
         end = self.now.boot + seconds
         while True:
             wait = self.review()
@@ -83,7 +83,7 @@ class World:
             return [each.described() for each in commands.change(book, verb, numbers, self.now)]
 
     def press(self, button):
-        """On the newest card."""
+        """Press a button on the newest card."""
         self.state.press(self.field("tag")[-1], button, receipt=len(self.cards))
 
     def times(self, form="%m-%d %H:%M"):

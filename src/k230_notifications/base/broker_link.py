@@ -29,9 +29,8 @@ class BrokerLink:
     async def insist(self, call: Call[Reply]) -> Reply:
         """Make a call, and retry while the failure is temporary.
 
-        Give an `emit` a key, so that a retry cannot create a second card.
-
-        `not-saved` is raised at once, so that a full disk does not hold up the caller's next card.
+        An `emit` should carry a `key`, so that a retry cannot create a second card. The error
+        `not-saved` is raised without a retry, so that a full disk does not hold up the next card.
         """
         retry = Retry(FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS)
         self._insisting.add(retry)
@@ -58,7 +57,10 @@ class BrokerLink:
         *,
         reads: bool = False,
     ) -> NoReturn:
-        """Pass each notice to `heard`. `connected` gets None on connecting, or else the error."""
+        """Pass each of the broker's notices, such as a button press, to `heard`, forever.
+
+        `connected` is called with None at each connection, and with the error at each failure.
+        """
         while True:
             try:
                 stream = self.client.follow(operations.LISTEN({"reads": reads}))

@@ -44,7 +44,8 @@ def ask(
         ):
             connection.settimeout(seconds)
             connection.connect(address)
-            if peer_of(connection)[1] != 0:  # root may listen too: systemd does, for a socket unit
+            # A root listener is fine: that is systemd's socket unit.
+            if peer_of(connection)[1] != 0:
                 check_listener(connection)
             connection.sendall(encode(request))
             line = lines.readline()
@@ -89,10 +90,11 @@ def listen(path: Path) -> socket.socket:
 
 
 async def serve(path: Path, answer: Answerer) -> asyncio.Server:
-    """Answer each command that comes to `path`. The caller holds the service's lock."""
+    """Answer commands at `path`, replacing any socket there. Take the service's lock first."""
     import asyncio  # imported late: it is slow to load, and a client does not need it
 
-    # From Python 3.13, closing `start_unix_server` removes the socket's file, even systemd's.
+    # Avoid `start_unix_server`: from Python 3.13 it deletes the socket's file on closing, even when
+    # systemd owns that socket.
     attend = partial(_converse, answer)
     return await asyncio.start_server(attend, sock=listen(path), limit=REQUEST_BYTES)
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from .files import lock
 from .program import Failure
 
-BACKLOG = 1024  # the board's shell connects once, without blocking, and does not retry
+BACKLOG = 1024  # large, as the K230's own shell does not retry if the backlog is full
 _LONGEST_PATH_BYTES = 107
 
 

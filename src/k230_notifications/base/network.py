@@ -37,7 +37,8 @@ class NetworkWatch:
         self._changed()
 
     def _heard(self) -> None:
-        with contextlib.suppress(OSError):  # an overflow also just means that something changed
+        # An overflow needs no care: the tables are read afresh below.
+        with contextlib.suppress(OSError):
             self._kernel.recv(1)
         if not self._settling:
             self._settling = self._loop.call_later(SETTLE_SECONDS, self._compare)

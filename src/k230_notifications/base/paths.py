@@ -12,14 +12,17 @@ SYSTEM_STATE = Path("/var/lib", PROJECT)
 
 
 def config_folder() -> Path:
-    """The configuration folder: our unit's, else the user's own if it exists, else the system's."""
+    """Return the folder that systemd set for our unit, else the user's, else the one in /etc.
+
+    The folder in /etc is used only if it exists and the user's does not.
+    """
     own = _xdg_folder("XDG_CONFIG_HOME", "~/.config")
     use_system = not os.path.isdir(own) and SYSTEM_CONFIG.is_dir()
     return _unit_folder("CONFIGURATION_DIRECTORY") or (SYSTEM_CONFIG if use_system else own)
 
 
 def state_folder() -> Path:
-    """The state folder: our unit's, else the system's if this user owns it, else the user's."""
+    """Return the folder that systemd set, else /var/lib's if this user owns it, else the user's."""
     use_system = SYSTEM_STATE.is_dir() and SYSTEM_STATE.stat().st_uid == os.getuid()
     own = _xdg_folder("XDG_STATE_HOME", "~/.local/state")
     return _unit_folder("STATE_DIRECTORY") or (SYSTEM_STATE if use_system else own)
@@ -42,8 +45,8 @@ def config_file(given: str | None, name: str) -> Path | None:
 
 def _unit_folder(variable: str) -> Path | None:
     folders = [Path(folder) for folder in os.environ.get(variable, "").split(":") if folder]
-    # Another unit that runs one of our commands passes its own folder in this variable. If our
-    # services are installed system-wide, ignore that folder, so that the command reaches them.
+    # When some other unit runs one of our commands, the variable names that unit's folder. If our
+    # services are installed system-wide, ignore it, so that the command finds the services' folder.
     ours = [folder for folder in folders if folder.name == PROJECT or not SYSTEM_STATE.is_dir()]
     return ours[0] if ours else None
 

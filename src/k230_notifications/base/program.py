@@ -31,13 +31,15 @@ class _Parser(argparse.ArgumentParser):
         self.add_argument("-h", "--help", action="help", help="show this help message and exit")
 
     def add_argument(self, *names: str, **options: Any) -> argparse.Action:
-        # Add to a group: a parser itself tries each argument on a help formatter. That imports
-        # shutil and, in Python 3.14, dataclasses, which nearly doubles the time of a call.
+        # Add through a group, because `ArgumentParser.add_argument` builds a help formatter. That
+        # imports shutil and, in Python 3.14, dataclasses, which nearly doubles a command's run
+        # time.
         group = self._flags if names[0].startswith("-") else self._words
         return group.add_argument(*names, **options)
 
     def add_mutually_exclusive_group(self, **options: Any) -> Any:
-        return self._flags.add_mutually_exclusive_group(**options)  # so that help has one list
+        # Nest it in `_flags`, so that --help prints all the options under one heading.
+        return self._flags.add_mutually_exclusive_group(**options)
 
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message}; see `{self.prog} --help`\n")

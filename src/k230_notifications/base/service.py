@@ -11,7 +11,7 @@ def start_logging(program: str) -> None:
 
 
 def signal_ready() -> None:
-    """Tell systemd that we are ready, as sd_notify(3) does. Children do not get its address."""
+    """Report readiness to systemd, as sd_notify(3) does. Children do not get NOTIFY_SOCKET."""
     if address := os.environ.pop("NOTIFY_SOCKET", None):
         with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as supervisor:
             supervisor.sendto(b"READY=1", "\0" + address[1:] if address[0] == "@" else address)

@@ -1,4 +1,4 @@
-"""Keeping a command from working on a state folder that no service reads."""
+"""Making a command use the same state folder as the service that it is meant to affect."""
 
 import os
 import sys
@@ -8,18 +8,18 @@ from .program import Failure
 
 
 def act_as_service_user(control_socket: str) -> None:
-    """Switch from root to the user that the services run as. Raise Failure for any other user.
+    """If the services are installed system-wide under another user, become that user.
 
-    Nothing changes for the services' own user, or if the caller's own service answers at
-    `control_socket`, a name in the state folder. Read any file that only root can open before
-    calling this.
+    Only root can switch, so any other caller gets a Failure that says what to run. So does `sudo`
+    where there are no system-wide services. Nothing happens if the caller runs a service of its
+    own, at `control_socket` in its state folder. Read any root-only file before calling this.
     """
     has_units = SYSTEM_STATE.is_dir()
     under_sudo = os.getuid() == 0 and os.environ.get("SUDO_UID", "0") != "0"
     if state_folder() == SYSTEM_STATE or not (has_units or under_sudo):
         return
 
-    import pwd  # these are imported late, since the usual command has returned by now
+    import pwd  # imported late, so that the common case above stays fast
     import shlex
 
     from . import control

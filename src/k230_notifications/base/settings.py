@@ -52,7 +52,7 @@ def syntax_problem(error: Exception, text: str) -> str:
 
 
 class Table(Fields):
-    """One table of a configuration file. Leaving its `with` block fails if a key was not read."""
+    """One table of a configuration file. Its `with` block ends by rejecting any key left unread."""
 
     KINDS: ClassVar[Mapping[type, str]] = {
         bool: "true or false, without quotes",

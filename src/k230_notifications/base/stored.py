@@ -1,9 +1,8 @@
-"""Stored files: records with named fields, a version, and a chain of migrations.
+"""A file format for saved records, with checksums, a version, and migrations between versions.
 
 A file is a sequence of frames, each holding one record and its checksum, so damage costs only the
 records that it touches. An empty frame ends the file, which shows that the file was not cut short.
-Version 1 of each format is one bare CBOR map, which its first migration receives as the only
-record.
+A file of version 1 has no frames: it is one CBOR map, which is read as a single record.
 """
 
 import contextlib
@@ -124,7 +123,7 @@ def read(path: Path, form: Format, parse: Callable[[Record], T]) -> Loaded[T]:
 
 
 def load(path: Path, form: Format, parse: Callable[[Record], T]) -> Loaded[T]:
-    """Like `read`, but a damaged file is set aside and mended, so that it is reported once."""
+    """Like `read`, but back up and rewrite a damaged file, so that the damage is reported once."""
     taken, damage = read(path, form, lambda record: (record, parse(record)))
     if damage:
         set_aside(damage)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from ..wire.address import runtime_folder
 
-ANSWER_SECONDS = 1.5  # the wait for Sway; the broker must answer its own client within two seconds
+ANSWER_SECONDS = 1.5  # the wait for Sway; under the two seconds that the broker has for a request
 
 HEADER = struct.Struct("=6sII")  # the magic word, the payload's size, and the message's type
 RUN_COMMAND = 0
@@ -43,7 +43,8 @@ def frame(kind: int, payload: str = "") -> bytes:
 def exec_command(words: Sequence[str]) -> str:
     """Write the Sway command that starts a program with exactly these words.
 
-    Sway hands the line to a shell, but first looks in it for its own separators and variables.
+    The words are quoted for two readers: Sway looks in the line for its own separators and
+    variables, and then passes the line to a shell.
     """
     line = " ".join(re.sub(r"[^\w/.=:+-]", _quoted, word) or "''" for word in words)
     return f"exec exec {line}"
@@ -52,7 +53,7 @@ def exec_command(words: Sequence[str]) -> str:
 def sway_exec(words: Sequence[str]) -> bool:
     """Have Sway start a program, which then runs in the session and outside our sandbox.
 
-    This blocks until Sway answers. It returns False if none does.
+    This blocks until Sway answers. It returns False if Sway is absent, is silent or refuses.
     """
     if not (sway := find_sway()):
         return False

@@ -48,7 +48,7 @@ def run_until_stopped(service: Coroutine[None, None, None]) -> None:
 
 
 def spawn(work: Coroutine[None, None, None], *, vital: bool = True) -> asyncio.Task[None]:
-    """Start a background task. Its exception stops the service if `vital`, or else is logged."""
+    """Start a background task. If it raises, stop the service, or only log if not `vital`."""
 
     def ended(task: asyncio.Task[None]) -> None:
         _background.discard(task)

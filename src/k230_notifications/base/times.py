@@ -1,4 +1,4 @@
-"""Durations and times of day, as people type them. Bad ones raise ValueError."""
+"""Parsing durations and times of day, as people type them. Bad input raises ValueError."""
 
 import datetime
 import re

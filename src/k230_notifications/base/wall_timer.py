@@ -10,12 +10,12 @@ from collections.abc import Callable
 
 from . import libc
 
-# Some RTCs match only the time of day, and an alarm that the RTC refuses makes suspend fail.
+# Some hardware clocks (RTCs) cannot set an alarm a day or more ahead, and suspend then fails.
 LONGEST_ALARM_SECONDS = 23 * 3600
 
 _CLOCK_BOOTTIME_ALARM = 9
 _ABSOLUTE, _CANCEL_ON_SET = 1, 2
-_NEVER = 2.0**33  # the year 2242; a disarmed timer would not hear of clock changes
+_NEVER = 2.0**33  # the year 2242; a timer must stay armed to be told of clock changes
 
 
 def boot_time() -> float:
@@ -94,7 +94,8 @@ class WakeAlarm:
         self._when, now = when, boot_time()
         step = min(when, now + LONGEST_ALARM_SECONDS) if when and when > now else 0
         if self._descriptor is not None:
-            libc.timerfd_settime(self._descriptor, _ABSOLUTE, step)  # which also clears an expiry
+            # Setting the timer also clears a past expiry, so the descriptor needs no read.
+            libc.timerfd_settime(self._descriptor, _ABSOLUTE, step)
 
     def fileno(self) -> int | None:
         """Return the timer's descriptor, so that a program can keep the timer armed across exec."""

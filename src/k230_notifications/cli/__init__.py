@@ -1,4 +1,4 @@
-"""`k230-notifications`. Each command imports what it needs only when it runs."""
+"""The `k230-notifications` commands. Each imports what it needs only when it runs."""
 
 from . import send  # noqa: I001 (the help lists the commands in this order)
 from . import read, respond, switches, presence, serve, install

@@ -27,7 +27,7 @@ class Finding(NamedTuple):
     part: str
     fact: str
     remedy: str | None = None
-    # if False and there is no remedy, the finding is a note rather than a failure
+    # False prints the finding as "note" instead of "ok". A finding with a remedy is always "FAIL".
     works: bool = True
 
     @property
@@ -145,7 +145,7 @@ def _push() -> Finding:
 
 
 def _program(part: str) -> str | None:
-    """Return the path of a part's program, or None if the part is not installed.
+    """Return the path of one of our programs, such as k230-shade, or None if it is not installed.
 
     The program is beside this command or, as on NixOS, in a package of its own on the PATH.
     """

@@ -1,4 +1,4 @@
-"""Commands that install the parts for a user, and that check an installation."""
+"""`setup`, which installs our services for a user, and `doctor`, which checks an installation."""
 
 from __future__ import annotations
 

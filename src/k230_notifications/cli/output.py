@@ -27,6 +27,6 @@ def print_reply(reply: Reply, arguments: Namespace, describe: Callable[[Reply], 
 
 
 def print_text(text: str) -> None:
-    from ..base import terminal  # JSON, which programs ask for, needs no Unicode tables
+    from ..base import terminal  # imported late, so that JSON output loads no Unicode tables
 
     terminal.print_text(text)

@@ -1,4 +1,4 @@
-"""Commands for swayidle and lock screens."""
+"""`away` and `back`, with which swayidle or a lock screen reports whether the owner is present."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ def _away_during(broker: Client, command: list[str], reason: str | None) -> int:
         while True:
             with contextlib.suppress(BrokerError):
                 for _ in broker.stream(operations.AWAY({"reason": reason, "hold": True})):
-                    pass  # until the broker stops
+                    pass  # the owner counts as away while this connection is open
             time.sleep(RECONNECT_SECONDS)
 
     threading.Thread(target=hold, daemon=True).start()

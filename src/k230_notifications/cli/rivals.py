@@ -28,7 +28,8 @@ class Rival(NamedTuple):
 def installed() -> list[Rival]:
     """List the other notification servers that have a D-Bus activation file.
 
-    The bus uses the first folder that has a file for the name, and may pick any such file in it.
+    The bus searches the folders in order, and stops at the first with a file for `BUS_NAME`. It may
+    start any server in that folder, so each of those has `comes_first` set.
     """
     found, is_claimed = [], False
     for folder in (runtime_folder(), *data_folders()):

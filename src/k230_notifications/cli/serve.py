@@ -29,9 +29,10 @@ def serve(parser: ArgumentParser) -> Run:
 
         from ..base.listening import listen_at
 
-        signal.signal(signal.SIGHUP, signal.SIG_IGN)  # until there is something to reload
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)  # an early reload must not kill the broker
         path = Path(os.path.abspath(socket_path(arguments.socket)))
-        # The imports below take seconds on a slow core. A sender that comes meanwhile waits.
+        # Listen first: the imports below take seconds on a slow core, and a sender that connects
+        # meanwhile then waits instead of being refused.
         with listen_at(path) as listener:
             from ..base.memory import forgo_openssl, return_large_blocks
 
@@ -75,7 +76,8 @@ def check_config(parser: ArgumentParser) -> Run:
             print_text(f"pin {source.id} ({source.name}): {key}{remark}")
         for rule, path in missing_programs(config.rules):
             problem = f"{rule.label} cannot match: there is no file {path}"
-            # If even the folder is missing, this may be a build machine, so only warn.
+            # A missing file is an error. But if its folder is missing too, this may be a build
+            # machine and not the device, so only warn.
             if arguments.strict or os.path.isdir(os.path.dirname(path)):
                 raise Failure(problem)
             print_text(problem)

@@ -1,4 +1,4 @@
-"""Commands that show and set switches: the owner's stored settings, which override the files."""
+"""Commands for the owner's run-time settings ("switches"), which override the configuration."""
 
 from __future__ import annotations
 
@@ -156,7 +156,7 @@ def quiet_hours_words(week: dict[str, Hours | None]) -> str:
 
 
 def _listing(parser: ArgumentParser, request: Callable[[Namespace], Call[Switches]]) -> Run:
-    """Make a command that sends one request, and prints all the switches."""
+    """Make a command that sends one request, and prints the settings that the broker returns."""
     add_json_option(parser)
     return with_broker(
         parser, lambda broker, given: print_reply(broker.call(request(given)), given, _in_words)
@@ -216,6 +216,6 @@ def _on(given: Namespace) -> bool | None:
 
 
 def _source_id(typed: str) -> str:
-    """Lower-case a typed source id, unless it is from the trust file, where case matters."""
+    """Lower-case an app's id or a built-in id. Ids from the trust file are case-sensitive."""
     lower = typed.casefold()
     return lower if lower.startswith("app:") or lower in ("system", "unknown", "all") else typed

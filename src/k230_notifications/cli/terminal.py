@@ -30,7 +30,7 @@ def history_table(state: State, screen_width: int, *, whole_text: bool = False) 
 
 
 def earlier_table(page: EarlierPage, if_none: str) -> str:
-    """Format Earlier's entries as a table. Text is not cut, as it may be shown nowhere else."""
+    """Format past notifications as a table. Text is not cut, as it may be shown nowhere else."""
     rows = [_entry_row(entry) for entry in page["events"]]
     dropped = f"\n\n{page['dropped']} more were dropped, for their age or to make room."
     return (_table(rows, "STATE", None) if rows else if_none) + dropped * bool(page["dropped"])
@@ -81,7 +81,7 @@ def _history_row(event: Card) -> tuple[str, ...]:
 
 
 def _row(event: Card | EarlierEntry, state: str, extras: list[str]) -> tuple[str, ...]:
-    """One row's cells. The parts of the text are joined by NUL, which no text holds."""
+    """Return one row's cells. NUL joins the parts of the text, for `_table` to lay them out."""
     mark = _(" (unverified)") if event["source"] != event["name"] else ""
     return (
         str(event["id"]),

@@ -80,9 +80,9 @@ def remove() -> Iterator[str]:
 
 
 def why_not_installed(part: str) -> str | None:
-    """Return why a part, such as the shade, cannot run, or None if it is installed.
+    """Return why one of our programs, such as k230-shade, cannot run, or None if it can.
 
-    pip installs every part's program, whether or not it installs the part's libraries.
+    pip installs every program even without its optional libraries, so those are checked too.
     """
     if not (programs_folder() / part).is_file():
         return f"it is not in {programs_folder()}"

@@ -1,8 +1,8 @@
-"""The text of the files that run the parts under `systemd --user`.
+"""The text of the unit files and D-Bus files that run our services under `systemd --user`.
 
-Commands and ordering come from the definitions in `units/`, which the system's units share. The
-sandbox settings are left out: a user's unit can be sandboxed only inside a user namespace, from
-which the broker could not see who its senders are.
+Commands and ordering come from `units/`, as they do for the system-wide units. The sandbox settings
+are left out: a user's unit can be sandboxed only inside a user namespace, from which the broker
+could not identify its senders.
 """
 
 import shlex

@@ -1,9 +1,10 @@
-"""Device alerts, reminders and checks that the owner configures. See docs/triggers.md.
+"""`k230-triggers`, the service for device alerts, reminders and the owner's own checks.
 
-A notification type is a class that declares what to say and when (`api`). `engine` decides when
-each type is due and runs its code, `delivery` takes the cards to the broker, and `manager` joins
-those to the clock and to udev. While idle, the manager replaces itself with the much smaller
-`standby`.
+Each kind of alert, such as low battery, is a "notification type": a subclass of
+`api.NotificationType` that says what to show and when. `engine` decides when each one is due and
+runs its code. `delivery` sends the resulting cards to the broker. `manager` is the service's main
+program, which connects those parts to the clock and to udev. While idle, it replaces itself with
+the much smaller program in `standby`. See docs/triggers.md.
 """
 
 TYPE_CHECKING = False

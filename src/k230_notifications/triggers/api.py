@@ -1,4 +1,4 @@
-"""What a notification type declares, and what it is given. The package exports these names."""
+"""The API for writing an alert, built in or as a plugin: subclass `NotificationType`."""
 
 import os
 from abc import ABC, abstractmethod
@@ -13,7 +13,7 @@ from .clock import Moment, local, unix_time
 class Channel(NamedTuple):
     priority: Literal["ordinary", "important", "critical"] = "ordinary"
     private: bool = True  # keeps the text off the banner
-    ongoing: bool = False  # the card cannot be dismissed, only resolved; needs critical priority
+    ongoing: bool = False  # the owner cannot dismiss the card; needs critical priority
 
 
 class Ids(Enum):
@@ -25,14 +25,14 @@ class Poll(NamedTuple):
     """A trigger that calls `should_fire` once in each `throttle`."""
 
     throttle: timedelta
-    stored: bool = True  # save the time of each poll; if False, the type also runs at each start
+    stored: bool = True  # keep to `throttle` across restarts; if False, also poll at each start
 
 
 class Scheduled(NamedTuple):
     """A trigger that fires at the times that `next_time` gives."""
 
     wake: bool = True  # wake a suspended device at those times, if the hardware can
-    keeps_track: bool = False  # the type itself makes sure that no time fires twice
+    keeps_track: bool = False  # True if `next_time` itself never gives a time that already fired
 
 
 class Device(NamedTuple):
@@ -40,7 +40,7 @@ class Device(NamedTuple):
 
     subsystem: str
     debounce: timedelta = timedelta(seconds=1)
-    recheck: timedelta | None = None  # for hardware that does not announce every change
+    recheck: timedelta | None = None  # also check this often, for changes that have no event
 
 
 class Content(NamedTuple):
@@ -48,15 +48,15 @@ class Content(NamedTuple):
 
     summary: str
     body: str = ""
-    subject: str = ""  # which disk, unit or reminder this is about, if a type has several
+    subject: str = ""  # tells one alert's cards apart, such as by the name of a disk
     buttons: Sequence[str] = ()
     progress: int | None = None  # a percentage; an update with progress does not alert again
-    due: datetime | None = None  # when the card was due; after a minute it is marked late
+    due: datetime | None = None  # a card made over a minute after this time says that it is late
     private: bool | None = None  # overrides the channel's setting
 
 
 class Account(ABC):
-    """A sign-in that a type needs. The type waits while there is no session."""
+    """A sign-in that an alert needs. The alert does not run until `refresh` gives a session."""
 
     @abstractmethod
     def refresh(self) -> object | None:
@@ -64,7 +64,7 @@ class Account(ABC):
 
 
 class Context:
-    """What one run of a type is given."""
+    """What a notification type's methods are given: the time, settings and saved values."""
 
     def __init__(
         self,
@@ -75,9 +75,9 @@ class Context:
     ) -> None:
         self.moment = moment
         self.settings = settings
-        self.memory = memory  # plain values kept between runs, saved together with the run's cards
+        self.memory = memory  # a dict of plain values, saved from one run to the next
         self.ongoing = frozenset(ongoing)  # the subjects that have an ongoing card
-        self.is_first = False  # this is the type's first check since the service started
+        self.is_first = False  # True in the first check since the service started
         self.devices: Sequence[Any] = ()  # a pyudev device for each event since the last check
         self.session: Any = None  # what `Account.refresh` returned
         self.resolved: list[str] = []
@@ -96,8 +96,8 @@ class NotificationType(ABC):
 
     id: ClassVar[str]
     trigger: ClassVar[Poll | Scheduled | Device]
-    source_name: ClassVar[str | None] = None  # labels its cards; by default it is the id
-    # the name of its on/off switch, which types may share; by default it is the id
+    source_name: ClassVar[str | None] = None  # the sender's name on the cards; by default, `id`
+    # Alerts with the same `toggle` are enabled and disabled together. By default it is `id`.
     toggle: ClassVar[str | None] = None
     enabled_by_default: ClassVar[bool] = True
     channel: ClassVar[Channel] = Channel()
@@ -105,7 +105,7 @@ class NotificationType(ABC):
     image: ClassVar[str | os.PathLike[str] | bytes | None] = None  # an icon, a file or a picture
     group: ClassVar[str | None] = None
     ttl: ClassVar[timedelta | None] = None  # by default, a card stays until it is dismissed
-    public_buttons: ClassVar[bool] = False  # a private banner may still show the buttons
+    public_buttons: ClassVar[bool] = False  # show the buttons even on a banner that hides its text
     needs_network: ClassVar[bool] = False
     account: ClassVar[Account | None] = None
     timeout: ClassVar[timedelta] = timedelta(minutes=1)
@@ -114,11 +114,14 @@ class NotificationType(ABC):
     ranges: ClassVar[Mapping[str, tuple[float, float]]] = {}  # each setting's (least, most)
 
     def should_fire(self, context: Context) -> bool:
-        """Decide whether to show a card now. A Poll or a Device type defines this."""
+        """Decide whether to show a card now. Required if `trigger` is a Poll or a Device."""
         raise NotImplementedError
 
     def next_time(self, context: Context, after: datetime) -> datetime | None:
-        """Give a Scheduled type's first time later than `after`. A time with no zone is local."""
+        """Return the first time to fire after `after`, or None. Required if `trigger` is Scheduled.
+
+        A result with no time zone is taken as local time.
+        """
         raise NotImplementedError
 
     @abstractmethod

@@ -1,4 +1,4 @@
-"""k230-triggers. Each command imports what it needs only when it runs."""
+"""The `k230-triggers` commands. Each imports what it needs only when it runs, to start fast."""
 
 from __future__ import annotations
 
@@ -70,7 +70,7 @@ def _lock_out_others() -> int | None:
 
     try:
         descriptor = lock(state_folder() / "triggers.lock")
-    except Failure:  # a read-only folder is no reason to give up the battery's alerts
+    except Failure:  # run unlocked in a read-only folder, so that battery alerts still work
         return None
     if descriptor is None:
         raise Failure(f"a manager is already running for {state_folder()}")
@@ -130,7 +130,7 @@ def _test(parser: ArgumentParser) -> Run:
 
     def run(arguments: Namespace) -> None:
         folder = _service_folder()
-        # The broker trusts only the manager's systemd unit, so a running manager sends the card.
+        # Have the running service send the card: the broker trusts its unit, and not this command.
         answer = _ask({"command": "test", "id": arguments.id})
         if answer is None:
             import asyncio
@@ -153,8 +153,8 @@ def _test(parser: ArgumentParser) -> Run:
 @program.command("remind", "add, list, change or cancel reminders")
 def _remind(parser: ArgumentParser) -> Run:
     parser.add_argument("text", nargs="*", metavar="TEXT", help="what to be reminded of")
-    # Each of these options takes all the words after it. Words that are not about time later become
-    # the reminder's text.
+    # --in, --at and --every each take all the words that follow. `reminders.splitting` later moves
+    # the words that are not about time into the reminder's text.
     add = parser.add_mutually_exclusive_group().add_argument
     add("--in", dest="after", nargs="+", metavar="DURATION", help="as in 10m or '2 months'")
     add("--at", nargs="+", metavar="TIME", help="as in 07:00, 'fri 7pm' or 'Jan 31 9am'")
@@ -214,7 +214,7 @@ def _add_id(parser: ArgumentParser) -> None:
 
 
 def _service_folder() -> Path:
-    """The service's state folder. Root first becomes the user that the service runs as."""
+    """Return the service's state folder. If run as root, first switch to the service's user."""
     from ..base.paths import state_folder
     from ..base.service_user import act_as_service_user
     from ..wire.reminders import CONTROL_SOCKET

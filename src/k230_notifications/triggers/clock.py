@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 DAY_SECONDS = 86400
 YEAR_SECONDS = 366 * DAY_SECONDS
-# A job that seems ten years overdue suggests a wrong clock. Such a job waits until an hour after
-# boot, so that the clock can be corrected.
+# If something seems over ten years overdue, the clock is probably wrong. It then fires no sooner
+# than an hour after boot, which leaves time for the clock to be corrected.
 IMPLAUSIBLE_SECONDS = 10 * YEAR_SECONDS
 CLOCK_PATIENCE_SECONDS = 3600
 
@@ -34,10 +34,12 @@ class Moment(NamedTuple):
         return self.boot - earlier.boot if same_boot else self.wall - earlier.wall
 
     def wall_time_of(self, earlier: "Moment") -> float:
-        """The Unix time of an earlier moment.
+        """Return the Unix time of an earlier moment, allowing for a clock that was far wrong then.
 
-        That is what the clock read then, unless the two readings are too far apart for both to be
-        right. In that case it is counted back from the present clock.
+        Usually this is `earlier.wall`. If the clock has since been set back by over a day, or
+        forward by over a year, the elapsed time is subtracted from the present clock instead. A
+        moment of another boot that lies over a day in the future is taken as the start of this
+        boot.
         """
         if self.boot_id != earlier.boot_id:
             return earlier.wall if earlier.wall < self.wall + DAY_SECONDS else self.booted
@@ -56,7 +58,7 @@ def local(wall: float) -> datetime:
 
 
 def unix_time(when: datetime) -> float:
-    """Convert to Unix time. A local time that summer time skips becomes the end of the gap."""
+    """Convert to Unix time. If summer time skips from 02:00 to 03:00, 02:30 counts as 03:00."""
     late, early = when.replace(fold=0).timestamp(), when.replace(fold=1).timestamp()
     if late <= early:  # `late` exceeds `early` only for a time that does not exist
         return when.timestamp()

@@ -18,20 +18,20 @@ from .engine.run import CannotRun
 
 PRIORITIES = ("ordinary", "important", "critical")
 SHORTEST_THROTTLE_SECONDS = 1
-_KILL_SECONDS = 5  # for a command to die once its time is up
+_KILL_SECONDS = 5  # extra time for a check's command to exit after it is killed
 
 
 class Config(NamedTuple):
     checks: list[type[NotificationType]]
     plugins: Path
-    types: Table  # each type's table of settings, read only once the type has been loaded
+    types: Table  # the `[type.ID]` tables; each is validated once that alert's class is loaded
 
 
 class ConfigFile(NamedTuple):
     """triggers.toml as it was at start-up, so that a half-made edit cannot stop the service."""
 
     path: str | None
-    text: str  # unparsed, because the standby carries it in JSON, which lacks TOML's dates
+    text: str  # kept unparsed: it crosses an exec as JSON, which cannot hold TOML's dates
 
     @classmethod
     def read(cls, given: str | None) -> "ConfigFile":
@@ -52,7 +52,7 @@ class ConfigFile(NamedTuple):
 
 
 class CommandCheck(NotificationType):
-    """A type with no Python: a command that fires when it exits 0, with its output as the body."""
+    """An alert from a `[check.NAME]` table: if its command exits 0, a card shows the output."""
 
     command: ClassVar[list[str]]
     summary: ClassVar[str]
@@ -61,7 +61,7 @@ class CommandCheck(NotificationType):
     def should_fire(self, context: Context) -> bool:
         try:
             status, self._output = _run(self.command, self.seconds)
-        except TimeoutError:  # which is an OSError too
+        except TimeoutError:  # a subclass of OSError, which must not become CannotRun
             raise
         except OSError as error:
             raise CannotRun(f"{self.command[0]}: {error.strerror}") from error

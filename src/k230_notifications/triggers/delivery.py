@@ -1,8 +1,8 @@
-"""Taking cards to the broker, and bringing back the owner's presses.
+"""Sending cards to the broker, and receiving the owner's button presses.
 
-Our cards are durable: the broker keeps an accepted card across reboots, and keeps each button press
-until we acknowledge it. So a card stays in our outbox (the saved queue of cards to send) only until
-the broker accepts it.
+A card waits in the outbox, a queue on disk, until the broker accepts it. We can then forget the
+card, because it is sent as `durable`: the broker keeps it across reboots, and keeps each press of
+its buttons until we acknowledge that press.
 """
 
 import asyncio
@@ -48,8 +48,8 @@ def request_for(
     request: Emit = {"durable": True, "storable": True, "tag": card.tag, "key": card.key}
     request |= card.fields
     if request.get("ongoing") and not request.get("actions"):
-        # Nobody can dismiss this card, so it must not survive a reboot: we might lose the record
-        # that we need to withdraw it.
+        # The owner cannot dismiss an ongoing card. If it survived a reboot and our own record of it
+        # did not, nothing would ever remove it.
         request["durable"] = False
     if ttl is not None or not request.get("ongoing"):
         request["ttl"] = min(ttl - age, LONGEST_TTL_SECONDS) if ttl else LONGEST_TTL_SECONDS
@@ -65,7 +65,10 @@ def request_for(
 
 
 class Courier:
-    """Sends cards and receives presses. It calls `changed` to have the manager review its jobs."""
+    """Sends queued cards to the broker, and records the button presses that the broker reports.
+
+    It calls `changed` after each such event, so that the caller can look for new work.
+    """
 
     def __init__(
         self, socket: str | None, types: Types, store: Store, changed: Callable[[], None]
@@ -76,7 +79,7 @@ class Courier:
         self._changed = changed
         self._woken = asyncio.Event()
         self._retry = Retry(FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS)
-        # receipts of the broker's notices that we have yet to acknowledge
+        # The ids of the broker's reports (presses and closings) that we have yet to acknowledge.
         self._receipts: list[int] = []
         self._tried: set[str] = set()  # the keys of the cards in the last round of sending
         self._is_listening = False
@@ -87,7 +90,7 @@ class Courier:
         return self._is_listening and not self._receipts and not self._store.read().outbox
 
     def wake(self) -> None:
-        """Have `deliver` send the outbox. Only a new card cuts short the wait after a failure."""
+        """Have `deliver` send the queued cards. After a failed send, only a new card hurries it."""
         self._woken.set()
         if any(card.key not in self._tried for card in self._store.read().outbox.values()):
             self._retry.hurry()
@@ -120,7 +123,7 @@ class Courier:
         self._changed()
 
     async def send_test(self, configured: ConfiguredType) -> bool:
-        """Show a type's card whatever its check says, and return whether it would have fired."""
+        """Send an alert's card as a test, and return whether its check would really have fired."""
         try:
             async with asyncio.timeout(configured.type.timeout.total_seconds()):
                 would_fire, card = await in_thread(lambda: _test_card(configured))
@@ -132,9 +135,9 @@ class Courier:
         return would_fire
 
     async def _acknowledge(self) -> None:
-        """Acknowledge the broker's notices, unless saving has failed.
+        """Tell the broker that it may forget the button presses and closings that it reported.
 
-        The broker must keep a press for as long as our own copy is only in memory.
+        This waits while our state cannot be saved, or a crash would lose both copies of a press.
         """
         while self._receipts and not self._store.problem:
             await self._link.client.call(operations.ACK({"receipt": self._receipts[0]}))
@@ -142,7 +145,7 @@ class Courier:
             self._changed()
 
     async def _send_outbox(self) -> bool:
-        """Try each card once. One that the broker cannot take yet does not hold up the others."""
+        """Try to send each queued card once. Return False if the broker put any off until later."""
         cards, all_sent = list(self._store.read().outbox.values()), True
         self._tried = {card.key for card in cards}
         for card in cards:
@@ -155,7 +158,8 @@ class Courier:
                 if card.fields:
                     log.error("%s: the broker refused its card: %s", card.type_id, refusal)
             with self._store.edit_anyway() as state:
-                if state.outbox.get(card.tag, card).key == card.key:  # else a newer one is waiting
+                # Keep a newer card that took this tag during the send.
+                if state.outbox.get(card.tag, card).key == card.key:
                     state.outbox.pop(card.tag, None)
             self._changed()
         return all_sent
@@ -180,7 +184,7 @@ class Courier:
 
 
 def _test_card(configured: ConfiguredType) -> tuple[bool, QueuedCard]:
-    """Return whether a type would fire, and a test card. The run's memory is empty and unsaved."""
+    """Run an alert's check without its saved values. Return whether it fired, and a test card."""
     context = Context(clock.now(), configured.settings, memory={})
     context.is_first = True
     if waits_for := sign_in(configured, context):
@@ -193,7 +197,8 @@ def _test_card(configured: ConfiguredType) -> tuple[bool, QueuedCard]:
         else:
             would_fire = bool(instance.should_fire(context))
         contents = []
-        # `content` may need data that `should_fire` sets only when it returns True.
+        # If the check did not fire, `content` may lack its data and raise. The test card then shows
+        # only the alert's id.
         with contextlib.suppress(*([] if would_fire else [Exception])):
             contents = contents_of(instance, context)
         content = contents[0] if contents else Content(configured.id)

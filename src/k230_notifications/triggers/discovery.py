@@ -49,9 +49,9 @@ class Catalogue(NamedTuple):
 
 
 def discover(config: Config) -> Catalogue:
-    """Load every type, and note what is wrong with any that cannot be used.
+    """Load every `NotificationType` class, and list the problems of those that cannot be used.
 
-    If two types have the same id, the first in this order wins: built in, defined in the
+    If two classes have the same id, the first in this order wins: built in, defined in the
     configuration, installed as an entry point, in the plugins folder.
     """
     types, problems = catalogue = Catalogue({}, [])
@@ -85,7 +85,7 @@ def _sources(config: Config) -> Iterator[tuple[str, Callable[[], Types]]]:
 
 
 def _load(plugin: Callable[[], object]) -> Types:
-    """Return a plugin's types. It is imported in a thread, because its code may never return."""
+    """Import a plugin and return its alert classes. A thread lets an import that hangs time out."""
     outcome: list[Types | BaseException] = []
 
     def load() -> None:
@@ -116,7 +116,10 @@ def _import_file(path: Path) -> ModuleType:
 
 
 def _types_in(loaded: object) -> Types:
-    """The types in a module, or the given class. A base class with no id is left out."""
+    """Return the `NotificationType` classes that a module defines, or `loaded` if it is one.
+
+    A class that has subclasses and no id of its own is only a base class, and is left out.
+    """
     candidates = [loaded]
     if isinstance(loaded, ModuleType):
         defined = inspect.getmembers(loaded, inspect.isclass)

@@ -1,8 +1,8 @@
-"""`k230-triggers run`: it runs each type that is due, and answers commands.
+"""The main program of `k230-triggers run`: it runs alerts and reminders, and answers commands.
 
-A timer, a device event, a button press or a command sets `_woken`. The loop in `run` then reviews
-every job. With nothing left to do, the manager replaces itself with the standby, a much smaller
-program. The time spent in standby is called a rest.
+A timer, a device event, a button press or a command sets `_woken`. The loop in `Manager.run` then
+starts every job that is due. With nothing left to do, this program replaces itself with the much
+smaller one in standby.py. Names here call the time spent in standby a "rest".
 """
 
 import asyncio
@@ -39,11 +39,11 @@ from .reminders import commands
 from .reminders.book import TYPE_ID
 from .storage.store import Store
 
-LINGER_SECONDS = 2.0  # idle time before the standby takes over
+LINGER_SECONDS = 2.0  # idle time before the small standby program replaces this one
 EDITING_SECONDS = 60.0  # the longer idle time after a reminder command, as more may follow
-LEAD_SECONDS = 30.0  # the manager returns this long before its work, as a slow core starts slowly
-SHORTEST_REST_SECONDS = 300.0  # a shorter rest is not worth the CPU time of starting again
-LISTED_AT_REST = 100  # how many reminders the standby can list by itself
+LEAD_SECONDS = 30.0  # leave standby this long before work is due, as a slow core starts slowly
+SHORTEST_REST_SECONDS = 300.0  # a shorter standby is not worth the CPU time of starting again
+LISTED_AT_REST = 100  # how many reminders the standby program is given, to list on request
 
 _WRITTEN_MOVED_OR_CREATED = 0x08 | 0x80 | 0x100  # from inotify(7)
 _REMINDER_COMMANDS = {
@@ -55,9 +55,9 @@ log = logging.getLogger(__name__)
 
 
 class Manager:
-    """Runs the jobs. Create it inside the event loop.
+    """Runs one `Job` for each kind of alert. Create it inside the event loop.
 
-    `lock` is the descriptor of the file lock that keeps a second manager from starting.
+    `lock` is the descriptor of the file lock that keeps a second copy of the service from starting.
     """
 
     def __init__(
@@ -77,7 +77,7 @@ class Manager:
         self._zone = libc.inotify(b"/etc", _WRITTEN_MOVED_OR_CREATED)
         self._monitors: dict[str, pyudev.Monitor] = {}  # by subsystem
         self._listener: socket.socket | None = None
-        self._inherited: list[int] = []  # the standby's descriptors, until ours have replaced them
+        self._inherited: list[int] = []  # descriptors from the standby program, to be closed
         self._clients = 0
         self._online = True
         self._stay_until = 0.0  # the earliest time to switch to the standby, on the boot clock
@@ -105,7 +105,7 @@ class Manager:
                 await wait_until_set(self._woken, max(LINGER_SECONDS, stay))
                 if self._woken.is_set() or not self._may_rest():
                     continue
-                if threading.active_count() == 1:  # any other thread by now is a plugin's own
+                if threading.active_count() == 1:  # exec would kill a thread that a plugin started
                     self._rest()
             await self._woken.wait()
 
@@ -120,10 +120,8 @@ class Manager:
         signal_ready()
         log.info("running %d types", len(self._jobs))
 
-    # Running the types
-
     def _review(self) -> None:
-        """Start each type that is due, and set the timers for the rest."""
+        """Start each job that is due, and set the timers for the next job that will be."""
         now, waits = clock.now(), [math.inf]
         with self._store.edit_anyway() as state:
             for job in self._jobs.values():
@@ -137,7 +135,8 @@ class Manager:
         self._timer.set(now.wall + min(waits))
         wake_times = (job.wakes_at(now) for job in self._jobs.values())
         self._alarm.set(min(filter(None, wake_times), default=None))
-        # The standby's wake alarm stays armed until every job has said when it is next due.
+        # The inherited descriptors include the old alarm that wakes a suspended device. Close them
+        # only when no job is running, since a running job has yet to report its next time.
         while self._inherited and not any(job.running for job in self._jobs.values()):
             os.close(self._inherited.pop())
 
@@ -157,21 +156,21 @@ class Manager:
             job.hung = False
             self._woken.set()
 
-    # Watching for changes
-
     def _watch_world(self) -> None:
         def clock_jumped() -> None:
             jumps.set(None)
             self._replan()
 
-        jumps = WallTimer(clock_jumped)  # never due, so it rings only on a clock change or a resume
+        # Has no due time, so fires only on a clock change or a resume.
+        jumps = WallTimer(clock_jumped)
         loop = asyncio.get_running_loop()
         loop.add_reader(self._zone, self._etc_changed)
         if any(job.configured.type.needs_network for job in self._jobs.values()):
             self._online = not is_offline()
             NetworkWatch(self._network_changed)
         triggers = (job.trigger for job in self._jobs.values())
-        # A monitor for each subsystem lets the standby tell them apart without reading an event.
+        # With one monitor per subsystem, the standby program can tell which subsystem changed from
+        # the descriptor alone, without parsing udev's events.
         for subsystem in {each.subsystem for each in triggers if isinstance(each, Device)}:
             monitor = self._monitors[subsystem] = pyudev.Monitor.from_netlink(pyudev.Context())
             monitor.filter_by(subsystem)
@@ -184,7 +183,7 @@ class Manager:
             self._replan()
 
     def _device_changed(self, monitor: pyudev.Monitor) -> None:
-        with contextlib.suppress(OSError):  # an overflow, after which more events follow
+        with contextlib.suppress(OSError):  # udev's queue overflowed; later events still arrive
             while (device := monitor.poll(timeout=0)) is not None:
                 for job in self._jobs.values():
                     job.hear(device, clock.now())
@@ -198,8 +197,6 @@ class Manager:
         for job in self._jobs.values():
             job.replan()
         self._woken.set()
-
-    # Answering commands
 
     def _accept(self, listener: socket.socket) -> None:
         with contextlib.suppress(OSError):  # the client has gone already
@@ -253,8 +250,6 @@ class Manager:
         enabled = state.is_enabled(self._catalogue.find(TYPE_ID))
         return {"reminders": concerned, "pending": pending, "enabled": enabled}
 
-    # Switching to the standby
-
     def _enabled_jobs(self) -> list[Job]:
         state = self._store.read()
         return [job for job in self._jobs.values() if state.is_enabled(job.configured)]
@@ -274,7 +269,7 @@ class Manager:
         return self._seconds_until_work(clock.now()) > SHORTEST_REST_SECONDS
 
     def _rest(self) -> None:
-        """Replace this program with the standby. Returns only if the standby cannot start."""
+        """Exec the small standby program, to save RAM while idle. Returns only if exec fails."""
         assert self._listener
         now, state = clock.now(), self._store.read()
         self._timer.set(now.wall + self._seconds_until_work(now) - LEAD_SECONDS)

@@ -1,25 +1,24 @@
-"""The standby: a small program that waits and reads the sensors while the manager has no work.
+"""The standby: a small program that stands in for the triggers service while that has no work.
 
-The manager needs asyncio, udev, SQLite and more, which take 15 MB that Python never gives back. Yet
-it has work for a few seconds a day. So once it has nothing to do, it writes a `Handover` and
-replaces itself with this standby, by running its own command line again. The standby does the same
-to bring the manager back. The process id and the command line never change, so systemd sees one
-program, and so does the broker when it decides whom to trust. Open descriptors survive too, so the
-control socket refuses nobody and the timers stay armed.
+The service's main program (manager.py) needs asyncio, udev, SQLite and more, which take 15 MB that
+Python never gives back. Yet it has work for only a few seconds a day. So when idle, it saves its
+state in a `Handover` and execs its own command line, which then runs this standby. The standby
+brings the main program back in the same way. The process id and the command line never change, so
+systemd sees one program, and so does the broker when it decides whom to trust. Open descriptors
+survive too, so the command socket keeps accepting and the timers stay armed.
 
-The standby changes no state and sends no card. It brings the manager back when:
+The standby saves nothing and sends no card. It brings the main program back when:
 
-- the manager's timer expires, a little before the next reminder or other job is due, or when the
-  clock is set or the device resumes;
-- the time zone changes;
-- a command comes that the standby cannot answer from the handover, or the reminders are listed,
-  since an edit may follow;
-- the broker goes away, or sends a notice (a report about one of our cards, such as a button press);
-- a sensor (a built-in device alert, such as low battery) has something to report. The standby runs
-  the type's `should_fire` on a copy of its memory. If that would show a card, withdraw a card or
-  change the memory, the manager runs it again and acts on the result.
+- the timer expires, a little before the next reminder or other job is due;
+- the clock is set, the time zone changes, or the device resumes;
+- a command comes that the standby cannot answer from the `Handover`;
+- a client lists the reminders, since an edit may follow;
+- the broker goes away, or reports on one of our cards, as it does for a button press;
+- a "sensor" (a built-in device alert, such as low battery) has news. The standby runs the alert's
+  `should_fire` on a copy of its saved values, `context.memory`. If that would show a card, withdraw
+  a card or change those values, the main program repeats the check and acts on the result.
 
-Whatever this module imports stays in memory all day, so import little.
+Whatever this module imports stays in RAM all day, so import little.
 """
 
 from __future__ import annotations
@@ -46,12 +45,12 @@ from ..wire.framing import encode
 from . import clock
 from .api import Context, Device, NotificationType, Poll
 
-if TYPE_CHECKING:  # these types would cost memory, and nothing needs them at run time
+if TYPE_CHECKING:  # defining these classes at run time would only waste RAM
     from ..wire.messages import Notice
     from ..wire.reminders import Answer, NextReminder
 
     class Sensor(TypedDict):
-        """A built-in type, with all that is needed to run its check."""
+        """A built-in device alert, such as low battery, with all that its check needs."""
 
         module: str
         name: str
@@ -61,7 +60,7 @@ if TYPE_CHECKING:  # these types would cost memory, and nothing needs them at ru
         due: float  # when the next check is due, on the boot clock
 
     class Handover(TypedDict):
-        """What the manager and the standby pass to each other, as JSON."""
+        """The state that survives the exec between the main program and the standby, as JSON."""
 
         version: str
         to_standby: bool
@@ -70,20 +69,21 @@ if TYPE_CHECKING:  # these types would cost memory, and nothing needs them at ru
         # and one for each udev subsystem.
         descriptors: dict[str, int]
         config: tuple[str | None, str]
-        jobs: dict[str, tuple[str | None, clock.Moment | None]]  # each type's last result and check
+        # By alert id: the result and the time of its last check.
+        jobs: dict[str, tuple[str | None, clock.Moment | None]]
         sensors: list[Sensor]
         reminders: Answer  # the reminders that are due soonest
-        notices: list[Notice]  # what the broker sent to the standby, for the manager to handle
-        is_editing: bool  # the standby has listed the reminders for the shade
+        notices: list[Notice]  # the broker's reports, such as presses, not yet handled
+        is_editing: bool  # a client has just listed the reminders, so an edit may follow
 
 
 HANDOVER_VARIABLE = "K230_TRIGGERS_HANDOVER"  # names the descriptor of the handover's file
 ZONE_FILE = b"localtime"  # in /etc
-GATHERING_SECONDS = 1.0  # a reading waits this long, so that those due together share one wake-up
+GATHERING_SECONDS = 1.0  # sensor readings are delayed by this, so that several share a wake-up
 
 
 def hand_over(handover: Handover) -> NoReturn:
-    """Replace the manager with the standby, or the reverse. Raises OSError if exec fails."""
+    """Exec from the main program to the standby, or back. Raises OSError if the exec fails."""
     with open(handover["file"], "w", closefd=False) as file:
         file.seek(0)
         json.dump(handover, file)
@@ -95,7 +95,7 @@ def hand_over(handover: Handover) -> NoReturn:
 
 
 def take_over() -> Handover | None:
-    """Read the handover that the manager or standby left. None if the service has just started."""
+    """Read the state that `hand_over` saved before its exec. None on the service's first start."""
     if not (descriptor := os.environ.pop(HANDOVER_VARIABLE, None)):
         return None
     with open(int(descriptor), closefd=False) as file:
@@ -104,7 +104,8 @@ def take_over() -> Handover | None:
     for each in (handover["file"], *handover["descriptors"].values()):
         os.set_inheritable(each, False)
     if handover["version"] != __version__:
-        # Another release was installed meanwhile. It starts afresh, with no descriptor of ours.
+        # The package was upgraded, and the saved state may not suit the new code. Exec again
+        # without that state or its descriptors, so that the service starts afresh.
         os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
     return handover
 
@@ -124,11 +125,11 @@ class Standby:
         self._descriptors = handover["descriptors"]
         self._broker = Client(broker_socket)
         self._listener = socket.socket(fileno=self._descriptors["listener"])
-        self._news = os.eventfd(0)  # each thread signals this when it has news
+        self._news = os.eventfd(0)  # a thread signals this to end the standby
 
     def run(self) -> NoReturn:
-        """Wait until there is work, and then become the manager."""
-        # In threads, so that a disk or a systemd that does not answer cannot delay a reminder.
+        """Wait until there is work, and then exec the service's main program to do it."""
+        # These run in threads, so that a check stuck on a disk or systemd cannot delay a reminder.
         for work in (self._await_notice, self._await_sensors):
             threading.Thread(target=self._until_done, args=[work], daemon=True).start()
         zone, listener = self._descriptors["zone"], self._listener.fileno()
@@ -142,7 +143,7 @@ class Standby:
             hand_over(self._handover | {"to_standby": False})
 
     def _until_done(self, work: Callable[[], None]) -> None:
-        # If a check raises, the manager runs it again, and reports the failure.
+        # An error also ends the standby. The main program then repeats the check, and reports it.
         with contextlib.suppress(Exception):
             work()
         os.eventfd_write(self._news, 1)
@@ -170,20 +171,23 @@ class Standby:
                     sensor["due"] = now.boot + _period(kind)
 
     def _command_needs_manager(self) -> bool:
-        """Take one connection, and either answer it or keep it, unread, for the manager."""
+        """Accept one command, and return whether the service's main program must be started.
+
+        A command that cannot be answered here is left unread on its connection, for that program.
+        """
         with contextlib.suppress(OSError), self._listener.accept()[0] as connection:
             connection.settimeout(control.REQUEST_SECONDS)
             if not (line := connection.recv(control.REQUEST_BYTES, socket.MSG_PEEK)):
                 return False  # the client connected only to see whether the service is running
             request = {}
-            with contextlib.suppress(Failure):  # the manager will give the reason
+            with contextlib.suppress(Failure):  # the main program will reject a malformed request
                 request = control.request_in(line)
             if (answer := self._answer(request)) is None:
                 self._descriptors["connection"] = connection.detach()
                 return True
             connection.recv(len(line))
             connection.sendall(encode(answer))
-            # The owner has opened the list and may well change it, so have the manager ready.
+            # An owner who lists the reminders may edit one next, so start the main program early.
             self._handover["is_editing"] = request["command"] == "list-reminders"
             return self._handover["is_editing"]
         return False
@@ -221,6 +225,7 @@ def _has_news(kind: type[NotificationType], sensor: Sensor, now: clock.Moment) -
 
 
 def _discard_events(monitor: int) -> None:
-    with contextlib.suppress(OSError):  # an overflow leaves the rest for the next round
+    # After a queue overflow, the next call discards what is left.
+    with contextlib.suppress(OSError):
         while select.select([monitor], [], [], 0)[0]:
             os.read(monitor, 1)

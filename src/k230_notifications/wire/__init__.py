@@ -1,5 +1,5 @@
 """The broker's socket protocol, described in docs/protocol.md.
 
-Standard library only, and little of it: every command pays for these imports, and the
-board takes over 100 ms to import `dataclasses` alone.
+Import only the standard library here, and little of it. Every command loads this package, and the
+K230 takes over 100 ms to import `dataclasses` alone.
 """

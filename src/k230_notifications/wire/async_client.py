@@ -28,7 +28,7 @@ class AsyncClient:
             return await anext(replies)
 
     def follow(self, call: Call[Reply]) -> AsyncGenerator[Reply]:
-        """Each line of `watch` or `listen`, until the broker goes away."""
+        """Yield each reply to a streaming call, such as `watch`. Raises BrokerAway when it ends."""
         return self._replies(*call)
 
     async def request(self, operation: str, **fields: object) -> dict[str, Any]:

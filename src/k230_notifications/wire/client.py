@@ -120,11 +120,11 @@ class Client:
         return self.call(operations.STATE({"full": True}))
 
     def missed(self) -> EarlierPage:
-        """The unread entries of Earlier as one page, newest first."""
+        """Return every unread entry of the archive (Earlier), newest first, in one page."""
         return self._every_page(lambda after: operations.MISSED({"after": after}))
 
     def earlier(self, words: str | None = None, *, source_id: str | None = None) -> EarlierPage:
-        """All that a search of Earlier finds as one page, newest first."""
+        """Search past notifications. Return every match, newest first, in one page."""
         return self._every_page(
             lambda after: operations.EARLIER(
                 {"words": words, "source_id": source_id, "after": after}
@@ -158,7 +158,7 @@ class Client:
         return notices
 
     def ack(self, receipt: int) -> None:
-        """Acknowledge a notice about a durable card, so that the broker stops repeating it."""
+        """Acknowledge the notice with this `receipt`, so that the broker stops repeating it."""
         self.call(operations.ACK({"receipt": receipt}))
 
     def call(self, call: Call[Reply]) -> Reply:

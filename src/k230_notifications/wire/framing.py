@@ -27,14 +27,14 @@ def encode_request(operation: str, fields: Mapping[str, object]) -> bytes:
     """A request line. Fields that are None are left out."""
     given = {name: value for name, value in fields.items() if value is not None}
     if operation == "emit":
-        given.setdefault("waiting", True)  # the broker then drops the request if we have timed out
+        given.setdefault("waiting", True)  # so the broker drops it if we time out and hang up
     try:
         line = encode({"operation": operation, **given})
     except UnicodeEncodeError:
         raise Refused("invalid-request", "the text is not UTF-8; convert it first") from None
     longest = longest_request(given)
     if len(line) > longest and given.pop("waiting", None):
-        line = encode({"operation": operation, **given})  # without `waiting`, the text may fit
+        line = encode({"operation": operation, **given})  # it may fit without that optional field
     if len(line) > longest:
         excess = len(line) - longest
         raise Refused("invalid-request", f"a request holds {longest} bytes; shorten it by {excess}")

@@ -67,16 +67,18 @@ class Emit(TypedDict, total=False):
     on_behalf_of: str | None
     subsource: Subsource | None
     waiting: bool | None
-    durable: bool | None  # on disk before it is accepted, and its responses are kept until `ack`
-    context: str | None  # the sender's own data, returned in each notice about a durable card
+    # Save the card before replying, and keep the owner's responses until `ack`.
+    durable: bool | None
+    context: str | None  # the sender's own data, returned with each response if `durable` is set
     update: bool | None  # changes the card with this tag in place; alerts only if priority rose
-    resolved: bool | None  # ends the card with this tag, and leaves this text in Earlier
-    discreet: bool | None  # its banner has text only if a switch or a rule names its source
+    resolved: bool | None  # closes the card with this tag; the archive (Earlier) gets this text
+    # No text on the banner, unless the owner allowed it for this source by name.
+    discreet: bool | None
     hint: str | None  # a line of advice for the owner, shown apart from the text
 
 
 class Attach(TypedDict):
-    """A picture for a card that is already there."""
+    """Adds a picture to the card that this sender already sent with `tag`."""
 
     tag: str
     image: str
@@ -97,7 +99,7 @@ class Watch(TypedDict, total=False):
 
 class Listen(TypedDict, total=False):
     reads: bool | None
-    receipts_only: bool | None  # send only the notices that are kept until `ack`
+    receipts_only: bool | None  # send only the notices that have a receipt and so need an `ack`
 
 
 class OneEvent(TypedDict):
@@ -134,7 +136,7 @@ class Withdraw(TypedDict, total=False):
     part: str | None  # every card of the subsource with this id
     category: str | None  # every card with exactly this category
     all: bool | None
-    to_earlier: bool | None  # with an id or a tag: move the card to Earlier instead of erasing it
+    to_earlier: bool | None  # with `id` or `tag`: archive the card in Earlier instead of erasing it
 
 
 class DismissAll(TypedDict, total=False):
@@ -142,7 +144,7 @@ class DismissAll(TypedDict, total=False):
 
 
 class Restore(TypedDict, total=False):
-    id: int | None  # an entry in Earlier; by default, the last event dismissed
+    id: int | None  # an archived event's id; by default, the last event dismissed
 
 
 class Hide(TypedDict, total=False):
@@ -185,18 +187,18 @@ class AskEarlier(AskMissed, total=False):
 
 
 class ClearEarlier(TypedDict, total=False):
-    """Erases entries of Earlier: those in `ids` or, with `all`, those that match the filters."""
+    """Erases archived events: those in `ids` or, with `all`, those that match the filters."""
 
     ids: Sequence[int] | None
     all: bool | None
     words: str | None
     unread: bool | None
     source_id: str | None
-    through: int | None  # a page's `newest`
+    through: int | None  # `newest` from a listing; entries archived since then are kept
 
 
 class ClearMissed(TypedDict, total=False):
-    through: int | None  # a page's `newest`, so that later entries are not cleared
+    through: int | None  # `newest` from a listing; entries archived since then are kept
 
 
 class SetDnd(TypedDict, total=False):
@@ -263,7 +265,7 @@ class Link(TypedDict):
 
 
 class Card(BriefEvent):
-    """An event in the state, with its whole text."""
+    """A notification with its whole text, as `watch` and a full `history` list it."""
 
     source_id: str
     name: str
@@ -281,8 +283,8 @@ class Card(BriefEvent):
     # the reply field's placeholder, perhaps empty; None if there is no such field
     reply: str | None
     preview_level: PreviewLevel
-    hint: str | None  # its sender's advice, to show apart from the text
-    offer: bool  # the card should offer the owner the choice of showing text on banners
+    hint: str | None  # a line of advice from the sender, shown apart from the text
+    offer: bool  # show on this card an offer to turn on text in banners
 
 
 class SnoozedCard(Card):
@@ -313,13 +315,13 @@ class Preview(BriefPreview):
     seconds: float | None  # the banner's total time on screen; None if it stays until answered
     ringing: bool
     kind: Kind
-    kind_label: str  # our name for the kind, such as "Incoming call"; a private banner's summary
+    kind_label: str  # such as "Incoming call"; shown as the summary if the banner hides its text
     body_cut: bool  # the body was too long to send whole
     image: str | None
     reply: str | None  # the reply field's placeholder, if the banner shows text
-    # the sender made the text public, so the glance (the view on a woken screen) may show it
+    # The sender marked the text public, so it may show on a screen that an alert has just woken.
     public: bool
-    ring_actions: list[str]  # a ringing event's first two button labels, for the glance
+    ring_actions: list[str]  # a ringing event's first two button labels, for a just-woken screen
 
 
 class Revealed(Done):
@@ -351,8 +353,8 @@ class State(TypedDict):
     unread: int
     missed: int
     dropped: int
-    earlier: int  # how many entries Earlier holds
-    earlier_revision: int  # changes whenever Earlier does
+    earlier: int  # how many entries are in Earlier, the archive of past notifications
+    earlier_revision: int  # changes whenever that archive does
     away: list[str]
     meanwhile: int
     preview: Preview | None
@@ -380,7 +382,7 @@ class EarlierEntry(TypedDict):
     priority: Priority
     timestamp: int
     since_boot: float  # when the event arrived, in seconds since boot; negative for an earlier boot
-    trace: bool  # the event's text was not kept
+    trace: bool  # this is only a placeholder: the event's text was not saved
     unread: bool
     links: list[Link]
     ending: Ending
@@ -449,7 +451,7 @@ class Inspection(Done):
     bus: BusReport | None
     journal: bool
     saved: bool
-    polled: bool  # a shell has lately asked for plain `history`
+    polled: bool  # some program, such as the K230's own shell, has lately polled `history`
     previews: PreviewLevel
     cues: list[CueReport]
 
@@ -458,7 +460,10 @@ class Inspection(Done):
 
 
 class Kept(TypedDict, total=False):
-    """Extra fields of a durable card's notice. A notice with a receipt repeats until `ack`."""
+    """Extra fields in a notice about a card sent as `durable`.
+
+    The broker repeats a notice that has a `receipt` at each `listen`, until the sender sends `ack`.
+    """
 
     receipt: int
     key: str | None

@@ -36,7 +36,7 @@ LISTEN: Operation[m.Listen, m.Notice] = Operation("listen")
 WHOAMI: Operation[m.Nothing, m.Identity] = Operation("whoami")
 
 HISTORY: Operation[m.AskHistory, m.History] = Operation("history")
-STATE: Operation[m.AskHistory, m.State] = Operation("history")  # with `full`
+STATE: Operation[m.AskHistory, m.State] = Operation("history")  # the reply's shape if `full` is set
 WATCH: Operation[m.Watch, m.State] = Operation("watch")
 MISSED: Operation[m.AskMissed, m.EarlierPage] = Operation("missed")
 EARLIER: Operation[m.AskEarlier, m.EarlierPage] = Operation("earlier")

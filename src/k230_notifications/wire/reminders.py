@@ -1,4 +1,4 @@
-"""Managing reminders through the trigger manager's control socket.
+"""The requests and answers for managing reminders, through the socket of `k230-triggers run`.
 
 The socket is CONTROL_SOCKET in the state folder. A connection carries one JSON line each way: a
 command, then its answer or `{"failure": REASON}`, where the reason is written for the owner.
@@ -84,7 +84,7 @@ class Answer(TypedDict):
 
 
 class AskNextReminder(TypedDict):
-    """Asks when the next reminder rings. The standby answers with a cached `NextReminder`."""
+    """Asks when the next reminder rings. The answer is a `NextReminder`."""
 
     command: Literal["next-reminder"]
 

@@ -56,7 +56,7 @@ class SourceSwitches(TypedDict):
 
 
 class Switches(TypedDict):
-    """The settings now in force, whether a switch or a configuration file set them."""
+    """The settings in force, whether set at run time or in a configuration file."""
 
     state: str
     sources: list[SourceSwitches]
@@ -72,4 +72,4 @@ class Screen(TypedDict):
     lit: list[str]
     dark: list[str]
     woken: bool  # an alert lit the screen, and the owner has not yet responded
-    wants_input: bool  # the shade should report touches and keys, with `activity`
+    wants_input: bool  # the shade should send `activity` when the owner touches or types

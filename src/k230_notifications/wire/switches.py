@@ -1,6 +1,7 @@
-"""The operations for the owner's switches and the woken screen. docs/switches.md describes them.
+"""The operations for the owner's run-time settings ("switches"), and for reporting user input.
 
-A switch that is set to None is forgotten, and the configuration files decide again.
+Setting a switch to None clears it, so that the configuration files apply again. See
+docs/switches.md.
 """
 
 from __future__ import annotations

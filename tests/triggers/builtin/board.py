@@ -8,7 +8,7 @@ from pathlib import Path
 from tools.lab import wait_for
 from tools.lab.triggers import Triggers
 
-# It tells the test when the manager has looked at the power supplies.
+# A plugin that appends a dot to a file whenever the service checks the power supplies.
 WITNESS = """
 from pathlib import Path
 from k230_notifications.triggers import Content, Device, NotificationType

@@ -1,4 +1,4 @@
-"""Throttles, requirements and the outbox, on an injected clock."""
+"""Polled alerts on a fake clock: how often they run, what they wait for, and their unsent cards."""
 
 from datetime import timedelta
 from types import SimpleNamespace

@@ -1,4 +1,4 @@
-"""A scheduled type's exact times, on an injected clock."""
+"""When an alert with a Scheduled trigger fires, on a clock that the test moves."""
 
 from datetime import datetime, time
 from zoneinfo import ZoneInfo

@@ -1,4 +1,4 @@
-"""Editing, pausing and skipping, on an injected clock. Each starts on Monday 2027-01-04."""
+"""Editing, pausing and skipping reminders, on a fake clock that starts on Monday 2027-01-04."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""What the shade asks of the real manager, as `wire.reminders` declares it."""
+"""The reminder requests of `wire.reminders`, sent to a real `k230-triggers run`."""
 
 from datetime import datetime, timedelta
 
@@ -22,7 +22,7 @@ def test_reminders_are_added_listed_and_cancelled(lab, broker):
     }
     assert triggers.ask("cancel-reminders", ids=[tea["id"]])["pending"] == 6
 
-    triggers.kill()  # each answer came once its change was saved
+    triggers.kill()  # loses nothing, as the service saves each change before it answers
     day = datetime(year, 1, 31)
     monday = day + timedelta(7 - day.weekday())
     assert {each["text"]: (each["repeats"], each["due"]) for each in triggers.remind("--list")} == {

@@ -1,4 +1,4 @@
-"""What follows `k230-triggers remind`, typed on Wednesday 2026-12-30 at 15:00."""
+"""Parsing the arguments of `k230-triggers remind`, as if typed on Wednesday 2026-12-30 at 15:00."""
 
 import shlex
 from datetime import datetime, timedelta
@@ -91,7 +91,7 @@ DURATIONS = {
     "meia hora": "15:30",
     "duas horas e 10 minutos": "17:10",
 }
-# Without quotes, the end of each of these could begin the text.
+# Unquoted, the last words of these times could be the start of the reminder's text.
 NEED_QUOTES = {"9am on the 15th", "7 o'clock tomorrow morning", "1h 30 min"}
 
 

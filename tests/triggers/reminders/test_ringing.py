@@ -326,7 +326,7 @@ def test_an_interval_of_hours_keeps_its_local_times_across_dst_and_a_reboot(zone
     world.run(9 * HOUR)
     assert world.times("%d %H:%M") == [
         *("27 16:00", "28 00:00", "28 08:00", "28 16:00"),
-        *("29 16:02", "30 00:00"),  # one late card for the three that it missed
+        *("29 16:02", "30 00:00"),  # one late card for the three rings missed while off
     ]
 
 

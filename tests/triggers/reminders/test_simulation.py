@@ -1,4 +1,4 @@
-"""Seeded weeks of travel, wrong clocks, sleeps, kills and reboots: each occurrence rings once."""
+"""Random weeks of travel, wrong clocks, sleeps, kills and reboots. Each due time must ring once."""
 
 import random
 from collections import Counter
@@ -9,7 +9,8 @@ import pytest
 from k230_notifications.triggers.reminders.ringing import ReminderType
 from tests.triggers.world import DAY, HOUR, MINUTE, World
 
-# No event moves the local time by a day, since one late card stands for all that it missed.
+# These limits keep each jump of local time under a day. A longer jump could pass two rings of a
+# daily reminder, which share one late card and would spoil the count.
 ZONES = ["UTC", "Europe/Lisbon", "Europe/Paris", "Asia/Kathmandu", "America/New_York"]
 LARGEST_ERROR = 4 * HOUR
 LONGEST_ABSENCE = 11 * HOUR
@@ -17,15 +18,15 @@ START = "2027-03-08 00:00"  # weeks in which America and Europe each change thei
 
 
 class Life:
-    """It keeps its own list of what must ring, from the calendar and the stopwatch alone."""
+    """One simulated device, with an independently computed list of the rings to expect."""
 
     def __init__(self, seed, zone):
         self.dice, self.zone = random.Random(seed), zone
         self.world = World(START, ReminderType)
         self.error = 0.0  # how far ahead the clock is
-        self.latest = self.local()  # the furthest that a believable clock has got
+        self.latest = self.local()  # the latest local time seen so far, ignoring absurd clocks
         self.occurrences = {}  # local times, by text
-        self.timers = {}  # by text: the true time, and the boot in which it was set
+        self.timers = {}  # by text: the true due time, and the boot in which the timer was set
         start = datetime.fromisoformat(START)
         days = [start + timedelta(days=n) for n in range(400)]
         repeats = {
@@ -34,7 +35,7 @@ class Life:
             "month": [day for day in days if day.day == start.day],
         }
         for every, chosen in repeats.items():
-            # At noon or 02:30, which DST skips, and at any other time.
+            # One reminder at noon or at 02:30 (which summer time skips), and one at a random time.
             for minutes in (self.dice.choice([150, 720]), self.dice.randrange(1, 1440)):
                 times = [day + timedelta(minutes=minutes) for day in chosen]
                 self.expect(times, at=f"{times[0]:%R}", every=every)
@@ -68,7 +69,7 @@ class Life:
         self.error = error
 
     def kill(self):
-        """Perhaps between a ring and its delivery, or between that and the broker's reply."""
+        """Kill the service before it sends a due card, or before it hears the broker's reply."""
         self.world.sleep(self.dice.uniform(0, 3 * HOUR))
         self.world.review()
         if self.dice.random() < 0.5:
@@ -80,7 +81,7 @@ class Life:
 
     def reboot_with_a_lost_clock(self):
         if self.timers:
-            return  # a timer that must guess how long the device was off has tests of its own
+            return  # other tests cover a timer across a reboot that loses the clock
         true_wall = self.world.now.wall + HOUR
         self.world.reboot(None, clock=self.dice.choice(["1970-01-02", "2098-01-01"]))
         self.world.run(10 * MINUTE)
@@ -106,7 +107,7 @@ class Life:
         for text, times in self.occurrences.items():
             assert rings[text] == sum(time <= self.latest for time in times), text
         for text, (due, boot_id) in list(self.timers.items()):
-            # Only the clock can tell how long the device was off, so its error then counts.
+            # After a reboot a timer relies on the wall clock, so allow for that clock's error.
             slack = 1 if boot_id == self.world.now.boot_id else 2 * LARGEST_ERROR
             late = self.true_time() - due
             assert (late > slack) <= rings[text] <= (late > -slack), text

@@ -1,4 +1,4 @@
-"""The real manager on a state file that is old, damaged or out of reach."""
+"""A real `k230-triggers run` on a state file that is old, damaged or inaccessible."""
 
 import pytest
 

@@ -36,7 +36,7 @@ def with_sample(folder, version):
 
 
 def opened(folder):
-    """The state after a manager has started on the folder, and then started again."""
+    """Open and save the folder's state as the service does at start. Return it, read afresh."""
     with Store(folder).edit_anyway():
         pass
     return Store(folder).read()
@@ -87,7 +87,7 @@ def test_saving_one_reminder_among_5000_writes_at_most_40_kb(tmp_path):
         book.add(reminder := Reminder.new("Task", Schedule(seconds=60), NOW, public=False))
         for number in range(2, 4981):
             book.put(number, reminder)
-    for number in range(20):  # enough to split a page
+    for number in range(20):  # enough rows to make SQLite split a page
         before = bytes_written("self")
         add(store, f"{number:500}")
         assert 0 < bytes_written("self") - before <= 40_000
@@ -118,7 +118,7 @@ def test_whatever_a_flip_or_a_cut_leaves_can_be_used_and_saved(tmp_path, version
         add(Store(tmp_path), "New")
         left = reminders(Store(tmp_path).read())
         assert left.pop("New")
-        # Format 1 has no checksums, so there a flip may pass for another value.
+        # Format 1 has no checksums, so a damaged value there may be read as a valid, different one.
         assert version == 1 or left.items() <= IN_VERSION_2.items()
 
 

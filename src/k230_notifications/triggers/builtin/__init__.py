@@ -1,5 +1,6 @@
-"""The built-in device alerts. The types in each module here are discovered automatically.
+"""The built-in device alerts. Each `NotificationType` in this folder is found automatically.
 
-The standby runs their `should_fire` as well, so they import nothing large when they are loaded,
-keep only what JSON can hold in their memory, and do not use `context.devices`.
+The service's small idle program, standby.py, also runs their `should_fire`. So these modules must
+import nothing large at load, store only JSON values in `context.memory`, and not use
+`context.devices`, which the standby leaves empty.
 """

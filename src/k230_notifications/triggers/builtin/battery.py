@@ -1,4 +1,4 @@
-"""Low and critical battery. Each alerts once in a discharge, even with a loose charger."""
+"""Alerts for a low and a critical battery. A loose charger does not make them ring repeatedly."""
 
 from datetime import timedelta
 from typing import ClassVar
@@ -11,14 +11,14 @@ RECOVERY_PERCENT = 5  # an alert can repeat only after the charge rises this far
 
 
 class _Battery(NotificationType):
-    # Some gauges change their capacity without an event.
+    # Some battery gauges send no udev event when the level changes, hence `recheck`.
     trigger = Device("power_supply", recheck=timedelta(minutes=2))
     ranges: ClassVar = {"percent": (0, 100)}
 
     _power = Power(0, exact=False, plugged=False, draining=False)
 
     def _look(self, context: Context) -> Power | None:
-        """Read the battery. None if there is no battery, or it is well above the threshold."""
+        """Read the battery. None if absent, or if recharged, which also resets the alert."""
         if not (power := read_power()):
             return None
         self._power = power
@@ -39,8 +39,9 @@ class _Battery(NotificationType):
 def _is_draining(power: Power, context: Context) -> bool:
     """Whether the battery is losing charge.
 
-    On a weak charger, drivers may say "Charging" while the level falls. So the direction in which
-    the level last moved decides, until the charger or the drivers' report changes.
+    On a weak charger, drivers may say "Charging" while the level falls. So while plugged in, trust
+    the direction in which the level last moved. A reboot or a change in the drivers' report
+    discards that direction.
     """
     conditions = [context.moment.boot_id, power.plugged, power.draining]
     last, falls = context.memory.get("trend"), None
@@ -96,7 +97,7 @@ class BatteryCritical(_Battery):
             return False
         if context.ongoing:
             is_news = power.percent < memory.get("percent", 101)
-        elif memory.get("boot") != context.moment.boot_id:  # a reboot ends an ongoing card
+        elif memory.get("boot") != context.moment.boot_id:  # no warning yet in this boot
             is_news = power.percent <= context.settings["percent"]
         else:  # brief charging withdrew the card, so warn once more when nearly empty
             is_news = power.percent <= LAST_PERCENT < memory["percent"]

@@ -1,4 +1,4 @@
-"""A file system is nearly full."""
+"""The alert for a file system that is nearly full."""
 
 import contextlib
 import fcntl
@@ -56,7 +56,7 @@ class DiskSpace(NotificationType):
 
 
 def _usages() -> Iterator[tuple[str, int, int]]:
-    """Each file system on which the owner can make room: a mount point, its size and free bytes."""
+    """Yield the mount point, size and free bytes of each disk where the owner can delete files."""
     on_disks = {row[0] for row in _table("/proc/filesystems") if row[0] != "nodev"} | {"zfs"}
     seen, writable = set(), _mounted_writable("self") | _mounted_writable("1")
     mounts = sorted(_table("/proc/self/mounts"), key=lambda row: len(row[1]))
@@ -72,9 +72,9 @@ def _usages() -> Iterator[tuple[str, int, int]]:
 
 
 def _mounted_writable(process: str) -> set[str]:
-    """The mount points that a process may write to.
+    """Return the mount points that are writable as a process ("self", or a pid) sees them.
 
-    Our unit's sandbox shows every mount as read-only, so the caller asks for process 1's view too.
+    Our systemd sandbox makes most mounts look read-only, so the caller asks about pid 1 too.
     """
     try:
         modes = {row[1]: row[3] for row in _table(f"/proc/{process}/mounts")}  # the last mount wins
@@ -98,7 +98,7 @@ def _refuses_writes(place: str) -> bool:
 
 
 def _has_flag(place: str, request: int, flag: int) -> bool:
-    # most file systems lack these flags
+    # The ioctl fails on a file system that has no such flags, which counts as "not set".
     with contextlib.suppress(OSError), contextlib.ExitStack() as held:
         descriptor = os.open(place, os.O_RDONLY | os.O_DIRECTORY)
         held.callback(os.close, descriptor)

@@ -1,4 +1,4 @@
-"""A systemd unit has failed."""
+"""The alert for a systemd unit that has failed."""
 
 import json
 import os

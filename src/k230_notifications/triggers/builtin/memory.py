@@ -1,4 +1,4 @@
-"""Memory is running out."""
+"""The alert for a device that is running out of RAM."""
 
 import contextlib
 import os
@@ -33,7 +33,7 @@ class Memory(NotificationType):
         return True
 
     def content(self, context: Context) -> Content:
-        """Name the owner's largest program, as the one to close."""
+        """Suggest closing the owner's program that uses the most RAM."""
         size, name = max(_own_programs())
         body = _("Close an app. The largest is {name}, with {size}.")
         return Content(_("Memory is low"), body.format(name=name, size=size_in_words(size)))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from .sysfs import devices, number, subsystems_above, text
 
-LAST_PERCENT = 2
+LAST_PERCENT = 2  # at or below this, a battery counts as nearly empty
 
 # Percentages for a battery that reports only a named level. With the default thresholds, "Low" and
 # "Critical" raise alerts.
@@ -29,8 +29,9 @@ class _Battery(NamedTuple):
 
     @property
     def discharges(self) -> bool:
-        # Some gauges still say "Full" while they discharge. But a full battery also gives a small
-        # current on the charger, so that status is overruled only when the battery is nearly empty.
+        # A negative current means discharge, whatever the status says. The exception is "Full",
+        # since a full battery on the charger can show a small negative current. But some gauges
+        # stay at "Full" as they drain, so a nearly empty battery's "Full" is ignored.
         drawn_on = self.current < 0 and (self.status != "Full" or self.percent <= LAST_PERCENT)
         return drawn_on or self.status == "Discharging"
 
@@ -112,6 +113,6 @@ def _share(level: int | None, empty: int | None, full: int | None) -> float | No
 
 
 def _first(supply: str, *names: str) -> int | None:
-    """The first of these attributes that is not zero. Drivers report zero for "unknown"."""
+    """Return the first non-zero attribute, as drivers give 0 for "unknown". Else 0, or None."""
     values = [value for name in names if (value := number(supply, name)) is not None]
     return next(filter(None, values), 0 if values else None)

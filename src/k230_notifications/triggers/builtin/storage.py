@@ -1,4 +1,4 @@
-"""A memory card or a drive was plugged in or removed."""
+"""The alert for a memory card or a drive that was plugged in or removed."""
 
 import os
 from datetime import timedelta
@@ -42,7 +42,7 @@ def _is_medium(device: str) -> bool:
 
 
 def _description(disk: str) -> str:
-    import pyudev  # too large for the standby to hold, and needed only for a new disk
+    import pyudev  # imported late, to keep the idle service small: only a new disk needs it
 
     name = os.path.basename(disk)
     for each in pyudev.Context().list_devices(subsystem="block", sys_name=name):

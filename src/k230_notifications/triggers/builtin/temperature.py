@@ -1,4 +1,4 @@
-"""The device is hot."""
+"""The alert for a device that is too hot."""
 
 from collections.abc import Iterator
 from datetime import timedelta
@@ -63,9 +63,11 @@ def _lowest_trip(zone: str) -> float | None:
 
 
 def _limit(zone: Zone, configured: float) -> float:
-    """Return the temperature to alert at: just under the zone's trip point, if it has one.
+    """Return the temperature at which to alert for a zone.
 
-    `configured` applies if there is no trip point, or if it is lower and is not the default.
+    With a trip point (where the kernel suspends or powers off), that is 5 degrees below the trip
+    point, or `configured` if the owner changed it to something lower. With none, it is
+    `configured`.
     """
     if zone.trip is None:
         return configured

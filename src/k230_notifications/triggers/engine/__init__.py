@@ -1,1 +1,1 @@
-"""Deciding when each type is due and what its run changes. The caller does the I/O."""
+"""Deciding when each alert is due, running its code, and applying the result to the state."""

@@ -1,4 +1,4 @@
-"""Turning a type's `Content` into a card that can be sent to the broker."""
+"""Turning an alert's `Content` into a card that can be sent to the broker."""
 
 import os
 from typing import NamedTuple
@@ -35,19 +35,19 @@ def new_card(type_id: str, tag: str, now: Moment, fields: Emit | None) -> Queued
 
 
 def failure_card(type_id: str, now: Moment, reason: str | None) -> QueuedCard:
-    """The card that says why a type cannot run or, with no reason, its withdrawal."""
+    """Make the card that says why an alert cannot run or, if `reason` is None, its withdrawal."""
     summary = _("The check {id} cannot run").format(id=type_id)
     fields: Emit | None = {"summary": summary, "body": reason, "private": True} if reason else None
     return new_card(type_id, tag_of(type_id, "", stack="failure"), now, fields)
 
 
 def tag_of(type_id: str, subject: str, stack: str = "") -> str:
-    """Make a tag. A card replaces any with the same tag, so stacked cards differ in `stack`."""
+    """Make a card's tag. Cards with equal tags replace each other; a unique `stack` avoids that."""
     return as_field(f"{type_id}#{stack}#{subject}", LINE_BYTES)
 
 
 def split_tag(tag: str) -> tuple[str, str]:
-    """The type's id, and the subject."""
+    """Return the `type_id` and the `subject` that `tag_of` put in a tag."""
     type_id, _, rest = tag.partition("#")
     return type_id, rest.partition("#")[2]
 

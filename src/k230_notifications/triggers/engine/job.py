@@ -1,4 +1,4 @@
-"""When one type is due, and what the result of its run changes."""
+"""Scheduling one notification type (a kind of alert), and applying the result of each run."""
 
 import math
 from collections import deque
@@ -10,45 +10,49 @@ from .cards import failure_card
 from .run import CANNOT_RUN, FIRED, NETWORK, RunInput, RunResult
 from .state import ConfiguredType, State
 
-RETRY_SECONDS = 300.0  # after a failed sign-in, or a `next_time` that raised
-SCHEDULE_GAP_SECONDS = 1.0  # so that a schedule that is always overdue cannot spin
+RETRY_SECONDS = 300.0  # the wait after a failed sign-in, a doubtful clock or a failed scheduled run
+SCHEDULE_GAP_SECONDS = 1.0  # between firings, so that an always overdue schedule cannot spin
 LONGEST_DEBOUNCES = 10  # if udev's events never pause, check anyway after this many debounces
 QUEUED_EVENTS = 64
 
 
 class Job:
-    """One type in a running manager: `wait` says when to `begin` a run, and `finish` ends it."""
+    """Schedules one kind of alert: `wait` says when to `begin` a run, and `finish` ends the run."""
 
     def __init__(self, configured: ConfiguredType) -> None:
         self.configured = configured
         self.id = configured.id
         self.trigger = configured.type.trigger
         self.running = False
-        self.hung = False  # a run timed out; threads cannot be killed, so we wait for it
+        self.hung = False  # a timed-out run's thread is still alive, so no new run may start
         self.result: str | None = None
         self.waits_for: str | None = None
-        self.scheduled: float | None = None  # a scheduled type's next time, in Unix time
-        self.checked: Moment | None = None  # when a Poll or Device type last ran
+        self.scheduled: float | None = None  # a Scheduled trigger's next Unix time
+        self.checked: Moment | None = None  # when a Poll or Device trigger last ran
         self._not_before = 0.0  # no run starts before this time on the boot clock
         self._events: deque[Any] = deque(maxlen=QUEUED_EVENTS)
-        # When the current burst of udev events counts as over, and when it began, on the boot
-        # clock.
+        # The boot-clock times at which this burst of udev events will count as over, and began.
         self._settled_at = self._first_event = math.inf
         self._has_plan = False  # whether `scheduled` is up to date
-        # the type's memory at its last run, to detect a change by a command
+        # The alert's saved values as its last run saw them. If the stored ones differ, a command
+        # such as `remind` has changed them.
         self._memory: bytes | None = None
 
     @property
     def needs_manager(self) -> bool:
-        """Whether the job has work or objects that a switch to the standby would lose."""
+        """Whether the service must not exec its idle standby, which would lose this job's state."""
         declared = self.configured.type
         holds_objects = self.configured.is_plugin and (
-            isinstance(self.trigger, Device) or declared.account  # udev's events, or a session
+            # Such a plugin holds udev events or a session, which cannot survive an exec.
+            isinstance(self.trigger, Device) or declared.account
         )
         return bool(holds_objects or self.running or self.hung or self.waits_for or self._events)
 
     def resume(self, result: str | None, checked: Moment | None) -> None:
-        """Restore the job after standby. A Device type runs at once, in case it had events."""
+        """Restore the job after the service's idle standby, which keeps none of udev's events.
+
+        A Device trigger is therefore due at once, in case its device changed.
+        """
         self.result, self.checked, self._settled_at = result, checked, 0
 
     def hear(self, device: Any, now: Moment) -> None:
@@ -108,7 +112,9 @@ class Job:
             self._events.extendleft(reversed(given.context.devices))
             self._retry_later(now)
         elif own.memory != self._memory or not state.is_enabled(self.configured):
-            self._has_plan = False  # a command changed its memory meanwhile, so run it again
+            # A command changed the alert's saved values, or disabled it, during the run. Discard
+            # the stale result.
+            self._has_plan = False
         else:
             self._keep(state, outcome, now)
             if given.press:
@@ -124,7 +130,7 @@ class Job:
                     own.checked, own.result = now, outcome.result
 
     def switch_off(self, state: State, now: Moment) -> None:
-        """Drop a disabled type's schedule, so that it does not fire late when enabled again."""
+        """Drop a disabled alert's schedule, so that it does not fire late when enabled again."""
         self.scheduled = self.waits_for = self.checked = None
         self._has_plan = False
         self._events.clear()
@@ -148,8 +154,8 @@ class Job:
     def _keep(self, state: State, outcome: RunResult, now: Moment) -> None:
         declared, own = self.configured.type, state.of(self.id)
         if outcome.result:
-            # Show a card when the type becomes unable to run, and withdraw it when the type runs
-            # again. After a restart, the earlier result comes from the stored state.
+            # Show a card when the alert becomes unable to run, and withdraw the card when it
+            # recovers. `own.result` is the saved result, for the first run after a restart.
             reason, earlier = _why_unrunnable(outcome.result), self.result or own.result
             if bool(reason) != bool(_why_unrunnable(earlier)):
                 state.post(failure_card(self.id, now, reason))
@@ -179,7 +185,7 @@ class Job:
         if outcome.result == FIRED:
             own.checked, own.fired_for = now, outcome.scheduled
         elif self.scheduled and not own.checked:
-            own.checked = now  # so that a time that passes while we are stopped fires late
+            own.checked = now  # so that a time missed while the service is stopped fires late
 
     def _retry_later(self, now: Moment) -> None:
         seconds = RETRY_SECONDS
@@ -195,5 +201,5 @@ def _why_unrunnable(result: str | None) -> str | None:
 
 
 def _remaining(period: float, last: Moment | None, now: Moment) -> float:
-    """Seconds until the next check. If the last one lies in the future, the clock was wrong."""
+    """Seconds until the next check. Zero if `last` is in the future, as after a wrong clock."""
     return 0 if last is None or now.since(last) < 0 else period - now.since(last)

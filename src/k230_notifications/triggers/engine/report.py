@@ -1,4 +1,4 @@
-"""What `k230-triggers list` says of each type."""
+"""The rows of `k230-triggers list`: each alert's state, next run and last result."""
 
 import math
 from typing import Any
@@ -14,7 +14,7 @@ Row = dict[str, Any]
 
 
 def stored_row(configured: ConfiguredType, state: State) -> Row:
-    """A type's row from the stored state alone, which holds no next run."""
+    """Build an alert's row from the saved state. Only the running service knows `next_run`."""
     return {
         "id": configured.id,
         "origin": configured.origin,

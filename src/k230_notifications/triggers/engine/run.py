@@ -1,4 +1,4 @@
-"""Calling a type's code, once. Whatever that code does, the result is a `RunResult`."""
+"""Running one alert's code once. Even an exception in that code becomes a `RunResult`."""
 
 import traceback
 from dataclasses import dataclass, field
@@ -13,7 +13,8 @@ from .cards import QueuedCard, card_of
 from .state import ConfiguredType, Press
 
 FIRED, QUIET, CANNOT_RUN = "fired", "quiet", "failed: cannot run"
-NETWORK, SIGN_IN, CLOCK = "the network", "a sign-in", "the clock to be set"  # what a type awaits
+# The values of `waits_for`: what an alert needs before it can run.
+NETWORK, SIGN_IN, CLOCK = "the network", "a sign-in", "the clock to be set"
 
 
 class CannotRun(Exception):
@@ -22,7 +23,7 @@ class CannotRun(Exception):
 
 class RunInput(NamedTuple):
     context: Context
-    after: float = 0  # a scheduled type's times up to this Unix time have been dealt with
+    after: float = 0  # scheduled times up to this Unix time are already handled
     fired_for: float | None = None
     press: Press | None = None
 
@@ -31,7 +32,7 @@ class RunInput(NamedTuple):
 class RunResult:
     result: str | None = None  # FIRED, QUIET or a failure's text; None if nothing was checked
     waits_for: str | None = None
-    # What the alert or plugin saves for its next run, as CBOR. None if this run did not finish.
+    # `context.memory`, the values to save for the next run, as CBOR. None if the run failed.
     memory: bytes | None = None
     resolved: list[str] = field(default_factory=list)
     cards: dict[str, QueuedCard] = field(default_factory=dict)  # by tag
@@ -64,7 +65,7 @@ def run_type(configured: ConfiguredType, given: RunInput) -> RunResult:
 
 
 def sign_in(configured: ConfiguredType, context: Context) -> str | None:
-    """Put the account's session in `context`. On failure, return what the type is waiting for."""
+    """Put the alert's sign-in session in `context`. Return None, or else what it must wait for."""
     if configured.type.account:
         try:
             context.session = configured.type.account.refresh()

@@ -1,4 +1,4 @@
-"""All that the triggers remember."""
+"""The triggers service's saved state: what is enabled, each alert's data, and unsent cards."""
 
 import contextlib
 from collections.abc import Iterator, Mapping
@@ -13,13 +13,14 @@ from ..clock import Moment
 from ..reminders.book import TYPE_ID, Book
 from .cards import QueuedCard, new_card, split_tag, tag_of
 
-BUILT_IN, CHECK = "a built-in type", "a check in the configuration"  # where a type comes from
-# few are needed: the broker repeats only presses that we did not acknowledge
+BUILT_IN, CHECK = "a built-in type", "a check in the configuration"  # values of `origin`
+# How many press ids are kept to detect repeats. The broker repeats only unacknowledged presses, so
+# a few are enough.
 REMEMBERED_RECEIPTS = 32
 
 
 class ConfiguredType(NamedTuple):
-    """A notification type, with where it was found and what the configuration says of it."""
+    """An alert's class, with where it was found and its settings from the configuration."""
 
     type: type[NotificationType]
     origin: str
@@ -40,7 +41,7 @@ class ConfiguredType(NamedTuple):
 
     @property
     def is_sensor(self) -> bool:
-        """Whether the type is a built-in device alert, which the standby can run."""
+        """Whether this is a built-in device alert, which the idle standby program can check."""
         return self.origin == BUILT_IN and self.id != TYPE_ID
 
 
@@ -51,16 +52,17 @@ class Press(NamedTuple):
 
 @dataclass
 class TypeState:
-    """What is remembered of one type."""
+    """The saved state of one kind of alert."""
 
-    # when a Poll type last ran, or the time up to which a Scheduled type has been handled
+    # When a Poll trigger last ran. For a Scheduled trigger, all earlier times are handled.
     checked: Moment | None = None
     fired_for: float | None = None  # the scheduled time that last fired
     result: str | None = None
-    memory: bytes = cbor2.dumps({})  # encoded, so that each run works on its own copy
-    # the boot id of each ongoing card, by subject
+    # The alert's own values (`context.memory`), encoded so that each run gets a separate copy.
+    memory: bytes = cbor2.dumps({})
+    # For each card that the owner cannot dismiss, by subject: the boot in which it was posted.
     ongoing: dict[str, str] = field(default_factory=dict)
-    presses: tuple[Press, ...] = ()  # button presses that the type has yet to act on
+    presses: tuple[Press, ...] = ()  # button presses that the alert has yet to act on
 
     def recall(self) -> dict[str, Any]:
         memory: dict[str, Any] = cbor2.loads(self.memory)
@@ -72,7 +74,7 @@ class TypeState:
 
 @dataclass
 class State:
-    """All that is saved. `toggles` holds the owner's switches, which outrank the configuration."""
+    """All that is saved. `toggles` records `enable` and `disable`, and overrides triggers.toml."""
 
     toggles: dict[str, bool] = field(default_factory=dict)
     types: dict[str, TypeState] = field(default_factory=dict)
@@ -89,13 +91,13 @@ class State:
 
     @contextlib.contextmanager
     def reminders(self) -> Iterator[Book]:
-        """The reminders. Changes to them are kept unless the block raises."""
+        """Yield the reminders. Changes are copied back into this state unless the block raises."""
         memory = self.of(TYPE_ID).recall()
         yield Book(memory)
         self.of(TYPE_ID).remember(memory)
 
     def copy(self) -> "State":
-        """A copy without the types that have nothing to remember, and so need no record."""
+        """Copy the state, leaving out each empty `TypeState`, which needs no saving."""
         types = {
             type_id: replace(each, ongoing=dict(each.ongoing))
             for type_id, each in self.types.items()
@@ -112,7 +114,7 @@ class State:
         self.outbox[card.tag] = card
 
     def trim_stack(self, type_id: str) -> None:
-        """Drop a stacking type's oldest unsent cards, keeping as many as history can hold."""
+        """Drop an alert's oldest unsent cards, keeping as many as the broker's history holds."""
         for card in self.cards_of(type_id)[:-EVENTS]:
             del self.outbox[card.tag]
 
@@ -121,7 +123,7 @@ class State:
         self.post(new_card(type_id, tag_of(type_id, subject), now, None))
 
     def abandon(self, type_id: str, now: Moment) -> None:
-        """Clear up after a type that no longer runs, and so could never resolve its cards."""
+        """Clear up after a disabled or removed alert, which cannot withdraw its own cards."""
         for card in self.cards_of(type_id):
             del self.outbox[card.tag]
         for subject in list(self.of(type_id).ongoing):
@@ -129,16 +131,16 @@ class State:
         self.of(type_id).presses = ()
 
     def end_earlier_boots(self, now: Moment) -> None:
-        """Take back the ongoing cards of earlier boots. Each type may then raise its own again."""
+        """Withdraw the ongoing cards of earlier boots. An alert that still applies posts anew."""
         for type_id, each in self.types.items():
             for subject, boot_id in list(each.ongoing.items()):
                 if boot_id != now.boot_id:
                     self.withdraw(type_id, subject, now)
-                    if not each.fired_for:  # it is a poll, so let it check again at once
+                    if not each.fired_for:  # not a schedule, so make its next check due at once
                         each.checked = None
 
     def press(self, tag: str, button: int, receipt: int | None) -> None:
-        """Queue a button press for the card's type, unless its receipt shows it to be a repeat."""
+        """Queue a button press for the card's alert, unless `receipt` shows it to be a repeat."""
         if receipt is not None:
             if receipt in self.receipts:
                 return

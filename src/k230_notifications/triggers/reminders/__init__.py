@@ -1,1 +1,1 @@
-"""The owner's reminders. `ringing` rings them; only `command_line` and `listing` do I/O."""
+"""The owner's reminders. Start at `book`, which says when each is due; `ringing` rings them."""

@@ -1,50 +1,51 @@
-"""The reminders that are set, and when each is next due, whatever the clock and the zone do.
+"""The stored reminders, and when each is next due, even if the clock or the time zone changes.
 
 The problem
 -----------
 A handheld's clock cannot be trusted. It may start in 1970 or in 2098 and be corrected minutes
 later; the owner travels; summer time skips one hour and repeats another; the device is off for
-days. Through all of that, a reminder must be neither lost nor repeated.
+days. Through all of that, a reminder should ring once at each of its times.
 
-So a reminder never stores "the Unix time at which I am due". It stores its schedule and `since`,
-the moment at which it was set or last rang, and `due` works out the next time afresh.
+So a `Reminder` does not store a due time. It stores its schedule, such as "daily at 07:00", and
+`since`, the moment at which it was created, last rang or was resumed. `Reminder.due` works out the
+next ring from those two whenever it is asked. `Book` is the collection of all the reminders.
 
-Two clocks
-----------
-A `Moment` holds both the wall clock and the boot clock, which counts seconds since boot and cannot
-be set. Their difference is the wall time of the boot, and it changes only when somebody sets the
-wall clock. That change, from `since` to now, is the reminder's *drift*: +3600 means that the clock
-has been put forward an hour. The *true time* of `since` is its wall time plus the drift.
+Noticing that the clock was set
+-------------------------------
+`since` holds readings of two clocks: the wall clock, which gives the date and can be set, and the
+boot clock, which counts seconds since boot and cannot. If the wall clock has advanced 70 minutes
+from `since` and the boot clock only 10, somebody has put the wall clock forward an hour. That
+difference is the reminder's *drift*, here +3600 seconds. The *true time* of `since` is its wall
+reading plus the drift: what the wall clock would have read then, had it already been corrected.
 
-The boot clock restarts at each boot, so drift must be saved before a reboot. `manager.py` calls
-`Book.tidy` whenever it works out the next ring, as it does after the clock is set. If a drift has
-changed by over a minute, `Reminder.corrected` returns a copy with the new value in its `drift`
-field. `tidy` puts that copy in the book, which the manager then saves in triggers.sqlite3.
+A reboot restarts the boot clock, and the drift can then no longer be measured. So whenever the
+clock is set, the service calls `Book.tidy`, which saves each reminder's drift for later boots.
 
 The rules
 ---------
-1. A timer ("in 10 minutes") measures real time. Its drift is added to its due time, so setting
-   the clock does not move it. Across a reboot it has only the wall clock to go by.
+1. A timer ("in 10 minutes") measures elapsed time. Its drift is added to its due time, so setting
+   the clock does not shorten or lengthen the wait. Time spent switched off is measured by the wall
+   clock, as there is no other.
 2. Any other reminder rings at *occurrences*: local dates and times with no zone, such as
-   "4 January, 07:00". A change of zone moves an occurrence, and cannot add or remove one.
-3. The next occurrence is the first after `since`. If it has passed, the reminder rings at once,
-   marked late, and `since` becomes now: one late card stands for all the occurrences that passed.
-4. `rang_for` is the occurrence that last rang. The next one is always later, so a clock that goes
-   back an hour, or a flight west, does not ring it again.
-5. If the clock is set back by more than 18 hours, we assume that its date was wrong. Rule 4 is
-   waived, and counting starts again from the true time of `since`, so a reminder that rang early
-   rings again on its proper day.
-6. If the clock is set forward by more than 30 days, we assume that it was far behind at `since`:
-   it read 1970, say. The days that it jumped over did not really pass, so counting starts from the
-   true time of `since`, and the jump causes no late ring. (A reminder for a given date, including
-   a monthly or yearly one, does ring late if the jump passes that date.)
+   "4 January, 07:00". After a flight, it rings at 07:00 in the new zone.
+3. The next occurrence is the first after `since`. If that has passed, the reminder rings at once,
+   marked late, and `since` becomes now. So several missed occurrences give one late notification.
+4. The next occurrence must also be later than `rang_for`, the occurrence that last rang. So when
+   07:00 comes round again, after a flight west or a small correction, it does not ring twice.
+5. If the clock is set back by more than 18 hours, we assume that its date was wrong, and that any
+   ring on that date was premature. Rule 4 is then ignored, and the next occurrence is the first
+   after the true time of `since`. The reminder thus rings again on its proper day.
+6. If the clock is set forward by more than 30 days, we assume that it had been far behind, in 1970
+   say. The days that it jumped over did not really pass, so the next occurrence is the first after
+   the true time of `since`, and nothing rings late. The exception is a reminder tied to a date
+   (one-off, monthly or yearly): if the jump passes that date, it does ring late.
 
 An example
 ----------
-A daily 07:00 reminder is set on Monday at noon. Then the clock jumps to Friday. Tuesday's 07:00 has
-passed, so it rings once, late (rule 3), with `since` on Friday. A minute later the clock is
-corrected to Monday. The drift is minus four days, so `since` was really Monday, and the next
-occurrence is Tuesday at 07:00 after all (rule 5).
+A daily 07:00 reminder is created on Monday at noon. The clock then wrongly jumps to Friday noon.
+Tuesday's 07:00 seems to have passed, so the reminder rings once, late, and `since` becomes Friday
+noon (rule 3). A minute later the clock is corrected to Monday. The drift is minus four days, so the
+true time of `since` is Monday noon, and the next ring is on Tuesday at 07:00 after all (rule 5).
 """
 
 import json
@@ -60,13 +61,13 @@ if TYPE_CHECKING:
     from ...wire import reminders as wire
 
 TYPE_ID = "reminder"
-KEPT_SECONDS = 7 * DAY_SECONDS  # a finished reminder is kept in case rule 5 brings it back
-WRONG_DATE_SECONDS = 18 * 3600  # more than any zone's offset from UTC
+KEPT_SECONDS = 7 * DAY_SECONDS  # keep a finished reminder, in case a wrong clock rang it early
+WRONG_DATE_SECONDS = 18 * 3600  # a clock set back by more had a wrong date, not just a wrong zone
 LOST_SECONDS = 30 * DAY_SECONDS
 UNSET_BEFORE = 1735689600  # 2025: a clock that reads less has not been set
-_NOTABLE_DRIFT_SECONDS = 60  # a smaller drift is not worth a write to the disk
+_NOTABLE_DRIFT_SECONDS = 60  # a smaller change of the clock is not worth a write to the disk
 
-# The control socket's word for each way to repeat.
+# The meaning of each value of `repeat` in a request to add or edit a reminder.
 REPEATS: dict["wire.Repeat", Repetition | None] = {
     "once": None,
     "hourly": Repetition("hour"),
@@ -80,16 +81,16 @@ REPEATS: dict["wire.Repeat", Repetition | None] = {
 
 class Reminder(NamedTuple):
     text: str
-    schedule: Schedule | None  # None for a finished reminder, kept for its card's Snooze button
+    schedule: Schedule | None  # None once cancelled, or once a timer has rung
     created: float  # Unix time
     since: Moment  # when the reminder was set, last rang, or was resumed
     since_local: str  # the local time of `since`, in the zone that the device was then in
     public: bool = False
-    rang_for: str | None = None  # the occurrence that last rang
-    card: str | None = None  # the subject of the reminder's last card, while that may be open
+    rang_for: str | None = None  # the scheduled local date and time that last rang
+    card: str | None = None  # identifies the card of the last ring, while that may be on show
     drift: float = 0.0  # seconds by which the clock was moved after `since`, as last recorded
     paused: bool = False
-    skipped: str | None = None  # the last occurrence that the owner chose to pass over
+    skipped: str | None = None  # the local date and time that the owner last chose to skip
 
     @classmethod
     def new(cls, text: str, schedule: Schedule, now: Moment, *, public: bool) -> "Reminder":
@@ -105,12 +106,16 @@ class Reminder(NamedTuple):
             return self.since.wall + self._drift(now) + self.schedule.seconds
         if not (occurrence := self.occurrence(now)):
             return None
-        # Summer time ends by repeating an hour. A reminder set in the second pass means that pass.
+        # When summer time ends, an hour repeats, so a local time can come twice. Use the second if
+        # the reminder was set between the two.
         first, second = unix_time(occurrence), unix_time(occurrence.replace(fold=1))
         return second if not self.rang_for and first <= self.since.wall < second else first
 
     def occurrence(self, now: Moment) -> datetime | None:
-        """Return the local time of the next ring, by rules 2 to 6. None for a timer, or if over."""
+        """Return the local date and time of the next ring. None for a timer or a finished reminder.
+
+        This applies rules 2 to 6 at the top of this file.
+        """
         if not self.schedule or not self.schedule.time:
             return None
         drift = self.drift if self._clock_is_unset(now) else self._drift(now)
@@ -127,8 +132,8 @@ class Reminder(NamedTuple):
         if had_wrong_date or was_lost:
             since = true_since
         elif rang_for:
-            # If the clock was ahead at a late ring, that card stood for an occurrence that had
-            # not really come. Counting from the true time lets that occurrence ring.
+            # Never repeat the last ring. But if the clock was ahead at that ring and has been set
+            # back, count from the corrected time, so that no ring in between is skipped.
             since = max(rang_for, min(since, true_since))
         if self.skipped and not had_wrong_date:
             since = max(since, datetime.fromisoformat(self.skipped))
@@ -153,9 +158,9 @@ class Reminder(NamedTuple):
         return self._replace(skipped=occurrence.isoformat() if occurrence else None)
 
     def corrected(self, now: Moment) -> "Reminder":
-        """Return a copy with the current drift in `drift`, or `self` if no update is needed.
+        """Return a copy that records how far the clock has been moved, or `self` if nothing is new.
 
-        `Book.tidy` stores the copy, because a later boot cannot measure this boot's drift.
+        `Book.tidy` stores the copy, because after a reboot that movement can no longer be measured.
         """
         if self.schedule and self.schedule.time and self._clock_is_unset(now):
             return self
@@ -165,8 +170,9 @@ class Reminder(NamedTuple):
         if self.since.boot_id == now.boot_id:
             return self._replace(drift=drift)
         if self.schedule and self.schedule.time:
-            # `since` seems later than this boot, so that boot's clock or this one's is wrong.
-            # Moving `since` into this boot lets the drift follow if this clock is corrected.
+            # `since` is from an earlier boot, yet reads later than this boot's start, so one boot's
+            # clock is wrong. Tie `since` to this boot's start, so that `_drift` notices if the
+            # present clock is corrected.
             return self._replace(since=Moment(self.since.wall, 0.0, now.boot_id), drift=drift)
         return self
 
@@ -183,7 +189,7 @@ class Reminder(NamedTuple):
         return now.wall < UNSET_BEFORE <= self.since.wall
 
     def packed(self) -> bytes:
-        """Encode as JSON, for disk and for memory: 5,000 unpacked reminders take megabytes."""
+        """Encode as JSON, for disk and also for RAM, where 5,000 objects would take megabytes."""
         schedule = self.schedule and _unless_default(self.schedule)
         return json.dumps(_unless_default(self) | {"schedule": schedule}).encode()
 
@@ -221,7 +227,7 @@ class Pending(NamedTuple):
 
 
 class Book:
-    """All the reminders: a view of the reminder type's memory, which it changes in place."""
+    """All the reminders, by number. It edits `memory`, the saved dict that holds them, in place."""
 
     def __init__(self, memory: dict[str, Any]) -> None:
         self._memory = memory
@@ -259,9 +265,9 @@ class Book:
             self.put(number, reminder._replace(schedule=None))
 
     def tidy(self, now: Moment) -> None:
-        """Delete old finished reminders, and record the others' drift if the clock was set."""
+        """Delete old finished reminders. In the others, record any change of the clock."""
         for number, reminder in self.all():
-            # A card that nobody answered may still be showing, for as long as any card can.
+            # Snooze needs the reminder's text, so keep it for as long as its card could be on show.
             kept = LONGEST_TTL_SECONDS if reminder.card else KEPT_SECONDS
             if now.since(reminder.since) > kept and reminder.due(now) is None:
                 del self._rows[number]

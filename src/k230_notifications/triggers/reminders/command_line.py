@@ -1,4 +1,4 @@
-"""`k230-triggers remind`. It changes the stored state itself, so it works with no manager."""
+"""`k230-triggers remind`. It edits the database itself, so it works with the service stopped."""
 
 import sys
 from argparse import Namespace
@@ -19,7 +19,8 @@ from .listing import show
 def run(arguments: Namespace, verb: str | None) -> None:
     """Change reminders. `verb` is cancel, pause, resume or skip, or None to add or edit."""
     now = clock.now()
-    _review()  # so that the manager first saves whatever a full disk had kept it from saving
+    # Have the service save any changes that a full disk held back, or this edit would lose them.
+    _review()
     with Store(state_folder()).edit() as state, state.reminders() as book:
         if verb:
             changed = commands.change(book, verb, getattr(arguments, verb), now)

@@ -1,6 +1,6 @@
-"""Adding, editing, pausing, skipping and cancelling, for the command line and the socket alike.
+"""Changing reminders, for both `k230-triggers remind` and requests to the service's socket.
 
-Each function raises Failure, with the reason for the owner, before it changes anything.
+A function that rejects a change raises Failure, with a reason for the owner, and changes nothing.
 """
 
 import math
@@ -90,8 +90,8 @@ def moved(old: Pending, to: Schedule, now: Moment) -> Schedule:
     before = old.reminder.schedule
     if not before or not before.time or to.every or not to.time:
         return to
-    # Without a new date, the reminder keeps its days. One for "the 31st" keeps that day even if the
-    # request repeats its due date, 28 February.
+    # Without a new date, only the time of day changes. A monthly reminder for the 31st may be next
+    # due on 28 February: a request that gives that same date must not move it to the 28th.
     is_same_date = before.every in ("month", "year") and to.day == f"{local(old.due):%F}"
     if before.every not in ("minute", "hour") and (not to.day or is_same_date):
         return before._replace(time=to.time)

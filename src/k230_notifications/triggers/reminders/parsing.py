@@ -67,7 +67,7 @@ def parse_at(text: str, every: str | None, now: datetime) -> Schedule:
 
 
 def from_now(repetition: Repetition | None, now: datetime) -> Schedule | None:
-    """The schedule of `--every 8h` with no `--at`. Longer periods need a time of day."""
+    """Make a schedule that starts now, for `--every` with no `--at`. None for days or longer."""
     if not repetition or repetition.every not in ("minute", "hour"):
         return None
     return once_at(now).repeating(repetition, now)
@@ -100,7 +100,8 @@ def _duration(text: str) -> tuple[int, float]:
     with contextlib.suppress(ValueError):
         seconds = parse_duration(spelled) if spelled or not months else 0
         units = [parse_duration(f"1{unit}") for unit in re.findall(r"\d ?([a-z]+)", spelled)]
-        # "1h 2 days left" and "1h a second coat" each hold one hour, and then some text.
+        # Units out of order, or a stray "a" or "and", mean that the reminder's text has begun, as
+        # in "1h 2 days left" and "1h a second coat". Such a string is not a duration.
         holds_text = units != sorted(set(units), reverse=True) or re.search(
             r"\ban?\b|\band$", spelled
         )
@@ -246,8 +247,8 @@ def _date(phrase: Phrase, today: date, repetition: Repetition | None) -> date:
     """The date that a phrase names. If it gives no year or no month, the next such date."""
     day, month, year = int(phrase.part("day")), phrase.part("month"), phrase.part("year")
     months = [words.MONTHS.get(month) or int(month)] if month else [*range(1, 13)]
-    # "The 31st of every month" is given a start long ago, so that it also rings at the end of a
-    # February that comes before the next 31st.
+    # Start "the 31st of every month" in a past year. Starting on the next 31st would skip a shorter
+    # month before it, which should ring on its last day.
     has_no_start = not year and repetition == Repetition("year" if month else "month")
     years = [int(year)] if year else [_LEAP_YEAR] if has_no_start else _coming_years(today)
     if year and abs(int(year) - today.year) > FURTHEST_YEARS:

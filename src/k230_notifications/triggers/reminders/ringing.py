@@ -1,4 +1,4 @@
-"""The notification type that rings reminders. `book` says when each is due."""
+"""Ringing reminders: the built-in alert that shows a card for each reminder that is due."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -39,12 +39,13 @@ class ReminderType(NotificationType):
         return [self._ring(batch, context.moment) for batch in batches]
 
     def pressed(self, context: Context, subject: str, button: int) -> None:
-        """Snooze sets a timer for each reminder on the card. The broker closes the card."""
+        """Handle Snooze or Stop. Snooze adds a timer for each reminder on the card."""
         book, later = Book(context.memory), Schedule(60 * context.settings["snooze_minutes"])
         for number, reminder in book.all():
             if reminder.card != subject:
                 continue
-            # A repeating reminder may have rung again since the press, so its card may be open.
+            # Only a finished reminder forgets its card. A repeating one may have rung again since
+            # the press, and the new card's Snooze must still find it.
             if reminder.due(context.moment) is None:
                 book.put(number, reminder._replace(card=None))
             if button == _SNOOZE:
@@ -68,9 +69,9 @@ class ReminderType(NotificationType):
 
 
 def _ring_time(pending: Pending, now: Moment) -> datetime:
-    """Return when to ring. If over ten years late, wait until an hour after boot.
+    """Return when to ring: the due time, or an hour after boot if that time is ten years past.
 
-    The clock is then probably wrong, and the wait gives it time to be corrected.
+    So late a reminder suggests a wrong clock, and the hour leaves time to correct the clock.
     """
     if now.wall - pending.due > IMPLAUSIBLE_SECONDS and pending.due > UNSET_BEFORE:
         return local(now.booted + CLOCK_PATIENCE_SECONDS)

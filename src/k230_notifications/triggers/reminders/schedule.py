@@ -38,7 +38,7 @@ class Schedule(NamedTuple):
     interval: int = 1
 
     def first_after(self, after: datetime) -> datetime:
-        """Return the first local ring time after `after`, or a one-off date even if it is past."""
+        """Return the first local ring time after `after`. A one-off gives its date even if past."""
         at = time.fromisoformat(self.time or "")
         start = datetime.combine(date.fromisoformat(self.day) if self.day else after.date(), at)
         if self.day and not self.every:
@@ -49,7 +49,7 @@ class Schedule(NamedTuple):
         raise ValueError("a schedule with no days")
 
     def repeating(self, repetition: Repetition | None, now: datetime) -> "Schedule":
-        """Turn a schedule that rings once into one that starts then, and repeats."""
+        """Return this one-off schedule made to repeat, starting at its first ring."""
         if not repetition:
             return self
         every, interval, weekdays = repetition

@@ -1,7 +1,7 @@
 """Splitting a reminder that was typed without quotes into its time and its text.
 
-The time is the longest run of words that reads as one. Where a word could as well be on the other
-side, as "3d" could in `--at 9am 3d print`, nothing is guessed: the command is refused.
+The time is the longest run of words that parses as a time. If a word could belong to either, as
+"3d" could in `--at 9am 3d print`, `split` raises ValueError and asks for quotes.
 """
 
 import re
@@ -20,7 +20,10 @@ _IS_COMPLETE = _READS_AS | {"--at": words.has_time_of_day}
 
 
 def split(options: Mapping[str, list[str]], text: list[str]) -> tuple[dict[str, str], str]:
-    """Return each option's value, and the text. An option is given all the words that follow it."""
+    """Return each time option's value, and the reminder's text.
+
+    `options` maps --at, --in and --every to all the words typed after each, text included.
+    """
     values, before_text = {}, None
     for option, typed in options.items():
         loose = list(takewhile(lambda word: " " not in word, typed[:_LONGEST_TIME_WORDS]))
@@ -32,7 +35,7 @@ def split(options: Mapping[str, list[str]], text: list[str]) -> tuple[dict[str, 
         if typed[length:]:
             text, before_text = typed[length:], option
     time = values[before_text] if before_text else []
-    # A text in quotes is complete, so none of the words before it can be its beginning.
+    # An argument with a space was quoted, so it is the whole text and the split is certain.
     if before_text and " " not in text[0] and (end := _doubtful_end(before_text, time)):
         as_text = _quoted(values | {before_text: time[: -len(end)]}, end + text)
         problem = _(
@@ -63,7 +66,7 @@ def _doubtful_end(option: str, time: list[str]) -> list[str]:
     for start in range(len(time) - 1, 0, -1):
         is_last = start == len(time) - 1
         is_number = time[start][:1].isdigit() and not re.match(r"\d{4}-", time[start])
-        # "in 3 days" and "and 30 minutes" are tied to the time by their first word.
+        # A number after a word such as "in" or "on", as in "in 3 days", belongs to the time.
         is_tied = not is_last and words.meanings_in(time[start - 1]) == [Meaning.FILLER]
         could_be_text = (is_number and not is_tied) or (
             is_last and words.is_also_ordinary(time[-1])

@@ -128,7 +128,7 @@ class Meaning(Enum):
     FILLER = auto()
 
 
-# At each place in a text the longest match wins. Between equally long ones, the earlier wins.
+# The longest match at a position wins. Of equally long matches, the first in this list wins.
 _PATTERNS = [
     (meaning, re.compile(rf"(?:{pattern})(?:[,.]? |[,.]?$)"))
     for meaning, pattern in [
@@ -162,7 +162,8 @@ _PATTERNS = [
         ),
         (Meaning.UNSUPPORTED, rf"{_EVERY} (?:other |{_NUMBER})\w+"),
         (Meaning.UNSUPPORTED, rf"(?:this|next|last|proxim[oa]) (?:{_any(PERIODS)}|weekend)"),
-        (Meaning.UNSUPPORTED, rf"{WEEKDAY}(?:(?:, ?| and | e ){WEEKDAY})+"),  # once or weekly?
+        # A list of days, as in "mon, thu", could mean once or every week.
+        (Meaning.UNSUPPORTED, rf"{WEEKDAY}(?:(?:, ?| and | e ){WEEKDAY})+"),
         (Meaning.UNSUPPORTED, rf"last {WEEKDAY}|yesterday|ontem|fortnightly|biweekly|que vem"),
         (Meaning.BARE_NUMBER, r"\d\d?"),
         (Meaning.FILLER, r"at|on|in|the|of|from|starting|@|as?|ao|n[oa]s?|d[ae]|em|pelas"),

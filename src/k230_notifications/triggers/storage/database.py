@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 FILE = "triggers.sqlite3"
-OLD_FILE = "triggers.cbor"  # the file of formats 1 and 2
+OLD_FILE = "triggers.cbor"  # where earlier releases kept the state (formats 1 and 2)
 VERSION = 3
 REMINDER = "reminder/"  # a reminder's row has a name such as "reminder/12"
 
@@ -39,10 +39,10 @@ class Contents(NamedTuple):
 
 
 def read(path: Path) -> Contents:
-    """Every row that can be read and passes its checksum. It never raises."""
+    """Return every row that is readable and passes its checksum. Damage raises no exception."""
     rows: Rows = {}
     is_whole = True
-    # A scan stops at a damaged page, so a second one comes towards that page from the other end.
+    # A scan stops at a damaged page. If it does, scan backwards too, for the rows beyond that page.
     for order in ("ASC", "DESC"):
         with contextlib.suppress(OSError), _opened(path) as database:
             database.execute("PRAGMA writable_schema = ON")  # lets a truncated file open
@@ -59,7 +59,7 @@ def read(path: Path) -> Contents:
 
 
 def reminders_in(rows: Rows) -> dict[int, bytes]:
-    """The packed reminders, by number."""
+    """Return each reminder's row, as `Reminder.packed` encoded it, by the reminder's number."""
     named = (name for name in rows if name.startswith(REMINDER))
     return dict(sorted((int(name.removeprefix(REMINDER)), rows[name]) for name in named))
 
@@ -75,7 +75,7 @@ def update(path: Path, old: Rows, new: Rows) -> None:
     except OSError as error:
         cause = error.__cause__
         if isinstance(cause, sqlite3.Error) and cause.sqlite_errorcode & 0xFF in _DAMAGE_CODES:
-            # rebuild: the damage is in a part that `read` skips, such as the index
+            # The file is damaged where `read` does not look, such as in the index. Write it anew.
             create(path, new)
         else:
             raise
@@ -117,5 +117,6 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
             sqlite3.connect(address, timeout=_BUSY_SECONDS, uri=True)
         ) as database:
             yield database
-    except (sqlite3.Error, UnicodeDecodeError) as error:  # SQLite may quote damaged bytes
+    # Decoding fails if SQLite's error message quotes damaged bytes.
+    except (sqlite3.Error, UnicodeDecodeError) as error:
         raise OSError(None, str(error)) from error

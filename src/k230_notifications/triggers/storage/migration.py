@@ -1,4 +1,4 @@
-"""Reading triggers.cbor, where formats 1 and 2 were stored, as rows of today's database."""
+"""Converting triggers.cbor, the state file of formats 1 and 2, to rows for triggers.sqlite3."""
 
 from collections.abc import Callable, Iterator
 from datetime import datetime
@@ -16,7 +16,7 @@ from ..reminders.schedule import Schedule
 from .database import REMINDER, Rows
 from .records import moment_of
 
-_DAMAGED: Record = {}  # stands for a damaged record: `_row` refuses it, and the owner is told
+_DAMAGED: Record = {}  # replaces a bad record; `_row` rejects it, so the file counts as damaged
 
 
 def read(path: Path) -> tuple[Rows, stored.Damage | None]:
@@ -25,14 +25,14 @@ def read(path: Path) -> tuple[Rows, stored.Damage | None]:
 
 
 def _row(record: Record) -> tuple[str, bytes]:
-    """Convert a record of format 2."""
+    """Convert a record of format 2 to a database row: its name and its value."""
     fields, kind = Fields(record, ValueError), record["record"]
     if kind == "reminder":
         return f"{REMINDER}{fields.require('number', int)}", _reminder(fields).packed()
     if kind == "card" and record["delivered"] and record["fields"]:
-        # In format 2 the broker kept a delivered card's text, and we restored its buttons after a
-        # reboot. Resending the card replaces the broker's copy with a durable one, which it stores
-        # in full.
+        # Format 2 kept delivered cards, because the broker of that release lost their buttons at a
+        # reboot. Send such a card once more, as a silent update, so that the broker stores all of
+        # it.
         record["fields"] |= {"update": True, "quiet": True}
     name = fields.require({"toggle": "name", "type": "id", "card": "tag"}[kind], str)
     return f"{kind}/{name}", cbor2.dumps(record)
@@ -51,7 +51,8 @@ def _reminder(fields: Fields) -> Reminder:
         fields.optional("card", str),
         fields.get("drift", float, 0.0),
     )
-    # Values that make no sense must raise here, where they cannot stop the other reminders.
+    # Try the values out, so that a bad one raises here and costs only this reminder. In the running
+    # service, the error would stop every reminder.
     datetime.fromtimestamp(reminder.due(reminder.since) or 0)
     if reminder.schedule:
         reminder.schedule.repeats()
@@ -61,7 +62,7 @@ def _reminder(fields: Fields) -> Reminder:
 
 
 def _from_version_1(records: list[Record]) -> list[Record]:
-    """Convert format 1, a single map with moments and reminders as bare lists, to format 2."""
+    """Convert format 1 to format 2. Format 1 is one map, with times and reminders as bare lists."""
     [old] = records
     migrated: list[Record] = []
 
@@ -109,7 +110,8 @@ def _old_reminder(number: int, row: list[Any]) -> Iterator[Record]:
 
 
 def _old_card(old: Record) -> Iterator[Record]:
-    fields = old["fields"] and old["fields"] | {"image": None}  # the image now comes from the type
+    # The image is taken from the alert's class when the card is sent.
+    fields = old["fields"] and old["fields"] | {"image": None}
     made = _old_moment(old["made"])
     yield {**old, "record": "card", "made": made, "fields": fields, "delivered": False}
 

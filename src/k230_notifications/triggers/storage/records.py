@@ -1,7 +1,8 @@
-"""The state as the database's rows: one for each toggle, type, reminder and undelivered card.
+"""Converting the state to and from rows: one per on/off setting, alert, reminder and unsent card.
 
-A row is written only when it changes, and damage to it costs only that row. That is why each
-reminder is taken out of its type's memory. A reminder's row is its packed form; the rest are CBOR.
+Small rows keep each write small, and confine damage to one item. So although the running service
+holds all reminders in one dict (the reminder alert's `context.memory`), each gets its own row here.
+A reminder's row is JSON, from `Reminder.packed`. The other rows are CBOR.
 """
 
 import cbor2

@@ -1,4 +1,4 @@
-"""Loading and saving the state. The manager and the commands both change it, under a lock."""
+"""Loading and saving the state. The service and the commands both change it, under a file lock."""
 
 import contextlib
 import logging
@@ -27,7 +27,7 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / database.FILE
-        self.problem: str | None = None  # why the last change is only in memory
+        self.problem: str | None = None  # why the last change could not be written to disk
         self.damage: stored.Damage | None = None  # damage found in the file, and not yet repaired
         self._old_path = folder / database.OLD_FILE
         self._state, self._saved = State(), State()
@@ -36,7 +36,7 @@ class Store:
         self._revision: object = "not read yet"
 
     def read(self) -> State:
-        """Return the state, with a card in its outbox if the file is damaged. It writes nothing."""
+        """Return the state, writing nothing. If the file is damaged, queue a card that says so."""
         if (revision := database.revision(self.path)) != self._revision:
             self._revision = revision
             self._load()
@@ -54,7 +54,7 @@ class Store:
 
     @contextlib.contextmanager
     def edit_anyway(self) -> Iterator[State]:
-        """Change the state for the manager, which must go on even when the disk is full."""
+        """Change the state for the service. If saving fails, keep the change and tell the owner."""
         with self._locked():
             yield self.read()
             if (problem := self._save()) and not self.problem:
@@ -66,7 +66,8 @@ class Store:
     @contextlib.contextmanager
     def _locked(self) -> Iterator[None]:
         with contextlib.ExitStack() as held:
-            with contextlib.suppress(Failure):  # a read-only folder, where nobody can write
+            # A read-only folder needs no lock, as nobody can write.
+            with contextlib.suppress(Failure):
                 if (descriptor := lock(self.path.with_suffix(".edit"), wait=True)) is not None:
                     held.callback(os.close, descriptor)
             yield
@@ -87,10 +88,11 @@ class Store:
             _tell(self._state, damage.tag, {"summary": damage.summary, "body": damage.body})
 
     def _save(self) -> str | None:
-        """Write what has changed, if anything has. Return what went wrong."""
+        """Write any changes to disk. Return None, or the reason why the write failed."""
         state = self._state.copy()
         if self.problem:
-            _tell(state, _UNSAVED_TAG, None)  # on the copy, so only if this save succeeds
+            # Withdraw the "cannot be saved" card. `state` is a copy, kept only if this save works.
+            _tell(state, _UNSAVED_TAG, None)
         if state == self._saved and not self.damage:
             return None
         if self.damage and os.access(self.path.parent, os.W_OK):
@@ -113,5 +115,5 @@ class Store:
 
 
 def _tell(state: State, tag: str, fields: Emit | None) -> None:
-    """Post a card of the manager's own or, with no fields, its withdrawal."""
+    """Queue a card about the state file itself or, if `fields` is None, that card's withdrawal."""
     state.post(new_card("", tag, clock.now(), fields and fields | {"private": False}))
