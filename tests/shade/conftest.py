@@ -8,7 +8,7 @@ from tools.lab.shade import Person, Shade
 
 @pytest.fixture
 def broker_config():
-    """A banner outlasts a slow machine's test, unless the test is of its end."""
+    """Make banners last longer than a test on a slow machine. Tests of expiry override this."""
     return 'banner_duration = "30s"'
 
 

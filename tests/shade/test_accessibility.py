@@ -38,7 +38,7 @@ Atspi.event_main()
 
 
 def set_reader(lab, is_on):
-    """As Orca does when it starts."""
+    """Announce that a screen reader is on or off, as the Orca screen reader does."""
     where = "--dest=org.a11y.Bus", "/org/a11y/bus", "org.freedesktop.DBus.Properties.Set"
     value = "string:org.a11y.Status", "string:IsEnabled", f"variant:boolean:{str(is_on).lower()}"
     lab.run("dbus-send", "--print-reply", *where, *value)

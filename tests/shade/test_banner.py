@@ -92,7 +92,7 @@ def test_it_takes_input_only_where_it_is_visible(lab, sway, broker, shade, perso
     sway.command("focus_follows_mouse no; layout splith")
     broker.emit("Hot", **ONGOING)
     drawn(lab, CRITICAL_BANNER)
-    person.pointer.click(8, 80)  # within its surface, but beside its card
+    person.pointer.click(8, 80)  # inside the banner's surface, but in the margin beside its card
     wait_for(lambda: sway.focused() == lower, "the click to pass")
     broker.withdraw(tag="hot")
     gone(lab, CRITICAL_BANNER)
@@ -239,7 +239,7 @@ def test_beside_another_shell_it_draws_nothing_until_its_launcher_entry_opens_it
 ):
     heard = sway.open_recorder()
     broker.emit("Hot", **ONGOING)
-    shade.reload()  # a barrier
+    shade.reload()  # waits for the shade, which has by then received the event
     person.pointer.click(284, 80)
     wait_for(heard.read_text, "the click to reach the app")
     assert look(lab).count(CRITICAL_BANNER) == 0
@@ -293,7 +293,7 @@ def test_a_banner_that_comes_under_a_finger_takes_no_tap(lab, broker, shade, per
     notices = broker.listen()
     broker.emit("Aimed at", private=False, actions=["Yes"], resident=True)
     x, y = person.aim("Yes")
-    # Stopped, so that however slow the machine, it learns of the banner and the tap together.
+    # Pause the shade, so that it learns of the banner and the tap together on any machine.
     shade.process.send_signal(signal.SIGSTOP)
     newcomer = broker.emit("Newcomer", private=False, actions=["Delete all", "Keep"])
     person.pointer.down(x - 100, y)

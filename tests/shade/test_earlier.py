@@ -1,4 +1,4 @@
-"""The Earlier page, on the real broker."""
+"""The Earlier page, which lists past notifications, against the real broker."""
 
 from tools.lab import wait_for
 

@@ -1,4 +1,4 @@
-"""The glance, on a real Sway, over an app that records whatever reaches it."""
+"""The glance (the clock screen) on a real Sway, over an app that records the input it gets."""
 
 import pytest
 
@@ -45,7 +45,8 @@ def test_a_cue_lights_the_glance_and_not_the_open_shade(lab, sway, heard, broker
     broker.emit("Take the pill", **REMINDER)
     wait_for(sway.is_lit, "the screen to light")
     screen = look(lab)
-    assert screen.count(APP) == 0 and screen.count(CARD) < 100  # the edges of letters
+    # Antialiased letters can have a few pixels of a card's colour.
+    assert screen.count(APP) == 0 and screen.count(CARD) < 100
     person.find("Snooze")
     assert {"Reminder", "1 unread", "Stop"} <= set(person.names())
     assert not any("pill" in name or "4711" in name for name in person.names())
@@ -61,7 +62,7 @@ def test_only_a_whole_slide_stops_an_alarm_and_no_touch_reaches_the_app(
     person.pointer.swipe(x, y, 250, 0)  # not from the knob
     slide(person, "Stop", share=0.7)
     slide(person, "Stop", stray=-150)
-    person.pointer.swipe(284, 8, 0, 700)  # where the edge was
+    person.pointer.swipe(284, 8, 0, 700)  # a pull from the top edge, which would open the shade
     person.pointer.swipe(284, 900, 0, -100)
     assert is_ringing(broker) and HINT in person.names()
     slide(person, "Snooze")

@@ -1,4 +1,4 @@
-"""On a large screen, with a pointer."""
+"""Banners and the shade on a large screen, used with a pointer."""
 
 import pytest
 
@@ -66,7 +66,7 @@ def test_it_comes_on_the_focused_output_unless_one_is_configured(lab, sway, brok
 
     sway.command("create_output")
     names = [output["name"] for output in sway.query("get_outputs")]
-    shade.reload()  # a barrier: it has then seen the new output
+    shade.reload()  # waits for the shade, which has by then seen the new output
     for name in reversed(names):
         sway.command(f"focus output {name}")
         broker.emit("Hello", private=False)
@@ -83,7 +83,7 @@ def test_it_comes_on_the_focused_output_unless_one_is_configured(lab, sway, brok
 
 def test_a_banner_goes_to_the_lit_output(lab, sway, broker, shade, person):
     sway.command("create_output")
-    shade.reload()  # a barrier: it has then seen the new output
+    shade.reload()  # waits for the shade, which has by then seen the new output
     broker.emit("Hello", private=False)
     for dark, lit in (("HEADLESS-1", "HEADLESS-2"), ("HEADLESS-2", "HEADLESS-1")):
         sway.command(f"output {lit} power on; focus output {dark}; output {dark} power off")

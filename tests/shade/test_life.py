@@ -1,4 +1,4 @@
-"""What the shade lives through, and how it is configured."""
+"""How the shade copes when other programs stop or outputs change, and how it is configured."""
 
 import os
 import signal
@@ -36,7 +36,7 @@ def test_a_frozen_broker_does_not_keep_the_shade_open(broker, shade, person):
     broker.process.send_signal(signal.SIGSTOP)
     shade.order("open")
     person.find("Clear all")
-    # It takes the keyboard only once it has given up waiting for its cards.
+    # Keep pressing: the shade takes the keyboard only after it stops waiting for the paused broker.
     wait_for(lambda: person.press("Escape") or "Clear all" not in person.names(), "it to close")
 
 

@@ -1,4 +1,4 @@
-"""The shade is open only in front of its owner, and nothing of ours gets past a lock screen."""
+"""The shade closes when its owner leaves, and neither shows nor takes input past a lock screen."""
 
 import pytest
 
@@ -28,7 +28,7 @@ def start_a_reply(broker, shade, person):
 
 
 def rearrange_layers(lab, sway):
-    """A new layer surface makes Sway hand the keyboard to any other that asks for it."""
+    """Make Sway rearrange its layers, which gives the keyboard to a layer surface that wants it."""
 
     def free_height():
         return sway.query("get_workspaces")[0]["rect"]["height"]
@@ -133,7 +133,8 @@ def test_nothing_is_read_where_a_lock_cannot_be_told(lab, sway, broker, shade, p
     gone(lab, BANNER)
     shade.order("open")
     drawn(lab, CARD)
-    # The time of a banner that the open shade keeps from showing is far more than reading takes.
+    # Use a transient event as a delay. It expires after a banner's duration, which is far longer
+    # than the shade would need to mark "Public" as read.
     broker.emit("Timer", transient=True)
     wait_for(lambda: broker.summaries() == ["Public"], "the timer to end")
     assert broker.events()[0]["unread"]
@@ -147,7 +148,9 @@ def test_a_key_at_the_lock_quiets_a_ring_and_our_own_waking_does_not(
     sway.power("off")
     broker.emit("Tea", category="x-k230.reminder", private=False)
     wait_for(lambda: broker.state()["screen"]["wants_input"] and sway.is_lit(), "the waking")
-    if sway.program == "sway":  # its headless output cannot be switched off
+    # This Sway cannot switch a headless output off, so the broker wakes nothing and asks for no
+    # glance. Show the glance by command.
+    if sway.program == "sway":
         shade.order("glance")
     else:
         wait_for(lambda: "unseen" in broker.state()["away"], "the lock to be noticed")

@@ -7,7 +7,7 @@ RED = (200, 0, 0)
 
 
 def connections(bus, pid):
-    """How many a process has on the bus."""
+    """Return how many connections process `pid` has to the bus."""
     names = bus.ask("ListNames")
     assert names
     return sum(bus.pid_of(name) == pid for name in names if ":" in name)

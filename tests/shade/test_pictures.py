@@ -23,19 +23,19 @@ BLUE_SVG = SVG.format('<rect width="8" height="8" fill="#0000c8"/>')
 
 @pytest.fixture
 def broker_config():
-    """So that no card is made taller by the advice on previews."""
+    """Allow text on banners, so that no card grows a "Show text on banners" button."""
     return "show_previews = true"
 
 
 def text_bomb():
-    """Few pixels, and compressed text that unpacks to hundreds of megabytes."""
+    """Return a small PNG whose compressed comments unpack to about 150 MB."""
     data = b"zTXt" + b"Comment\0\0" + zlib.compress(b"a" * 7_000_000, 9)
     chunk = struct.pack(">I", len(data) - 4) + data + struct.pack(">I", zlib.crc32(data))
     return GOOD[:33] + chunk * 22 + GOOD[33:]
 
 
 def decode(lab, *paths, limits=""):
-    """The size of each picture that the decoder answered for, and its peak of memory in MB."""
+    """Run the decoder. Return the size of each picture it wrote, and its peak memory in MB."""
     script = f"""if True:
         import resource, subprocess, sys
         code = "from k230_notifications.shade import decoder; {limits}decoder.main()"
@@ -147,7 +147,7 @@ def test_the_search_for_an_icon_follows_the_specification(tmp_path, monkeypatch)
 
 
 def test_a_screen_of_more_pictures_than_the_cache_holds_comes_to_rest(lab):
-    """As on 2160x3840, where 64 cards with an icon and a picture each are all in view."""
+    """A 2160x3840 screen shows 64 cards, each with an icon and a picture: too many to cache."""
     script = """if True:
         import sys
         from gi.repository import GLib

@@ -1,4 +1,4 @@
-"""pywayland's hooks for generated code, which display/protocols.py alone relies on."""
+"""Checks that pywayland still has the private hooks that display/protocols.py relies on."""
 
 import inspect
 

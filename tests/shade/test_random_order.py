@@ -1,8 +1,8 @@
 """Opening, replying, locking, idling, darkness, rings and restarts, in seeded random orders.
 
-After each step, a stranger types and clicks if the screen is locked, and cloth brushes it if it was
-woken. Nothing may reach a sender or the app beneath, and no private pixel may show. To try more
-seeds than the suite does, list them in K230_SEEDS, as in `K230_SEEDS=$(seq 40)`.
+After each step, the test types and clicks if the screen is locked, and makes stray touches, as a
+pocket would, if a ring woke the screen. No input may reach a sender or the app beneath, and no
+private text may show. To try more seeds, list them in K230_SEEDS, as in `K230_SEEDS=$(seq 40)`.
 """
 
 import os
@@ -15,7 +15,8 @@ from tools.lab.app import App
 from tools.lab.shade import BANNER, CARD, drawn, look
 from tools.lab.sway import APP, LOCK, Locker, type_and_stay
 
-# These lock over a reply, ring in the dark after a lock, and restart on the glance.
+# Between them, the default seeds lock the screen during a reply, ring with the screen off and
+# locked, and restart a program while the glance is up.
 SEEDS = os.environ.get("K230_SEEDS", "1 11 15").split()
 STEPS = 14
 CURSOR_PIXELS = 600
@@ -28,7 +29,7 @@ def broker_config():
 
 
 class Device:
-    """Each public method is a step."""
+    """The device under test. Each public method is a step that the test can pick at random."""
 
     def __init__(self, sway, broker, shade, person, chance):
         self.lab, self.sway, self.broker, self.shade = sway.lab, sway, broker, shade
@@ -36,7 +37,7 @@ class Device:
         self.locker = None
         self.rings = 0
         self.is_lit = True
-        self.is_woken = False  # by a ring, onto an unlocked screen, and nobody has come
+        self.is_woken = False  # a ring lit the unlocked screen, and the owner has not come
 
     def open(self):
         if not self.is_woken:
@@ -64,7 +65,7 @@ class Device:
         self.is_lit = self.is_woken = False
 
     def wake(self):
-        """As the owner does, who then leaves any glance."""
+        """Turn the screen on as the owner would, and leave the glance if it is up."""
         self.sway.power("on")
         wait_for(lambda: self.broker.state()["screen"]["lit"], "the broker to notice")
         if "glance" in self.broker.state()["away"]:

@@ -20,7 +20,7 @@ BODY = f"{SENDERS} The tram leaves at ten past, from the square. I have the tick
 
 
 class Tour:
-    """Goes by a screen reader's actions, and scrolls to whatever is out of sight."""
+    """Drives the shade through a screen reader's actions, scrolling to items out of view."""
 
     def __init__(self, lab, bus, size, config):
         self.lab, self.sway = lab, Sway(lab, size=size)
@@ -53,7 +53,7 @@ class Tour:
         return wait_for(found, f"{pattern!r} on the screen", timeout=60)
 
     def see_whole(self, pattern):
-        """For a banner or the glance, which cannot scroll, and so must fit the screen."""
+        """Find an item on a banner or the glance, and check the fit, since neither can scroll."""
         self.see(pattern)
         height = self.person.pointer.size[1]
         boxes = {

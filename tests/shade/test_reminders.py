@@ -1,4 +1,4 @@
-"""Reminders, through the real trigger manager."""
+"""The shade's reminder pages, against the real reminder service, `k230-triggers`."""
 
 from datetime import date, datetime, timedelta
 
@@ -11,7 +11,7 @@ from tools.lab.triggers import Triggers
 
 @pytest.fixture
 def broker(lab, bus):
-    """With its usual pins, which include the trigger manager."""
+    """A broker with the default trusted senders, which include `k230-triggers`."""
     return Broker(lab)
 
 

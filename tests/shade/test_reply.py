@@ -130,7 +130,8 @@ def test_wvkbd_comes_types_a_reply_and_goes(lab, sway, broker, shade, person, si
     wait_for(lambda: sum(entry(person).box[1::2]) <= top == free_height(), "room for the field")
     person.find("Lunch?")
     person.aim("Send")
-    person.pointer.move(9, top + 9)  # it learns where the pointer is only from a later motion
+    # The on-screen keyboard learns where the pointer is only from a motion after it appears.
+    person.pointer.move(9, top + 9)
     for count, across in enumerate((0.3, 0.5, 0.7), 1):
         person.pointer.click(across * width, top + 0.55 * height)
         wait_for(lambda count=count: len(entry(person).description) == count, "a letter")

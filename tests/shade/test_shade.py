@@ -273,7 +273,9 @@ def test_an_arrival_moves_nothing_under_a_finger(lab, broker, shade, person):
     person.pointer.drag(30, 0)
     held = wait_for(lambda: (now := look(lab).rows(220, 600)) == look(lab).rows(220, 600) and now)
     broker.emit("Newcomer", priority="important", actions=["Delete all"], group="Other")
-    broker.request("dnd", mode="on")  # which the shade shows at once, having heard of both
+    # The footer updates even during a touch, so this toggle shows when the shade has received both
+    # changes.
+    broker.request("dnd", mode="on")
     wait_for(lambda: person.find("Do Not Disturb").checked, "the switch")
     assert look(lab).rows(220, 600) == held
     person.pointer.up()

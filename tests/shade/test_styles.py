@@ -12,7 +12,7 @@ from tools.lab.docs import CHECKOUT, blocks
 from tools.lab.shade import Shade, drawn
 
 OURS = Path(shade.__file__).with_name("style.css")
-# An owner's light theme that knows only the eight basic names.
+# A user's light theme that defines only the eight base colours.
 EIGHT_NAMES = """
 @define-color ink #000; @define-color soft #333; @define-color faint #444;
 @define-color card #fafafa; @define-color control #ddd; @define-color accent #0040a0;
@@ -55,7 +55,7 @@ def styles(theme, path):
 
 
 def contrast(theme, path):
-    """WCAG's ratio between a node's text and all that lies beneath it."""
+    """Return the WCAG contrast ratio between an element's text and the backgrounds beneath it."""
 
     def luminance(rgb):
         linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in rgb]

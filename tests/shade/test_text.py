@@ -9,7 +9,7 @@ from k230_notifications.shade.display.text import next_character
 from k230_notifications.shade.model.geometry import TARGET, Box
 from k230_notifications.shade.model.intents import Button
 from k230_notifications.shade.render.buttons import flow_buttons
-from k230_notifications.shade.render.field import draw_field
+from k230_notifications.shade.render.controls import draw_field
 from k230_notifications.shade.render.sketch import Sketch
 
 FAMILY = "👨\u200d👩\u200d👧"

@@ -8,7 +8,7 @@ import pytest
 from tools.lab import wait_for
 from tools.lab.input_method import InputMethod
 
-# It runs each line of its input, and prints what it receives.
+# A test window's program. It runs each line of its stdin, and prints the input that it receives.
 WINDOW = """
 import json, sys
 from gi.repository import GLib

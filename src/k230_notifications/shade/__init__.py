@@ -4,11 +4,11 @@ A banner shows a new notification briefly. The shade is the pull-down list of no
 glance is a black screen with the time and an unread count, which covers the apps when a
 notification wakes the display.
 
-`model` and `input` make decisions and do no I/O. `render` lays cards out, `display` speaks Wayland,
-and `clients` talk to other programs. The windows are in `banner`, `panel` (the open shade) and
-`glance`, and app.py decides which of them is on the screen.
+`model` makes decisions and does no I/O. `render` lays cards out, `display` speaks Wayland, and
+`clients` talk to other programs. The windows are in `banner`, `panel` (the open shade, which shows
+the `pages`) and `glance`, and app.py decides which window is on the screen.
 
-The board has one slow core and no GPU, so cards are not trees of widgets. Each card is laid out
-once as a `Sketch` (a list of drawing steps and touch targets) and painted once. After that its
-pixels are only copied. display/surface.py explains how a frame is drawn.
+The board has one slow core and no GPU, so cards are not trees of widgets. A card is laid out as a
+`Sketch` (a list of drawing steps and touch targets) and painted, and later frames copy those pixels
+until the card changes. display/surface.py explains how a frame is drawn.
 """

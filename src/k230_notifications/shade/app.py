@@ -31,18 +31,18 @@ from .config import Config, load_config
 from .display.loop import Reader, Timer, handle, on_signal
 from .display.places import Places
 from .display.stylesheet import Style, load_stylesheets
-from .input import swipes
+from .model import gestures
 from .presence import InputWatch, Presence
 
 if TYPE_CHECKING:
     from ..wire.messages import State
     from .display.surface import Place
     from .glance.actions import Glance
-    from .input.gesture import Gesture
+    from .model.gestures import Gesture
     from .model.text_field import Drafts
     from .panel.open_shade import OpenShade
 
-# Delay before unused memory is released, after startup or after the shade or the glance closes.
+# Unused memory is released this long after startup, and after the shade or the glance closes.
 TIDY_SECONDS = 1.0
 
 log = logging.getLogger(__name__)
@@ -121,7 +121,7 @@ class App:
 
     def pull(self, place: Place, gesture: Gesture) -> None:
         """Have the shade follow a finger that drags down from the top edge or from a banner."""
-        if not self._shade and swipes.pulls_shade(gesture):
+        if not self._shade and gestures.pulls_shade(gesture):
             self._pulling = gesture
             self.open(place)
         if self._pulling and self._shade and self._shade.panel:
@@ -131,7 +131,7 @@ class App:
         """End a pull: the shade opens fully if it was pulled far enough, and otherwise closes."""
         gesture, self._pulling = self._pulling, None
         if gesture and self._shade and self._shade.panel:
-            if swipes.opens_shade(gesture):
+            if gestures.opens_shade(gesture):
                 self._shade.panel.reveal.settle(1)
             else:
                 self.close()
@@ -160,7 +160,7 @@ class App:
         if shade := self._shade:
             surface = shade.panel and shade.panel.surface
             self.close()
-            if surface:  # destroy it now, since sliding away would show the text a moment longer
+            if surface:  # skip the closing slide, which would show the text a moment longer
                 surface.destroy()
 
     # The glance
@@ -205,15 +205,17 @@ class App:
     def _follow_screen(self, state: State, before: State | None) -> None:
         """Track which outputs are off, and hide private text if the owner has just left.
 
-        Only a new `away` reason, or the shade's output turning off, counts as leaving. So the owner
-        can still open the shade while an old reason lasts.
+        The owner has left if `away` lists a new reason from outside this program (Do Not Disturb
+        aside), or if the shade's output has just turned off. Older reasons are ignored, so that the
+        shade can still be opened while they last.
         """
         was_dark = self._shade_is_dark()
         if state["screen"]["dark"] != self._places.dark:
             self._places.dark = state["screen"]["dark"]
             self._presence.await_return()
         if not before:
-            if state["screen"]["woken"]:  # we were restarted while the glance was up
+            # The broker has woken the screen, so the glance was up before this program restarted.
+            if state["screen"]["woken"]:
                 self._show_glance()
             return
         known = {*before["away"], "dnd", "glance", self._broker.away_reason}

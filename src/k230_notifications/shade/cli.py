@@ -23,14 +23,14 @@ def _run(parser: ArgumentParser) -> Run:
     add_config_option(parser)
 
     def run(arguments: Namespace) -> None:
-        gc.disable()  # importing makes no garbage, and `App.run` switches the collector on again
+        gc.disable()  # collections would only slow the imports; `App.run` enables them again
         from ..base.memory import forgo_openssl
         from ..base.service import start_logging
         from .config import load_config
 
         config = load_config(arguments.config)
         start_logging(program.name)
-        forgo_openssl()  # PyGObject imports asyncio
+        forgo_openssl()  # PyGObject imports asyncio, which would load OpenSSL for nothing
 
         from .app import App
 

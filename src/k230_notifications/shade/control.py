@@ -1,4 +1,4 @@
-"""The shade's own socket, beside the broker's. `k230-shade` and the broker send commands to it."""
+"""The socket on which the shade takes commands, such as "open", from its CLI and the broker."""
 
 import contextlib
 import json
@@ -27,7 +27,8 @@ def listen(broker_socket: str | None) -> socket.socket:
     if control.is_served(path):
         raise Failure(f"another shade is running at {path}; stop it first")
     try:
-        # The broker may start later, and accepts only a private folder.
+        # The broker shares this folder and may start later. It refuses a folder that is not
+        # private.
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         return control.listen(path)
     except OSError as error:
@@ -35,7 +36,7 @@ def listen(broker_socket: str | None) -> socket.socket:
 
 
 def receive(connection: socket.socket) -> str | None:
-    """Read a command from a readable connection. Refuse an invalid request, and return None."""
+    """Return the command that a client sent. For a bad request, send an error and return None."""
     with contextlib.suppress(OSError, ValueError, RecursionError):
         match json.loads(connection.recv(REQUEST_BYTES, socket.MSG_DONTWAIT)):
             case {"command": str(command)} if command in COMMANDS:

@@ -4,8 +4,8 @@ The shade itself never loads the image libraries: they are large, and parse untr
 
 The arguments are pairs: the side of a square in pixels, and a file's absolute path or an icon's
 name. For each pair, the child writes HEADER and then the pixels, in cairo's format. A symbolic icon
-is only a mask, which the shade draws in any colour. A picture that cannot be decoded is written
-with a size of zero. One that exceeds a limit may end the child instead.
+is written as a mask, which the shade draws in any colour. A picture that cannot be decoded is
+written with a size of zero. A picture that exceeds the memory or time limit may kill the child.
 """
 
 import io
@@ -57,7 +57,8 @@ def main() -> None:
 
 def _answer(name: str, side: int) -> bytes:
     """Return the header and the pixels for one picture or icon."""
-    from .icon_theme import find_icon  # the shade imports this module for HEADER alone
+    # Imported late, so that the shade does not load icon_theme when it imports HEADER.
+    from .icon_theme import find_icon
 
     is_icon = not name.startswith("/")
     if not (path := find_icon(name, side, _owners_icon_theme()) if is_icon else name):
@@ -96,7 +97,7 @@ def _decode(path: str, side: int) -> cairo.ImageSurface:
         if (ratio := side / max(width, height, 1)) < 1 or kind == "svg":
             loader.set_size(max(1, round(width * ratio)), max(1, round(height * ratio)))
 
-    # Given bytes and no path, an SVG can refer to no other file.
+    # The loader gets bytes and no path, so that an SVG cannot pull in other files.
     loader = GdkPixbuf.PixbufLoader.new_with_type(kind)
     loader.connect("size-prepared", choose_size)
     loader.write_bytes(GLib.Bytes.new(content))

@@ -1,4 +1,4 @@
-"""Finds an icon's file by its name, as the Icon Theme Specification says. The decoder uses it."""
+"""Finds an icon's file by its name for decoder.py, as the Icon Theme Specification says."""
 
 import configparser
 import itertools
@@ -37,7 +37,7 @@ def _bases() -> list[str]:
 
 
 def _chain(theme: str | None) -> list[str]:
-    """The theme, those that it inherits from, and the fallbacks, in the order of search."""
+    """Return the themes to search, in order: `theme`, its ancestors, and the fallback themes."""
     found: list[str] = []
 
     def visit(name: str) -> None:

@@ -14,18 +14,19 @@ on an output that is off, so a frame callback is our evidence that the owner cou
 Input alone is no evidence, since it may be a password. After `idle` or `unseen`, we therefore map a
 probe, a surface of one transparent pixel. The owner is back when the probe gets a frame callback.
 
-The same evidence marks text as read: see `Surface.when_seen`. Before Sway 1.8, frame callbacks
-continue under a lock and prove nothing, so there only the owner's gestures mark text as read.
+A frame callback is also what lets the shade mark text as read: see `Surface.when_seen`. Before Sway
+1.8, frame callbacks continue under a lock and prove nothing, so on those versions only the owner's
+gestures mark text as read.
 
 While an alarm or a call rings, or a notification has woken the screen, the broker also asks us to
-report input. The broker wakes the screen by simulating activity, and asks only after that is over,
-so that the waking cannot silence the alarm. Then:
+report input. The broker wakes the screen by simulating input, and asks for reports only afterwards,
+so that its own input cannot silence the alarm. On input we map a probe, with these outcomes:
 
     Input, and the probe is shown        The owner is here, at an unlocked screen.
     Input, and the probe is not shown    The input went to a lock screen. The ring pauses.
     Input on the glance, or in the dark  It may be a pocket's touch, and is not reported.
 
-A wrong guess is harmless: it leaves a card unread, or makes an alarm ring again later.
+A wrong guess costs little: it leaves a card unread, or makes an alarm ring again later.
 """
 
 from collections.abc import Callable
@@ -52,7 +53,8 @@ class Presence:
         self._places, self._broker, self._left = places, broker, left
         self._idleness: Any = None
         self._is_idle = self._has_glance = False
-        self._absence: str | None = None  # "idle" or "unseen", until the probe is shown
+        # Why the owner is away: "idle" or "unseen". Cleared when `_probe` reaches the screen.
+        self._absence: str | None = None
         self._probe: Surface | None = None
         self._unseen = Timer(self._gone_unseen)
 
@@ -77,7 +79,10 @@ class Presence:
         surface.on_destroy(self._unseen.stop)
 
     def await_return(self) -> None:
-        """Map a new probe, if the owner is away and may be back. Call this when outputs change."""
+        """If the owner is away but not idle, test whether the screen can be seen again.
+
+        The test maps a one-pixel surface and waits for its frame. Call this when outputs change.
+        """
         self._end_probe()
         if self._absence and not self._is_idle:
             self._probe = self._places.probe(self._returned)
@@ -124,8 +129,8 @@ class InputWatch:
         self._notification: Any = None
         self._probe: Surface | None = None
         self._verdict = Timer(self._decide)
-        # Runs for a while after each touch on the glance, and no input is reported meanwhile. The
-        # touch may reach us before or after its `resumed` event.
+        # No input is reported while this timer runs, after each touch on the glance (the clock
+        # screen). A timer is needed because the touch and its `resumed` event come in either order.
         self._glance_touched = Timer(lambda: None)
         self._was_shown = False
 
@@ -141,7 +146,7 @@ class InputWatch:
         connection.flush()
 
     def glance_touched(self) -> None:
-        """Do not report this input: it reached the glance, so a pocket may have made it."""
+        """Leave the current input unreported: a touch on the glance may come from a pocket."""
         self._glance_touched.start(2 * LOCKED_SECONDS)
 
     def _input_came(self, *_: object) -> None:
@@ -157,8 +162,8 @@ class InputWatch:
         if self._probe:
             self._probe.destroy()
             self._probe = None
-        # A resting or second finger does not call `glance_touched`. But if the glance is up and the
-        # probe was shown, that input went to the glance too.
+        # A resting or second finger on the glance does not call `glance_touched`. But if the glance
+        # is up and no lock screen hid the probe, the input must have gone to the glance.
         reached_glance = self._was_shown and self._broker.away_reason == "glance"
         if not reached_glance and not self._glance_touched.running:
             self._broker.request(switches.ACTIVITY({"locked": not self._was_shown}))

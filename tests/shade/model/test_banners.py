@@ -82,7 +82,7 @@ def test_only_what_has_been_still_takes_a_tap():
     [
         ({}, [0.1, 4.6, 4.9], [1]),
         ({}, [0.1, 3], []),  # the screen went off
-        ({}, [4.6], []),  # it came on only at the end
+        ({}, [4.6], []),  # the screen came on only at the end
         ({"private": True}, [0.1, 4.6], []),
         ({"seconds": None}, [0.1, 600], []),
     ],

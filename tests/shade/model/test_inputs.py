@@ -1,4 +1,4 @@
-"""What people type and choose, and what apps claim."""
+"""The models of what the user types or picks, and of the data that apps send."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""The pages with no window, and with a list of requests in place of other programs."""
+"""Runs the shade's pages with no window. Requests to other programs are recorded, not sent."""
 
 from datetime import datetime
 
@@ -26,7 +26,7 @@ class Pages:
         self.stack.heard(state(*events, **fields))
 
     def answer(self, reply=None):
-        """The oldest request that has had no answer."""
+        """Give `reply` to the oldest unanswered request."""
         self._callbacks.pop(0)[0](reply)
 
     def refuse(self, error):
@@ -66,7 +66,7 @@ class Pages:
                     yield row.label, row.flip
         yield from ((button.label, button.intent) for button in buttons)
 
-    # The pages' host
+    # The methods that pages call: see `Host` in pages/stack.py
 
     def ask_broker(self, call, done, failed):
         self.sent.append((call[0], {k: v for k, v in call[1].items() if v is not None}))

@@ -109,7 +109,8 @@ def test_a_draft_follows_its_conversation_and_goes_to_the_newest_message(pages):
     pages.hear(*chat(3))
     pages.perform(Verb.REPLY, 3)
     pages.stack.page.field.insert("Yes")
-    pages.hear(event(5, summary="Rui", reply=""))  # her app closes one message and sends another
+    # Ana's message has closed, and one from Rui has come
+    pages.hear(event(5, summary="Rui", reply=""))
     assert pages.stack.page.field_label == "Reply to Ana"
     assert [row.newest["id"] for row in pages.rows(CardRow)] == [3]
     pages.hear(*chat(6), event(5, summary="Rui", reply=""))

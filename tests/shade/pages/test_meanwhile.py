@@ -1,4 +1,4 @@
-"""A reply or a dismissal is for what the owner saw, though the cards changed meanwhile."""
+"""A reply or a dismissal applies to what the owner saw, even if the cards have since changed."""
 
 from k230_notifications.shade.model.intents import Verb
 from tests.shade.samples import event
@@ -26,7 +26,7 @@ def test_a_reply_waits_if_its_card_now_names_somebody_else(pages):
 def test_a_draft_waits_for_its_conversation_while_the_field_is_closed(pages):
     start_a_reply(pages)
     pages.stack.back()
-    pages.hear(message(4, "Ana"), message(5, "Rui"))  # her app closed 3, and sent 4
+    pages.hear(message(4, "Ana"), message(5, "Rui"))  # Ana's message 3 was replaced by 4
     pages.perform(Verb.REPLY, 5)
     assert pages.stack.page.field.text == ""
     pages.stack.back()
@@ -36,6 +36,6 @@ def test_a_draft_waits_for_its_conversation_while_the_field_is_closed(pages):
 
 def test_a_message_that_came_during_the_swipe_is_not_dismissed(pages):
     pages.hear(message(4, "Ana"), message(3, "Ana"))
-    pages.perform(Verb.DISMISS, 3)  # the rows held still, so 3 was the newest that showed
+    pages.perform(Verb.DISMISS, 3)  # the list froze during the swipe, so 4 was never shown
     pages.stack.show_toast(None)
     assert pages.sent == [("dismiss-all", {"ids": [3]})]

@@ -23,7 +23,7 @@ Cover = Literal["shade", "glance"]
 
 
 class Banners:
-    """Keeps the banner windows and the edges of all outputs in step with the broker's state."""
+    """Keeps each output's banners and top-edge strip in step with the broker's state."""
 
     def __init__(
         self, places: Places, broker: BrokerLink, presence: Presence, shade: ShadeOpener
@@ -36,7 +36,7 @@ class Banners:
         self._windows: dict[Place, BannerWindow] = {}
         self._edges: list[Edge] = []
         self._mark: Mark | None = None
-        # The output that shows banners; it is kept until no banner is left, or it turns off.
+        # The output that shows banners. It stays the same until no banner is left or it turns off.
         self._place: Place | None = None
         self._looking = False  # whether a search for the focused output is under way
         self._held: set[int] = set()
@@ -71,14 +71,15 @@ class Banners:
         self.update()
 
     def set_cover(self, cover: Cover | None) -> None:
-        """Record whether the shade is open or the glance is up. Either one hides all banners."""
+        """Record whether the shade or the glance (the clock screen) is up. Each hides banners."""
         self._cover = cover
         self.update()
 
     def conceal(self) -> None:
         """Hide the private text that a tap revealed, since the owner has left."""
         if self._queue.collapse_all():
-            # A dark output takes no new frame, so only a new surface is sure to lose the text.
+            # Destroy the surface. An output that is off takes no new frame, so a redraw could leave
+            # the text there for when the output comes back on.
             self._leave_place()
             self.update()
 
@@ -146,15 +147,15 @@ class Banners:
                 self._respond(intent, preview, surface)
 
     def swiped_away(self, preview: Preview, *, alone: bool) -> None:
-        """Hide a banner, and unless `alone` also the queued banners that would expire anyway.
+        """Hide a banner and, unless `alone`, the other banners that would expire anyway.
 
-        Only this banner is hidden if it is ongoing, or if any banner waits for an answer.
+        The other banners stay if this one is ongoing, or if any banner needs the owner to act.
         """
         self._queue.hide(preview)
         if not (alone or preview["ongoing"] or self._queue.awaits_answer):
             self._queue.hide_passing()
             self._broker.request(operations.HIDE({}))
-        # The "While you were away" banner has no event in the broker.
+        # The broker has no event to hide for the "While you were away" banner.
         elif preview["id"] != MEANWHILE_ID:
             self._broker.request(operations.HIDE({"id": preview["id"]}))
         self.update()
@@ -185,7 +186,7 @@ class Banners:
         return "unread" if has_unread and self._marks_unread else None
 
     def _expand(self, preview: Preview, surface: Surface) -> None:
-        """Ask the broker for the whole text, and show it in the banner's place."""
+        """Ask the broker for a banner's full text, and expand the banner to show it."""
 
         def revealed(reply: Revealed) -> None:
             self._queue.expand(reply["preview"])
@@ -196,9 +197,10 @@ class Banners:
         self._broker.request(call, revealed, lambda _: self._shade.open(surface.place))
 
     def _respond_unless_reworded(self, intent: Intent, shown: Preview, surface: Surface) -> None:
-        """Pass on a tap on an expanded banner, or show the new text if the text has changed.
+        """Send the broker a tap on an expanded banner. If the text has changed, show it instead.
 
-        The broker's state omits private text, so a silent update is found only by asking again.
+        The state that the broker pushes omits private text, so we must fetch the text again to
+        notice a change.
         """
 
         def revealed(reply: Revealed) -> None:
@@ -223,7 +225,7 @@ class Banners:
 
         def failed(_: BrokerError) -> None:
             self._responding.discard(preview["id"])
-            self._shade.open()  # the card there says what went wrong, and offers a retry
+            self._shade.open()  # the event's card in the shade shows the error, and offers a retry
 
         def send(token: str | None) -> None:
             surface.take_keyboard(False)

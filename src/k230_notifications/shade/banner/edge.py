@@ -1,6 +1,6 @@
 """The strip along the top of an output, from which the shade is pulled down.
 
-It also shows one status mark: for an ongoing event, an unreachable broker, or unread notifications.
+The strip also shows a mark for an ongoing event, an unreachable broker, or unread notifications.
 """
 
 import os
@@ -12,9 +12,8 @@ from ..display.loop import Timer
 from ..display.protocols import LEFT, RIGHT, TOP
 from ..display.stylesheet import Style
 from ..display.surface import Place, Surface
-from ..input.gesture import Gesture
-from ..input.recognizer import Recognizer, Touchable
 from ..model.geometry import Box
+from ..model.gestures import Gesture, Recognizer, Touchable
 from ..model.intents import Intent, Target, Verb
 
 Mark = Literal["ongoing", "away", "unread"]
@@ -32,7 +31,7 @@ WANDER = 60
 
 
 class ShadeOpener(Protocol):
-    """What the edge and the banners may ask of the program."""
+    """The methods of `App` that the top-edge strip and the banners call."""
 
     def open(self, place: Place | None = None) -> None: ...
 

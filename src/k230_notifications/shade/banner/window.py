@@ -1,7 +1,7 @@
 """The banners on one output: one at a time on a phone, and a stack on a larger screen.
 
-Between banners, an empty surface is kept configured but unmapped. So a new banner needs no round
-trip to the compositor, and nothing lies over the apps meanwhile.
+While there is no banner, an empty surface is kept configured but unmapped. A new banner then needs
+no round trip to the compositor, and nothing lies over the apps meanwhile.
 """
 
 import math
@@ -17,11 +17,10 @@ from ..display.loop import Timer
 from ..display.motion import Motion
 from ..display.stylesheet import Style
 from ..display.surface import Place, Surface
-from ..input import swipes
-from ..input.gesture import Gesture
-from ..input.recognizer import Recognizer, Touchable
+from ..model import gestures
 from ..model.banners import REACTION_SECONDS, Banner, TapGuard, alert_of
 from ..model.geometry import GUTTER, Box
+from ..model.gestures import Gesture, Recognizer, Touchable
 from ..model.intents import Intent, Target, Verb, target_at
 from ..render.banner import BannerPainter
 from ..render.sketch import Sketch
@@ -67,7 +66,7 @@ class _Placed(NamedTuple):
 
 
 class BannerWindow(Touchable):
-    """Draws banners, and turns touches on them into intents. No banner changes during a touch."""
+    """Draws banners, and passes touches on them to `listener`. No banner changes during a touch."""
 
     def __init__(
         self,
@@ -88,7 +87,7 @@ class BannerWindow(Touchable):
         self._wanted: tuple[list[Banner], int] = [], 0
         self._outdated = False
         self._banners: list[_Placed] = []
-        self._reusable: list[_Placed] = []  # banners whose sketches the next layout may reuse
+        self._reusable: list[_Placed] = []  # banners whose layouts may be reused if unchanged
         self._guard = TapGuard()
         self._frozen = False
         self._touched: _Placed | None = None
@@ -101,7 +100,7 @@ class BannerWindow(Touchable):
         self._prepare_surface()
 
     def show(self, banners: list[Banner], beyond: int) -> None:
-        """Show these banners. `beyond` is the number of further ones that the broker left out."""
+        """Show these banners. `beyond` counts further banners that the broker did not send."""
         if (wanted := (banners, beyond)) != self._wanted:
             self._wanted, self._outdated = wanted, True
             self._update()
@@ -135,7 +134,7 @@ class BannerWindow(Touchable):
         self._slide.jump(gesture.dx if self._sideways else min(0, gesture.dy))
 
     def swiped(self, gesture: Gesture) -> None:
-        if self._touched and swipes.hides_banner(gesture):
+        if self._touched and gestures.hides_banner(gesture):
             self._listener.swiped_away(self._touched.preview, alone=self._stacks)
             beyond = math.copysign(self._size[0], gesture.dx) if self._sideways else -self._size[1]
             self._slide.settle(beyond, self._thaw)
@@ -189,8 +188,8 @@ class BannerWindow(Touchable):
         elif self._surface.visible:
             self._surface.destroy()
             self._prepare_surface()
-            # Set the input region in advance, since the next banner is most likely of the same
-            # size.
+            # Give the new surface the last banner's input region. The next banner most likely has
+            # the same size, and then need not set a region before it is shown.
             self._surface.take_input(*(each.box for each in self._banners))
             self._banners = self._reusable = []
             self._announce()
@@ -218,7 +217,7 @@ class BannerWindow(Touchable):
         self._announce()
 
     def _fitting(self, banners: list[Banner], beyond: int) -> list[_Placed]:
-        """Lay out as many banners as fit on the screen. The last one shows a count of the rest."""
+        """Lay out as many banners as fit. The last one shows how many more are not shown."""
         stack: list[_Placed] = []
         room = self._place.screen.height - GUTTER
         for banner in banners[: None if self._stacks else 1]:

@@ -1,1 +1,1 @@
-"""Clients of the other programs that the shade talks to. None of them delays touch input."""
+"""Clients of the other programs that the shade talks to."""

@@ -1,7 +1,7 @@
 """The broker's client, on GLib's loop. It never blocks, so a frozen broker cannot freeze the UI.
 
-There are up to three connections: one watches the state, one carries requests and is kept open
-between them, and one is held open for as long as we report the owner away.
+There are up to three connections. One watches the broker's state, one carries requests, and one is
+held open for as long as we report that the owner is away.
 """
 
 import logging
@@ -58,7 +58,7 @@ class BrokerLink:
         self._backoff = Backoff(FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS)
 
     def watch(self, *, events: bool) -> None:
-        """Follow the state. Without `events`, no private text reaches this process."""
+        """Subscribe to the broker's state. Without `events`, the state holds no private text."""
         self._with_events = events
         self._retry.stop()
         if self._watch:
@@ -151,7 +151,7 @@ class _RequestQueue:
     def _take_first(self) -> _Request:
         request = self._queue.popleft()
         self._send_first()
-        defer(self._check_empty)  # runs after the request's callback, which may add a request
+        defer(self._check_empty)  # deferred, since the request's callback may add a request
         return request
 
     def _answered(self, line: bytes) -> None:
@@ -166,15 +166,15 @@ class _RequestQueue:
     def _dropped(self, error: BrokerError) -> None:
         stream, self._stream = self._stream, None
         if stream and stream.closed_after_reply:
-            # The broker limits its open connections, and closed this one without reading the
-            # request. Send the request again.
+            # The broker limits its open connections, and closed this idle one. Any request in
+            # flight was not read, so it is safe to send again.
             self._send_first()
         elif self._queue:
             self._take_first().failed(error)
 
 
 class _Stream:
-    """One connection to the broker. Of lines that arrive together, `heard` gets only the last."""
+    """One connection to the broker. If several lines arrive at once, `heard` gets only the last."""
 
     def __init__(
         self, path: str, heard: Callable[[bytes], None], failed: Callable[[BrokerError], None]

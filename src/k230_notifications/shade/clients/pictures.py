@@ -1,9 +1,9 @@
-"""Icons and senders' pictures: asks the decoder child for them, and remembers the results.
+"""Icons and senders' pictures: has a child process (decoder.py) decode them, and caches them.
 
 Layout never waits for decoding. It gets a `Picture` that has no image yet, and runs again when the
 image has arrived. That second layout asks again for every picture on the screen. If the cache had
-dropped any of them, decoding and layout would repeat for ever. So the cache is trimmed only when a
-decoder process ends, and keeps every picture asked for since the previous process ended.
+dropped a visible picture, decoding and layout would repeat for ever. So when a decoder process ends
+and the cache is trimmed, every picture asked for since the previous process ended is kept.
 """
 
 import logging
@@ -18,10 +18,11 @@ import cairo
 from .. import decoder
 from ..display.loop import Reader, Timer
 
-# How many pictures the cache keeps, unless the screen shows more; also the most that one decoder
-# process is given.
+# How many pictures the cache keeps, unless the screen shows more. It is also the most pictures that
+# one decoder process is given.
 REMEMBERED = 48
-# Pictures from files with a longer side, in pixels, are dropped when the shade closes.
+# When the shade closes, the cache drops pictures from files if they were asked for at more than
+# this many pixels a side.
 LARGEST_KEPT = 72
 GATHER_SECONDS = 0.02  # delay before decoding, so that one process serves a screen of cards
 ANNOUNCE_SECONDS = 0.1  # delay before `arrived`, so that one layout serves several pictures
@@ -62,7 +63,7 @@ class Pictures:
     def get(self, name: str, side: int, version: str = "") -> Picture:
         """Return the `Picture` for an absolute path or an icon's name, fitted to `side` pixels.
 
-        `version` tells apart the contents that one path has had.
+        Pass a new `version` when the file at the same path may have changed, to bypass the cache.
         """
         key = _Key(name, side, version)
         picture = self._cache.pop(key, None) or Picture()
@@ -93,8 +94,8 @@ class Pictures:
         for key, _ in waiting[:-REMEMBERED]:
             del self._cache[key]
         waiting = waiting[-REMEMBERED:]
-        # Icons go first, in a child of their own. Reading the icon theme's name starts threads,
-        # whose stacks would take a quarter of the memory that a photograph is allowed.
+        # Icons are decoded first, in a process without photographs. Reading the icon theme's name
+        # starts threads, whose stacks would use a quarter of the process's memory limit.
         if jobs := deque([job for job in waiting if not job[0].is_file] or waiting):
             try:
                 self._child = _Child(jobs, self._arrived, self._ended)
@@ -122,7 +123,7 @@ class Pictures:
 
 
 class _Child:
-    """One decoder process. `ended` gets the unfinished jobs; the process died on the first."""
+    """One decoder process. `ended` gets any unfinished jobs, starting with the one it died on."""
 
     def __init__(
         self, jobs: _Jobs, arrived: Callable[[], None], ended: Callable[[_Jobs], None]
@@ -132,8 +133,9 @@ class _Child:
         self._jobs, self._arrived, self._ended = jobs, arrived, ended
         self._unread = bytearray()
         arguments = [word for key, _ in jobs for word in (str(key.side), key.name)]
-        # A Nix wrapper sets sys.path in code, so the child would not inherit it. librsvg would
-        # start a thread for each core, and their stacks count against the memory limit.
+        # PYTHONPATH: a Nix wrapper sets sys.path in code, which the child would not inherit.
+        # RAYON_NUM_THREADS: librsvg would start a thread for each core, and the threads' stacks
+        # count against the child's memory limit.
         own = {"PYTHONPATH": os.pathsep.join(sys.path), "RAYON_NUM_THREADS": "1"}
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", decoder.__name__, *arguments],

@@ -1,4 +1,4 @@
-"""Sends commands to the trigger manager, which keeps the reminders."""
+"""Sends commands to `k230-triggers`, the service that stores the reminders and rings them."""
 
 import logging
 from collections.abc import Callable
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 class Triggers:
-    """One thread sends the commands in order, and each answer returns on the main loop."""
+    """Sends reminder commands in order on one thread, and delivers the answers on the main loop."""
 
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(max_workers=1)

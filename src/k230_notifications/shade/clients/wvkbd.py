@@ -25,7 +25,8 @@ def _is_in_our_session(process: Path) -> bool:
         return False
     try:
         theirs = os.fsdecode((process / "environ").read_bytes()).split("\0")
-    # The environment is hidden if the process has a capability that we lack.
+    # The kernel hides the environment of a process that has a capability we lack. The process is
+    # our user's, so assume that it is in our session.
     except PermissionError:
         return True
     return all(f"{name}={os.environ[name]}" in theirs for name in _SESSION if name in os.environ)

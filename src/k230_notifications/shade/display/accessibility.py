@@ -1,4 +1,4 @@
-"""Describes our windows to screen readers, at next to no cost while none is on.
+"""Describes our windows to screen readers, at next to no cost while no screen reader is on.
 
 Each window has a `Description`, and calls its `changed` after each change. The call does nothing
 until the session's accessibility service says that a screen reader is on, which may be long after

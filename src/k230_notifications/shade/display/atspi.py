@@ -2,8 +2,8 @@
 
 A screen reader sees a tree of three levels: the application, its windows, and each window's targets
 (its labels and controls). Each node is a D-Bus object. The reader calls a node's methods to
-explore, and listens for signals to learn what changed. A node lasts as long as its target, so the
-reader keeps its place.
+explore, and listens for signals to learn what changed. A target keeps the same node across redraws,
+so the reader does not lose its position.
 
 The interfaces and numbers are those of at-spi2-core's xml/ folder and atspi-constants.h.
 """
@@ -55,7 +55,7 @@ _ALWAYS = {NodeState.ENABLED, NodeState.SENSITIVE, NodeState.SHOWING, NodeState.
 
 
 class Node:
-    """One object of the tree. It is appended to its parent, and is on the bus until `remove`."""
+    """One accessible object. It adds itself to its parent, and is on D-Bus until `remove`."""
 
     _numbers = itertools.count(1)
 
@@ -142,10 +142,12 @@ class Bridge:
         client = flags.AUTHENTICATION_CLIENT | flags.MESSAGE_BUS_CONNECTION
         self._bus = Gio.DBusConnection.new_for_address_sync(address, client, None, None)
         self._root = Node(self._bus, None, Role.APPLICATION, "k230-shade")
-        # A reader that lists the windows gets pending changes at once.
+        # Apply batched changes before a screen reader lists the windows, so that the list is
+        # current.
         self._root.before_listing = self._update
         self._cache = _export(self._bus, _CACHE, "Cache", self._root)
-        # For each window: its node, and its targets' nodes by the keys that `_by_key` gives.
+        # For each window: the window's node, and the nodes of its labels and controls, keyed by
+        # `_by_key`.
         self._windows: dict[Description, tuple[Node, dict[object, Node]]] = {}
         self._outdated: dict[Description, None] = {}
         self._soon = Timer(self._update)
@@ -212,8 +214,8 @@ class Bridge:
 def _by_key(targets: list[Target]) -> dict[object, Target]:
     """Give each target a key that stays the same when its text changes.
 
-    The key is the target's intent and role. A target with no intent, or with a key that is already
-    taken, also has its position in the key.
+    The key is the target's intent (its action) and role. The target's index is added if the target
+    has no intent, or if an earlier target has the same key.
     """
     keyed: dict[object, Target] = {}
     for position, target in enumerate(targets):
@@ -231,7 +233,7 @@ def _role(target: Target) -> Role:
 
 
 def _actions(target: Target) -> list[Intent]:
-    """Return a target's intents: for a tap, then for a long press and a swipe if it has those."""
+    """Return a target's actions in order: tap, then long press and dismiss if it has them."""
     if (intent := target.intent) is None:
         return []
     is_card = intent.verb == Verb.TAP and _role(target) == Role.PUSH_BUTTON
@@ -258,7 +260,7 @@ def _child_under(node: Node, x: int, y: int, _coordinates: int) -> tuple[str, st
 
 
 class _Member(NamedTuple):
-    """A method or a property. Each signature is a list of types, with spaces between."""
+    """A D-Bus method or property. `takes` and `gives` list D-Bus types, separated by spaces."""
 
     takes: str | None  # None for a property
     gives: str

@@ -1,7 +1,7 @@
 """The shared memory that frames are drawn in.
 
-Making a buffer for each frame costs more than drawing it: the kernel clears each page, and both
-we and the compositor fault it in. So two buffers are kept, and used in turn.
+Making a buffer for each frame would cost more than drawing the frame: the kernel clears each new
+page, and both we and the compositor take a page fault on it. So each window reuses two buffers.
 """
 
 import mmap
@@ -61,7 +61,7 @@ class Buffer:
 
 
 class Buffers:
-    """The pair of buffers for a window. It can outlive one surface and serve the next."""
+    """A window's two buffers. A window that replaces its surface can keep the same pair."""
 
     def __init__(self, shm: Any) -> None:
         self.on_release: Callable[[], None] = lambda: None

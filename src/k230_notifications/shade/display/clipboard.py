@@ -23,8 +23,8 @@ class Clipboard:
         self._device = manager.get_data_device(seat.proxy)
         self._device.dispatcher["data_offer"] = self._offered
         self._device.dispatcher["selection"] = self._selected
-        # Drag-and-drop across our surface makes an offer too. Destroy that offer when the drag
-        # leaves.
+        # Another app's drag-and-drop across our surface also creates a data offer. When the drag
+        # leaves, `_selected` destroys every offer except the clipboard's.
         self._device.dispatcher["leave"] = lambda device: self._selected(device, self._selection)
 
     def copy(self, text: str) -> None:
@@ -91,7 +91,7 @@ def _send(pipe: int, content: bytes) -> None:
 
 
 def _transfer(pipe: int, watch: Reader) -> Callable[[], None]:
-    """Limits a transfer's time, and returns the function that ends it."""
+    """Give a transfer over `pipe` a deadline, and return a function that ends the transfer."""
 
     def close() -> None:
         deadline.stop()

@@ -45,7 +45,8 @@ class WaylandClient:
         self.activation = self._bind(protocols.Activation, 1)
         self._idle = self._bind(protocols.IdleNotifier, 1)
         self._kde_idle = self._bind(protocols.KdeIdleNotifier, 1)
-        # Without this protocol (Sway before 1.8), a lock screen is a layer surface like ours.
+        # Sway has this protocol from 1.8. Without it, a lock screen is an ordinary layer surface,
+        # which does not stop our frame callbacks.
         self.has_session_lock = "ext_session_lock_manager_v1" in self._offered
         self.seat = Seat(
             self._require(wayland.WlSeat, 5),

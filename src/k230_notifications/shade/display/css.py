@@ -7,9 +7,10 @@ The syntax for colours is GTK 3's. `@define-color NAME COLOUR;` gives a colour a
 uses it. Names are collected from all files before any rule is read, and the last definition wins,
 so a theme is a file that only redefines names.
 
-A later file beats an earlier one however specific the earlier selector is, so that the owner's
-`card { ... }` restyles every card. As in a browser, a part that is wrong or unsupported is left
-out and the rest applies. `Stylesheet.problems` names each such part.
+A rule in a later file beats a rule in an earlier file, however specific the earlier selector is, so
+that the owner's `card { ... }` restyles every card. As in a browser, a wrong or unsupported rule or
+declaration is skipped, and the rest of the file applies. `Stylesheet.problems` lists what was
+skipped.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -160,7 +161,8 @@ class Stylesheet:
     def _colour(self, token: Any) -> Callable[[Look], Colour]:
         """Parse a colour, and return a function that computes it for a node.
 
-        The value must wait, since `currentColor` differs by node and a name may be redefined later.
+        The colour cannot be computed yet: `currentColor` differs by node, and a later file may
+        redefine a colour's name.
         """
         if token.type == "at-keyword":
             if (name := token.value) not in self._colours:

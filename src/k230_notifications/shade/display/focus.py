@@ -1,13 +1,13 @@
 """Takes the keyboard focus for a surface, but never while the screen is locked.
 
-Sway gives the keyboard to a layer surface that asks for it even while the session is locked,
-whenever it arranges layers again (https://github.com/swaywm/sway/issues/8830). The password would
-then come to us. Sway does not announce a lock, but two things reveal one: our surface loses the
-keyboard when the lock starts, and it gets no frame callbacks until the lock ends. So:
+Whenever Sway rearranges its layers, it gives the keyboard to a layer surface that asks for it, even
+while the session is locked (https://github.com/swaywm/sway/issues/8830). The password would then be
+typed into our surface. Sway does not announce a lock, but two things reveal a lock: our surface
+loses the keyboard when the lock starts, and gets no frame callbacks until the lock ends. So:
 
 - A surface asks for the keyboard only after its first frame callback.
 - Each time the surface gets the keyboard, keys are dropped until another frame callback has come.
-  This covers a lock that began while the seat had no keyboard, so that no focus was lost.
+  This catches a lock that began while no keyboard was attached, when there was no focus to lose.
 - If the surface loses the keyboard, or waits too long for a frame callback, its `KeyboardFocus`
   ends and never asks for the keyboard again.
 """
@@ -18,8 +18,8 @@ from .keyboard import Typist
 from .loop import Timer
 from .surface import Surface
 
-# How long the compositor may take to show a frame. Our own drawing does not count, since the first
-# frame on a slow core also loads the fonts.
+# How long the compositor may take to show a frame. The wait restarts when we send the frame,
+# because our first drawing also loads the fonts, which is slow on the board.
 FRAME_PATIENCE_SECONDS = 5.0
 
 
@@ -73,8 +73,9 @@ class KeyboardFocus:
         elif self._had_keyboard:
             self._give_up()
         else:
-            # This `leave` is for an earlier focus, which the surface gave up while the output was
-            # off. Sway sends the event only once the output is on again.
+            # We never had the keyboard, so this is no loss. The surface gave up an earlier focus
+            # while the output was off, and Sway sends that `leave` only once the output is on
+            # again.
             self._await_frame()
 
     def _give_up(self) -> None:

@@ -4,13 +4,22 @@ import mmap
 import os
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
-from ..input.keys import Key
 from .loop import Timer
 from .text_input import Edit, TextInput
 
 _EVDEV_OFFSET = 8  # XKB's key codes are the kernel's plus this
+
+
+class Key(NamedTuple):
+    """A key press, as the keyboard layout translates it."""
+
+    name: str  # the keysym's name, such as "Escape"
+    text: str = ""
+    control: bool = False
+    shift: bool = False
+    repeated: bool = False
 
 
 class Typist(Protocol):
@@ -29,7 +38,7 @@ class Typist(Protocol):
 
 
 class Keyboard:
-    """Sends keys, with their repeats, and an input method's edits to one typist at a time.
+    """Sends keys, key repeats and an input method's edits to the current `Typist`.
 
     A keymap is large, so it is compiled only when a key comes, and freed when the typist changes.
     """
@@ -85,7 +94,7 @@ class Keyboard:
         self._focus(surface, True)
 
     def _text_entered(self, surface: Any) -> None:
-        """Treat text-input focus as keyboard focus. A seat with no keyboard sends no other sign."""
+        """Count text-input focus as keyboard focus, which a seat with no keyboard never reports."""
         self._focus(surface, True)
 
     def _new_keymap(self, _: object, kind: int, descriptor: int, size: int) -> None:

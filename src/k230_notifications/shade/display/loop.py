@@ -1,7 +1,7 @@
 """Timers, sockets and signals on GLib's main loop.
 
-Each callback from the loop is one turn, and runs through `handle`. Work that is deferred during a
-turn, such as drawing, runs once at its end, so that many changes make one frame.
+A turn is one callback from the loop, run through `handle`. Work that is deferred during a turn,
+such as drawing, runs once at the end of the turn, so that many changes make one frame.
 """
 
 import logging
@@ -29,7 +29,7 @@ def handle(work: Callable[..., object], *arguments: Any) -> None:
 
 
 def defer(work: Callable[[], object]) -> None:
-    """Run `work` at the end of this turn, only once even if it is deferred several times."""
+    """Run `work` once, after the current main loop callback, however often it is deferred."""
     if not _handling and not _deferred:
         GLib.idle_add(handle, lambda: None)
     _deferred[work] = None
@@ -94,7 +94,7 @@ class Reader:
 
 
 class Writer(Reader):
-    """Calls its function whenever the descriptor can take more, or has been closed."""
+    """Like `Reader`, but calls back when the descriptor can be written to, or has been closed."""
 
     _CONDITION = GLib.IOCondition.OUT
 

@@ -12,7 +12,7 @@ SETTLE_SECONDS = 0.16
 class Motion:
     """A number that eases to a goal, with a call to `moved` for each frame.
 
-    A timer ends the animation, because an output that is switched off draws no frames.
+    A timer ends the animation, not a frame, so that it also ends on an output that is switched off.
     """
 
     def __init__(self, surface: Surface, moved: Callable[[], None], value: float = 0) -> None:

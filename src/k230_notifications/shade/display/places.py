@@ -1,4 +1,4 @@
-"""The outputs that the shade may appear on, and which of them the owner is using."""
+"""The outputs (screens) that the shade may appear on, and which output has the focus."""
 
 from collections.abc import Callable
 
@@ -15,13 +15,13 @@ ANSWER_SECONDS = 0.5
 
 
 class Places:
-    """Keeps a `Place` for each output.
+    """Keeps a `Place` (an output, with its size and zoom) for each connected output.
 
     Calls `changed` when outputs or input devices may have changed, and `lost` when Sway has gone.
     """
 
     def __init__(self, changed: Callable[[], None], lost: Callable[[], None]) -> None:
-        self.all: list[Place] = []  # one for every output
+        self.all: list[Place] = []
         self.dark: list[str] = []  # the outputs that the broker says are switched off
         self._preferred: str | None = None
         self._settled = Timer(changed)
@@ -50,8 +50,8 @@ class Places:
     def find_focused(self, found: Callable[[Place], None]) -> None:
         """Call `found` with the configured output, or else with the focused one.
 
-        Outputs that are off are skipped, unless all are off. The compositor reveals which output is
-        focused only by where it puts a new surface.
+        Outputs that are off are skipped, unless all are off. Wayland has no request for the focused
+        output, so this maps a one-pixel surface and sees which output the compositor puts it on.
         """
         if len(candidates := self._candidates()) <= 1:
             for place in candidates:

@@ -1,4 +1,4 @@
-"""The Wayland protocols that we speak, and the only module that imports pywayland.
+"""The Wayland protocols that we speak. No other module of the shade imports pywayland.
 
 pywayland has no layer shell, and nixpkgs builds it with no extension at all. So we declare the
 extensions as pywayland's code generator would, through the private hooks that generated code uses.
@@ -41,9 +41,10 @@ def _new(interface: Any) -> Argument:
 
 
 def _declare(name: str, requests: _Messages, events: _Messages | None = None) -> Any:
-    """Make an interface's class. A message's position is its number on the wire.
+    """Make the pywayland class for a Wayland interface.
 
-    So list requests in the protocol's order, up to the last that we use, and list every event.
+    A message's position in `requests` or `events` is its opcode. So list the requests in the
+    protocol's order, up to the last that we use, and list every event.
     """
     interface: Any = type(name, (Interface,), {"name": name, "version": 4})
     methods = {}
@@ -71,7 +72,7 @@ def _sender(name: str, opcode: int, arguments: list[Argument]) -> Callable[..., 
 
 
 def _allow_destroyed_surfaces() -> None:
-    """Let object arguments be null, or pywayland raises if an event names a destroyed surface."""
+    """Let events' object arguments be null, or pywayland raises when a surface is destroyed."""
     interfaces: list[Any] = [wayland.WlPointer, wayland.WlKeyboard, wayland.WlTouch]
     for interface in [*interfaces, wayland.WlSurface, wayland.WlDataDevice]:
         for event in interface.events:

@@ -14,7 +14,7 @@ _ARROW = 1
 class Listener(Protocol):
     """Receives a surface's input. A `contact` identifies one finger, or the pointer.
 
-    Positions are in pixels of the board's panel, and times in seconds on the compositor's clock.
+    Positions are in pixels of the board's display, and times in seconds on the compositor's clock.
     """
 
     def down(self, contact: Hashable, x: float, y: float, seconds: float) -> None: ...
@@ -137,8 +137,8 @@ class Seat:
         if self._pointed:
             listener, zoom = self._pointed.user_data
             self._point = x / zoom, y / zoom
-            # Only motion counts as hovering. Otherwise a banner that appeared under a resting
-            # pointer would never expire.
+            # Hovering keeps a banner from expiring, so it starts on motion and not on `enter`.
+            # Otherwise a banner that appeared under a resting pointer would stay for ever.
             listener.hover(True)
             listener.move("pointer", *self._point, time / 1000)
 

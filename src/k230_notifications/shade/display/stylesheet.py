@@ -1,4 +1,4 @@
-"""Styles: the nodes of the stylesheet, which draw boxes and set text."""
+"""Loads the CSS, and applies it: a `Style` draws one element's box and lays out its text."""
 
 import logging
 import math
@@ -35,7 +35,7 @@ class Theme(NamedTuple):
 
 
 def load_stylesheets(owners: Path | None, theme: str = "dark", text_size: float = 1) -> Theme:
-    """Read our stylesheet and the owner's. Errors in the owner's file are only logged."""
+    """Read the built-in CSS and the user's file, `owners`. Errors in `owners` are only logged."""
     try:
         stylesheet = _read(owners, theme)
     except Failure as failure:

@@ -1,31 +1,33 @@
-"""A layer-shell surface that is drawn by hand, and how a frame gets to the screen.
+"""A Wayland layer-shell surface drawn with cairo, and how a frame gets to the screen.
 
-The board has one slow core and no GPU, so nothing is drawn until it can be shown, and then only
-the pixels that changed.
+The handheld has one slow core and no GPU. So a frame is drawn only when the compositor is ready for
+it, and only the pixels that changed are painted.
 
-Each `Surface` is made by a window object, such as `BannerWindow`, which supplies what to draw. The
-window lays its contents out as a `Sketch` (render/sketch.py): a list of drawing steps and touch
-targets that can be drawn many times without another layout. A frame goes like this:
+A window object, such as `BannerWindow`, creates a `Surface` and gives it two functions:
+`before_frame`, which lays out the window's contents, and `draw`, which paints that layout. A frame
+goes like this:
 
-1. Something changes, such as the broker's state or a finger's position. The window does no layout
-   yet. It marks its layout as out of date, and calls `damage` with the box to paint again.
-2. `damage` defers `_present` to the end of this main loop callback, so many changes make one frame.
-3. `_present` calls `before_frame`, where the window redoes its layout, and then each function in
-   `ticks`, which advance animations. Both may add damage.
-4. `_paint` takes whichever of two buffers the compositor is not reading. That buffer may have
-   missed the last frame, so each buffer records which of its pixels are stale. The window's `draw`
-   is clipped to those pixels.
-5. We commit the buffer and ask for a frame callback. Until the callback comes, `_present` does
-   nothing and damage accumulates. So a flood of notifications is drawn no faster than it is shown.
-6. The callback comes when the compositor has shown the frame. We call the functions passed to
-   `when_shown`, and go back to step 2 if there is more to do. With no damage, nothing wakes us.
+1. Something changes, such as a notification or a finger's position. The window only notes that its
+   layout is out of date, and calls `damage` with the rectangle that must be painted again.
+2. `damage` schedules `_present` for the end of the current main loop callback, so that many changes
+   make one frame.
+3. `_present` calls `before_frame`, and then each function in `ticks`, which advance animations.
+   These calls may damage more of the surface.
+4. `_paint` takes whichever of the two pixel buffers the compositor is not reading. It calls `draw`,
+   clipped to all that was damaged since that buffer was last painted, which may be frames ago.
+5. `_present` commits the buffer, and asks for a frame callback: the compositor's signal that it has
+   shown the frame. Until the callback comes, damage accumulates and nothing is drawn. So a flood of
+   notifications is drawn no faster than the screen can show it.
+6. When the callback comes, `_shown` calls the functions that were passed to `when_shown`. If there
+   is new damage or a running animation, step 3 follows. Otherwise the surface uses no CPU.
 
-No frame callback comes while the output is off or a lock screen covers it. Drawing then stops by
-itself. A callback is therefore evidence that the owner, the person who uses the device, could see
-the surface: see presence.py and focus.py.
+Sway sends no frame callback while the output is off or, from Sway 1.8, while a lock screen covers
+it. Drawing then stops at step 5. A callback is therefore evidence that the user could see the
+surface. presence.py uses that evidence to tell whether the user is there, and focus.py to avoid
+taking the keyboard from a lock screen.
 
-Callers give every length in pixels of the board's panel. `screen.zoom` turns those into the
-compositor's units, and `screen.density` into the pixels of a buffer.
+Callers give every length in pixels of the handheld's display, whatever the output. Multiplying by
+`screen.zoom` gives the compositor's logical pixels, and by `screen.density` a buffer's pixels.
 """
 
 from collections.abc import Callable, Iterable
@@ -82,7 +84,7 @@ class Surface:
         self.visible = False
         self.bounds = NOWHERE  # the surface's box; empty until the compositor configures it
         self.on_resize: Callable[[], None] = lambda: None
-        self.after_frame: Callable[[], None] = lambda: None  # once it is sent to the compositor
+        self.after_frame: Callable[[], None] = lambda: None  # called after each frame is committed
         self.before_frame: Callable[[], None] = lambda: None
         # Animation steps, called before each frame; frames keep coming while the list is not empty.
         self.ticks: list[Callable[[], None]] = []
@@ -102,10 +104,11 @@ class Surface:
         self._farewells: dict[Callable[[], None], None] = {}
 
         self.proxy = connection.compositor.create_surface()
-        # If the output was just unplugged, let the compositor choose until we make surfaces anew.
+        # If the output was just unplugged, let the compositor choose another. The program recreates
+        # its surfaces shortly afterwards.
         output = place.output.proxy if place.output and not place.output.proxy.destroyed else None
-        # Start below the overlay layer. Even an empty surface in the overlay stops Sway 1.7 from
-        # scanning a window out directly.
+        # Start below the overlay layer. Even an empty overlay surface makes Sway 1.7 composite a
+        # fullscreen window, instead of sending the window's buffer straight to the display.
         self._role = role = connection.layer_shell.get_layer_surface(
             self.proxy, output, BELOW_FULLSCREEN, name
         )
@@ -121,8 +124,8 @@ class Surface:
         connection.flush()
 
     def show(self, *, over_fullscreen: bool = True) -> None:
-        # Avoid the overlay layer before Sway 1.8. A lock screen is in that layer too, and this
-        # surface would cover the lock screen.
+        # Before Sway 1.8 (no session lock protocol), a lock screen is in the overlay layer. Stay
+        # out of that layer there, or this surface would cover the lock screen.
         in_overlay = over_fullscreen and self._connection.has_session_lock
         layer = OVERLAY if in_overlay else BELOW_FULLSCREEN
         if self.alive and (not self.visible or layer != self._layer):
@@ -156,7 +159,10 @@ class Surface:
         self._schedule()
 
     def when_seen(self, witness: Callable[[], None]) -> None:
-        """Like `when_shown`, but do nothing on a compositor whose frames continue under a lock."""
+        """Like `when_shown`, for callers that need proof that the user could see the frame.
+
+        Before Sway 1.8, frames continue under a lock screen, so `witness` is not called at all.
+        """
         if self._connection.has_session_lock:
             self.when_shown(witness)
 
@@ -170,7 +176,7 @@ class Surface:
         """Promise that `draw` fills this box opaquely, so nothing below is drawn or cleared."""
         if self.alive and box != self._opaque:
             self._opaque = box
-            # At a fractional zoom the box only partly covers the pixels along its edges.
+            # A zoomed box may only partly cover its edge pixels, so leave those out.
             inner = box if self.screen.zoom == 1 or box == self.bounds else box.inset(2, 2)
             self._set_region(self.proxy.set_opaque_region, (inner,) if inner.height > 0 else ())
 

@@ -63,7 +63,7 @@ class Text:
         return int(self._layout.get_line_count())
 
     def shrink(self) -> "Text":
-        """Narrow the layout to its text, so that right-to-left text also begins at the drawn x."""
+        """Narrow the layout to its text, so that right-to-left text is not pushed to the right."""
         if self.line_count > 1:
             self._layout.set_width((self.width + 1) * Pango.SCALE)
         elif not self.is_cut:
@@ -83,7 +83,7 @@ class Text:
         words.set_text("\n".join(layout.get_text().split()), -1)
         if (ratio := layout.get_width() / max(1, words.get_size()[0])) < 1:
             font = layout.get_font_description().copy()
-            # Glyphs' widths are rounded, so they do not shrink quite in proportion.
+            # Shrink 5% further, since glyph widths are rounded and do not shrink in proportion.
             font.set_absolute_size(font.get_size() * max(least, 0.95 * ratio))
             layout.set_font_description(font)
             self.width, self.height = layout.get_pixel_size()
@@ -100,7 +100,7 @@ class Text:
         return len(self._layout.get_text().encode()[:offset].decode()) + int(trailing)
 
     def underline(self, before: str, part: str) -> None:
-        """Underline the part of the text that follows `before`."""
+        """Underline `part`, which follows the prefix `before` in the text."""
         start = len(before.encode())
         end = start + len(part.encode())
         self._layout.set_attributes(Pango.AttrList.from_string(f"{start} {end} underline single"))

@@ -24,7 +24,8 @@ class Edit(NamedTuple):
 class TextInput:
     """Describes our text field to the input method, and passes its edits to `edited`.
 
-    The compositor forgets the field whenever the focus leaves, so each `enter` announces it again.
+    The compositor forgets our field whenever the focus leaves, so we describe the field again at
+    each `enter` event.
     """
 
     def __init__(

@@ -4,10 +4,10 @@ The broker asks for the glance before it turns a screen on, so the glance is usu
 the screen is off. The glance stays when the screen turns off again, so the next touch also goes to
 the glance and not to an app.
 
-The glance is not a lock screen, and must not get in the way of one. It takes the keyboard only once
-a frame has been shown, and gives the keyboard back while the screens are off. If it loses the
-keyboard, it waits for another frame. If a screen is on but shows no frame of the glance, a lock
-screen must be covering it, and the glance ends.
+The glance is not a lock screen, and must not get in a lock screen's way. It takes the keyboard only
+once the compositor has shown a frame of it, and gives the keyboard back while the screens are off.
+If it loses the keyboard, it waits for another frame. If a screen is on but shows no frame of the
+glance, a lock screen must be covering the glance, and the glance ends.
 """
 
 from collections.abc import Callable
@@ -21,11 +21,11 @@ from ...wire.messages import State
 from ..clients.broker import BrokerLink, response_call
 from ..clients.triggers import Triggers
 from ..display.focus import FRAME_PATIENCE_SECONDS, KeyboardFocus
+from ..display.keyboard import Key
 from ..display.loop import Timer
 from ..display.places import Places
 from ..display.stylesheet import Style
 from ..display.surface import Surface
-from ..input.keys import Key
 from ..model import words
 from ..model.intents import Intent, Verb
 from .layout import scene_of
@@ -56,7 +56,7 @@ class Glance:
         self._ask_for_next_reminder()
 
     def move_in(self, style: Style) -> None:
-        """Cover every output. The new surfaces are mapped before the old ones go."""
+        """Cover every output. Old surfaces stay until the new ones are drawn, so no app shows."""
         old = self._windows
         self._windows = [
             GlanceWindow(
@@ -74,7 +74,7 @@ class Glance:
             self.when_covering(window.surface.destroy)
 
     def when_covering(self, then: Callable[[], None]) -> None:
-        """Call `then` once the compositor has the glance for every output, or the glance ends."""
+        """Call `then` once the compositor has a frame for every output, or the glance has ended."""
         self._waiting.append(then)
         self._check_covered()
 
@@ -134,7 +134,8 @@ class Glance:
     def _keyboard_lost(self) -> None:
         """Wait for a frame, to learn whether a lock screen or another window took the keyboard.
 
-        Before Sway 1.8 a frame proves nothing, so there the glance closes at once.
+        A lock screen stops our frames, and another window does not. Before Sway 1.8 frames continue
+        under a lock too, so on those versions the glance closes at once.
         """
         if self._places.connection.has_session_lock:
             self._await_frame()
@@ -156,7 +157,7 @@ class Glance:
 
         def done(_: object) -> None:
             self._broker.request(operations.HIDE({"id": intent.subject}))
-            if is_call:  # whoever answers a call needs its app
+            if is_call:  # uncover the apps, since the owner needs the call's window
                 self._leave()
 
         def failed(error: BrokerError) -> None:
@@ -167,7 +168,7 @@ class Glance:
         self._broker.request(response_call(intent, token), done, failed)
 
     def _leave(self) -> None:
-        """End the glance at the owner's gesture or key, and tell the broker that they are here."""
+        """End the glance after a swipe or a key, and tell the broker that the owner is present."""
         if self._windows:
             self._broker.request(switches.ACTIVITY({"locked": False}))
             self._close()

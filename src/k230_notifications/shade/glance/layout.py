@@ -1,8 +1,8 @@
-"""What the glance says, and where.
+"""The text and the layout of the glance, the black clock screen that covers the apps.
 
-The glance shows the shade's own wording, counts and times, and the button labels of a ringing
-notification. It shows a sender's text only if the sender marked that text public, whatever the
-owner allows on banners.
+The glance shows our own wording, counts and times, and the button labels of a ringing notification.
+It shows a summary or a body only if the sender marked the notification public. The setting that
+allows text on banners does not apply here.
 """
 
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""The glance on one output. It takes every touch, and acts only on a deliberate one."""
+"""The glance (the clock screen) on one output. It takes every touch, but acts only on swipes."""
 
 import time
 from collections.abc import Callable
@@ -12,9 +12,8 @@ from ..display.motion import Motion
 from ..display.protocols import BOTTOM, LEFT, RIGHT, TOP
 from ..display.stylesheet import Style
 from ..display.surface import Place, Surface
-from ..input import swipes
-from ..input.gesture import Gesture
-from ..input.recognizer import Recognizer, Touchable
+from ..model import gestures
+from ..model.gestures import Gesture, Recognizer, Touchable
 from ..model.intents import Intent, Target, Verb
 from ..render.sketch import Sketch
 from .layout import Scene, Slider, lay_out
@@ -71,16 +70,16 @@ class GlanceWindow(Touchable):
     def dragged(self, gesture: Gesture) -> None:
         self._touched()
         if self._gripped:
-            self._knob.jump(swipes.slider_offset(gesture, self._gripped.travel))
+            self._knob.jump(gestures.slider_offset(gesture, self._gripped.travel))
 
     def lifted(self) -> None:
         self._touched()
 
     def swiped(self, gesture: Gesture) -> None:
         slider = self._gripped
-        if slider and swipes.completes_slide(gesture, slider.travel):
+        if slider and gestures.completes_slide(gesture, slider.travel):
             self._perform(slider.intent)
-        elif swipes.leaves_glance(gesture):
+        elif gestures.leaves_glance(gesture):
             self._perform(Intent(Verb.CLOSE))
 
     def finished(self) -> None:
@@ -108,8 +107,8 @@ class GlanceWindow(Touchable):
             self._gripped = None
         self.surface.promise_opaque(bounds)
         self._description.changed()
-        # Update the clock at the next minute. While the output is off no layout runs, so this timer
-        # is not restarted and causes no more wakeups.
+        # Update the clock at the next minute. While the output is off, this method is not called,
+        # so the timer is not restarted and stops waking the CPU.
         self._minute.start(60 - time.time() % 60)
         self.has_drawn = True
         defer(self._drawn)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...base.language import _, ngettext
 from ...wire.messages import Preview
 
-# An event's id, and a number that changes each time the event asks for attention again.
+# Identifies one banner: the event's id, and a number that changes each time the event alerts again.
 Alert = tuple[int, int]
 
 MEANWHILE_ID = 0  # the id of the "While you were away" banner; no event has this id
@@ -21,7 +21,7 @@ def alert_of(preview: Preview) -> Alert:
 
 
 def must_be_answered(preview: Preview) -> bool:
-    """Whether a banner stays until the owner acts: one that rings, a call, or a critical event."""
+    """Whether a banner needs the owner to act: it rings, or is for a call or a critical event."""
     has_rung = preview["kind"] in ("alarm", "reminder")
     is_timeless = preview["seconds"] is None and preview["id"] != MEANWHILE_ID
     return preview["ringing"] or (is_timeless and not has_rung and not preview["ongoing"])
@@ -42,7 +42,7 @@ class BannerQueue:
     def __init__(self) -> None:
         self._live: dict[Alert, Preview] = {}  # in order of arrival
         self._hidden: set[Alert] = set()
-        # The full previews that the broker sent for expanded banners.
+        # For each expanded banner, the version with its full text, as fetched from the broker.
         self._expanded: dict[Alert, Preview] = {}
 
     def update(self, previews: list[Preview], meanwhile: int = 0) -> None:
@@ -62,12 +62,12 @@ class BannerQueue:
         self._hidden &= offered.keys()
 
     def expand(self, revealed: Preview) -> None:
-        """Show a full preview in place of its banner, until the banner ends or its text changes."""
+        """Show a banner's full text, `revealed`, until the banner ends or its text changes."""
         if alert_of(revealed) in self._live:
             self._expanded[alert_of(revealed)] = revealed
 
     def collapse_all(self) -> bool:
-        """Undo every `expand`. Returns whether there was any."""
+        """Collapse every expanded banner. Returns whether any banner was expanded."""
         had_any, self._expanded = bool(self._expanded), {}
         return had_any
 
@@ -85,8 +85,8 @@ class BannerQueue:
     @property
     def shown(self) -> list[Banner]:
         visible = [self._live[alert] for alert in reversed(self._live) if alert not in self._hidden]
-        # The touch that silences an alarm also shows that the owner is back, which brings up "While
-        # you were away". That banner must not cover the alarm's Snooze button.
+        # Put the "While you were away" banner last. The touch that silences an alarm also brings
+        # that banner up, and it must not cover the alarm's Snooze button.
         if any(preview["actions"] for preview in visible):
             visible.sort(key=lambda preview: preview["id"] == MEANWHILE_ID)
         visible.sort(key=lambda preview: not preview["ringing"])
@@ -126,7 +126,8 @@ class TapGuard:
 class BannerReading:
     """Decides when a banner's notification counts as read.
 
-    The compositor must show one frame in the first half of the banner's time, and one near its end.
+    A banner is read if the compositor showed a frame of it both in the first half of its duration
+    and near its end. A banner that hides its text, or never expires, does not count.
     """
 
     def __init__(self) -> None:
@@ -136,7 +137,7 @@ class BannerReading:
         self._done: set[Alert] = set()
 
     def place(self, previews: list[Preview], now: float) -> None:
-        """Record that exactly these previews are on the screen from now on."""
+        """Record which banners are on the screen, and start timing the new ones."""
         due = {}
         for preview in previews:
             if (seconds := preview["seconds"]) and not preview["private"]:
@@ -155,7 +156,7 @@ class BannerReading:
 
     @property
     def next_check(self) -> float | None:
-        """When to ask for another frame, if any banner may yet be read."""
+        """The next time that a shown frame would make a banner count as read, or None."""
         return min((self._due[alert][1] for alert in self._seen - self._done), default=None)
 
 

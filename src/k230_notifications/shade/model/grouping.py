@@ -16,8 +16,8 @@ def group_key(event: Card) -> str:
     """Return the key of an event's heading: its `group` if it has one, or else its source."""
     if event["group"]:
         return f"group {event['group']}"
-    # An unverified sender gets the source id of the app that it claims to be, but must not be
-    # listed under that app's heading.
+    # `source` differs from `name` for an unverified sender. Such a sender gets the source id of the
+    # app that it claims to be, but must not be listed under that app's heading.
     mark = "" if event["source"] == event["name"] else " unverified"
     return f"source{mark} {event['source_id']}"
 
@@ -54,5 +54,5 @@ def groups(cards: Iterable[Conversation]) -> dict[str, list[Conversation]]:
 
 def shown_when_folded(cards: list[Conversation]) -> int:
     kept = max(UNFOLDED_CARDS, sum(card[0]["priority"] == "critical" for card in cards))
-    # "Show 1 more" would take as much room as the card that it hid.
+    # Do not fold away a single card: a "Show 1 more" button would take as much room.
     return kept if len(cards) > kept + 1 else len(cards)

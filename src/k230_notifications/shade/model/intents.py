@@ -1,7 +1,8 @@
 """What a person can ask of the shade, and the buttons and targets through which they ask.
 
-Input from a finger, the pointer, a key or a screen reader becomes an `Intent`. Intents are plain
-values that can be compared, so keyboard focus and a screen reader's place survive a redraw.
+Input from a finger, the pointer, a key or a screen reader becomes an `Intent`: a verb and what it
+acts on. Intents compare by value, so the keyboard and a screen reader can find their focused button
+again after a redraw.
 """
 
 from collections.abc import Callable
@@ -16,7 +17,7 @@ _Arguments = TypeVarTuple("_Arguments")
 class Verb(Enum):
     # On a card or a banner. The subject is the event's id.
     TAP = auto()
-    PRESS = auto()  # detail: the button's index, and the label that the person saw
+    PRESS = auto()  # `detail` is the button's index and the label that was shown
     RETRY = auto()
     EXPAND = auto()
     DISMISS = auto()
@@ -24,7 +25,7 @@ class Verb(Enum):
     MENU = auto()
     REPLY = auto()
     MUTE = auto()
-    LINK = auto()  # detail: the URL, whose host is shown before it is opened
+    LINK = auto()  # asks before opening a link, showing its host; `detail` is the URL
     # On the shade as a whole.
     OPEN_LINK = auto()  # subject: the URL
     MEDIA = auto()  # subject: a method of the media player
@@ -36,7 +37,8 @@ class Verb(Enum):
     BACK = auto()  # leaves the menu, the field or the page; on the home page, closes the shade
     OPEN = auto()
     CLOSE = auto()
-    # Any other button names a method of its page: see `call`.
+    # Any other button: its intent holds a page's method and the arguments. `call` builds such
+    # intents.
     CALL = auto()
 
 
@@ -91,5 +93,5 @@ class Target(NamedTuple):
 
 
 def target_at(targets: list[Target], x: float, y: float) -> Target | None:
-    """Return the topmost target with an intent at a point. Later targets lie on top."""
+    """Return the topmost target at a point that has an action. Later targets lie on top."""
     return next((each for each in reversed(targets) if each.intent and each.box.holds(x, y)), None)

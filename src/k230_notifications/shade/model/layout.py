@@ -1,8 +1,8 @@
 """Places the open shade's header, its feed (the scrolling list of rows) and its footer.
 
-They are stacked, unless the shade is wide: then the header and the page's buttons form a sidebar.
-The header and the footer wrap their text, so the caller first asks for their `widths`, measures
-them, and then passes their heights to `lay_out`.
+The three are stacked, unless the shade is wide: then the header and the footer's buttons form a
+sidebar. The heights of the header and the footer depend on how their text wraps. So the caller
+first asks for their `widths`, lays out the text, and then passes the heights to `lay_out`.
 """
 
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from .geometry import GUTTER, NOWHERE, PANEL_WIDTH, TARGET, Box
 SIDE_PANEL_WIDTH = 720  # the shade's width on a large screen, where it covers only one side
 SIDEBAR_WIDTH = 440
 HANDLE_HEIGHT = 30
-_LEAST_FEED_HEIGHT = 2 * TARGET  # the header is left out if the feed would get less
+_LEAST_FEED_HEIGHT = 2 * TARGET  # the header is left out if the list would be shorter than this
 
 
 class Layout(NamedTuple):
@@ -64,7 +64,7 @@ def tallest_field(bounds: Box, *, handheld: bool) -> float:
 
 
 def _is_strip(bounds: Box, handheld: bool) -> bool:
-    """Whether the free area is so low and wide that the feed must go beside the text field."""
+    """Whether `bounds` is so low and wide that the list must go beside the text field."""
     is_wide = _sheet_width(bounds, handheld) >= SIDEBAR_WIDTH + PANEL_WIDTH
     return is_wide and bounds.height < 4 * TARGET
 

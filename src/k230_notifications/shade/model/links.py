@@ -25,6 +25,6 @@ def address(url: str) -> Address | None:
     if parts.scheme not in ("http", "https") or not host or not is_plain:
         return None
     place = (f"[{host}]" if ":" in host else host) + (f":{port}" if port else "")
-    # A long host is cut at its start, because its end says who owns it.
+    # A long host is cut at its start, because the end of a host name identifies the site.
     shown = host if len(host) <= _HOST_CHARACTERS else "…" + host[-_HOST_CHARACTERS:]
     return Address(quote(parts._replace(netloc=place).geturl(), _PLAIN, errors="replace"), shown)

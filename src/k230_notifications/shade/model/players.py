@@ -25,7 +25,7 @@ class Players:
         self._properties.pop(name, None)
 
     def current(self) -> str | None:
-        """Return the player to show: a playing one if any, and preferably the one already shown."""
+        """Return the player to show. Playing beats paused, and the current player wins a tie."""
         ranks = {
             name: (status == "Playing", name == self._current)
             for name, properties in self._properties.items()

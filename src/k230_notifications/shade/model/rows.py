@@ -1,8 +1,8 @@
 """The kinds of row that a page of the open shade can list.
 
 A row is a plain value that says what to show; `render/rows.py` says how it looks. Two equal rows
-look the same, so an unchanged row is not laid out again. A row's `key` stays the same when the row
-changes, and that is how the list keeps its scroll position.
+look the same, so an unchanged row is not laid out again. A row's `key` stays the same when its
+contents change, so the list can remember its scroll position by key.
 """
 
 from typing import NamedTuple
@@ -25,7 +25,7 @@ class CardRow(NamedTuple):
 
     @property
     def newest(self) -> Card:
-        """The message whose picture and buttons the card has."""
+        """The latest message, which supplies the card's picture and buttons."""
         return self.messages[-1]
 
 
@@ -84,7 +84,7 @@ class Switch(NamedTuple):
     label: str
     on: bool
     flip: Intent
-    about: str = ""  # the name of the source that the switch applies to, if any
+    about: str = ""  # the name of the app or other sender that this toggle is for, if any
 
 
 class Cell(NamedTuple):

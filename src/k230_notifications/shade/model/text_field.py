@@ -29,7 +29,7 @@ class TextField:
         return True
 
     def finish_composing(self) -> None:
-        """Insert the text being composed, where a predictive keyboard leaves the last word."""
+        """Insert the unfinished text, since a predictive keyboard leaves the last word there."""
         composed, self.composing = self.composing, ""
         self.insert(composed)
 
@@ -55,7 +55,7 @@ class TextField:
                 self.caret = places.get(key, self.caret)
 
 
-# Unsent text, which is kept when the shade closes. A reply's draft is stored under two keys: the
-# event's id, and the conversation's key.
+# Unsent text, which is kept when the shade closes. A reply's draft is stored under both the event's
+# id and its conversation's key, so that the draft is still found if either changes.
 Drafts = dict[Hashable, TextField]
 REMINDER_DRAFT = 0  # the key of a new reminder's text; no event has this id

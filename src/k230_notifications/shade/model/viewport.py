@@ -1,7 +1,8 @@
 """Scrolling through rows without measuring those out of sight.
 
-Laying out a card is slow, so the list never knows its whole height. Its position is the first row
-in view and a distance into that row. A change above that row therefore moves nothing in view.
+Laying out a card is slow, so the list's whole height is never measured. The scroll position is kept
+as the first row in view and a distance into that row. A change above that row therefore moves
+nothing in view.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -98,9 +99,10 @@ class Viewport:
 
 
 def _anchor(keys: list[str], places: dict[str, int]) -> str | None:
-    """Return the row to keep in place: the first whose next row is unchanged, or else the first.
+    """Choose which of the visible rows, `keys`, stays still when the list changes.
 
-    This keeps the view from following a row that has moved elsewhere in the list.
+    Prefer the first row that is still followed by the same row, so that the view does not follow a
+    row that has moved elsewhere. `places` gives each row's new index.
     """
     in_step = (key for key, after in pairwise(keys) if places[after] == places[key] + 1)
     return next(in_step, keys[0] if keys else None)

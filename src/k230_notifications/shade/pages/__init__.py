@@ -6,6 +6,6 @@ Nothing here draws or opens a socket. A page turns its state into rows (`model/r
     home        the cards, with `card_list` to arrange them
     reply       one card above the reply field
     earlier     past notifications, which no longer have a card
-    settings    each source's switches, and quiet hours
+    settings    Do Not Disturb, quiet hours, and each sender's settings
     reminders   the reminder form, the list of pending reminders, and a calendar
 """

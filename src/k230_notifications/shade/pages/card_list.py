@@ -12,19 +12,19 @@ from ..model.rows import Buttons, CardRow, Heading, Row
 
 
 class CardList:
-    """The events, with what only the shade knows: which are expanded, folded or swiped away."""
+    """The broker's events, and which of them the person has expanded, folded or swiped away."""
 
     def __init__(self) -> None:
         self.events: dict[int, Card] = {}
-        # Failed responses by event id: the intent to retry, and the error text.
+        # Taps and button presses that failed, by event id: the action to retry, and the error text.
         self.failures: dict[int, tuple[Intent, str]] = {}
         self._expanded: set[int] = set()
         self._unfolded: set[str] = set()
-        # Events by id, as they were when the person dismissed them.
+        # Dismissed events by id, as they were when dismissed, so that new text can be noticed.
         self._hidden: dict[int, Card] = {}
         # Showing a card marks it as read, but it should look unread until the shade closes.
         self._came_unread: set[int] = set()
-        # Cards that ring or have just rung: alert numbers by event id.
+        # The events that ring or have just rung, by id. The value changes with each new ring.
         self._rang: dict[int, int] = {}
 
     def update(self, state: State) -> None:
@@ -59,7 +59,7 @@ class CardList:
         return [event for event in self.events.values() if event["id"] not in self._hidden]
 
     def conversation(self, event: Card) -> Conversation:
-        """Return the listed events that share this event's card, even if this event has gone."""
+        """Return the listed events on the same card as `event`, even if `event` has gone."""
         key = grouping.conversation_key(event)
         found = [each for each in self.listed() if grouping.conversation_key(each) == key]
         return grouping.conversations(found)[0] if found else ()
@@ -98,7 +98,8 @@ class CardList:
     def rows(self, clear_group: Callable[[str], None], offer: Button) -> Iterator[Row]:
         """Yield the rows of all cards that are not in `ringing_rows`, in their groups.
 
-        `offer` is an extra button for a card whose event has the broker's `offer` flag.
+        `offer` is the "Show text on banners" button. It is added to the cards that the broker
+        flags.
         """
         quiet = (event for event in self.listed() if event["id"] not in self._rang)
         for key, cards in grouping.groups(grouping.conversations(quiet)).items():

@@ -22,7 +22,7 @@ IDS_IN_A_REQUEST = 200  # this many ids fit in one request, even at their longes
 
 
 class EarlierPage(Page):
-    """Lists Earlier's entries, or only the unread ("missed") ones, fetching them in batches."""
+    """Lists past notifications, or only the unread ("missed") ones, fetching them in batches."""
 
     def __init__(self, stack: PageStack, *, only_missed: bool) -> None:
         super().__init__(stack)
@@ -34,9 +34,9 @@ class EarlierPage(Page):
         self._batches: list[messages.EarlierPage] = []
         self._trouble = ""
         self._expanded: set[int] = set()
-        # Ids of entries that arrived unread, and look so until the page is left.
+        # Ids of entries that were unread when fetched. They look unread until the page is left.
         self._came_unread: set[int] = set()
-        # Ids of cleared entries: hidden now, erased when the toast ends.
+        # Ids of cleared entries. They are hidden at once, and erased when the Undo toast ends.
         self._cleared: set[int] = set()
         self._fetching = self._outdated = False
         self._total = stack.state["earlier"] if stack.state else None
@@ -66,7 +66,8 @@ class EarlierPage(Page):
     def _fetch(self, after: int | None = None) -> None:
         """Fetch the first batch, or the batch that follows `after`.
 
-        If a fetch is already running, a request for the first batch is made when that fetch ends.
+        While another fetch is running, a request for the first batch waits for that fetch to end,
+        and a request for a later batch is dropped.
         """
         if self._fetching:
             self._outdated = self._outdated or after is None
@@ -188,8 +189,8 @@ class EarlierPage(Page):
                 "through": first["newest"],
             }
         )
-        # The listed entries are erased by id. Showing them marked them as read, so the `unread`
-        # filter no longer matches them.
+        # Erase the listed entries by id as well. Showing them marked them as read, so the `unread`
+        # filter in `rest` would miss them.
         self._erase(ids, first["count"], [*_clear_by_ids(ids), rest], [{**first, "next": None}])
 
     def _erase(
@@ -199,7 +200,7 @@ class EarlierPage(Page):
         requests: "list[Call[Any]]",
         batches_left: list[messages.EarlierPage],
     ) -> None:
-        """Hide the entries now, and send the requests when the toast ends."""
+        """Hide the entries at once, and send `requests` to erase them when the Undo toast ends."""
         batches, self._batches = self._batches, batches_left
 
         def undo() -> None:

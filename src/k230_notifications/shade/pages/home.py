@@ -34,7 +34,8 @@ class HomePage(Page):
         self.cards = CardList()
         self.track: Track | None = None
         self.broker_away = False
-        # Ids of events with a response in flight, so that a double tap reaches the sender once.
+        # Ids of events whose tap the broker has yet to answer, so that a double tap is sent only
+        # once.
         self._responding: set[int] = set()
 
     def heard(self, state: State | None) -> None:
@@ -96,7 +97,8 @@ class HomePage(Page):
             yield Item(f"muted {source_id}", "silenced", source["name"], detail, button=button)
 
     def _open_earlier(self, only_missed: bool) -> None:
-        self.stack.show_toast(None)  # commit any pending dismissal, so that Earlier lists it
+        # Ending the Undo toast carries out its dismissal, so the new page lists those cards too.
+        self.stack.show_toast(None)
         self.stack.open(EarlierPage(self.stack, only_missed=only_missed))
 
     def _open_settings(self) -> None:
@@ -108,7 +110,7 @@ class HomePage(Page):
     # Actions on a card
 
     def perform(self, intent: Intent) -> None:
-        """Carry out an intent on a card, from any page: ringing cards are shown on all pages."""
+        """Carry out an action on a card. Other pages use this too, as they show ringing cards."""
         if not (event := self.cards.events.get(intent.subject)):
             return
         match intent.verb:
@@ -124,8 +126,8 @@ class HomePage(Page):
                 failure = self.cards.failures.get(event["id"])
                 self.perform(failure[0] if failure else Intent(Verb.TAP, event["id"]))
             case Verb.DISMISS if event["dismissible"]:
-                # Dismiss the conversation only up to this message. Later messages arrived while the
-                # rows were frozen under the finger, so the person has not seen them.
+                # Dismiss the conversation only up to this message. The list does not update during
+                # a swipe, so the person has not seen any later message.
                 ids = [message["id"] for message in self.cards.conversation(event)]
                 self._dismiss(ids[: ids.index(event["id"]) + 1] if event["id"] in ids else [])
             case Verb.DISMISS:
@@ -166,7 +168,7 @@ class HomePage(Page):
         self._dismiss(self.cards.dismissible(group))
 
     def _dismiss(self, event_ids: list[int]) -> None:
-        """Hide cards now, and dismiss them only when the toast ends.
+        """Hide cards at once, and ask the broker to dismiss them only when the Undo toast ends.
 
         The broker tells each app of a dismissal, and Undo could not take that back.
         """

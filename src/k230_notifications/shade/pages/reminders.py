@@ -1,7 +1,8 @@
-"""The pages for reminders: a form, the list of those that are pending, and a calendar.
+"""The pages for reminders: a form, the list of pending reminders, and a calendar.
 
-The alarm clock button opens the form directly, since the person usually wants a new reminder. All
-times here are local, with no zone: the trigger manager deals with changes of the clock.
+The home page's Reminders button opens the form and not the list, since the person usually wants a
+new reminder. Times here are local, with no zone: the reminder service, `k230-triggers`, deals with
+changes of the clock.
 """
 
 from collections.abc import Callable, Iterator
@@ -27,14 +28,14 @@ Change = Literal["pause-reminders", "resume-reminders", "skip-reminders", "cance
 
 
 class ReminderList(Page):
-    """The pending reminders. The form also makes its changes through this page."""
+    """Lists the pending reminders. `ReminderForm` skips and deletes through this page too."""
 
     def __init__(self, stack: PageStack) -> None:
         super().__init__(stack)
         self.title = _("Reminders")
         self._answer: Answer | None = None
         self._trouble = ""  # the error text, if the list could not be fetched
-        # Ids of deleted reminders: hidden now, and cancelled when the toast ends.
+        # Ids of deleted reminders. They are hidden at once, and cancelled when the Undo toast ends.
         self._deleted: set[int] = set()
         self.fetch()
 
@@ -266,8 +267,8 @@ class ReminderForm(Page):
                 "repeat": repeat,
                 "interval": interval,
             }
-        # The time and the repeat setting are sent only if the person changed them, since the form
-        # cannot express every schedule.
+        # Send the time and the repeat setting only if the person changed them. The form cannot
+        # express every schedule, and would otherwise overwrite one that was set elsewhere.
         edit: EditReminder = {
             "command": "edit-reminder",
             "id": self._edited["id"],

@@ -1,7 +1,7 @@
 """The page on which a reply is typed.
 
-The page lists only the card that is being answered. So whatever arrives meanwhile, that card stays
-in view, and no other card can be mistaken for the recipient.
+Apart from any ringing card, the page lists only the card that is being answered. So that card stays
+in view when others arrive, and they cannot be mistaken for the recipient.
 """
 
 from datetime import datetime
@@ -17,7 +17,8 @@ from ..model.text_field import REMINDER_DRAFT, TextField
 from .card_list import CardList
 from .stack import Page, PageStack, Toast
 
-# The longest reply; escaping can double its size, and a request holds 4096 bytes.
+# The longest reply. JSON escaping can double its size, and a request to the broker holds 4096
+# bytes.
 REPLY_BYTES = 1900
 QUOTED_MESSAGES = 10
 
@@ -43,15 +44,15 @@ class ReplyPage(Page):
         """Update the quoted conversation. If the app closes it, its last messages stay shown.
 
         The reply goes to the message whose Reply button was tapped, so another app cannot capture
-        the reply by sending a look-alike. Only if that message has gone does the newest get the
-        reply.
+        the reply by sending a look-alike. If that message has gone, the conversation's newest
+        message gets the reply.
         """
         event_id = self._event["id"]
         event = self._cards.events.get(event_id, self._event)
         self._messages = self._cards.conversation(event) or self._messages
         self._event = event if event_id in self._cards.events else self._messages[-1]
-        # Store the draft under both keys, so that it is found again if the app rewords the message,
-        # or closes it and sends another.
+        # Store the draft by event id and by conversation, so that it is found again if the app
+        # rewords the message, or closes the message and sends another.
         for key in (self._event["id"], conversation_key(self._event)):
             self.stack.drafts.setdefault(key, self.field)
         self.field_label = _("Reply to {name}").format(name=event["summary"] or event["source"])
@@ -82,7 +83,8 @@ class ReplyPage(Page):
             self.stack.complain(error)
 
         if self._event["summary"] != self._addressee:
-            # Some apps reuse one notification for whoever wrote last.
+            # Some apps reuse one notification for whoever wrote last, so a new summary may mean a
+            # new recipient. Warn once, and send on the next try.
             self._addressee = self._event["summary"]
             self.stack.show_toast(Toast(_("The recipient may have changed. Check, and send again")))
         elif (text := self.field.text.strip()) and not self._sending:
@@ -95,5 +97,6 @@ class ReplyPage(Page):
     def _drop_empty_drafts(self) -> None:
         drafts = self.stack.drafts
         for key in [key for key, draft in drafts.items() if not draft.text]:
-            if key != REMINDER_DRAFT:  # the reminder form may be open beneath this page
+            # a reminder form open beneath this page may still use its draft
+            if key != REMINDER_DRAFT:
                 del drafts[key]

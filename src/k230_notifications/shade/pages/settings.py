@@ -1,4 +1,4 @@
-"""The settings page, and its form for quiet hours. The broker stores every switch."""
+"""The settings page, and its form for quiet hours. The broker stores the settings ("switches")."""
 
 import calendar
 from collections.abc import Callable, Iterator
@@ -25,15 +25,15 @@ SourceSwitch = Literal["banner", "sound", "previews", "breakthrough"]
 
 
 class SettingsPage(Page):
-    """Lists the switches, and fetches them again after each change to show what is in force."""
+    """Lists the broker's settings, and fetches them after each change to show what is in force."""
 
     def __init__(self, stack: PageStack) -> None:
         super().__init__(stack)
         self.title = _("Settings")
         self._switches: Switches | None = None
         self._trouble = ""
-        self._opened: str | None = None  # the source whose switches are listed
-        # Each source's position when first listed, so that no source moves under a finger.
+        self._opened: str | None = None  # the id of the sender whose own settings are unfolded
+        # Each sender's position when first listed, so that a new fetch moves no row under a finger.
         self._order: dict[str, int] = {}
         self._fetch()
 
@@ -141,9 +141,9 @@ class SettingsPage(Page):
     def _stop_breakthrough(self, source_id: str) -> None:
         """Stop a source from passing Do Not Disturb.
 
-        The switch is first unset, and "off" is stored only if a rule still lets the source through.
-        That is because a stored "off" also blocks the important events of a pinned (trusted)
-        source, which pass by default.
+        First clear the source's setting, and store "off" only if a configured rule still lets the
+        source through. A stored "off" does more than a cleared setting: it also blocks the
+        important events of a pinned (trusted) source, which pass by default.
         """
 
         def check(current: Switches) -> None:
@@ -157,7 +157,7 @@ class SettingsPage(Page):
     def _change(self, request: "Call[Any]") -> None:
         def failed(error: BrokerError) -> None:
             self.stack.complain(error)
-            self._fetch()  # a switch that could not be saved is in force all the same
+            self._fetch()  # the broker applies a change even if it fails to save it to disk
 
         self.stack.ask(request, lambda _reply: self._fetch(), failed)
 

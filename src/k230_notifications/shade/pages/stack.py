@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class Host(Protocol):
-    """What the pages need from the running shade. Every answer comes later, by a callback."""
+    """What the pages need from the running shade. Answers to requests come later, by callback."""
 
     def ask_broker(
         self, call: "Call[Any]", done: Callable[[Any], None], failed: Callable[[BrokerError], None]
@@ -79,13 +79,13 @@ class Page:
         return (back_button(),)
 
     def heard(self, state: State | None) -> None:
-        """The broker's state has changed. None means that the broker is away."""
+        """Called with each new state from the broker, or with None if the broker is unreachable."""
 
     def were_read(self, event_ids: list[int]) -> None:
-        """These events have been in view, and the broker has been told that they were read."""
+        """Called after these events have been in view, and reported to the broker as read."""
 
     def typed(self) -> None:
-        """The field's text may have changed."""
+        """Called when the text in `field` may have changed."""
 
     def submit_button(self) -> Button:
         return Button(_("Done"), Intent(Verb.SUBMIT), "done", glyph_only=True)
@@ -120,7 +120,7 @@ class PageStack:
         self.pages.append(page)
 
     def leave(self, page: Page) -> None:
-        """Close a page and any above it, unless the person has already left it."""
+        """Close `page` and the pages opened from it. Does nothing if `page` is already closed."""
         if page in self.pages:
             del self.pages[self.pages.index(page) :]
 
@@ -135,7 +135,7 @@ class PageStack:
             self.host.close()
 
     def show_toast(self, toast: Toast | None) -> None:
-        """Replace the toast, and commit the change that the old toast could still have undone."""
+        """Replace the toast. The old toast's Undo is then gone, so its `commit` is called."""
         ended, self.toast = self.toast, toast
         if ended and ended.commit:
             ended.commit()

@@ -1,8 +1,8 @@
 """The feed: the scrolling list of rows in the open shade.
 
-Only the rows in view, and one on either side, are laid out and keep their cached pixels. When the
-list changes, the remaining rows slide to their new places. For a moment afterwards, a tap where the
-row has changed is ignored, because the tap was aimed at the row that was there before.
+Rows are laid out as they come near the view. Only the visible rows, and one row on either side,
+keep their cached pixels. When the list changes, rows slide to their new positions. For a moment
+afterwards, a tap on a row that has moved is ignored, since it was aimed at what was there before.
 """
 
 import math
@@ -23,13 +23,13 @@ from ..render.sketch import Sketch
 
 FASTEST_FLING = 9000  # pixels a second
 REACTION_SECONDS = 0.3  # a tap this soon after a row moved was aimed at what was there before
-# A row's first lines of text lie in its top TEXT_HEIGHT, less TEXT_MARGIN above and below.
+# A row's first lines of text lie within its top TEXT_HEIGHT pixels, inset by TEXT_MARGIN.
 TEXT_HEIGHT, TEXT_MARGIN = 200, 30
 _END = "end"  # the key of a blank row at the end, so that a toast need not cover the last row
 
 
 class Feed:
-    """The rows on screen. `moved` is called whenever they need to be drawn again."""
+    """The shade's scrolling list. Calls `moved` whenever its rows need to be drawn again."""
 
     def __init__(self, surface: Surface, moved: Callable[[], None]) -> None:
         self.area = NOWHERE
@@ -52,7 +52,10 @@ class Feed:
         self._changed_at = 0.0
 
     def lay_out(self, area: Box, cards: Cards) -> None:
-        """Move or resize the feed. If only the height changes, only placeholders are redone."""
+        """Move or resize the list. Rows are laid out again only if the width changes.
+
+        The exception is the empty list's placeholder, whose position depends on the height.
+        """
         self._sketches = {
             key: sketch
             for key, sketch in self._sketches.items()

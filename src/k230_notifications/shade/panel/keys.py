@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from ..display.keyboard import Key
 from ..display.text import next_character
-from ..input.keys import Key
 from ..model.intents import ON_CARDS, Intent, Verb
 from ..model.rows import CardRow, Heading
 from ..model.text_field import TextField

@@ -1,4 +1,4 @@
-"""One opening of the shade: connects the pages to a window and to other programs.
+"""The shade from opening to closing: connects its pages to a window and to other programs.
 
 When the outputs change, the window is created again, but the pages keep their state.
 """
@@ -23,8 +23,8 @@ from ..display.focus import KeyboardFocus
 from ..display.loop import Timer, defer
 from ..display.stylesheet import Style
 from ..display.surface import Place
-from ..input.recognizer import Recognizer
 from ..model import links
+from ..model.gestures import Recognizer
 from ..model.intents import Button, Intent, Menu, Verb
 from ..model.rows import Row, Track
 from ..model.text_field import Drafts
@@ -93,7 +93,7 @@ class OpenShade:
             self.panel = None
 
     def end(self) -> None:
-        """Close the shade, and commit any change that the toast could still have undone."""
+        """Close the shade, and carry out any change that was waiting for its Undo toast to end."""
         self._ended = True
         self._finish_composing()
         del self._stack.pages[1:]
@@ -162,7 +162,7 @@ class OpenShade:
                 self._home.perform(intent)
         self.changed()
 
-    # What the pages ask of their host
+    # The methods that pages call: see `Host` in pages/stack.py
 
     def ask_broker(
         self, call: "Call[Any]", done: Callable[[Any], None], failed: Callable[[BrokerError], None]
@@ -239,7 +239,7 @@ class OpenShade:
         self._typed()
 
     def _ringing_rows(self) -> list[Row]:
-        """Return the ringing cards, which top every page so that an alarm's Stop is in view."""
+        """Return the ringing cards. Every page lists them first, so that Stop is in view."""
         return [*self._home.cards.ringing_rows()] if self._stack.state else []
 
     def _show_wanted_card(self) -> None:

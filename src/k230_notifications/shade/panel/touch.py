@@ -1,14 +1,13 @@
 """What fingers and the pointer do in the open shade.
 
-`input/` recognises a tap, a long press or a drag. This module decides what that gesture does to the
-target or the card under the finger.
+model/gestures.py recognizes a tap, a long press or a drag. This module decides what that gesture
+does to the button or the card under the finger.
 """
 
 from collections.abc import Callable
 
-from ..input import swipes
-from ..input.gesture import Gesture
-from ..input.recognizer import Touchable
+from ..model import gestures
+from ..model.gestures import Gesture, Touchable
 from ..model.intents import Intent, Target, Verb
 from ..model.rows import CardRow
 from .window import Panel
@@ -22,7 +21,7 @@ class PanelTouch(Touchable):
         self._touched = touched
         self._target: Target | None = None
         self._card: CardRow | None = None
-        self._drag: swipes.Drag | None = None
+        self._drag: gestures.Drag | None = None
         self._scrolled = 0.0
 
     def landed(self, gesture: Gesture) -> None:
@@ -76,7 +75,7 @@ class PanelTouch(Touchable):
             panel.scroll_menu(self._scrolled - gesture.dy)
             self._scrolled = gesture.dy
             return
-        self._drag = self._drag or swipes.drag_in_shade(
+        self._drag = self._drag or gestures.drag_in_shade(
             gesture, in_feed=feed.area.holds(gesture.x, gesture.y), at_end=feed.viewport.at_end
         )
         if self._drag == "scroll":
@@ -87,7 +86,7 @@ class PanelTouch(Touchable):
         elif self._card:
             feed.swiped_key = self._card.key
             feed.swipe.jump(
-                swipes.card_offset(gesture, dismissible=self._card.newest["dismissible"])
+                gestures.card_offset(gesture, dismissible=self._card.newest["dismissible"])
             )
 
     def swiped(self, gesture: Gesture) -> None:
@@ -96,10 +95,10 @@ class PanelTouch(Touchable):
                 self._perform(Intent(Verb.BACK))
         elif self._drag == "scroll":
             self._feed.fling(-gesture.speed)
-        elif self._drag == "close" and swipes.closes_shade(gesture):
+        elif self._drag == "close" and gestures.closes_shade(gesture):
             self._drag = None
             self._perform(Intent(Verb.CLOSE))
-        elif self._drag == "swipe" and self._card and swipes.dismisses_card(gesture):
+        elif self._drag == "swipe" and self._card and gestures.dismisses_card(gesture):
             if self._card.newest["dismissible"]:
                 self._feed.slide_away(self._card.key)
             self._perform(Intent(Verb.DISMISS, self._card.newest["id"]))

@@ -10,9 +10,9 @@ How a change reaches the screen:
 3. `_draw` copies each sketch's cached pixels into the damaged part of the buffer. Scrolling
    therefore shapes no text, which is what lets one slow core keep up.
 
-The rows are not updated while a finger is down. They also wait for a moment after the finger lifts,
-unless the person caused the change. A card counts as read once it has been in view in two frames
-that the compositor really showed.
+The rows are not updated while a finger is down, so that nothing moves under it. Changes that the
+person did not cause are also held back for a moment after the finger lifts. A card counts as read
+once it has been in view in two frames that the compositor showed, `READ_SECONDS` apart.
 """
 
 import time
@@ -38,7 +38,7 @@ from ..render.cards import Cards
 from ..render.sketch import Sketch
 from .feed import Feed
 
-LINGER_SECONDS = 0.4  # rows stay frozen this long after a finger lifts, as it may touch again
+LINGER_SECONDS = 0.4  # rows stay still this long after a finger lifts, in case it touches again
 READ_SECONDS = 0.4  # a card is read if it is in view in two frames this far apart
 SETTLE_SECONDS = 0.05  # while rows move, a screen reader's view is updated this often
 
@@ -46,7 +46,7 @@ _Placed = tuple[Sketch, Box]
 
 
 class Panel:
-    """The window. `read` is called with the ids of the unread events that have been seen."""
+    """The open shade's window. Calls `read` with the ids of unread events that have been seen."""
 
     def __init__(
         self,
@@ -71,10 +71,10 @@ class Panel:
         self._menu: _Placed | None = None
         self._made: dict[object, tuple[object, Sketch]] = {}
         self._menu_scroll = 0.0
-        self._page: Page | None = None  # the page whose rows the feed holds
+        self._page: Page | None = None  # the page whose rows are in the scrolling list
         self._positions: dict[Page, dict[str, float]] = {}  # where each open page was scrolled to
         self._frozen = False  # a finger is down
-        self._holds_back = False  # the page has newer rows than the feed
+        self._holds_back = False  # newer rows are being held back because of a touch
         self._unread_in_view: set[int] = set()
         self._outdated = self._expected = False
 
@@ -139,7 +139,7 @@ class Panel:
             self._reading.start_unless_running(READ_SECONDS)
 
     def targets(self) -> list[Target]:
-        """The targets that are in view. A later target lies over an earlier one."""
+        """Return the labels and controls in view. A later one lies over an earlier one."""
         self._catch_up()
         if self._menu:
             return _targets([self._menu])
@@ -234,7 +234,7 @@ class Panel:
         self._minute.start(60 - time.time() % 60)
 
     def _show_rows(self, page: Page, rows: list[Row], *, expected: bool, resized: bool) -> None:
-        """Give the feed its rows, and scroll to any row that must be seen."""
+        """Put the page's rows in the scrolling list, and scroll to any row that must be seen."""
         feed, viewport, before = self.feed, self.feed.viewport, self.feed.rows
         if page is self._page:
             feed.replace(rows, expected=expected)
@@ -288,7 +288,7 @@ class Panel:
         return sketch, room._replace(y=y, height=sketch.height)
 
     def _sketch(self, make: Callable[..., Sketch], *values: object) -> Sketch:
-        """Lay out a part that does not scroll, or reuse its last sketch if nothing has changed."""
+        """Return `make`'s layout of a header, footer, toast or menu, cached while `values` hold."""
         if make not in self._made or self._made[make][0] != values:
             self._made[make] = values, make(self._style, *values)
         return self._made[make][1]

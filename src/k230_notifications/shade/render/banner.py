@@ -80,7 +80,7 @@ class BannerPainter:
             fitting = (bottom - face.y) // ((face.style / node).line_height + LINE_GAP)
             return int(max(1, min(most, fitting - spare)))
 
-        if preview["private"]:  # the text is ours, not a sender's, so it is never cut
+        if preview["private"]:  # a private banner has our wording, not the sender's; never cut it
             face.text(preview["summary"], "", lines=(0, 0))
             return face.y <= lowest
         most = EXPANDED_SUMMARY_LINES if expanded else 2 if buttons else 1
@@ -108,7 +108,7 @@ class BannerPainter:
         return face.text("", " · ".join(paragraphs), lines=(0, lines))
 
     def _bare_level(self, preview: Preview) -> Sketch:
-        """Lay out a private level display, such as the volume, as only a bar and a percentage."""
+        """Lay out a private level indicator, such as volume, as only a bar and a percentage."""
         style, percent = self._style / f"card.{preview['priority']}", preview["progress"] or 0
         name = _("{percent}%").format(percent=percent)
         number = (style / "summary").text(name, None)
@@ -142,7 +142,8 @@ class BannerPainter:
 
 def _byline(preview: Preview) -> Byline:
     unverified = preview["source"] != preview["name"]
-    # libnotify sends `-i audio-volume-low` as the image, and means it as the icon.
+    # An image that is a name and not a path is meant as the icon: libnotify sends `notify-send -i
+    # audio-volume-low` that way.
     if (image := preview["image"]) and not image.startswith("/"):
         return Byline(preview["name"], unverified, image)
     glyph = "alarm" if preview["kind"] in ("alarm", "reminder") else "bell"

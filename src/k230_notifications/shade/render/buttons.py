@@ -135,7 +135,7 @@ def _spread(buttons: list[tuple[Button, float]], line: Box) -> list[tuple[Button
 
 
 def _glyph_side(style: Style) -> int:
-    """Return a glyph's size. It grows half as fast as the text, to still fit a square button."""
+    """Return an icon's size. It grows at half the text's rate, so it still fits a square button."""
     return (GLYPH + style.scaled(GLYPH)) // 2
 
 

@@ -1,4 +1,4 @@
-"""The look of a card: a notification, a conversation, an entry in Earlier or a media player."""
+"""The look of a card: a notification, a conversation, a past notification or a media player."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -80,7 +80,8 @@ class Cards:
 
         toggle = order(_("Pause"), "Pause") if track.playing else order(_("Play"), "Play")
         previous = order(_("Previous"), "Previous", track.has_previous)
-        # Play and Pause share an intent, so that the keyboard's focus stays on the button.
+        # Play and Pause send the same command, so that the button keeps the keyboard focus as it
+        # flips.
         toggle = toggle._replace(intent=Intent(Verb.MEDIA, "PlayPause"))
         buttons = [previous, toggle, order(_("Next"), "Next", track.has_next)]
         return _finish(face, buttons, f"{track.player}: {track.title}", track.artist)

@@ -11,11 +11,11 @@ from ..model.geometry import GUTTER, TARGET, Box
 from ..model.intents import Button, Intent, Menu, Target, Verb
 from ..model.layout import HANDLE_HEIGHT
 from .buttons import GLYPH, draw_button, flow_buttons, text_and_button
-from .field import draw_field
 from .sketch import Sketch
 
 MARGIN = GUTTER + 14  # the side margin of text that is not on a card
 FIELD_LINES = 4
+FIELD_SIDE, FIELD_ABOVE = 24, 22  # the gap beside a field's text, and the least gap above it
 TWO_COLUMNS_WIDTH = 1000
 
 
@@ -35,7 +35,7 @@ def button_line(width: float, y: float) -> Box:
 
 
 def glyph_in(style: Style, box: Box) -> Box:
-    """Return a glyph's box, centred in `box`. The glyph grows half as fast as the text."""
+    """Return an icon's box, centred in `box`. Icons grow at half the rate of the text size."""
     side = (GLYPH + style.scaled(GLYPH)) // 2
     return box.inset((box.width - side) / 2, (box.height - side) / 2)
 
@@ -109,6 +109,51 @@ def field_footer(
     return sketch
 
 
+def draw_field(
+    sketch: Sketch,
+    style: Style,
+    box: Box,
+    text: str,
+    caret: int,
+    *,
+    composing: str = "",
+    placeholder: str = "",
+    name: str = "",
+    most_lines: int = 4,
+) -> Box:
+    """Draw a field down from `box.y`, and return the box that it took.
+
+    The field grows to `most_lines`, and then scrolls to keep the caret in view. `composing` is text
+    that an input method has not yet committed, and is shown underlined before the caret. `name` is
+    what a screen reader calls the field.
+    """
+    before, width = text[:caret] + composing, box.width - 2 * FIELD_SIDE
+    typed = style.text(before + text[caret:], width, lines=0)
+    if composing:
+        typed.underline(text[:caret], composing)
+    shown = typed
+    if not text and not composing:
+        shown = (style / "placeholder").text(placeholder, width, lines=most_lines)
+    height = shown.height if shown.line_count < most_lines else most_lines * style.line_height
+    above = max(FIELD_ABOVE, (TARGET - style.line_height) // 2)
+    box = box._replace(height=max(TARGET, height + 2 * above))
+    inside = Box(box.x + FIELD_SIDE, box.y + above, width, height)
+    mark = typed.caret(before)
+    y = inside.y - max(0, mark.bottom - height)
+    sketch.box(style, box.inset(2, 7))
+    sketch.clipped(shown, inside.x, y, inside)
+    sketch.box(style / "caret", Box(round(inside.x + mark.x) - 1, y + mark.y, 3, mark.height))
+
+    def index_at(across: float, down: float) -> int:
+        return caret if composing else typed.index_at(across - FIELD_SIDE, box.y + down - y)
+
+    tap, held, content = Intent(Verb.TYPE), Intent(Verb.FIELD_MENU), before + text[caret:]
+    sketch.targets.append(
+        Target(box, name, tap, content, role="entry", held=held, index_at=index_at)
+    )
+    return box
+
+
 def toast(shade: Style, width: float, message: str, button: Button | None) -> Sketch:
     sketch, style = Sketch(width), shade / "toast"
     inside = Box(GUTTER + 26, 0, width - 2 * GUTTER - 26, 0)
@@ -123,7 +168,7 @@ def menu(shade: Style, width: float, choices: Menu) -> Sketch:
     """A title and a list of options, in two columns where there is room."""
     sketch, style, left = Sketch(width), shade / "choices", GUTTER + 26
     y: float = 24 if choices.title else 4
-    # A title is never cut, since it may be a link's host, whose end says who owns it.
+    # A title is never cut, since it may be a link's host name, whose end identifies the site.
     for part, line, most_lines in (("summary", choices.title, 0), ("body", choices.detail, 2)):
         if line:
             text = (style / part).text(line, width - 2 * left, lines=most_lines)

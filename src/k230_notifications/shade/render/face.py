@@ -17,7 +17,8 @@ ICON = 36
 THUMBNAIL = 104
 DOT = 14
 SHORTEST_NAME = 110  # the width below which a sender's name is not shortened
-# Text is cut to this many bytes per line before shaping; no line can show that many.
+# Text is cut to this many bytes for each line allowed, so that Pango does not shape text that is
+# far too long to show.
 LINE_BYTES = 200
 
 
@@ -35,7 +36,7 @@ class Byline(NamedTuple):
 
 
 class Face:
-    """Builds the sketch of one card. Each method adds a part at `y`, and moves `y` below it."""
+    """Lays out one card from the top down. Methods add parts at `y`, and move `y` below them."""
 
     def __init__(self, style: Style, width: float, pictures: Pictures, density: float) -> None:
         self.style = style
@@ -107,7 +108,7 @@ class Face:
             self._sketch.targets.append(Target(corner, name, intent))
 
     def count(self, count: int, name: str, reserved: float, *, sign: str = "+") -> None:
-        """Put a number in a pill at the top right, leaving `reserved` free beyond it."""
+        """Put a number in a pill at the top right, leaving a width of `reserved` to its right."""
         style = self.style / "count"
         text = style.text(f"{sign}{count}", None)
         width = text.width + 22
@@ -158,7 +159,7 @@ class Face:
         detail: str,
         role: Literal["notification"] | None = None,
     ) -> None:
-        """Make the whole card a target, beneath its buttons. Call it after `finish`."""
+        """Let a tap or a screen reader reach the card as a whole. Call it after `finish`."""
         self._sketch.targets.insert(0, Target(self._whole(), name, intent, detail, role=role))
 
     def _flow(self, sketch: Sketch, buttons: list[Button]) -> float:
@@ -171,8 +172,8 @@ class Face:
         """Return the style node, text and box of each header part. The first line is at y = 0.
 
         A long name must not push the "unverified" badge out of sight, so the name is shortened to
-        make room for the badge and the age. If too little of the name would remain, those two take
-        a new line instead.
+        make room for the badge and the age. If too little of the name would remain, the badge and
+        the age go on a new line instead.
         """
         style, side, gap = self.style, self._icon_side, self.style.scaled(8)
         words = {"badge": _("unverified") if byline.unverified else "", "age": age and f"· {age}"}

@@ -10,7 +10,7 @@ from .cards import SPACING, Cards
 from .controls import MARGIN, button_line, glyph_in
 from .sketch import Sketch
 
-CELL_HEIGHT = 84  # a grid cell's height: below `TARGET`, so that all 24 hours fit on one screen
+CELL_HEIGHT = 84  # less than the usual touch target, so that all 24 hours fit on one screen
 TOGGLE_WIDTH, TOGGLE_HEIGHT = 84, 48
 HALO = 168
 # A title's line limit: the shade's own titles fit at any text size, but a sender's may be cut.
@@ -78,7 +78,7 @@ def _item(shade: Style, width: float, row: rows.Item) -> Sketch:
 
 
 def _switch(shade: Style, width: float, row: rows.Switch) -> Sketch:
-    """A label and a toggle, as one target. A source's switches are indented under its name."""
+    """Lay out a label and its toggle as one button. A sender's own toggles are indented."""
     left, right = GUTTER + 72 if row.about else MARGIN + 12, width - MARGIN - 12
     label = (shade / "item").label(row.label, right - TOGGLE_WIDTH - 16 - left).shrink()
     sketch = Sketch(width, max(TARGET, label.height + 32))

@@ -51,12 +51,12 @@ class Sketch:
         self._strokes.append(stroke)
 
     def place(self, other: "Sketch", x: float, y: float) -> None:
-        """Make another sketch a part of this one, with its targets."""
+        """Add another sketch's drawing steps and touch targets to this sketch, at (x, y)."""
         self._strokes.append(lambda canvas: other.draw(canvas, x, y))
         self.targets += [target.moved(x, y) for target in other.targets]
 
     def underlay(self, other: "Sketch") -> None:
-        """Put another sketch beneath this one. Many sketches can share its cached pixels."""
+        """Draw `other` beneath this sketch, from cached pixels that many sketches can share."""
         self._strokes.insert(0, lambda canvas: other.stamp(canvas, 0, 0))
 
     def glyph(self, name: str, style: Style, box: Box) -> None:
@@ -77,7 +77,7 @@ class Sketch:
         canvas.restore()
 
     def stamp(self, canvas: Any, x: float, y: float, alpha: float = 1) -> None:
-        """Like `draw`, but it paints only the first time, and copies those pixels afterwards."""
+        """Like `draw`, but paint into a cache the first time, and copy from the cache later."""
         if self.height > TALLEST_CACHED:
             self.draw(canvas, x, y)
             return
@@ -95,7 +95,7 @@ class Sketch:
         self._painted = None
 
     def paint(self, density: float) -> None:
-        """Make the pixels that `stamp` copies."""
+        """Paint the sketch into the cache that `stamp` copies from."""
         if self._painted is not None or self.height > TALLEST_CACHED:
             return
         size = (math.ceil(length * density) for length in (self.width, self.height))

@@ -1,12 +1,11 @@
 import pytest
 
-from k230_notifications.shade.input import swipes
-from k230_notifications.shade.input.gesture import SLOP, Gesture
-from k230_notifications.shade.input.recognizer import Recognizer, Touchable
+from k230_notifications.shade.model import gestures
+from k230_notifications.shade.model.gestures import SLOP, Gesture, Recognizer, Touchable
 
 
 class Hand(Touchable):
-    """Both the recognizer's owner and its timer."""
+    """A fake window that records a `Recognizer`'s gestures, and is also its long-press timer."""
 
     def __init__(self, *, takes_long_press=True):
         self.heard, self.armed, self.takes_long_press = [], False, takes_long_press
@@ -38,7 +37,7 @@ class Hand(Touchable):
 
 
 def drag(*steps):
-    """Each step is a place, and the seconds taken to reach it."""
+    """Return a finished gesture. Each step is x, y and the seconds taken to get there."""
     gesture, now = Gesture(0, 0, 0), 0
     for x, y, seconds in steps:
         now += seconds
@@ -105,13 +104,13 @@ def test_a_drag_is_never_a_long_press():
     ],
 )
 def test_what_dismisses_a_card(steps, dismisses):
-    assert swipes.dismisses_card(drag(*steps)) == dismisses
+    assert gestures.dismisses_card(drag(*steps)) == dismisses
 
 
 def test_an_ongoing_card_gives_only_a_little():
     far = drag((2000, 0, 1))
-    assert swipes.card_offset(far, dismissible=True) == 2000
-    assert 0 < swipes.card_offset(far, dismissible=False) <= swipes.RESISTANCE
+    assert gestures.card_offset(far, dismissible=True) == 2000
+    assert 0 < gestures.card_offset(far, dismissible=False) <= gestures.RESISTANCE
 
 
 @pytest.mark.parametrize(
@@ -125,7 +124,7 @@ def test_an_ongoing_card_gives_only_a_little():
     ],
 )
 def test_what_a_drag_does_in_the_shade(to, in_feed, at_end, result):
-    assert swipes.drag_in_shade(drag((*to, 1)), in_feed=in_feed, at_end=at_end) == result
+    assert gestures.drag_in_shade(drag((*to, 1)), in_feed=in_feed, at_end=at_end) == result
 
 
 @pytest.mark.parametrize(
@@ -134,7 +133,7 @@ def test_what_a_drag_does_in_the_shade(to, in_feed, at_end, result):
 )
 def test_what_a_swipe_does_on_a_banner(to, hides, opens):
     gesture = drag((*to, 1))
-    assert (swipes.hides_banner(gesture), swipes.opens_shade(gesture)) == (hides, opens)
+    assert (gestures.hides_banner(gesture), gestures.opens_shade(gesture)) == (hides, opens)
 
 
 def test_a_right_click_never_ends_as_a_tap():
@@ -155,20 +154,20 @@ def test_a_right_click_never_ends_as_a_tap():
     ],
 )
 def test_a_slide_must_go_straight_to_the_end(steps, completes):
-    assert swipes.completes_slide(drag(*steps), travel=400) == completes
+    assert gestures.completes_slide(drag(*steps), travel=400) == completes
 
 
 @pytest.mark.parametrize(
     ("end", "leaves"), [((40, -250), True), ((0, -150), False), ((200, -250), False)]
 )
 def test_only_a_long_straight_swipe_leaves_the_glance(end, leaves):
-    assert swipes.leaves_glance(drag((*end, 0.05))) == leaves
+    assert gestures.leaves_glance(drag((*end, 0.05))) == leaves
 
 
 @pytest.mark.parametrize("other_lands", ["before", "meanwhile"])
 def test_several_contacts_at_once_neither_slide_nor_leave(other_lands):
-    hand, gestures = Hand(), []
-    hand.swiped = gestures.append
+    hand, swipes = Hand(), []
+    hand.swiped = swipes.append
     if other_lands == "before":
         hand.recognizer.down(0, 0, 0, 0)
         hand.recognizer.down(2, 300, 300, 0)
@@ -179,4 +178,4 @@ def test_several_contacts_at_once_neither_slide_nor_leave(other_lands):
         hand.recognizer.up(2, 0)
     hand.recognizer.move(1, 0, 100, 0.3)
     hand.recognizer.up(1, 0.3)
-    assert gestures[0].crowded and not swipes.leaves_glance(gestures[0])
+    assert swipes[0].crowded and not gestures.leaves_glance(swipes[0])

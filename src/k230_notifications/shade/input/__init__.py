@@ -1,1 +1,0 @@
-"""Turns touches into gestures, and decides what each swipe does."""
