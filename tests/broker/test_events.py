@@ -56,6 +56,13 @@ def test_an_unknown_sender_gets_nothing_it_asks_for(broker, stranger):
     assert (event["image"], event["group"]) == (None, None)
 
 
+def test_an_unknown_sender_may_ask_to_be_discreet(broker, stranger):
+    broker.request("previews", all=True, level="text")
+    for discreet, shown in ((None, "Your code"), (True, "New notification")):
+        stranger.emit("Your code", discreet=discreet)
+        assert broker.history()["preview"]["summary"] == shown
+
+
 def test_only_its_source_resolves_an_ongoing_event(broker, mailer, stranger):
     alarm = mailer.emit("Battery critical", **ALARM)
     assert ask(broker.path, "dismiss", id=alarm)["error"] == "critical-retained"

@@ -231,6 +231,7 @@ def build_message(fields: Mapping[str, Any]) -> Message:
 
 def anyones_part(asked: Message) -> Message:
     """Reduce a message to what an unknown sender may ask: text, less attention, more privacy."""
+    manner = asked.manner
     return Message(
         asked.summary,
         asked.body,
@@ -239,7 +240,7 @@ def anyones_part(asked: Message) -> Message:
         links=asked.links,
         urgency=min(asked.urgency, Urgency.NORMAL),
         private=asked.private or None,
-        manner=Manner(silent=asked.manner.silent, quiet=asked.manner.quiet),
+        manner=Manner(silent=manner.silent, quiet=manner.quiet, discreet=manner.discreet),
         keeping=Keeping(
             transient=asked.keeping.transient, was_transient=asked.keeping.was_transient
         ),
