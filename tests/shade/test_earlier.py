@@ -1,5 +1,7 @@
 """The Earlier page, which lists past notifications, against the real broker."""
 
+import time
+
 from tools.lab import wait_for
 
 
@@ -7,6 +9,13 @@ def miss(broker, count):
     for number in range(count):
         broker.emit(f"Lost {number}", f"Text {number}", ttl=0.01, quiet=True)
     wait_for(lambda: broker.state()["missed"] == count, "them to be missed")
+
+
+def miss_one_more(broker):
+    before = broker.state()["earlier"]
+    broker.emit("Unseen", ttl=0.01, quiet=True)
+    wait_for(lambda: broker.state()["earlier"] > before, "it to be missed")
+    time.sleep(0.5)  # for the shade to fetch it, which need not change the screen
 
 
 def kept(broker):
@@ -52,7 +61,7 @@ def test_clear_erases_what_a_search_lists_and_spares_the_rest_and_the_cards(brok
     person.find("Done")
     person.type("text 1\n")
     person.wait_until_gone("Lost 2")
-    for name in ("Clear", "Undo", "Clear"):
+    for name in ("Clear 1", "Undo", "Clear 1"):
         person.tap(name)
     person.find("Nothing matches “text 1”")
     shade.order("close")
@@ -67,14 +76,59 @@ def test_a_long_list_comes_in_batches_and_can_be_cleared_whole(broker, shade, pe
     person.find("Lost 59")
     person.pointer.wheel(200)
     person.find("Show older")
-    for name in ("Clear", "All 60", "Undo"):
+    for name in ("Clear…", "All 60", "Undo"):
         person.tap(name)
-    person.aim("Clear")
+    person.aim("Clear…")
     person.pointer.wheel(200)
     person.tap("Show older")
     person.wait_until_gone("Show older")
     person.pointer.wheel(200)
     person.find("Lost 0")
-    person.tap("Clear")
+    person.tap("Clear 60")
     shade.order("close")
     wait_for(lambda: kept(broker) == [], "the list to be erased")
+
+
+def test_clear_spares_an_entry_that_arrived_during_the_tap(broker, shade, person):
+    miss(broker, 2)
+    shade.order("open")
+    person.tap("Earlier")
+    person.aim("Lost 1")
+    person.pointer.down(*person.aim("Clear 2"))
+    miss_one_more(broker)
+    person.pointer.up()
+    person.find("Undo")
+    shade.order("close")
+    wait_for(lambda: "Lost 1" not in kept(broker), "the entries to be erased")
+    assert kept(broker) == ["Unseen"]
+
+
+def test_all_spares_an_entry_that_arrived_after_the_menu_counted(broker, shade, person):
+    miss(broker, 60)
+    shade.order("open")
+    person.tap("Earlier")
+    person.aim("Lost 59")
+    person.tap("Clear…")
+    person.find("All 60")
+    miss_one_more(broker)
+    person.tap("All 60")
+    person.find("Undo")
+    shade.order("close")
+    wait_for(lambda: len(kept(broker)) < 2, "the entries to be erased")
+    assert kept(broker) == ["Unseen"]
+
+
+def test_all_spares_the_entries_outside_the_search(broker, shade, person):
+    miss(broker, 60)
+    miss_one_more(broker)
+    shade.order("open")
+    for name in ("Earlier", "Search"):
+        person.tap(name)
+    person.find("Done")
+    person.type("lost\n")
+    person.wait_until_gone("Unseen")
+    for name in ("Clear…", "All 60"):
+        person.tap(name)
+    person.find("60 cleared")
+    shade.order("close")
+    wait_for(lambda: kept(broker) == ["Unseen"], "the entries to be erased")

@@ -6,6 +6,7 @@ import pytest
 
 from tools.lab import Broker, wait_for
 from tools.lab.shade import gone
+from tools.lab.sway import Locker
 from tools.lab.triggers import Triggers
 
 
@@ -75,6 +76,35 @@ def test_one_is_edited_paused_skipped_and_deleted(lab, shade, person):
     assert len(pending(triggers)) == 1
     shade.order("close")
     wait_for(lambda: not pending(triggers), "the deletion")
+
+
+@pytest.mark.parametrize("cause", ["away", "lock"])
+def test_edited_text_is_kept_when_the_shade_closes_by_itself(lab, broker, shade, person, cause):
+    def open_the_form():
+        shade.order("open")
+        for name in ("Reminders", "Your reminders", "Pill"):
+            person.tap(name)
+        person.find("Edit reminder")
+
+    triggers = Triggers(lab)
+    triggers.ask("add-reminder", text="Pill", seconds=3600)
+    open_the_form()
+    person.tap("Pill")
+    person.aim("Done")
+    person.type("s")
+    wait_for(lambda: any(each.description == "Pills" for each in person.reader.items()), "the s")
+    if cause == "lock":
+        locker = Locker(lab)
+        person.wait_until_gone("Done")
+        locker.unlock()
+    else:
+        broker.request("away")
+        person.wait_until_gone("Done")
+    assert pending(triggers)[0]["text"] == "Pill"
+    open_the_form()
+    assert "Pills" in person.names()
+    person.tap("Save")
+    wait_for(lambda: pending(triggers)[0]["text"] == "Pills", "the edit to be saved")
 
 
 def test_a_timer_takes_two_taps_and_a_stopped_manager_is_named(lab, shade, person):

@@ -312,6 +312,23 @@ def test_a_group_is_cleared_alone(broker, shade, person):
     wait_for(lambda: broker.summaries() == ["C"], "the dismissal")
 
 
+@pytest.mark.parametrize("button", ["Clear", "Clear all"])
+def test_clear_spares_what_arrived_or_was_reworded_during_the_tap(broker, shade, person, button):
+    for summary in ("Seen", "Draft"):
+        broker.emit(summary, tag=summary)
+    shade.order("open")
+    person.aim("Seen")
+    person.pointer.down(*person.aim(button))
+    broker.emit("Final", tag="Draft")
+    broker.emit("Unseen")
+    time.sleep(0.5)  # the list stays still under a finger, so there is no change to wait for
+    person.pointer.up()
+    person.find("Undo")
+    assert "1 dismissed" in person.names()
+    shade.order("close")
+    wait_for(lambda: sorted(broker.summaries()) == ["Final", "Unseen"], "the dismissal")
+
+
 def test_a_screen_reader_can_dismiss_a_card(broker, shade, person):
     broker.emit("Junk")
     shade.order("open")

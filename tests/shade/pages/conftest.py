@@ -42,6 +42,7 @@ class Pages:
         self.home.perform(Intent(*intent))
 
     def tap(self, label):
+        self.stack.page.rows_shown()
         intent = next(intent for name, intent in self._targets() if name == label)
         assert intent.verb == Verb.CALL
         self.stack.menu = None

@@ -44,13 +44,13 @@ def test_clear_erases_what_is_listed_and_only_once_undo_has_gone(pages):
     pages.hear(event(50))
     pages.tap("Earlier")
     pages.answer(batch(1, 2))
-    pages.tap("Clear")
+    pages.tap("Clear 2")
     assert listed(pages) == []
     pages.stack.undo()
     assert listed(pages) == [2, 1]
-    pages.tap("Clear")
+    pages.tap("Clear 2")
     pages.stack.show_toast(None)
-    assert pages.sent[1:] == [("clear-earlier", {"ids": (2, 1)})]
+    assert pages.sent[1:] == [("clear-earlier", {"ids": (2, 1), "through": 900})]
     pages.refuse(Refused("busy"))
     assert listed(pages) == [2, 1]
 
@@ -58,7 +58,7 @@ def test_clear_erases_what_is_listed_and_only_once_undo_has_gone(pages):
 def test_what_is_not_listed_is_erased_only_when_the_person_says_so(pages):
     pages.tap("Earlier")
     pages.answer(batch(1, 2, more=1))
-    pages.tap("Clear")
+    pages.tap("Clear…")
     assert [option.label for option in pages.stack.menu.options] == ["Only the 2 listed", "All 500"]
     pages.tap("All 500")
     pages.stack.show_toast(None)
@@ -71,3 +71,25 @@ def test_missed_entries_stay_listed_after_they_are_read(pages):
     pages.answer(batch(1))
     pages.hear(missed=0, earlier=2)
     assert pages.sent == [("earlier", {"unread": True})] and listed(pages) == [1]
+
+
+def test_the_count_of_all_entries_leaves_out_those_already_cleared(pages):
+    pages.tap("Earlier")
+    pages.answer(batch(1, 2, more=1))
+    open_menu = pages.rows(EarlierRow)[0].held
+    open_menu.subject(*open_menu.detail)
+    for label in ("Clear this one", "Clear…"):
+        pages.tap(label)
+    assert [option.label for option in pages.stack.menu.options] == ["Only the 1 listed", "All 499"]
+
+
+def test_clear_is_disabled_while_the_list_is_not_the_answer_to_the_search(pages):
+    pages.tap("Earlier")
+    pages.answer(batch(1, 2))
+    pages.tap("Search")
+    page = pages.stack.page
+    page.field.insert("bus")
+    page.typed()
+    page.submit()
+    pages.refuse(Refused("busy"))
+    assert listed(pages) == [2, 1] and page.buttons(pages.now)[-1].intent is None

@@ -64,6 +64,26 @@ def test_a_new_reminder_keeps_its_text_until_it_is_set(pages):
     assert pages.stack.drafts == {}
 
 
+@pytest.mark.parametrize(
+    ("closes", "saved", "shown"),
+    [(True, "Bins", "Bins out"), (True, "Glass", "Glass"), (False, "Bins", "Bins")],
+    ids=["kept", "changed elsewhere", "cancelled by Back"],
+)
+def test_an_edit_of_the_text_outlasts_the_shade(pages, closes, saved, shown):
+    def edit(text):
+        due = {"due": "2027-01-04T08:12:00+00:00", "repeats_label": "", "repeat": None}
+        reminder = {"id": 7, "text": text, "public": False, **due}
+        return ReminderForm(pages.stack, pages.now, edited=reminder)
+
+    pages.stack.open(form := edit("Bins"))
+    pages.tap("Bins")
+    form.field.insert(" out")
+    if closes:
+        form.shade_closing()
+    pages.stack.leave(form)
+    assert edit(saved).command(pages.now)["text"] == shown
+
+
 def test_days_taken_out_of_quiet_hours_are_switched_off(pages):
     hours = {day: {"from": "22:00", "until": "07:00"} for day in DAYS}
     general = {"previews": "hidden", "alarms": True, "second_calls": True}

@@ -56,6 +56,7 @@ class TextField:
 
 
 # Unsent text, which is kept when the shade closes. A reply's draft is stored under both the event's
-# id and its conversation's key, so that the draft is still found if either changes.
+# id and its conversation's key, so that the draft is still found if either changes. An edit of
+# a reminder is stored under the reminder's id and saved text.
 Drafts = dict[Hashable, TextField]
 REMINDER_DRAFT = 0  # the key of a new reminder's text; no event has this id

@@ -22,6 +22,8 @@ class CardList:
         self._unfolded: set[str] = set()
         # Dismissed events by id, as they were when dismissed, so that new text can be noticed.
         self._hidden: dict[int, Card] = {}
+        # The listed events by id, as they were when the window last showed the list.
+        self._shown: dict[int, Card] = {}
         # Showing a card marks it as read, but it should look unread until the shade closes.
         self._came_unread: set[int] = set()
         # The events that ring or have just rung, by id. The value changes with each new ring.
@@ -70,6 +72,14 @@ class CardList:
             for event in self.listed()
             if event["dismissible"] and group in (None, grouping.group_key(event))
         ]
+
+    def note_shown(self) -> None:
+        self._shown = {event["id"]: event for event in self.listed()}
+
+    def was_shown(self, event_id: int) -> bool:
+        """Whether the window has listed this event as dismissible, and it has no news since."""
+        seen = self._shown.get(event_id)
+        return bool(seen and seen["dismissible"] and not _is_news(self.events[event_id], seen))
 
     def toggle_expanded(self, event: Card) -> str:
         """Expand or collapse a card. Returns the key of its row."""
@@ -142,6 +152,6 @@ def _row_key(messages: Conversation) -> str:
 
 
 def _is_news(event: Card, seen: Card) -> bool:
-    """Whether a hidden event has changed in a way that the person should see."""
+    """Whether an event differs from its `seen` version in a way that the person should see."""
     reworded = (event["summary"], event["body"]) != (seen["summary"], seen["body"])
     return not event["dismissible"] or (reworded and event["progress"] is None)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import date, datetime
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...base.language import _, ngettext
 from ...wire import messages, operations
@@ -19,6 +19,16 @@ if TYPE_CHECKING:
 
 SEARCH_BYTES = 160
 IDS_IN_A_REQUEST = 200  # this many ids fit in one request, even at their longest
+
+
+class _Listing(NamedTuple):
+    """What the page listed at one moment. Clear acts on this, and so spares later arrivals."""
+
+    ids: tuple[int, ...] = ()
+    words: str = ""  # the search text that the entries match
+    newest: int = 0  # the serial number of the last entry that had reached the broker's Earlier
+    total: int = 0  # how many entries match, including those behind "Show older"
+    has_older: bool = False
 
 
 class EarlierPage(Page):
@@ -38,6 +48,7 @@ class EarlierPage(Page):
         self._came_unread: set[int] = set()
         # Ids of cleared entries. They are hidden at once, and erased when the Undo toast ends.
         self._cleared: set[int] = set()
+        self._shown = _Listing()  # what the window last showed
         self._fetching = self._outdated = False
         self._total = stack.state["earlier"] if stack.state else None
         self._fetch()
@@ -107,8 +118,30 @@ class EarlierPage(Page):
         return (
             back_button(glyph_only=True),
             search._replace(checked=True) if self._words else search,
-            Button(_("Clear"), call(self._clear) if self._listed() else None),
+            self._clear_button(),
         )
+
+    def rows_shown(self) -> None:
+        self._shown = self._listing()
+
+    def _clear_button(self) -> Button:
+        listing = self._listing()
+        if not self._can_clear(listing):
+            return Button(_("Clear"), None)
+        counted = _("Clear {count}").format(count=len(listing.ids))
+        return Button(_("Clear…") if listing.has_older else counted, call(self._clear))
+
+    def _can_clear(self, listing: _Listing) -> bool:
+        """Until a new search is answered, the list may hold entries that do not match it."""
+        return bool(listing.ids) and listing.words == self._search.text.strip()
+
+    def _listing(self) -> _Listing:
+        if not self._batches:
+            return _Listing()
+        first, last = self._batches[0], self._batches[-1]
+        ids = tuple(entry["id"] for entry in self._listed())
+        total = first["count"] - len(self._cleared & self._entries.keys())
+        return _Listing(ids, self._words, first["newest"], total, last["next"] is not None)
 
     def _listed(self) -> list[messages.EarlierEntry]:
         kept = (entry for entry in self._entries.values() if entry["id"] not in self._cleared)
@@ -151,10 +184,11 @@ class EarlierPage(Page):
     def _open_menu(self, entry_id: int) -> None:
         if entry := self._entries.get(entry_id):
             text = words.copied(entry["summary"], entry["body"])
+            only_this = self._shown._replace(ids=(entry_id,))
             options = (
                 Button(_("Copy text"), call(self.stack.copy, text), "copy"),
                 Button(_("Put back among the cards"), call(self._restore, entry_id), "bell"),
-                Button(_("Clear this one"), call(self._clear_entries, (entry_id,)), "close"),
+                Button(_("Clear this one"), call(self._clear_entries, only_this), "close"),
             )
             self.stack.menu = Menu(entry["source"], "", options)
 
@@ -162,36 +196,38 @@ class EarlierPage(Page):
         self.stack.ask(operations.RESTORE({"id": entry_id}), lambda _reply: self.stack.leave(self))
 
     def _clear(self) -> None:
-        """Erase the listed entries. If there are older ones, first ask whether to include them."""
-        ids = tuple(entry["id"] for entry in self._listed())
-        if not self._batches or self._batches[-1]["next"] is None:
-            self._clear_entries(ids)
+        """Erase the entries that the window lists. If there are older ones, ask about them."""
+        shown = self._shown
+        if not self._can_clear(shown):
             return
-        listed = _("Only the {count} listed").format(count=len(ids))
-        everything = _("All {count}").format(count=self._batches[0]["count"])
+        if not shown.has_older:
+            self._clear_entries(shown)
+            return
+        listed = _("Only the {count} listed").format(count=len(shown.ids))
+        everything = _("All {count}").format(count=shown.total)
         options = (
-            Button(listed, call(self._clear_entries, ids), "close"),
-            Button(everything, call(self._clear_everything), "close"),
+            Button(listed, call(self._clear_entries, shown), "close"),
+            Button(everything, call(self._clear_everything, shown), "close"),
         )
         self.stack.menu = Menu(_("Clear"), "", options)
 
-    def _clear_entries(self, ids: tuple[int, ...]) -> None:
-        self._erase(ids, len(ids), _clear_by_ids(ids), self._batches)
+    def _clear_entries(self, listing: _Listing) -> None:
+        self._erase(listing.ids, len(listing.ids), _clear_by_ids(listing), self._batches)
 
-    def _clear_everything(self) -> None:
-        """Erase every entry that matches the search, except those newer than the first batch."""
-        first, ids = self._batches[0], tuple(self._entries)
+    def _clear_everything(self, listing: _Listing) -> None:
+        """Erase the listing's entries, and the older entries that match the same search."""
         rest = operations.CLEAR_EARLIER(
             {
                 "all": True,
-                "words": self._words or None,
+                "words": listing.words or None,
                 "unread": self._only_missed or None,
-                "through": first["newest"],
+                "through": listing.newest,
             }
         )
         # Erase the listed entries by id as well. Showing them marked them as read, so the `unread`
         # filter in `rest` would miss them.
-        self._erase(ids, first["count"], [*_clear_by_ids(ids), rest], [{**first, "next": None}])
+        requests = [*_clear_by_ids(listing), rest]
+        self._erase(listing.ids, listing.total, requests, [{**self._batches[0], "next": None}])
 
     def _erase(
         self,
@@ -221,6 +257,10 @@ class EarlierPage(Page):
         self.stack.show_toast(Toast(message, undo, commit))
 
 
-def _clear_by_ids(ids: tuple[int, ...]) -> "list[Call[Any]]":
-    starts = range(0, len(ids), IDS_IN_A_REQUEST)
-    return [operations.CLEAR_EARLIER({"ids": ids[n : n + IDS_IN_A_REQUEST]}) for n in starts]
+def _clear_by_ids(listing: _Listing) -> "list[Call[Any]]":
+    """Return requests to erase the listing's entries, but not a later entry that reuses an id."""
+    ids, newest = listing.ids, listing.newest
+    return [
+        operations.CLEAR_EARLIER({"ids": ids[n : n + IDS_IN_A_REQUEST], "through": newest})
+        for n in range(0, len(ids), IDS_IN_A_REQUEST)
+    ]

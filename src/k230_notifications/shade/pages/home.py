@@ -43,6 +43,9 @@ class HomePage(Page):
         if state:
             self.cards.update(state)
 
+    def rows_shown(self) -> None:
+        self.cards.note_shown()
+
     # What the page shows
 
     def rows(self, now: datetime) -> list[Row]:
@@ -165,7 +168,8 @@ class HomePage(Page):
             )
 
     def _clear(self, group: str | None = None) -> None:
-        self._dismiss(self.cards.dismissible(group))
+        """Dismiss a group's cards, or all cards, except any that the window has yet to show."""
+        self._dismiss(list(filter(self.cards.was_shown, self.cards.dismissible(group))))
 
     def _dismiss(self, event_ids: list[int]) -> None:
         """Hide cards at once, and ask the broker to dismiss them only when the Undo toast ends.

@@ -134,16 +134,24 @@ class ReminderForm(Page):
         self._edited = edited
         self._saving = False
         self._text = TextField(_("What is it about?"), TEXT_BYTES)
+        # An edit's key includes the saved text, so that a draft cannot undo a later change to it.
+        self._draft_key = (edited["id"], edited["text"]) if edited else REMINDER_DRAFT
         if edited:
             self._text.insert(edited["text"])
+            self._text = stack.drafts.pop(self._draft_key, self._text)
         else:
-            self._text = stack.drafts.setdefault(REMINDER_DRAFT, self._text)
+            self._text = stack.drafts.setdefault(self._draft_key, self._text)
         self._public = bool(edited and edited["public"])
         self._rhythm: Rhythm | None = None  # the repeat setting, or None until the person picks one
         due = datetime.fromisoformat(edited["due"]) if edited else None
         self._day = due.date() if due else now.date()
         self._clock = pickers.TimePicker(due.time() if due else time((now.hour + 1) % 24))
         self._opened_on = self._day, self._clock.time
+
+    def shade_closing(self) -> None:
+        """Keep an unsaved edit of the text. Back does not keep it, so that Back cancels an edit."""
+        if self._edited and self._text.text != self._edited["text"]:
+            self.stack.drafts[self._draft_key] = self._text
 
     @property
     def _moved(self) -> bool:
@@ -283,8 +291,7 @@ class ReminderForm(Page):
 
     def _send(self, command: Command) -> None:
         def done(answer: Answer) -> None:
-            if not self._edited:
-                self.stack.drafts.pop(REMINDER_DRAFT, None)
+            self.stack.drafts.pop(self._draft_key, None)
             reminder = answer["reminders"][0]
             message = _("Reminder set for {time}").format(time=_due(reminder, date.today()))
             self.stack.show_toast(

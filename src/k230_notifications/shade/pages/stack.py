@@ -81,6 +81,12 @@ class Page:
     def heard(self, state: State | None) -> None:
         """Called with each new state from the broker, or with None if the broker is unreachable."""
 
+    def rows_shown(self) -> None:
+        """Called when the window shows the page's latest rows, which a touch can delay."""
+
+    def shade_closing(self) -> None:
+        """Called if the shade closes while this page is open, even beneath another page."""
+
     def were_read(self, event_ids: list[int]) -> None:
         """Called after these events have been in view, and reported to the broker as read."""
 

@@ -96,6 +96,8 @@ class OpenShade:
         """Close the shade, and carry out any change that was waiting for its Undo toast to end."""
         self._ended = True
         self._finish_composing()
+        for page in self._stack.pages:
+            page.shade_closing()
         del self._stack.pages[1:]
         self._follow_typing()
         self._stack.show_toast(None)

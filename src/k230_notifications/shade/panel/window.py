@@ -250,6 +250,7 @@ class Panel:
         elif page.follows_end and not ringing and (resized or feed.rows != before):
             viewport.show_end_of(rows[-1].key)
         page.wanted_in_view = None
+        page.rows_shown()
 
     def _header(self, page: Page, width: float) -> Sketch:
         if page.title:
