@@ -57,7 +57,7 @@ def test_an_unknown_sender_gets_nothing_it_asks_for(broker, stranger):
 
 
 def test_an_unknown_sender_may_ask_to_be_discreet(broker, stranger):
-    broker.request("previews", all=True, level="text")
+    broker.request("all-previews", level="text")
     for discreet, shown in ((None, "Your code"), (True, "New notification")):
         stranger.emit("Your code", discreet=discreet)
         assert broker.history()["preview"]["summary"] == shown

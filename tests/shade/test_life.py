@@ -158,12 +158,15 @@ def test_use_leaves_no_file_open(lab, sway, broker):
     before = descriptors(shade.process.pid)
     for _ in range(4):
         use()
-    wait_for(lambda: descriptors(shade.process.pid) <= before, "its files to be closed")
+    # The banner and the edge each make a second buffer when they first need one. A leak would add
+    # a descriptor in each round.
+    wait_for(lambda: descriptors(shade.process.pid) <= before + 2, "its files to be closed")
 
 
 def test_requests_share_one_connection(lab, sway, broker):
     def sockets():
-        links = (os.readlink(each) for each in Path(f"/proc/{shade.process.pid}/fd").iterdir())
+        files = Path(f"/proc/{shade.process.pid}/fd").iterdir()
+        links = (os.path.basename(os.path.realpath(each)) for each in files)  # it may close one
         return {link for link in links if link.startswith("socket:")}
 
     def close_a_banner():
@@ -175,8 +178,8 @@ def test_requests_share_one_connection(lab, sway, broker):
         return sockets()
 
     pointer, shade = Pointer(sway), Shade(lab, env={"NO_AT_BRIDGE": "1"})
-    at_first = sockets()
-    assert at_first < close_a_banner() == close_a_banner()
+    at_first, kept = sockets(), close_a_banner()
+    assert kept - at_first and kept == close_a_banner()
 
 
 def test_a_second_shade_is_refused(lab, shade):

@@ -87,7 +87,9 @@ def test_it_reads_reminders_out_by_itself_and_fetches_the_manager_for_the_rest(l
         triggers.rest()
     assert triggers.result("counter") == "quiet"
     triggers.rest()
-    wait_for(lambda: descriptors(triggers.process.pid) == open_files, "no descriptor to be left")
+    # The first count may lack the connection to the broker, which a thread opens. A leak would add
+    # a descriptor in each round.
+    wait_for(lambda: descriptors(triggers.process.pid) <= open_files + 1, "nothing to be left open")
     assert triggers.log().count("running") == 1 and "Traceback" not in triggers.log()
 
 
