@@ -1,6 +1,7 @@
 """A bus that is late, restarted, frozen, flooded, or held by a rival."""
 
 import asyncio
+import contextlib
 import os
 import shutil
 import signal
@@ -11,7 +12,7 @@ from dbus_fast import Message
 from dbus_fast.aio import MessageBus
 from jeepney import MatchRule, message_bus
 
-from k230_notifications.broker.dbus.bus import WAITING_MESSAGES, SendQueue
+from k230_notifications.broker.dbus.queues import QUESTIONS, WAITING_MESSAGES, SendQueue
 from k230_notifications.broker.dbus.service import Service
 from tests.broker.model.world import World
 from tools.lab import Broker, Bus, wait_for
@@ -51,6 +52,18 @@ def test_a_burst_that_does_not_wait_for_replies_is_answered_in_order(broker, app
     assert app.notify("last") == 2001
     assert broker.summaries() == ["last", *map(str, range(1999, 1936, -1))]
     assert len(app.signals()) == 2001 - 64
+
+
+def test_more_new_callers_than_open_questions_are_all_answered_in_order(bus, broker):
+    with contextlib.ExitStack() as stack:
+        apps = [stack.enter_context(App(bus)) for _ in range(3 * QUESTIONS)]
+        broker.process.send_signal(signal.SIGSTOP)
+        for number, app in enumerate(apps):
+            app.connection.send(notify_call(str(number)))
+            app.send(message_bus.GetId())  # by its reply, the bus has passed the call on
+        broker.process.send_signal(signal.SIGCONT)
+        assert apps[-1].notify("last") == len(apps) + 1
+    assert broker.summaries() == ["last", *map(str, reversed(range(len(apps))))]
 
 
 def test_a_rival_is_named_and_then_succeeded(lab, bus):
@@ -110,6 +123,7 @@ def test_calls_that_wait_for_the_bus_have_a_bound():
     async def flood():
         bus, replies = Service(SimpleNamespace(model=World().model)).bus, []
         bus.send_queue.send = replies.append
+        bus.identify = lambda name, found: None  # as if the bus were frozen
         body = ["App", 0, "", "x" * 2**20, "", [], {}, -1]
         for serial in range(1, 101):
             fields = {"signature": "susssasa{sv}i", "sender": f":1.{serial}", "serial": serial}

@@ -21,7 +21,7 @@ from ..identity.apps import App, Claim, recognise
 from ..identity.processes import Process, check_user, identify
 from ..identity.programs import is_bus_tool
 from ..model.earlier import Entry
-from ..model.events import BusName, Event, Reason, Sender, Source, build_message
+from ..model.events import BusName, Event, Now, Reason, Sender, Source, build_message
 from ..model.history import History
 from ..model.names import NAMELESS
 from ..storage.pictures import Unusable
@@ -130,36 +130,58 @@ class Service:
         if call.signature != signature:
             problem = f"{call.member} takes ({signature})"
             self._fail(call, DBusError(ErrorType.INVALID_ARGS, problem))
-        elif caller and call.member == "Notify" and connection not in self._waiting:
-            self._notify(caller, call)
+        elif caller and connection not in self._waiting and not self._other_senders(caller, call):
+            self._answer(caller, call)
         elif self._waiting_bytes > WAITING_BYTES:
             self._fail(call, DBusError(ErrorType.LIMITS_EXCEEDED, "too many calls are waiting"))
         else:
-            if connection not in self._waiting:
-                self._waiting[connection] = deque()
-                spawn(self._work_through(connection))
-            size = _size(call.body) + 8 * _VALUE_BYTES
-            self._waiting[connection].append((call, size))
+            is_first, size = connection not in self._waiting, _size(call.body) + 8 * _VALUE_BYTES
+            self._waiting.setdefault(connection, deque()).append((call, size))
             self._waiting_bytes += size
+            if is_first and caller:
+                self._work_through(caller)
+            elif is_first:
+                self.bus.identify(connection.name, functools.partial(self._meet, connection))
 
-    async def _work_through(self, connection: BusName) -> None:
-        calls = self._waiting[connection]
-        caller = self._callers.get(connection) or await self._meet(connection)
-        while calls:
-            call, size = calls.popleft()
-            if call.member == "Notify":
-                self._notify(caller, call)
-            else:
-                await self._close(caller, call)
-            self._waiting_bytes -= size
-        del self._waiting[connection]
-
-    async def _meet(self, connection: BusName) -> Caller:
-        caller = Caller(connection, await self.bus.process_of(connection.name))
-        self._callers[connection] = caller
+    def _meet(self, connection: BusName, process: Process) -> None:
+        self._callers[connection] = caller = Caller(connection, process)
         if len(self._callers) > KNOWN_CALLERS:
             del self._callers[next(iter(self._callers))]
-        return caller
+        self._work_through(caller)
+
+    def _work_through(self, caller: Caller) -> None:
+        """Answer a caller's waiting calls in order, pausing at any that needs the bus's help."""
+        calls = self._waiting[caller.connection]
+        while calls:
+            call, size = calls.popleft()
+            self._waiting_bytes -= size
+            if others := self._other_senders(caller, call):
+                spawn(self._close_after_asking(caller, call, others))
+                return
+            self._answer(caller, call)
+        del self._waiting[caller.connection]
+
+    def _other_senders(self, caller: Caller, call: Message) -> set[BusName]:
+        """The connections, other than the caller's, whose events this call may be meant to close.
+
+        Whether the caller may close such an event depends on whether its sender is still connected.
+        """
+        if call.member == "Notify":
+            return set()
+        senders = (event.message.connection for event in self._ids.to_close(caller, call.body[0]))
+        return {each for each in senders if each and each != caller.connection}
+
+    def _answer(self, caller: Caller, call: Message) -> None:
+        if call.member == "Notify":
+            self._notify(caller, call)
+        else:
+            self._close(caller, call, gone=[])
+
+    async def _close_after_asking(
+        self, caller: Caller, call: Message, others: set[BusName]
+    ) -> None:
+        self._close(caller, call, gone=[each for each in others if not await self.bus.has(each)])
+        self._work_through(caller)
 
     def _notify(self, caller: Caller, call: Message) -> None:
         app, replaces_id, icon, summary, body, actions, variants, timeout = call.body
@@ -227,35 +249,36 @@ class Service:
     def _recognise(self, process: Process, claim: Claim) -> App:
         return recognise(process, claim, self._broker.pins, self._broker.reserved_names)
 
-    async def _withdraw(self, caller: Caller, asked: int) -> None:
-        """Close a notification. If it is gone already, succeed, as mako, dunst and GNOME do."""
+    def _close(self, caller: Caller, call: Message, gone: list[BusName]) -> None:
+        """Answer `CloseNotification`. `gone` lists the senders known to have left the bus."""
+        with self._broker as now:
+            is_allowed = self._withdraw(caller, call.body[0], gone, now)
+        if is_allowed:
+            self._reply(call, "", [])
+        else:
+            problem = "that notification belongs to another app"
+            self._fail(call, DBusError(ErrorType.ACCESS_DENIED, problem))
+
+    def _withdraw(self, caller: Caller, asked: int, gone: list[BusName], now: Now) -> bool:
+        """Close the notification with the id `asked`. Returns False if it is another app's.
+
+        Closing a notification that is gone already succeeds, as with mako, dunst and GNOME.
+        """
         source, _ = identify(caller.process, self._broker.pins)
-        self._broker.catch_up()
         named, earlier = self._ids.to_close(caller, asked), self._model.earlier
         for event in named:
-            connection = event.message.connection
-            connected = connection == caller.connection or await self.bus.has(connection)
-            if caller.may_close(source, event, sender_connected=bool(connected)):
-                with self._broker as now:
-                    if current := self._model.history.events.get(event.id):
-                        self._model.close(current, Reason.WITHDRAWN, now)
-                return
-        with self._broker as now:
-            entry = self._entry(self._ids.real(caller.process.program, asked))
-            text = earlier.text(entry) if entry and entry.unread else None
-            text = text if text and text.sender.app_names else None  # only if sent over D-Bus
-            if entry and text and caller.may_close(source, text, sender_connected=False):
-                if now.boot > entry.since + ECHO_SECONDS:
-                    earlier.mark_read(entry, now.boot, Reason.WITHDRAWN)
-            elif named:
-                raise DBusError(ErrorType.ACCESS_DENIED, "that notification belongs to another app")
-
-    async def _close(self, caller: Caller, call: Message) -> None:
-        try:
-            await self._withdraw(caller, call.body[0])
-            self._reply(call, "", [])
-        except DBusError as error:
-            self._fail(call, error)
+            connected = event.message.connection not in (None, *gone)
+            if caller.may_close(source, event, sender_connected=connected):
+                self._model.close(event, Reason.WITHDRAWN, now)
+                return True
+        entry = self._entry(self._ids.real(caller.process.program, asked))
+        text = earlier.text(entry) if entry and entry.unread else None
+        text = text if text and text.sender.app_names else None  # only if sent over D-Bus
+        if entry and text and caller.may_close(source, text, sender_connected=False):
+            if now.boot > entry.since + ECHO_SECONDS:
+                earlier.mark_read(entry, now.boot, Reason.WITHDRAWN)
+            return True
+        return not named
 
     def _reply(self, call: Message, signature: str, body: list[Any]) -> None:
         if MessageFlag.NO_REPLY_EXPECTED not in call.flags:
@@ -322,16 +345,17 @@ def _tag_of_id(event_id: int) -> str:
 
 def _size(value: object) -> int:
     """Estimate the bytes of memory that a value takes."""
-    match value:
-        case str() | bytes() | bytearray():
-            return _VALUE_BYTES + len(value)
-        case list() | tuple():
-            return sum(map(_size, value), _VALUE_BYTES)
-        case dict():
-            return sum(map(_size, value.items()), _VALUE_BYTES)
-        case Variant():
-            return _size(value.value)
-    return _VALUE_BYTES
+    parts, content = [value], 0
+    for part in parts:  # which grows as containers are opened
+        if isinstance(part, (str, bytes, bytearray)):
+            content += len(part)
+        elif isinstance(part, (list, tuple)):
+            parts += part
+        elif isinstance(part, dict):
+            parts += (*part, *part.values())
+        elif isinstance(part, Variant):
+            parts.append(part.value)
+    return content + len(parts) * _VALUE_BYTES
 
 
 def _introspection(path: str) -> str:
