@@ -88,6 +88,65 @@ def test_a_watcher_may_close_its_sending_half(broker):
         assert next(states)["count"] == 1
 
 
+@pytest.fixture
+def watcher(broker):
+    """A `watch` connection that has had its first state, and the states that follow."""
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.settimeout(30)
+        connection.connect(broker.path)
+        connection.sendall(b'{"operation":"watch"}\n')
+        with connection.makefile("rb") as lines:
+            next(lines)
+            yield connection, map(json.loads, lines)
+
+
+def read_line(*ids):
+    return json.dumps({"operation": "read", "ids": ids}).encode() + b"\n"
+
+
+def test_a_watcher_marks_events_read_and_gets_no_reply(broker, watcher):
+    connection, states = watcher
+    first, second, third = (broker.emit(name, quiet=True) for name in "abc")
+    until(states, lambda state: state["unread"] == 3)
+    lines = read_line(first) + read_line(second, 999)
+    connection.sendall(lines[:-9])
+    until(states, lambda state: state["unread"] == 2)
+    connection.sendall(lines[-9:])
+    state = until(states, lambda state: state["unread"] == 1)
+    assert [event["id"] for event in state["events"] if event["unread"]] == [third]
+
+
+def test_what_a_watcher_marks_just_before_it_expires_is_not_missed(broker, watcher):
+    connection, states = watcher
+    connection.sendall(read_line(broker.emit("Brief", ttl=0.4)))
+    assert until(states, lambda state: state["earlier"] and not state["missed"])["count"] == 0
+
+
+def test_what_a_watcher_marks_while_the_owner_is_away_stays_unread(broker, watcher):
+    connection, _states = watcher
+    event_id = broker.emit("News")
+    broker.request("away")
+    connection.sendall(read_line(event_id))
+    assert broker.state()["unread"] == 1
+    broker.request("back")
+    assert broker.state()["unread"] == 1
+
+
+@pytest.mark.parametrize(
+    "junk",
+    [b"\n", b'{"operation":"dismiss-all"}\n', b'{"operation":"read","ids":"1"}\n', b"x" * 9000],
+)
+def test_a_watcher_that_writes_anything_else_is_no_longer_read_but_still_served(
+    broker, watcher, junk
+):
+    connection, states = watcher
+    event_id = broker.emit("News")
+    connection.sendall(junk + read_line(event_id))
+    broker.emit("Later")
+    assert until(states, lambda state: state["count"] == 2)["unread"] == 2
+    assert "Traceback" not in broker.lab.log("broker")
+
+
 def test_a_source_hears_which_button_was_pressed(broker, mailer):
     notices = broker.listen()
     mailer.request("dismiss", id=mailer.emit("Another source's"))

@@ -39,6 +39,10 @@ class Pointer:
 
     def down(self, x, y, button=LEFT):
         self.move(x, y, 1000)
+        self.press(button)
+
+    def press(self, button=LEFT):
+        """Press the button where the pointer is, with no motion before."""
         self._event(2, button, 1)
 
     def up(self, button=LEFT):

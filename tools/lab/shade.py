@@ -103,7 +103,7 @@ class Shade(Daemon):
 
             def is_ready():
                 assert self.process.poll() is None, lab.log("shade")
-                return select.select([supervisor], [], [], 0)[0]
+                return select.select([supervisor], [], [], 0.5)[0]
 
             wait_for(is_ready, "the shade", timeout=60)
 

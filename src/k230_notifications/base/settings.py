@@ -2,7 +2,6 @@
 
 import datetime
 import re
-import tomllib
 import unicodedata
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
@@ -33,10 +32,12 @@ def read_text(path: Path) -> str:
 
 def read_toml(path: Path | None) -> "Table":
     """Return a TOML file's top-level table, or an empty table if `path` is None."""
-    return parse_toml(read_text(path) if path else "", str(path))
+    return parse_toml(read_text(path), str(path)) if path else Table({}, str(path))
 
 
 def parse_toml(text: str, where: str) -> "Table":
+    import tomllib  # late, since a program with no configuration file starts sooner without it
+
     try:
         return Table(tomllib.loads(text), where)
     except (ValueError, RecursionError) as error:

@@ -15,6 +15,7 @@ from ..base import libc
 from ..base.language import _
 from ..base.wall_timer import WallTimer, boot_time
 from ..wire.errors import Refused
+from ..wire.limits import READ_EARLY_SECONDS
 from .identity.pins import Pins
 from .model.controls import Controls
 from .model.core import Model
@@ -61,11 +62,16 @@ class Broker:
         self._pictures = pictures
         self._loop = asyncio.get_running_loop()
         self._timer = WallTimer(self.publish_soon)
+        self._timer_at = math.inf
+        self._read_ids: list[int] = []  # events that the next `with` is to mark as read
         self._publishing = self._warned_of_saving = False
         self._pacing = Pacing()
 
     def __enter__(self) -> Now:
         self._now = self.now()
+        if self._read_ids:  # before `advance`, which may expire these events as missed
+            self.reading.shown(self._read_ids, self._now)
+            self._read_ids = []
         self.model.advance(self._now)
         return self._now
 
@@ -103,7 +109,7 @@ class Broker:
         self.store.flush(now)
         self._publishing = False
         self._pacing.published(self.model.history.revision, self.model.history.last_id, now.awake)
-        self.watchers.publish()
+        self.watchers.publish(now)
         self.attention.changed()
         for alert in self.model.take_alerts():
             self.attention.alerted(alert)
@@ -115,7 +121,8 @@ class Broker:
             libc.malloc_trim()  # give back the memory that recent work has freed
         self._pictures.sweep()
         wait = min(self.model.seconds_to_next_change(now), self.store.due - now.awake)
-        self._timer.set(now.wall + wait)
+        self._timer_at = now.wall + wait
+        self._timer.set(self._timer_at)
 
     def now(self) -> Now:
         if self.model.dnd.next_change < math.inf:
@@ -141,6 +148,19 @@ class Broker:
                 self._loop.call_later(wait, self._publish)
             else:
                 self._loop.call_soon(self._publish)
+
+    def read_soon(self, ids: list[int]) -> None:
+        """Mark events as read, together with the next change if one is about to come.
+
+        A banner is reported read just before it ends. Waiting for that end saves a write to the
+        store and a state for each watcher. A crash meanwhile only leaves the event unread.
+        """
+        if self._read_ids:
+            self.catch_up()
+        if self.reading.can_see():
+            self._read_ids = ids
+            if self._timer_at > time.time() + READ_EARLY_SECONDS:
+                self.publish_soon()
 
     def configure(self, config: Config, pins: Pins) -> None:
         self.model.config = config
@@ -182,9 +202,10 @@ class Broker:
             self.polled_at = now.awake
         return self.views.history(self.sway.windows, now, missed_row=for_a_shell)
 
-    def state(self, with_events: bool) -> bytes:
+    def state(self, with_events: bool, now: Now | None = None) -> bytes:
+        """Encode the state for a watcher. Pass `now` only if `catch_up` has just returned it."""
         self._keep_up_with_sway(with_windows=with_events)
-        now = self.catch_up()
+        now = now or self.catch_up()
         return self.views.state(self.sway.windows, self.screen.view(), now, with_events=with_events)
 
     def stop(self) -> None:

@@ -76,7 +76,7 @@ class Presence:
         """Report the owner away unless this surface reaches the screen soon."""
         self._unseen.start_unless_running(UNSEEN_SECONDS)
         surface.when_shown(self._unseen.stop)
-        surface.on_destroy(self._unseen.stop)
+        surface.when_gone(self._unseen.stop)
 
     def await_return(self) -> None:
         """If the owner is away but not idle, test whether the screen can be seen again.
@@ -135,15 +135,15 @@ class InputWatch:
         self._was_shown = False
 
     def set_wanted(self, wanted: bool) -> None:
-        connection = self._places.connection
-        if wanted and not self._notification:
-            self._notification = connection.watch_idleness(AT_ONCE)
-            if self._notification:
-                self._notification.dispatcher["resumed"] = self._input_came
-        elif not wanted and self._notification:
+        if wanted == bool(self._notification):
+            return
+        if self._notification:
             self._notification.destroy()
             self._notification = None
-        connection.flush()
+        elif notification := self._places.connection.watch_idleness(AT_ONCE):
+            notification.dispatcher["resumed"] = self._input_came
+            self._notification = notification
+        self._places.connection.flush()
 
     def glance_touched(self) -> None:
         """Leave the current input unreported: a touch on the glance may come from a pocket."""

@@ -43,7 +43,7 @@ def encode_request(operation: str, fields: Mapping[str, object]) -> bytes:
 
 def decode_reply(line: bytes) -> dict[str, Any]:
     """Decode the broker's reply. Raises Refused if the reply is a failure."""
-    reply: dict[str, Any] = json.loads(line)
+    reply: dict[str, Any] = json.loads(line.decode())
     if reply.get("state") == "failed":
         raise Refused(reply["error"], reply.get("detail"))
     return reply

@@ -26,6 +26,9 @@ APP_BODY_BYTES = 8192
 PREVIEW_SECONDS = 5.0
 HISTORY_SECONDS = 3600.0
 LONGEST_PREVIEW_SECONDS = 30.0  # the most a sender can ask for, as a banner covers other work
+# The shade reports a banner as read this long before the banner ends, so that the report reaches
+# the broker before the sender's timeout closes the event.
+READ_EARLY_SECONDS = 0.5
 BANNER_BODY_BYTES = 2048  # enough to fill over five lines of a laptop's banner
 BANNERS = 5  # banners listed in the state; more would fill a laptop's screen
 LONGEST_TTL_SECONDS = 30 * 86400

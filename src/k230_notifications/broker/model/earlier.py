@@ -47,11 +47,14 @@ class _Pool:
 
     def __init__(self, seconds: float) -> None:
         self.entries: dict[int, Entry] = {}
+        self.next_expiry = math.inf  # when the oldest entry expires, on the boot clock
         self._seconds = seconds
         self._by_program: dict[str, list[Entry]] = {}
         self._sizes: Counter[tuple[str, str]] = Counter()  # by program and source
 
     def add(self, entry: Entry) -> None:
+        if not self.entries:
+            self.next_expiry = entry.since + self._seconds
         self.entries[entry.id] = entry
         self._by_program.setdefault(entry.holder.program, []).append(entry)
         self._sizes[entry.holder[:2]] += 1
@@ -59,6 +62,7 @@ class _Pool:
     def remove(self, entry: Entry) -> None:
         program, source = entry.holder.program, entry.holder[:2]
         del self.entries[entry.id]
+        self.next_expiry = self.oldest().since + self._seconds if self.entries else math.inf
         self._by_program[program].remove(entry)
         self._sizes[source] -= 1
         if not self._by_program[program]:
@@ -68,11 +72,6 @@ class _Pool:
 
     def oldest(self) -> Entry:
         return next(iter(self.entries.values()))
-
-    def next_expiry(self) -> float:
-        for oldest in self.entries.values():
-            return oldest.since + self._seconds
-        return math.inf
 
     def victim(self) -> Entry:
         """Choose the entry to drop: from a flood, or else from the program with most entries."""
@@ -188,12 +187,12 @@ class Earlier:
             self.rewrite(text._replace(unread=False, terms=terms))
 
     def next_expiry(self) -> float:
-        return min(self._unread.next_expiry(), self._read.next_expiry())
+        return min(self._unread.next_expiry, self._read.next_expiry)
 
     def expire(self, boot: float) -> int:
         """Erase the expired entries. Returns how many of them were unread."""
         before = len(self.missed)
         for pool in (self._unread, self._read):
-            while pool.next_expiry() <= boot:
+            while pool.next_expiry <= boot:
                 self.erase(pool.oldest())
         return before - len(self.missed)

@@ -5,13 +5,14 @@ from functools import partial
 
 from ...wire import messages as m
 from ...wire import operations
+from ...wire.errors import Refused
 from ...wire.limits import MISSED_PAGE, MISSED_ROW
 from ...wire.text import clean
 from ..broker import Broker
 from ..model import views
 from ..model.earlier import Entry
 from ..responses import Responses
-from .requests import Operations, Peer, invalid, seconds, short, within, word
+from .requests import Operations, Peer, invalid, read_request, seconds, short, within, word
 
 
 def add_operations(table: Operations, broker: Broker) -> None:
@@ -48,7 +49,16 @@ def _history(broker: Broker, request: m.AskHistory, peer: Peer) -> bytes:
 
 
 def _watch(broker: Broker, request: m.Watch, peer: Peer) -> None:
-    broker.watchers.add(peer.connection, with_events=request.get("events") is not False)
+    with_events = request.get("events") is not False
+    broker.watchers.add(peer.connection, partial(_from_watcher, broker), with_events=with_events)
+
+
+def _from_watcher(broker: Broker, line: bytes) -> None:
+    """Handle a line that a watcher wrote. Only `read` is allowed there, and it gets no reply."""
+    request = read_request(line)
+    if request.unchecked("operation") != "read":
+        raise Refused("unknown-operation")
+    broker.read_soon(request.each("ids", int))
 
 
 def _explain(broker: Broker, request: m.OneEvent, peer: Peer) -> m.Explanation:

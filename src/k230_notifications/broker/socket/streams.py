@@ -1,6 +1,7 @@
 """`watch` and `listen`: connections that stay open, and that never make the broker wait."""
 
 import asyncio
+import contextlib
 import select
 import socket
 from collections.abc import Callable, Container, Iterable
@@ -8,9 +9,9 @@ from typing import NamedTuple
 
 from ...wire.errors import Refused
 from ...wire.framing import encode
-from ...wire.limits import STREAMS
+from ...wire.limits import REQUEST_BYTES, STREAMS
 from ...wire.messages import Listen, Notice
-from ..model.events import SYSTEM
+from ..model.events import SYSTEM, Now
 from ..model.notices import Outcome
 
 # A listener is disconnected when this many bytes wait for it, beyond the kernel's buffer.
@@ -18,12 +19,23 @@ UNREAD_BYTES = 64 * 1024
 
 
 class Stream:
-    def __init__(self, connection: socket.socket, drained: Callable[["Stream"], None]) -> None:
-        self.unsent = b""
+    """A connection that we write lines to without blocking.
+
+    `drained` is called when a backlog has all been sent. `heard` is given each line that the client
+    writes, until it raises Refused; the client's later lines are left unread.
+    """
+
+    def __init__(
+        self,
+        connection: socket.socket,
+        drained: Callable[["Stream"], None] = lambda _: None,
+        heard: Callable[[bytes], None] | None = None,
+    ) -> None:
+        self.unsent = self._unread = b""
         self.closed = False
         self._connection = socket.socket(fileno=connection.detach())
         self._connection.setblocking(False)
-        self._drained = drained
+        self._drained, self._heard = drained, heard
         self._loop = asyncio.get_running_loop()
         self._loop.add_reader(self._connection, self._readable)
 
@@ -60,8 +72,14 @@ class Stream:
             self._drained(self)
 
     def _readable(self) -> None:
+        with contextlib.suppress(OSError, Refused):
+            if self._heard and (received := self._connection.recv(REQUEST_BYTES)):
+                *lines, self._unread = (self._unread + received).split(b"\n")
+                for line in lines:
+                    self._heard(line + b"\n")
+                if len(self._unread) < REQUEST_BYTES:
+                    return
         # A client may close its sending half and go on reading, as `echo | socat` does.
-        # Anything more that it sends is left unread.
         if self.is_alive():
             self._loop.remove_reader(self._connection)
 
@@ -81,30 +99,32 @@ def _admit(streams: list[Stream]) -> None:
 class Watchers:
     """The `watch` connections. Each gets the state, at once and after every change."""
 
-    def __init__(self, state: Callable[[bool], bytes]) -> None:
+    def __init__(self, state: Callable[[bool, Now | None], bytes]) -> None:
         self._state = state
         self._wants_events: dict[Stream, bool] = {}
         self._last_sent: dict[Stream, int] = {}  # the hash of the last line sent to each watcher
 
-    def add(self, connection: socket.socket, *, with_events: bool) -> None:
+    def add(
+        self, connection: socket.socket, heard: Callable[[bytes], None], *, with_events: bool
+    ) -> None:
         _admit(list(self._wants_events))
         self._forget_closed()
-        stream = Stream(connection, self._catch_up)
+        stream = Stream(connection, self._catch_up, heard)
         self._wants_events[stream] = with_events
         self._catch_up(stream)
 
-    def publish(self) -> None:
+    def publish(self, now: Now) -> None:
         self._forget_closed()
         # Skip a watcher whose last line is still being sent. `_catch_up` sends it the state later.
         ready = {stream: wants for stream, wants in self._wants_events.items() if not stream.unsent}
         for with_events in sorted(set(ready.values())):
-            line = self._state(with_events)
+            line = self._state(with_events, now)
             for stream, wants in ready.items():
                 if wants == with_events:
                     self._send(stream, line)
 
     def _catch_up(self, stream: Stream) -> None:
-        self._send(stream, self._state(self._wants_events[stream]))
+        self._send(stream, self._state(self._wants_events[stream], None))
 
     def _send(self, stream: Stream, line: bytes) -> None:
         if self._last_sent.get(stream) != hash(line):
@@ -139,7 +159,7 @@ class Listeners:
     ) -> None:
         _admit(list(self._streams))
         self._streams = {each: wants for each, wants in self._streams.items() if not each.closed}
-        stream = Stream(connection, lambda _: None)
+        stream = Stream(connection)
         backlog = encode({"state": "listening"}) + b"".join(map(encode, kept))
         wants = bool(asked.get("reads")), bool(asked.get("receipts_only"))
         self._streams[stream] = _Interest(owner, *wants, UNREAD_BYTES + len(backlog))

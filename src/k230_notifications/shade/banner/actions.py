@@ -1,11 +1,12 @@
 """Shows banners on the focused output, and reports reads, taps and swipes to the broker."""
 
+from __future__ import annotations
+
 import time
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from ...wire import operations
 from ...wire.errors import BrokerError
-from ...wire.messages import Preview, Revealed, State
 from ..clients.broker import BrokerLink, response_call
 from ..clients.pictures import Pictures
 from ..config import Config
@@ -18,6 +19,9 @@ from ..model.intents import Intent, Verb
 from ..presence import Presence
 from .edge import Edge, Mark, ShadeOpener
 from .window import BannerWindow
+
+if TYPE_CHECKING:
+    from ...wire.messages import Preview, Revealed, State
 
 Cover = Literal["shade", "glance"]
 
@@ -243,7 +247,7 @@ class Banners:
     def _frame_shown(self) -> None:
         now = time.monotonic()
         if event_ids := self._reading.frame_shown(now):
-            self._mark_read(event_ids)
+            self._broker.report_read(event_ids)
         if (due := self._reading.next_check) is not None:
             self._nearly_over.start(due - now + 0.001)
 

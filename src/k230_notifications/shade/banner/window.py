@@ -1,14 +1,15 @@
 """The banners on one output: one at a time on a phone, and a stack on a larger screen.
 
-While there is no banner, an empty surface is kept configured but unmapped. A new banner then needs
-no round trip to the compositor, and nothing lies over the apps meanwhile.
+Between banners the surface is parked, as one clear pixel beneath all windows. A new banner then
+needs no round trip to the compositor, and nothing lies over the apps meanwhile.
 """
+
+from __future__ import annotations
 
 import math
 import time
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from ...wire.messages import Preview
 from ..clients.pictures import Pictures
 from ..display import protocols
 from ..display.accessibility import Description
@@ -25,6 +26,9 @@ from ..model.intents import Intent, Target, Verb, target_at
 from ..render.banner import BannerPainter
 from ..render.sketch import Sketch
 from .edge import ShadeOpener
+
+if TYPE_CHECKING:
+    from ...wire.messages import Preview
 
 SPACING = 12  # between the banners of a stack
 FIRST_HEIGHT = 300  # the empty surface's height; each layout then sets the height that it needs
@@ -186,11 +190,12 @@ class BannerWindow(Touchable):
             self._surface.show()
             self._surface.damage()
         elif self._surface.visible:
-            self._surface.destroy()
-            self._prepare_surface()
-            # Give the new surface the last banner's input region. The next banner most likely has
-            # the same size, and then need not set a region before it is shown.
-            self._surface.take_input(*(each.box for each in self._banners))
+            if self._place.connection.seat.points_at(self._surface.proxy):
+                # Sway would send a parked surface the next click, unless the pointer moved first.
+                self._surface.destroy()
+                self._prepare_surface()
+            else:
+                self._surface.park()
             self._banners = self._reusable = []
             self._announce()
 

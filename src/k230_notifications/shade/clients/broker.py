@@ -4,6 +4,9 @@ There are up to three connections. One watches the broker's state, one carries r
 held open for as long as we report that the owner is away.
 """
 
+from __future__ import annotations
+
+import contextlib
 import logging
 import socket
 from collections import deque
@@ -16,11 +19,11 @@ from ...wire.address import socket_path
 from ...wire.client import PATIENCE_SECONDS, away, check_listener
 from ...wire.errors import BrokerError, Refused
 from ...wire.framing import decode_reply, encode_request
-from ...wire.messages import Done, State
 from ..display.loop import Reader, Timer, defer
 from ..model.intents import Intent, Verb
 
 if TYPE_CHECKING:
+    from ...wire.messages import Done, State
     from ...wire.operations import Call, Reply
 
 FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 0.1, 3.0
@@ -30,7 +33,7 @@ REQUESTS_WAITING = 256
 log = logging.getLogger(__name__)
 
 
-def response_call(intent: Intent, token: str | None) -> "Call[Done]":
+def response_call(intent: Intent, token: str | None) -> Call[Done]:
     """The request for a tap on a notification, or for a press of one of its buttons."""
     if intent.verb == Verb.TAP:
         return operations.ACTION({"id": intent.subject, "activation_token": token})
@@ -80,11 +83,16 @@ class BrokerLink:
 
     def request(
         self,
-        call: "Call[Reply]",
-        done: "Callable[[Reply], None]" = _ignore,
+        call: Call[Reply],
+        done: Callable[[Reply], None] = _ignore,
         failed: Callable[[BrokerError], None] = _ignore,
     ) -> None:
         self._requests.add(_Request(call, done, failed))
+
+    def report_read(self, event_ids: list[int]) -> None:
+        """Report that these banners were read. This is cheaper than a request: no reply comes."""
+        if self._watch:
+            self._watch.tell(operations.READ({"ids": event_ids}))
 
     def when_done(self, then: Callable[[], None]) -> None:
         """Call `then` once every request has been answered, or has failed."""
@@ -112,7 +120,7 @@ class BrokerLink:
 
 
 class _Request(NamedTuple):
-    call: "Call[Any]"
+    call: Call[Any]
     done: Callable[[Any], None]
     failed: Callable[[BrokerError], None]
 
@@ -201,6 +209,12 @@ class _Stream:
         except (OSError, Refused) as error:
             self._note(error)
             self._deadline.start(0)
+
+    def tell(self, call: tuple[str, Mapping[str, object]]) -> None:
+        """Send a line that gets no reply. It is lost if the broker is not there to take it."""
+        with contextlib.suppress(OSError):
+            if self._has_replied:
+                self._socket.sendall(encode_request(*call))
 
     def close(self) -> None:
         self._deadline.stop()

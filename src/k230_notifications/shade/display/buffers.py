@@ -66,6 +66,7 @@ class Buffers:
     def __init__(self, shm: Any) -> None:
         self.on_release: Callable[[], None] = lambda: None
         self._pair = [Buffer(shm, lambda: self.on_release()) for _ in range(2)]
+        self._blank = Buffer(shm, lambda: None)
 
     @property
     def all_busy(self) -> bool:
@@ -80,6 +81,12 @@ class Buffers:
             buffer.resize(width, height)
         return buffer
 
+    def blank(self, side: int) -> Any:
+        """Return a transparent square buffer, which is never drawn in."""
+        if not self._blank.proxy:
+            self._blank.resize(side, side)
+        return self._blank.proxy
+
     def free(self) -> None:
-        for buffer in self._pair:
+        for buffer in (*self._pair, self._blank):
             buffer.free()

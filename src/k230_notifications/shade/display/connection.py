@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ...base.program import Failure
+from ..model.geometry import Box
 from . import protocols
 from .clipboard import Clipboard
 from .loop import Reader
@@ -39,6 +40,8 @@ class WaylandClient:
         self._display.roundtrip()
 
         self.compositor = self._require(wayland.WlCompositor, 4)
+        self._region = self.compositor.create_region()
+        self._region_boxes: list[Box] = []
         self.shm = self._require(wayland.WlShm, 1)
         self.layer_shell = self._require(protocols.LayerShell, 2)
         self.outputs.describe_with(self._require(protocols.XdgOutputs, 2))
@@ -81,6 +84,18 @@ class WaylandClient:
         callback.dispatcher["done"] = done
         self.awaited.append(callback)
         self.flush()
+
+    def region(self, boxes: list[Box]) -> Any:
+        """Return a region made of these boxes, which is valid until the next call.
+
+        The last region is reused if it fits, as one banner is usually the size of the one before.
+        """
+        if boxes != self._region_boxes:
+            self._region.destroy()
+            self._region, self._region_boxes = self.compositor.create_region(), boxes
+            for box in boxes:
+                self._region.add(*box)
+        return self._region
 
     def flush(self) -> None:
         self._display.flush()

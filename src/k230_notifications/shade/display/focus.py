@@ -38,7 +38,7 @@ class KeyboardFocus:
         self._keyboard.focus_watchers[surface.proxy] = self._focus_changed
         self._is_waiting = True
         surface.after_frame = self._frame_sent
-        surface.on_destroy(self.release)
+        surface.when_gone(self.release)
         surface.when_shown(self._frame_shown)
 
     def release(self) -> None:

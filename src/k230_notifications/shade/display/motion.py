@@ -22,7 +22,7 @@ class Motion:
         self._then: Callable[[], None] | None = None
         self._tick: Callable[[], None] | None = None
         self._end = Timer(self._arrive)
-        surface.on_destroy(self.stop)
+        surface.when_gone(self.stop)
 
     @property
     def running(self) -> bool:

@@ -10,6 +10,7 @@ protocol, which two of these extensions mention, and so slow each start.
 """
 
 import dataclasses
+import functools
 import sys
 import types
 from collections.abc import Callable
@@ -25,7 +26,7 @@ from pywayland.protocol import wayland as wayland  # noqa: E402
 from pywayland.protocol_core import Argument, ArgumentType, Interface, Proxy  # noqa: E402
 
 # zwlr_layer_shell_v1's layers, and zwlr_layer_surface_v1's anchors.
-BELOW_FULLSCREEN, OVERLAY = 2, 3
+BACKGROUND, BELOW_FULLSCREEN, OVERLAY = 0, 2, 3
 TOP, BOTTOM, LEFT, RIGHT = 1, 2, 4, 8
 
 _INT, _UINT = Argument(ArgumentType.Int), Argument(ArgumentType.Uint)
@@ -82,6 +83,13 @@ def _allow_destroyed_surfaces() -> None:
             ]
 
 
+def _remember_arguments(*interfaces: Any) -> None:
+    """Cache the C form of requests' arguments, which is slow to make and repeats at each frame."""
+    for interface in interfaces:
+        for request in interface.requests:
+            request.arguments_to_c = functools.lru_cache(4)(request.arguments_to_c)
+
+
 _allow_destroyed_surfaces()
 
 _LayerSurface = _declare(
@@ -99,6 +107,7 @@ _LayerSurface = _declare(
     },
     {"configure": [_UINT] * 3, "closed": []},
 )
+_remember_arguments(wayland.WlSurface, _LayerSurface)
 LayerShell = _declare(
     "zwlr_layer_shell_v1",
     {"get_layer_surface": [_new(_LayerSurface), _OBJECT, _OBJECT, _UINT, _TEXT]},

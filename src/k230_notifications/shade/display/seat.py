@@ -54,6 +54,9 @@ class Seat:
     def has_touchscreen(self) -> bool:
         return _TOUCH in self._devices
 
+    def points_at(self, surface: Any) -> bool:
+        return self._pointed is surface
+
     def forget(self, surface: Any) -> None:
         """Stop sending a surface the events of the fingers and the pointer that are on it now."""
         self._touched = {finger: on for finger, on in self._touched.items() if on is not surface}

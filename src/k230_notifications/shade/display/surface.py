@@ -26,6 +26,8 @@ it. Drawing then stops at step 5. A callback is therefore evidence that the user
 surface. presence.py uses that evidence to tell whether the user is there, and focus.py to avoid
 taking the keyboard from a lock screen.
 
+Before Sway 1.8 the callback proves nothing, so `when_seen` never calls its function there.
+
 Callers give every length in pixels of the handheld's display, whatever the output. Multiplying by
 `screen.zoom` gives the compositor's logical pixels, and by `screen.density` a buffer's pixels.
 """
@@ -40,10 +42,11 @@ from .buffers import Buffers
 from .connection import WaylandClient
 from .loop import defer
 from .outputs import Output
-from .protocols import BELOW_FULLSCREEN, OVERLAY
+from .protocols import BACKGROUND, BELOW_FULLSCREEN, OVERLAY
 from .seat import Listener
 
 EVERYTHING = Box(0, 0, 1 << 15, 1 << 15)
+IGNORED_CONFIGURES = 32  # the most in a row; see `Surface._configured`
 
 
 class Place(NamedTuple):
@@ -95,6 +98,7 @@ class Surface:
         self._buffers.on_release = self._schedule
         self._asked = self._in_units(size)
         self._granted: tuple[int, int] | None = None
+        self._ignored = 0  # configure events since the last one that we acknowledged
         self._layer = BELOW_FULLSCREEN
         self._damage = self._opaque = NOWHERE
         self._input: tuple[Box, ...] | None = None
@@ -120,8 +124,7 @@ class Surface:
             role.set_exclusive_zone(-1)
         if self.screen.scale != 1:
             self.proxy.set_buffer_scale(self.screen.scale)
-        self.proxy.commit()
-        connection.flush()
+        self._commit()
 
     def show(self, *, over_fullscreen: bool = True) -> None:
         # Before Sway 1.8 (no session lock protocol), a lock screen is in the overlay layer. Stay
@@ -132,6 +135,22 @@ class Surface:
             self.visible, self._layer = True, layer
             self._role.set_layer(layer)
             self.damage()
+
+    def park(self) -> None:
+        """Shrink to one clear pixel beneath all windows, until the next `show`.
+
+        This takes a third of the requests that a new surface would. Unmapping is no cheaper, and is
+        unsafe: acknowledging a configure event that was already on its way is a protocol error.
+        """
+        if self._frame:
+            self._frame.destroy()
+        self.visible, self._frame, self._witnesses = False, None, {}
+        self._role.set_layer(BACKGROUND)
+        if self._granted:  # a buffer before the first configure is a protocol error
+            self.proxy.attach(self._buffers.blank(self.screen.scale), 0, 0)
+        self._commit()
+        for farewell in self._farewells:
+            farewell()
 
     def listen(self, listener: Listener) -> None:
         self.proxy.user_data = listener, self.screen.zoom
@@ -150,7 +169,7 @@ class Surface:
             self._measure()
 
     def damage(self, box: Box = EVERYTHING) -> None:
-        self._damage = self._damage.joined(box)
+        self._damage = box if box is EVERYTHING else self._damage.joined(box)
         self._schedule()
 
     def when_shown(self, witness: Callable[[], None]) -> None:
@@ -184,8 +203,7 @@ class Surface:
         if self.alive and taken != self._wants_keyboard:
             self._wants_keyboard = taken
             self._role.set_keyboard_interactivity(int(taken))
-            self.proxy.commit()
-            self._connection.flush()
+            self._commit()
 
     def activation_token(self, then: Callable[[str | None], None]) -> None:
         """Get a token that lets an app raise its window. This surface must have the keyboard."""
@@ -206,7 +224,8 @@ class Surface:
         token.commit()
         self._connection.flush()
 
-    def on_destroy(self, farewell: Callable[[], None]) -> None:
+    def when_gone(self, farewell: Callable[[], None]) -> None:
+        """Call `farewell` each time that this surface is parked, and when it is destroyed."""
         self._farewells[farewell] = None
 
     def destroy(self) -> None:
@@ -242,9 +261,12 @@ class Surface:
         witnesses, self._witnesses = self._witnesses, {}
         self._frame = self.proxy.frame()
         self._frame.dispatcher["done"] = lambda *_: self._shown(witnesses)
+        self._commit()
+        self.after_frame()
+
+    def _commit(self) -> None:
         self.proxy.commit()
         self._connection.flush()
-        self.after_frame()
 
     def _paint(self) -> None:
         width, height = (length * self.screen.scale for length in self._size())
@@ -274,9 +296,13 @@ class Surface:
         self._schedule()
 
     def _configured(self, role: Any, serial: int, width: int, height: int) -> None:
-        role.ack_configure(serial)
-        self._granted = max(1, width), max(1, height)
-        self._measure()
+        # Sway configures every layer surface again whenever any one of them changes. A configure
+        # that repeats our size needs no answer, but Sway stores each until a later one is answered.
+        granted, self._ignored = (max(1, width), max(1, height)), self._ignored + 1
+        if granted != self._granted or self._ignored > IGNORED_CONFIGURES:
+            role.ack_configure(serial)
+            self._granted, self._ignored = granted, 0
+            self._measure()
 
     def _closed(self, _: object) -> None:
         self.destroy()
@@ -299,8 +325,4 @@ class Surface:
         return int(width), int(height)
 
     def _set_region(self, setter: Callable[[Any], None], boxes: tuple[Box, ...]) -> None:
-        region = self._connection.compositor.create_region()
-        for box in boxes:
-            region.add(*box.in_pixels(self.screen.zoom))
-        setter(region)
-        region.destroy()
+        setter(self._connection.region([box.in_pixels(self.screen.zoom) for box in boxes]))

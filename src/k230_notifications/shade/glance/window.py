@@ -51,8 +51,8 @@ class GlanceWindow(Touchable):
         self._description = Description(_("Glance"), place.screen.zoom, self._spoken, perform)
         surface.on_resize = self._refresh
         surface.before_frame = self._lay_out
-        surface.on_destroy(self._minute.stop)
-        surface.on_destroy(self._description.end)
+        surface.when_gone(self._minute.stop)
+        surface.when_gone(self._description.end)
         surface.listen(Recognizer(self, Timer))
         surface.show()
 

@@ -1,19 +1,21 @@
 """Decides which banners are on the screen, and when a banner's notification counts as read."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...base.language import _, ngettext
-from ...wire.messages import Preview
+from ...wire.limits import READ_EARLY_SECONDS
+
+if TYPE_CHECKING:
+    from ...wire.messages import Preview
 
 # Identifies one banner: the event's id, and a number that changes each time the event alerts again.
 Alert = tuple[int, int]
 
 MEANWHILE_ID = 0  # the id of the "While you were away" banner; no event has this id
 REACTION_SECONDS = 0.4  # a tap this soon after a banner appears was meant for the app beneath
-# A banner is reported as read this long before it ends, so that the report reaches the broker
-# before a timeout closes the event.
-READ_EARLY_SECONDS = 0.5
 
 
 def alert_of(preview: Preview) -> Alert:

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from ...wire.messages import Card
 
-UNFOLDED_CARDS = 3  # a folded group shows this many cards, so that one source cannot bury the rest
+FOLDED_CARDS = 3  # a folded group shows this many cards, so that one source cannot bury the rest
 
 Conversation = tuple[Card, ...]  # the events on one card, the oldest first; often only one
 _AnyCard = TypeVar("_AnyCard", bound=Card)
@@ -53,6 +53,6 @@ def groups(cards: Iterable[Conversation]) -> dict[str, list[Conversation]]:
 
 
 def shown_when_folded(cards: list[Conversation]) -> int:
-    kept = max(UNFOLDED_CARDS, sum(card[0]["priority"] == "critical" for card in cards))
+    kept = max(FOLDED_CARDS, sum(card[0]["priority"] == "critical" for card in cards))
     # Do not fold away a single card: a "Show 1 more" button would take as much room.
     return kept if len(cards) > kept + 1 else len(cards)

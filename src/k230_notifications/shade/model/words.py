@@ -1,12 +1,17 @@
 """Times, dates and failures, in words for the owner."""
 
+from __future__ import annotations
+
 import calendar
 import datetime
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from ...base.language import _, ngettext
 from ...wire.errors import BrokerError, Refused
-from ...wire.messages import Card, Dnd, EarlierEntry, Preview
+
+if TYPE_CHECKING:
+    from ...wire.messages import Card, Dnd, EarlierEntry, Preview
 
 
 def age(seconds: float) -> str:

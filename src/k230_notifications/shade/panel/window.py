@@ -93,8 +93,8 @@ class Panel:
         self._reading = Timer(lambda: surface.when_seen(self._report_read))
         self._settling = Timer(self._description.changed)
         for timer in (self._lingering, self._minute, self._reading, self._settling):
-            surface.on_destroy(timer.stop)
-        surface.on_destroy(self._description.end)
+            surface.when_gone(timer.stop)
+        surface.when_gone(self._description.end)
 
     def show(self) -> None:
         self.surface.show()
@@ -151,7 +151,7 @@ class Panel:
         return target_at(_targets([self._menu] if self._menu else self._fixed), x, y)
 
     def is_over_feed(self, x: float, y: float) -> bool:
-        """Whether a point is on the rows, and not on a toast or a menu that covers them."""
+        """Whether a point is on the rows, with no menu open and no toast over that point."""
         covered = self._menu or any(box.holds(x, y) for _, box in self._fixed)
         return self.feed.area.holds(x, y) and not covered
 

@@ -1,10 +1,12 @@
 """The look of a banner."""
 
+from __future__ import annotations
+
 import math
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from ...base.language import _, ngettext
-from ...wire.messages import Preview
 from ...wire.text import cut, one_line
 from ..clients.pictures import Pictures
 from ..display.stylesheet import Style
@@ -14,6 +16,9 @@ from ..model.geometry import GUTTER, TARGET, Box, Screen
 from ..model.intents import Button, Intent, Target, Verb
 from .face import LINE_BYTES, PADDING, Byline, Face
 from .sketch import Sketch
+
+if TYPE_CHECKING:
+    from ...wire.messages import Preview
 
 WIDEST = 720
 BODY_LINES, LAPTOP_BODY_LINES = 3, 5
