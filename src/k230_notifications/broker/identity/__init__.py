@@ -39,8 +39,8 @@ connects through a tool such as socat, so its string names the script or program
 (`origins.py`).
 
 For example, with the pin "unit:backup.service", `notify-send` inside that unit is shown under the
-pin's name. In a terminal the same command is shown as an unknown, unverified app, even if it claims
-the pin's name with `-a Backup`.
+pin's name. In a terminal the same command is UNVERIFIED. If it claims the pin's name with
+`-a Backup`, it is shown as "Unknown app (unverified)".
 
 A pin stops other programs from imitating a trusted one by using its name. It is no sandbox: a
 hostile process of the same user can often make a pinned program run hostile code. docs/security.md

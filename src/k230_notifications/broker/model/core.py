@@ -41,7 +41,7 @@ reports the response) until the sender acknowledges it.
 
 Some events still need the owner's answer, and are called "waiting": a snoozed event, an unread
 reminder, alarm or call, and a durable card with buttons or a reply field. They stay in history, but
-have a separate limit of 64 and no one-hour expiry. So a flood of ordinary events cannot evict them.
+have a separate limit of 64 and no one-hour expiry. So only other waiting events can evict them.
 
 The model has no clock, socket or file. It is given the time, and leaves three things for its caller
 to take: changes to store, outcomes to report to senders, and alerts for the speaker and the screen.

@@ -29,7 +29,8 @@ away for ever. Any other `away` ends at `back`, or after its `seconds`, twelve h
 
 `activity` reports a touch or a key press. On an unlocked screen that an alert woke, it ends the
 reason `dark`. At a lock screen (`locked`), it quiets whatever is ringing and keeps the screen lit
-for longer. It never marks anything as read.
+for longer. It never marks anything as read. The shade learns of input from Sway's idle protocol,
+and takes the screen for locked if Sway then does not show a test surface (shade/presence.py).
 
 Sway does not say whether the session is locked, so the broker never infers that text was seen. A
 notification becomes read only when the owner acts on it, or when a client sends `read` while the

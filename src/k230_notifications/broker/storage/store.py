@@ -39,10 +39,10 @@ before that boot. Reading a row adds `row.base - current base` to its times, so 
 rows. For example, an event arrives at 400 s in a boot with base 0, which lasts 500 s. The next boot
 has base 500 and reads the arrival as -100 s, that is, 100 s before it started.
 
-If the disk cannot be written, the changes stay in the runtime file and are tried again. The runtime
-file keeps space in reserve. If that runs out too, its rows move to the broker's own memory and each
-change goes to the disk at once. The events that a crash then loses are added to the count of
-dropped notifications that the owner is shown.
+Either file can fail. If the disk cannot be written, the changes stay in the runtime file and are
+tried again. If the runtime folder fills, the runtime file first uses space that it has reserved.
+After that its rows move to the broker's own memory, and each change goes to the disk at once, with
+a count of the rows in memory. After a crash, the owner is shown that many as dropped notifications.
 """
 
 import contextlib
