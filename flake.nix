@@ -21,7 +21,8 @@
       );
     in
     {
-      # Short names are native builds, and long names are for the board.
+      # `broker`, `shade` and the other short names are native builds. The names that start with
+      # `handheld-notifications` are built for the riscv64 board.
       packages = forSystems allSystems (
         pkgs:
         let

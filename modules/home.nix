@@ -1,4 +1,4 @@
-# services.handheld-notifications for home-manager: the same parts, as units of `systemd --user`.
+# The home-manager module: runs each enabled program as a unit of `systemd --user`.
 {
   config,
   lib,
@@ -8,9 +8,10 @@
 let
   cfg = config.services.handheld-notifications;
   units = import ./units.nix lib;
+  inherit (import ./enabled.nix lib cfg) configFiles enabledWith onTheBus;
   target = "k230-notifications.target";
 
-  # home-manager writes these words into the unit as they are.
+  # Neither this function nor home-manager quotes the arguments, so none may contain a space.
   command =
     name: program:
     toString ([ (lib.getExe' program.package name) ] ++ units.${name}.arguments ++ program.arguments);
@@ -38,8 +39,8 @@ let
           lib.attrValues program.files
         );
       };
-      # Without `unit.sandbox`: a user's unit can have that only in a user namespace, from which
-      # the broker could not see who its senders are.
+      # `unit.sandbox` is left out. systemd can sandbox a user unit only inside a user namespace,
+      # from which the broker could not identify the programs that send to it.
       Service =
         unit.service
         // {
@@ -61,7 +62,8 @@ let
     };
   };
 
-  # Any program of the user can make a user's unit, so these are pinned by their scripts.
+  # Has the broker trust one of our programs by the path of its script. A user unit's name would
+  # prove nothing, because any program of the user can create such a unit.
   pin = name: {
     ${units.${name}.pin.id} = {
       name = lib.mkDefault units.${name}.pin.name;
@@ -81,9 +83,6 @@ let
       '';
     };
 
-  enabledWith = key: lib.filter (name: units.${name} ? ${key}) (lib.attrNames cfg.programs);
-  onTheBus = lib.filter (name: cfg.dbus || name != "k230-notifications") (enabledWith "bus");
-
   rivalIsOff = rival: {
     assertion = !(cfg.dbus && config.services.${rival}.enable or false);
     message = "services.handheld-notifications replaces ${rival}. Set services.${rival}.enable = false.";
@@ -95,7 +94,7 @@ in
   options.services.handheld-notifications.systemdTarget = lib.mkOption {
     type = lib.types.str;
     default = "sway-session.target";
-    description = "The target that starts the parts. home-manager's Sway module starts the default.";
+    description = "The target that starts the services. home-manager's Sway module starts the default target.";
   };
 
   config = lib.mkIf cfg.enable {
@@ -107,12 +106,7 @@ in
     ];
 
     home.packages = lib.mapAttrsToList (_: program: program.package) cfg.programs;
-    xdg.configFile = lib.concatMapAttrs (
-      _: program:
-      lib.mapAttrs' (
-        file: source: lib.nameValuePair "k230-notifications/${file}" { inherit source; }
-      ) program.files
-    ) cfg.programs;
+    xdg.configFile = configFiles;
     xdg.dataFile = lib.listToAttrs (map activation onTheBus);
 
     services.handheld-notifications.trusted = lib.mkMerge (map pin (enabledWith "pin"));

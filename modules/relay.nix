@@ -1,4 +1,4 @@
-# services.k230-push-relay: the server that publishes events to devices.
+# The NixOS module for the push relay, the server that forwards notifications to devices.
 {
   config,
   lib,
@@ -14,7 +14,8 @@ let
 
   inherit (cfg) database;
   hasPassword = database.passwordFile != null;
-  # The role and the database are named for the account, so the socket needs no password.
+  # The PostgreSQL role has the name of the relay's Unix account, so peer authentication on the
+  # local socket lets the relay in without a password.
   localUrl = "postgresql:///${account}?host=/run/postgresql&port=${toString config.services.postgresql.settings.port}";
 
   flags = lib.cli.toCommandLineGNU { } {
@@ -42,14 +43,14 @@ in
       type = types.nullOr (types.strMatching "https?://.+");
       default = null;
       example = "https://ntfy.example.org";
-      description = "An ntfy server for devices to use. With null, they connect to the relay itself.";
+      description = "An ntfy server for devices to use. With null, devices connect to the relay itself.";
     };
 
     allowEndpoints = mkOption {
       type = types.listOf (types.strMatching "https?://[^/]+");
       default = [ ];
       example = [ "http://127.0.0.1:2586" ];
-      description = "Origins of push services that are allowed although they are not public HTTPS.";
+      description = "Origins of push services that the relay may send to, although they are not public HTTPS servers.";
     };
 
     extraArguments = mkOption {
@@ -122,7 +123,8 @@ in
 
     environment.systemPackages = [ cfg.package ];
 
-    # Not a DynamicUser: the operator's commands open the same database.
+    # A fixed account rather than a DynamicUser, because the operator runs `k230-push-relay`
+    # commands outside the unit, and those open the service's database.
     users.groups.${account} = { };
     users.users.${account} = {
       isSystemUser = true;
@@ -131,7 +133,8 @@ in
 
     systemd.services.k230-push-relay = lib.mkMerge [
       (systemd.service "k230-push-relay" cfg.package (flags ++ cfg.extraArguments))
-      # Not `requires`: the relay rides out a restart of its database.
+      # With `requires`, systemd would stop the relay whenever PostgreSQL stops. The relay can
+      # reconnect instead.
       (lib.mkIf database.createLocally {
         wants = [ "postgresql.target" ];
         after = [ "postgresql.target" ];

@@ -1,4 +1,4 @@
-# Turns the units' definitions into NixOS services.
+# Turns the TOML unit definitions that units.nix loads into NixOS services and sockets.
 {
   lib,
   pkgs,
@@ -12,7 +12,7 @@ in
   inherit units;
   inherit (import ./options/helpers.nix arguments) packageOption;
 
-  # Each unit is named for its program.
+  # `name` is the name both of the unit and of the program in the package's bin/.
   service =
     name: package: moreArguments:
     let
@@ -26,14 +26,15 @@ in
       after = unit.after or [ ] ++ socket;
       wantedBy = [ "multi-user.target" ];
       startLimitIntervalSec = 0;
-      # One restart after the switch, rather than a gap for the whole of it.
+      # `nixos-rebuild switch` then restarts a changed unit in one step. By default it stops the
+      # unit first, and the unit stays down while the new system is activated.
       stopIfChanged = false;
       serviceConfig = unit.sandbox // unit.service // {
         ExecStart = utils.escapeSystemdExecArgs command;
       };
     };
 
-  # For a unit whose definition has a [socket] table.
+  # Makes the socket unit from the [socket] table, which the definition of `name` must have.
   socket = name: user: {
     wantedBy = [ "sockets.target" ];
     socketConfig = units.${name}.socket // {

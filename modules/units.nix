@@ -1,4 +1,5 @@
-# The units' definitions, which the package ships because `k230-notifications setup` reads them too.
+# Loads the TOML definition of each systemd unit, merged over common.toml. The files are inside the
+# Python package because `k230-notifications setup` reads them too.
 lib:
 let
   folder = ../src/k230_notifications/units;

@@ -1,5 +1,5 @@
-# The packages, built from any nixpkgs. They share one Python library, and each brings only its
-# own programs and what those import.
+# The project's packages, built from the given nixpkgs. All share one Python library. Each package
+# adds its own commands, and the dependencies that those commands import.
 pkgs:
 let
   inherit (pkgs) lib;
@@ -60,7 +60,8 @@ in
     ];
   };
 
-  # For use without the module: a broker trusts the triggers and the agent in its own bin/.
+  # Every program in one package, for use without the Nix modules. The broker trusts the
+  # k230-triggers and k230-push-agent in its own bin/, so those two need no entry in trusted.json.
   all = mkPart {
     pname = "k230-notifications-all";
     description = "Notification broker, shade, triggers and push";

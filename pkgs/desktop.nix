@@ -1,4 +1,4 @@
-# What the shade needs around it to draw on a system that has no desktop: typelibs, icons and fonts.
+# The typelibs, icons and fonts that k230-shade needs to draw on a system with no desktop installed.
 {
   lib,
   fontconfig,
@@ -12,7 +12,7 @@
   pkgsBuildBuild,
 }:
 let
-  # Fonts and icons are the same on every processor, so none is cross-built.
+  # Fonts and icons are the same on every processor, so a cross build takes the build machine's.
   data = pkgsBuildBuild;
 
   fonts = makeFontsConf {
@@ -22,7 +22,8 @@ let
       data.noto-fonts-color-emoji
       data.wqy_microhei
     ];
-    # Fontconfig's own rules scale the emoji, even where the system has no fonts set up.
+    # Fontconfig's stock rules scale bitmap emoji to the text's size. The second path supplies those
+    # rules on a system that has no /etc/fonts.
     includes = [
       "/etc/fonts/conf.d"
       "${fontconfig.out}/etc/fonts/conf.d"
@@ -32,7 +33,7 @@ let
   typelibs = lib.makeSearchPathOutput "out" "lib/girepository-1.0" [
     gdk-pixbuf
     glib
-    gobject-introspection-unwrapped # for cairo's
+    gobject-introspection-unwrapped # has cairo's typelib
     harfbuzz
     pango
   ];
@@ -42,7 +43,7 @@ in
 
   wrapperArguments = lib.concatLists [
     [ "--set" "GI_TYPELIB_PATH" typelibs ]
-    # librsvg's list of picture loaders has gdk-pixbuf's own too.
+    # librsvg's loaders.cache lists gdk-pixbuf's image loaders as well as the SVG loader.
     [ "--set" "GDK_PIXBUF_MODULE_FILE" "${librsvg.out}/${gdk-pixbuf.binaryDir}/loaders.cache" ]
     [ "--set-default" "FONTCONFIG_FILE" "${fonts}" ]
     [ "--suffix" "XDG_DATA_DIRS" ":" "${data.adwaita-icon-theme}/share:${data.hicolor-icon-theme}/share" ]

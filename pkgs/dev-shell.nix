@@ -1,4 +1,4 @@
-# The libraries, and the programs that the tests start.
+# The shell for `nix develop`: the Python dependencies, and the programs that the tests start.
 {
   lib,
   pkgs,
@@ -23,7 +23,7 @@ let
         pytest-xdist
         pywebpush
       ]);
-    ignoreCollisions = true; # pywebpush brings the stock aiohttp
+    ignoreCollisions = true; # pywebpush's aiohttp collides with the one that library.nix overrides
   };
 in
 mkShell {

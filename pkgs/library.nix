@@ -1,4 +1,4 @@
-# The wheel, without its programs. Dependencies and version are read from the project's own files.
+# The project's Python library, without its commands. part.nix adds those to each package.
 {
   lib,
   buildPythonPackage,
@@ -9,7 +9,8 @@
 let
   inherit (lib.importTOML ../pyproject.toml) project;
 
-  # A propagated build tool stays in the closure, and brings the build machine's Python with it.
+  # Stops a package from propagating its build tools. A propagated tool stays in the runtime
+  # closure, so a cross build would put the build machine's Python on the device.
   keepingItsTools =
     package:
     package.overridePythonAttrs (old: {
@@ -26,8 +27,8 @@ let
       dependencies = lib.filter (each: each.pname != "aiodns") old.dependencies;
       doCheck = false;
     });
-    # A cross build runs no tests, but this one's test script names D-Bus, whose build needs
-    # systemd and libX11.
+    # dbus-fast's checkPhase refers to D-Bus, so Nix would build D-Bus, systemd and libX11 for it.
+    # A cross build runs no tests, so the phase is emptied there.
     dbus-fast =
       if stdenv.buildPlatform.canExecute stdenv.hostPlatform then
         python.pkgs.dbus-fast

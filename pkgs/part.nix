@@ -9,9 +9,9 @@
   pname,
   description,
   programs,
-  # Names from pyproject.toml's optional dependencies.
+  # The groups of pyproject.toml's optional-dependencies that the programs need.
   extras ? [ ],
-  # The build fails if one of these reaches the runtime closure.
+  # Packages that must stay out of the runtime closure. The build fails if one gets in.
   forbidden ? [ ],
   # wrapProgram's arguments, by the name of each program that needs a wrapper.
   wrappers ? { },
@@ -55,9 +55,10 @@ python3Packages.buildPythonApplication {
     runHook postInstall
   '';
 
-  # The stock wrapper puts Python and each library's tools first on PATH. The owner's checks would
-  # run that Python, and a cross build would keep the build machine's tools. So each script is only
-  # told where its libraries are. That is all that it needs, so nothing is propagated.
+  # nixpkgs' Python wrapper would put Python and each library's tools first on PATH. Commands that
+  # the owner configures would inherit that PATH, and a cross build would keep the build machine's
+  # tools in the closure. So postFixup writes the libraries' paths into each script instead, and
+  # removes nix-support so that the package propagates no dependencies.
   dontWrapPythonPrograms = true;
   postFixup = ''
     buildPythonPath "$out"

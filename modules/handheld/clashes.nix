@@ -1,4 +1,5 @@
-# The board's own image has a broker too, which cannot run beside this one.
+# The K230's existing system image has its own notification server, which cannot run beside ours.
+# These assertions tell the owner which of that server's units and packages to remove.
 { config, lib, ... }:
 let
   cfg = config.services.handheld-notifications;

@@ -1,4 +1,4 @@
-# What the broker needs of the system to sound, to light an LED and to hold off sleep.
+# Sets the system up so that the broker can play sounds, light an LED and block suspend.
 {
   config,
   lib,
@@ -17,7 +17,8 @@ let
       [ cfg.user (cues.led or "") (lib.getExe' pkgs.coreutils "chown") ]
       (lib.readFile file);
 
-  # The broker finds a session's sound server by itself, but not one that serves the whole system.
+  # The broker detects only a per-user sound server. For a system-wide server, name the player
+  # command and add the user to the group that may connect.
   systemWide =
     runs: player: group:
     lib.mkIf runs {
@@ -29,7 +30,8 @@ in
   config = lib.mkIf cfg.enable (
     lib.mkMerge [
       {
-        # The minimal profile would leave the sound theme out.
+        # NixOS's minimal profile turns the sound theme off with mkDefault. Priority 900 beats that,
+        # and still yields to the owner's own setting.
         xdg.sounds.enable = lib.mkIf (cues.sound or true) (lib.mkOverride 900 true);
         services.udev.extraRules = lib.mkIf (cues ? led) (rules ../cues-led.rules);
         security.polkit.extraConfig = rules ../cues-sleep.rules;

@@ -1,4 +1,4 @@
-# services.handheld-notifications: everything that runs on the device.
+# The NixOS module for the device. Its options are under services.handheld-notifications.
 {
   imports = [
     ../options

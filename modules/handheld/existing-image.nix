@@ -1,4 +1,5 @@
-# Everything that the board's existing image needs, whose own shell draws banners and a list.
+# Adapts our settings to the K230's existing system image, whose own graphical shell already draws
+# banners and a list of notifications.
 {
   config,
   lib,
@@ -19,13 +20,16 @@ in
 
     timerScript = mkOption {
       type = types.nullOr types.pathInStore;
-      description = "The Python script of the image's Timer, as its launcher names it, or null for none.";
+      description = ''
+        The Python script of the image's Timer app, which the broker then trusts. Give the path that
+        the Timer's launcher runs, or null to trust no Timer.
+      '';
     };
 
-    python = lib.mkPackageOption pkgs "python3" { extraDescription = "It is what runs the Timer."; };
+    python = lib.mkPackageOption pkgs "python3" { extraDescription = "Give the Python that runs the Timer."; };
 
     pipewire = lib.mkPackageOption pkgs "pipewire" {
-      extraDescription = "Give the one that the image runs, so that no second one is built.";
+      extraDescription = "Give the PipeWire that the image runs, so that Nix builds no second copy.";
     };
   };
 

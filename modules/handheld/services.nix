@@ -1,4 +1,4 @@
-# Runs each enabled part as a system unit of the session's user.
+# Runs each enabled program as a system unit, under the account of the user who runs Sway.
 {
   config,
   lib,
@@ -11,6 +11,7 @@ let
   inherit (cfg) session;
   systemd = import ../systemd.nix arguments;
   inherit (systemd) units;
+  inherit (import ../enabled.nix lib cfg) configFiles enabledWith onTheBus;
 
   service =
     name: program:
@@ -21,14 +22,15 @@ let
           User = cfg.user;
           LoadCredential = lib.mapAttrsToList (id: file: "${id}:${file}") program.credentials;
         };
-        # The sound player comes with the system's sound server, so no closure gains one for us.
+        # The broker finds pw-play or paplay in the system profile, so our packages need not
+        # depend on a sound server.
         path = program.path ++ [ "/run/current-system/sw" ];
         environment = {
           XDG_RUNTIME_DIR = session.runtimeDirectory;
           SWAYSOCK = session.swaySocket;
           WAYLAND_DISPLAY = session.waylandDisplay;
           DBUS_SESSION_BUS_ADDRESS = session.busAddress;
-          # Installed apps' icons and desktop entries.
+          # Lets our programs find the icons and desktop entries of installed apps.
           XDG_DATA_DIRS = "/etc/profiles/per-user/${cfg.user}/share:/run/current-system/sw/share";
         };
       }
@@ -51,8 +53,8 @@ let
     };
   };
 
-  # The packages' own activation files would let the bus start a second copy, outside the unit.
-  # These start nothing, but make the bus hold an app's calls while the unit starts.
+  # A D-Bus activation file that starts nothing, but makes the bus hold an app's calls while the
+  # program's unit starts.
   activation =
     name:
     lib.hiPrio (
@@ -60,6 +62,9 @@ let
         lib.replaceStrings [ "@name@" ] [ units.${name}.bus.name ] (lib.readFile ../bus-activation.service)
       )
     );
+
+  # The package's own D-Bus activation file is left out, because with that file the bus could start
+  # a second copy of the program outside its unit.
   withoutActivation =
     name: program:
     pkgs.buildEnv {
@@ -75,20 +80,13 @@ let
       ];
     };
 
-  enabledWith = key: lib.filter (name: units.${name} ? ${key}) (lib.attrNames cfg.programs);
-  onTheBus = lib.filter (name: cfg.dbus || name != "k230-notifications") (enabledWith "bus");
   after = unit: { after = lib.optional (unit != null) unit; };
 in
 {
   config = lib.mkIf cfg.enable {
     environment.systemPackages =
       lib.mapAttrsToList withoutActivation cfg.programs ++ map activation onTheBus;
-    environment.etc = lib.concatMapAttrs (
-      _: program:
-      lib.mapAttrs' (
-        file: source: lib.nameValuePair "k230-notifications/${file}" { inherit source; }
-      ) program.files
-    ) cfg.programs;
+    environment.etc = configFiles;
 
     services.handheld-notifications = {
       trusted = lib.mkMerge (map pin (enabledWith "pin"));

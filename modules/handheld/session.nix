@@ -1,4 +1,4 @@
-# Whose notifications these are, and where that user's Sway and message bus are.
+# The options that say which user runs the services, and where that user's Sway and D-Bus are.
 { config, lib, ... }:
 let
   inherit (lib) mkOption types;
@@ -46,7 +46,7 @@ in
     user = mkOption {
       type = types.str;
       default = board.user;
-      description = "The user who runs Sway and the apps. Every other user but root is refused.";
+      description = "The user who runs Sway and the apps. The broker refuses every other user but root.";
     };
 
     session = {
@@ -69,7 +69,10 @@ in
       appUnits = mkOption {
         type = types.listOf types.str;
         default = [ "shell-ui.service" ];
-        description = "Other units that start apps, such as a launcher's. None of them can be pinned.";
+        description = ''
+          Units besides Sway's and the bus's that start apps, such as a launcher's. The build fails
+          if `trusted` names such a unit, since the broker would trust every app inside it.
+        '';
       };
     };
   };

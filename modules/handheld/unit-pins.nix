@@ -1,4 +1,5 @@
-# Refuses a pin of a unit that would trust too much, or could never match.
+# Checks each `trusted.ID.unit`. The build fails if the user's apps run inside that unit, since the
+# broker would trust them all, or if the unit is missing or runs as another user.
 { config, lib, ... }:
 let
   cfg = config.services.handheld-notifications;

@@ -1,26 +1,26 @@
 # The options that the NixOS module and the home-manager module share.
 #
-# Each file here declares one part's options, and describes that part in `programs`: what to run,
-# and with which files. handheld/services.nix and home.nix turn that description into units.
+# Each imported file declares options, and records in the internal option `programs` what to run
+# and with which files. handheld/services.nix and home.nix turn `programs` into systemd units.
 { lib, ... }:
 let
   inherit (lib) mkOption types;
 
   program.options = {
     package = mkOption { type = types.package; };
-    # After those that the unit's definition gives.
+    # These follow the arguments in the unit's TOML definition on the command line.
     arguments = mkOption {
       type = types.listOf types.str;
       default = [ ];
     };
-    # By their names in the configuration folder.
+    # Configuration files, keyed by file name, such as "broker.toml".
     files = mkOption { type = types.attrsOf types.path; };
-    # Packages whose programs it may run.
+    # Packages to add to the service's PATH.
     path = mkOption {
       type = types.listOf types.package;
       default = [ ];
     };
-    # Secret files, by the names under which systemd passes them.
+    # Paths of secret files for systemd's LoadCredential, keyed by credential name.
     credentials = mkOption {
       type = types.attrsOf types.str;
       default = { };
@@ -40,6 +40,6 @@ in
     type = types.attrsOf (types.submodule program);
     default = { };
     internal = true;
-    description = "The parts that are enabled, by the names of their programs.";
+    description = "The enabled programs, keyed by command name, such as `k230-shade`.";
   };
 }

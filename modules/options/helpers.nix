@@ -1,9 +1,10 @@
-# What the options of the broker, the shade, the triggers and the agent have in common.
+# Functions that declare a program's `package` and `settings` options, and check its settings.
 { lib, pkgs, ... }:
 let
   toml = pkgs.formats.toml { };
 
-  # A cross build cannot run the device's programs, so it checks with the build machine's.
+  # A package that can check configuration files during the build. A cross build cannot run the
+  # device's `package`, so it gets the same program built for the build machine.
   runnable =
     part: package:
     if pkgs.stdenv.buildPlatform.canExecute pkgs.stdenv.hostPlatform then
@@ -29,10 +30,10 @@ in
       inherit (toml) type;
       inherit example;
       default = { };
-      description = "The content of {file}`${file}`. A mistake in it fails the build.";
+      description = "The content of {file}`${file}`. A mistake in the settings fails the build.";
     };
 
-  # The settings as a file that the program's own parser has accepted.
+  # Writes `settings` as TOML, and fails the build if `program check-config` rejects the file.
   checkedSettings =
     {
       part,
@@ -40,7 +41,7 @@ in
       package,
       option,
       settings,
-      # Other files of the configuration folder that the check should read, by name.
+      # Other configuration files that `check-config` should read, keyed by file name.
       beside ? { },
     }:
     pkgs.runCommandLocal "${part}.toml" { nativeBuildInputs = [ (runnable part package) ]; } ''

@@ -1,4 +1,4 @@
-"""Turns the module's `trusted` option, as JSON on standard input, into the broker's trust file."""
+"""Turns the Nix option `trusted`, as JSON on standard input, into the broker's trusted.json."""
 
 import json
 import re
@@ -14,7 +14,8 @@ def key_of(pin_id: str, pin: dict[str, str]) -> str:
         return f"unit:{unit}"
     option = f"{OPTION}.{pin_id}"
     if interpreter := pin.get("interpreter"):
-        # The broker resolves both paths, and the check that follows this step tries the pin.
+        # Both paths go in as given, because the broker resolves them when it loads the file.
+        # trusted.nix then runs `check-config`, which fails if the entry could match no process.
         return f"{interpreter} {pin['script']}"
     field = "executable" if pin.get("executable") else "script"
     command = ["k230-notifications", "pin-key", pin[field]]

@@ -17,7 +17,8 @@ let
     inherit (cfg) package settings;
   };
 
-  # Refuses a Nix path too, which would be copied into the store.
+  # An absolute path outside the Nix store, which all users can read. An unquoted path is refused
+  # too, because Nix would copy that file into the store.
   secretFile = types.pathWith {
     inStore = false;
     absolute = true;
@@ -54,8 +55,8 @@ in
       default = null;
       example = "/run/secrets/push-key";
       description = ''
-        At least 32 random bytes that encrypt the agent's state. With null, the agent keeps a key
-        beside its state.
+        A file of at least 32 random bytes, the key that encrypts the agent's state. With null, the
+        agent keeps a key beside its state.
       '';
     };
 
@@ -63,7 +64,10 @@ in
       type = types.attrsOf secretFile;
       default = { };
       example.alerts-token = "/run/secrets/alerts-token";
-      description = "Files that only root need be able to read. A `token_file` may name one.";
+      description = ''
+        Secret files that systemd passes to the agent, so only root needs to be able to read them.
+        A `token_file` in `settings` may give a file's attribute name instead of a path.
+      '';
     };
   };
 

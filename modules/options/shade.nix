@@ -23,7 +23,7 @@ in
     enable = lib.mkOption {
       type = lib.types.bool;
       default = true;
-      description = "Whether to run the banners, the shade and the glance.";
+      description = "Whether to run `k230-shade`, which draws the banners and the pull-down list.";
     };
 
     package = helpers.packageOption "shade";
@@ -33,7 +33,7 @@ in
     media = lib.mkOption {
       type = lib.types.bool;
       default = true;
-      description = "Whether the shade has a card for whatever is playing.";
+      description = "Whether the shade shows a card for the media that is playing.";
     };
 
     pictures = lib.mkOption {
@@ -45,7 +45,7 @@ in
     style = lib.mkOption {
       type = lib.types.lines;
       default = "";
-      description = "CSS, applied over the shade's own.";
+      description = "CSS that the shade applies over its built-in stylesheet.";
     };
   };
 

@@ -15,7 +15,8 @@ let
     program = "k230-triggers";
     option = "triggers.settings";
     inherit (cfg) package;
-    # Named in the file, so that the build loads each plugin too.
+    # triggers.toml names the plugins' folder, so the build's check of that file also loads each
+    # plugin, and a broken plugin fails the build.
     settings = cfg.settings // {
       plugins = pkgs.linkFarm "trigger-plugins" (
         lib.mapAttrs' (name: lib.nameValuePair "${name}.py") cfg.plugins
@@ -51,7 +52,7 @@ in
     path = mkOption {
       type = types.listOf types.package;
       default = [ ];
-      description = "Packages whose programs the checks can run, besides the system's.";
+      description = "Packages to add to the PATH of the commands in `settings.check`.";
     };
   };
 

@@ -1,4 +1,5 @@
-# Pins: the senders that the broker shows under their own name and icon.
+# The `trusted` option. Each entry, called a pin, identifies a program that the broker trusts, and
+# gives the name and icon for that program's notifications.
 {
   config,
   lib,
@@ -10,8 +11,8 @@ let
   cfg = config.services.handheld-notifications;
   helpers = import ./helpers.nix arguments;
 
-  # A package stands for its main program. Any other value must be in the store, where the build
-  # can look behind its wrappers.
+  # A package stands for its main program. A path must be in the Nix store, because the build reads
+  # the file to find the real program behind any wrapper script.
   program = types.nullOr (
     types.coercedTo (types.addCheck types.package lib.isDerivation) (
       package: if package ? meta.mainProgram then lib.getExe package else "${package}"
@@ -22,7 +23,7 @@ let
     name = mkOption {
       type = types.nonEmptyStr;
       default = id;
-      description = "The name on this sender's cards.";
+      description = "The name shown on this sender's notifications.";
     };
     icon = mkOption {
       type = types.nullOr types.nonEmptyStr;
@@ -37,18 +38,18 @@ let
     script = mkOption {
       type = program;
       default = null;
-      description = "A script that itself connects to the broker or the bus, given likewise.";
+      description = "A script that itself connects to the broker or the bus: its package, or its path in the store.";
     };
     interpreter = mkOption {
       type = program;
       default = null;
       example = lib.literalExpression "pkgs.python3";
-      description = "What runs `script`, if a launcher chooses that and the script's first line does not.";
+      description = "The program that runs `script`. Set it if the script starts with `#!/usr/bin/env` or is run as `python3 SCRIPT`.";
     };
     unit = mkOption {
       type = types.nullOr (types.strMatching ".+\\.service");
       default = null;
-      description = "A system unit. Every process in it is trusted.";
+      description = "A system unit. The broker trusts every process in the unit.";
     };
   };
 
@@ -96,7 +97,7 @@ in
     type = types.attrsOf (types.submodule ({ name, ... }: { options = pinOptions name; }));
     default = { };
     example = lib.literalExpression ''{ music = { name = "Music"; executable = pkgs.mpv; }; }'';
-    description = "Trusted senders, by id. A pin that could never match fails the build.";
+    description = "Trusted senders, by id. An entry that could match no process fails the build.";
   };
 
   config = lib.mkIf cfg.enable {

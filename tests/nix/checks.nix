@@ -1,4 +1,4 @@
-# The flake's checks.
+# What `nix flake check` builds.
 { self, pkgs }:
 let
   inherit (pkgs) lib;

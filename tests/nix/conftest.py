@@ -11,14 +11,17 @@ FOLDER = Path(os.environ["K230_CACHE"], "nix")
 
 
 class Nix:
-    """Evaluates into a store of its own, and builds nothing."""
+    """Runs `nix` offline with a private store, to evaluate expressions without building them."""
 
     def use(self, nixpkgs):
-        """Given any path but its own copy's, Nix would copy the tree for each evaluation."""
+        """Sets the nixpkgs to evaluate against.
+
+        The tree is copied into the store once. Otherwise Nix would copy it for each evaluation.
+        """
         self._nixpkgs = f"path:{self._prefetch(nixpkgs)['storePath']}"
 
     def copy(self, folder):
-        """An expression for that folder, which a pure evaluation may read."""
+        """Copies `folder` into the store, and returns a pure Nix expression for the copy's path."""
         fetched = self._prefetch(folder)
         tree = f'type = "path"; path = "{fetched["storePath"]}"; narHash = "{fetched["hash"]}";'
         return f"(builtins.fetchTree {{ {tree} }}).outPath"
@@ -49,13 +52,13 @@ class Nix:
         return json.loads(self.run("derivation", "show", f"{path}^*").stdout)[path]
 
     def graph(self, path):
-        """The name of everything that building this derivation needs."""
+        """The names of all the derivations and sources needed to build the derivation at `path`."""
         paths = self.run("path-info", "--recursive", "--derivation", path).stdout.split()
         assert path in paths
         return {Path(each).name.partition("-")[2].removesuffix(".drv") for each in paths}
 
     def system(self, modules, function):
-        """A function of the example system's `config`, with these modules added."""
+        """Adds `modules` to the example NixOS system, and applies `function` to its `config`."""
         extended = f"(system.extendModules {{ modules = [ {modules} ]; }}).config"
         return self.value("nixosConfigurations.k230", f"system: ({function}) {extended}")
 

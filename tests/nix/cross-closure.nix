@@ -1,5 +1,6 @@
-# Nothing built for the build machine reaches the board. Names cannot tell, since fonts and icons
-# are taken from there on purpose, so this reads the files.
+# Checks that a cross-built package's closure holds no machine code for the build machine. The check
+# reads ELF headers rather than package names, because fonts and icons come from the build
+# machine's packages on purpose.
 {
   closureInfo,
   python3,

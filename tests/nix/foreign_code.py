@@ -1,6 +1,7 @@
-"""foreign_code.py PROGRAM <PATHS: fails on code for another processor than PROGRAM's.
+"""Fails if a Nix closure holds an ELF file for a different processor than PROGRAM's.
 
-PATHS is a closure, so it also has whatever a wrapper or a script's first line names.
+Usage: foreign_code.py PROGRAM <STORE_PATHS
+Scripts are not examined, because the programs that they name are in the closure too.
 """
 
 import sys
@@ -17,7 +18,7 @@ def machine_of(file):
 
 
 def first_foreign_file(path, native):
-    # A link's target is in the closure too, and is reported under its own name.
+    # Symlinks are skipped: their targets are in the closure too, and are checked there.
     files = (each for each in (path, *path.rglob("*")) if each.is_file() and not each.is_symlink())
     return next((file for file in files if machine_of(file) not in (None, native)), None)
 

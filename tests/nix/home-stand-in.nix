@@ -1,4 +1,4 @@
-# Evaluates modules as home-manager does, with only those of its options that ours sets or reads.
+# A stand-in for home-manager in tests. It declares just the options that modules/home.nix needs.
 { pkgs, modules }:
 let
   inherit (pkgs) lib;

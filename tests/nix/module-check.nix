@@ -1,5 +1,6 @@
-# Evaluates the modules with every part on, and builds what they generate. That runs each
-# program's parser on its configuration, and resolves a wrapped program and a script into pins.
+# Builds the units and configuration files of a NixOS system with all our programs enabled, so that
+# each program checks its own configuration. jq then checks that trusted.json identifies the three
+# senders in senders.nix correctly.
 {
   self,
   jq,

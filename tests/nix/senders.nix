@@ -1,4 +1,5 @@
-# One trusted sender of each kind. The first two pass a request from standard input to the broker.
+# Three trusted senders for the tests: a wrapped executable, a script and a system unit.
+# The executable and the script each pass a request from standard input to the broker.
 { lib, pkgs, ... }:
 let
   socket = "/run/shell-notifications/events.sock";

@@ -1,4 +1,4 @@
-"""Every output instantiates, and no build graph holds what it must not."""
+"""The flake's outputs evaluate, and the packages stay free of heavy dependencies such as GTK."""
 
 import json
 import re
@@ -24,7 +24,7 @@ def disallowed(nix, path):
 
 
 def parses(parser, text):
-    """Only a syntax error counts: a fragment's variables are bound elsewhere."""
+    """Fails the test if `text` is not valid Nix. `with scope` excuses undefined variables."""
     result = parser.run("eval", "--expr", f"scope: with scope; (\n{text}\n)")
     return result.returncode == 0 or pytest.fail(result.stderr)
 
@@ -112,7 +112,7 @@ def test_no_package_is_built_from_or_may_keep_xwayland(nix, packages, part):
 
 
 def test_no_library_passes_a_build_tool_on_to_the_board(nix):
-    """What a library propagates is written into its output, and so stays in the closure."""
+    """Nix records a propagated build tool in the library's output, so the board would get it."""
     libraries = """package: map
       (each: {
         inherit (each) name;
@@ -123,7 +123,7 @@ def test_no_library_passes_a_build_tool_on_to_the_board(nix):
       (package.library.pythonModule.pkgs.requiredPythonModules package.dependencies)"""
     found = nix.value("packages.x86_64-linux.handheld-notifications-all", libraries)
     names = [each["name"] for each in found]
-    assert len(named(".*-aiohttp-", names)) == 1  # a second one would fail the build
+    assert len(named(".*-aiohttp-", names)) == 1  # two builds of aiohttp would collide
     assert named(".*-aiodns-", names) == []
     assert [each for each in found if each["tools"] or each["host"] != "riscv64-linux"] == []
 
@@ -150,4 +150,4 @@ def test_the_example_system_has_sway_without_xwayland(nix):
     for wanted in ("sway-unwrapped", "k230-notifications", "k230-shade", "k230-triggers"):
         assert named(f"{wanted}.*riscv64", graph)
     assert named("xwayland", graph) == []
-    assert named("(s6|execline)-.*riscv64", graph) == []  # they do not cross-build
+    assert named("(s6|execline)-.*riscv64", graph) == []  # s6 and execline fail to cross-build

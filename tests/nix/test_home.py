@@ -1,4 +1,4 @@
-"""The home-manager module. With HOME_MANAGER=DIR it is evaluated under that real checkout."""
+"""Tests our home-manager module, under home-stand-in.nix or the checkout in $HOME_MANAGER."""
 
 import os
 import re
@@ -68,6 +68,6 @@ def test_another_server_is_refused(home):
     messages = "made: map (a: a.message) (builtins.filter (a: !a.assertion) made.config.assertions)"
     try:
         told = "".join(home("{ services.mako.enable = true; }", messages))
-    except AssertionError as error:  # the real home-manager throws
+    except AssertionError as error:  # the real home-manager aborts on a failed assertion
         told = str(error)
     assert "services.mako.enable = false" in told

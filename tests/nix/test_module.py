@@ -1,4 +1,4 @@
-"""What the modules generate, and what they refuse."""
+"""Tests the units and files that the NixOS modules generate, and the settings that they refuse."""
 
 import json
 import re
@@ -15,7 +15,7 @@ UNITS = """config: with builtins; let inherit (config.systemd) units; in
   mapAttrs (_: unit: unit.text)
     (removeAttrs units (filter (name: match "k230-.*" name == null) (attrNames units)))"""
 FAILURES = "config: map (a: a.message) (builtins.filter (a: !a.assertion) config.assertions)"
-# These depend on the installation.
+# Unit keys that hold an installation's own paths, so `service_lines` leaves them out.
 ITS_OWN = {"Environment", "ExecStart", "ExecReload"}
 
 
@@ -160,7 +160,8 @@ def test_one_option_fits_the_existing_image(nix):
       pin = cfg.trusted.timer; failures = ({FAILURES}) config;
     }}"""
     found = nix.system(image.replace("LED", ""), parts)
-    [failure] = found["failures"]  # the example system has chosen the keyboard's LED
+    # board/example.nix sets cues.led to the keyboard's backlight, which existingImage refuses.
+    [failure] = found["failures"]
     assert f"{OPTION}.settings.cues.led" in failure
     shipped = tomllib.loads((CHECKOUT / "board/existing-image.toml").read_text())
     assert found["triggers"] == shipped["triggers"]

@@ -1,4 +1,4 @@
-# The tests that need no compositor, bus or network, against the built packages.
+# Runs some tests that need no compositor, bus or network against the broker that Nix built.
 {
   lib,
   python3,

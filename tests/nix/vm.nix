@@ -1,4 +1,5 @@
-# What only NixOS can show: the packages run, pins see through wrappers, and a switch loses nothing.
+# Boots NixOS in a VM to check that the services start, that the broker recognises trusted programs
+# behind Nix's wrappers, and that switching to a new configuration keeps the notifications.
 {
   name = "handheld-notifications";
   globalTimeout = 3600;
