@@ -1,6 +1,7 @@
 """Between banners, the banner's surface is parked: it must neither show nor take anything."""
 
 import signal
+import sys
 
 import pytest
 
@@ -58,3 +59,65 @@ def test_a_banner_may_end_before_its_surface_is_configured(lab, sway, broker, sh
         shade.order("close")  # by its answer, the shade has taken that state
     sway.process.send_signal(signal.SIGCONT)
     show_and_end_a_banner(lab, broker)
+
+
+def test_text_revealed_after_its_banner_went_stays_unread(lab, broker, shade, person):
+    secret = broker.emit("Secret")
+    drawn(lab)
+    x, y = wait_for(person.banners, "the banner")[0].centre
+    broker.process.send_signal(signal.SIGSTOP)
+    person.tap_banner()
+    person.pointer.down(x, y)
+    person.pointer.drag(240, 0)
+    person.pointer.move(x + 240, 900)  # off the banner, so that its surface is parked
+    person.pointer.up()
+    person.pointer.move(x, 900)
+    gone(lab)
+    broker.process.send_signal(signal.SIGCONT)
+    wait_for(lambda: not broker.state()["banners"], "the swipe to reach the broker")
+    broker.emit("Next", private=False)
+    person.tap_banner()  # which takes long enough for any wrong mark to arrive
+    assert next(each for each in broker.state()["events"] if each["id"] == secret)["unread"]
+
+
+def test_a_banner_shows_after_one_was_parked_in_the_dark(lab, sway, broker, shade):
+    for _ in range(3):
+        broker.emit("Hello", private=False)
+        drawn(lab)
+        sway.command("output * power off")
+        wait_for(lambda: broker.state()["screen"]["dark"], "the dark")
+        broker.dismiss_all()
+        shade.order("close")
+        sway.command("output * power on")
+        wait_for(lambda: not broker.state()["away"], "the owner's return")
+    show_and_end_a_banner(lab, broker)
+
+
+ONE_WINDOW = """
+import gc, weakref
+from gi.repository import GLib
+from k230_notifications.shade.config import load_config
+from k230_notifications.shade.display.places import Places
+from k230_notifications.shade.display.surface import Surface
+
+class Window:
+    def draw(self, canvas):
+        pass
+
+loop, places, window = GLib.MainLoop(), Places(lambda: None, lambda: None), Window()
+places.update(load_config(None))
+surface = Surface(places.all[0], "test", window.draw, anchor=1, size=(50, 50))
+surface.when_shown(lambda: loop.quit())
+surface.show()
+loop.run()
+surface.destroy()
+remains = weakref.ref(window)
+del window, surface
+gc.collect()
+print("kept" if remains() else "freed")
+places.connection.close()
+"""
+
+
+def test_the_cached_arguments_of_requests_do_not_keep_a_closed_window_in_memory(lab, sway):
+    assert lab.run(sys.executable, "-c", ONE_WINDOW).stdout == "freed\n"

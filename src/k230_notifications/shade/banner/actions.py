@@ -82,7 +82,7 @@ class Banners:
     def conceal(self) -> None:
         """Hide the private text that a tap revealed, since the owner has left."""
         if self._queue.collapse_all():
-            # Destroy the surface. An output that is off takes no new frame, so a redraw could leave
+            # Park the surface. An output that is off takes no new frame, so a redraw could leave
             # the text there for when the output comes back on.
             self._leave_place()
             self.update()
@@ -195,7 +195,9 @@ class Banners:
         def revealed(reply: Revealed) -> None:
             self._queue.expand(reply["preview"])
             self.update()
-            surface.when_seen(lambda: self._mark_read([preview["id"]]))
+            # The banner may have gone meanwhile. The surface's next frame then shows another.
+            if surface.visible and self._queue.shows_expanded(preview):
+                surface.when_seen(lambda: self._mark_read([preview["id"]]))
 
         call = operations.REVEAL({"id": preview["id"]})
         self._broker.request(call, revealed, lambda _: self._shade.open(surface.place))

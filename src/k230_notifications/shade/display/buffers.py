@@ -88,5 +88,7 @@ class Buffers:
         return self._blank.proxy
 
     def free(self) -> None:
+        # protocols.py caches recently attached buffers, which would keep their window in memory.
+        self.on_release = lambda: None
         for buffer in (*self._pair, self._blank):
             buffer.free()

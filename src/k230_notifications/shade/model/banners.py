@@ -68,6 +68,9 @@ class BannerQueue:
         if alert_of(revealed) in self._live:
             self._expanded[alert_of(revealed)] = revealed
 
+    def shows_expanded(self, preview: Preview) -> bool:
+        return any(each.expanded and each.preview["id"] == preview["id"] for each in self.shown)
+
     def collapse_all(self) -> bool:
         """Collapse every expanded banner. Returns whether any banner was expanded."""
         had_any, self._expanded = bool(self._expanded), {}
