@@ -22,7 +22,7 @@ STAGES = {
     "cli": {
         "Read the arguments": "broker.dbus.service:parse_notify",
         "Apply the rules, and store": "broker.model.core:Model.accept",
-        "Write the runtime store": "broker.storage.store:Store.commit",
+        "Append to the write buffer": "broker.storage.store:Store.commit",
         "Send the reply": "broker.dbus.service:Service._reply",
         "Then tell the shade": "broker.broker:Broker._publish",
     },

@@ -106,7 +106,6 @@ class Broker:
         # draws.
         os.sched_yield()
         now = self.catch_up()
-        self.store.flush(now)
         self._publishing = False
         self._pacing.published(self.model.history.revision, self.model.history.last_id, now.awake)
         self.watchers.publish(now)
@@ -209,8 +208,7 @@ class Broker:
         return self.views.state(self.sway.windows, self.screen.view(), now, with_events=with_events)
 
     def stop(self) -> None:
-        self.store.flush(now := self.catch_up())
-        self.store.save(now, everything=True)
+        self.store.save(self.catch_up(), everything=True)
 
     def _keep_up_with_sway(self, *, with_windows: bool) -> None:
         events = self.model.history.events.values()
@@ -229,9 +227,7 @@ class Broker:
 
     def _evict(self) -> None:
         os.sched_yield()  # let the sender read its reply before the eviction runs
-        with self:
-            if not self.model.history.urgent:
-                self.store.postpone()
+        self.catch_up()
 
     def _report_saving(self) -> None:
         # The warning may be from before the broker's last restart.

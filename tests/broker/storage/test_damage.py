@@ -12,6 +12,7 @@ from tests.broker.model.world import MAIL, StoredWorld
 
 EACH = 10
 STORE, RUNTIME, CONTROLS = "notifications.sqlite3", "events.sock.sqlite3", "controls.cbor"
+BUFFER = "events.sock.buffer"
 
 
 def flip(content, at):
@@ -96,10 +97,33 @@ def test_a_newer_releases_store_is_set_aside_whole(tmp_path):
     assert damage.newer and damage.aside.read_bytes() == content
 
 
-def test_another_boots_runtime_file_is_wiped(tmp_path):
+@pytest.mark.parametrize(
+    ("harm", "kept", "is_damage"),
+    [
+        (lambda content: content.replace(b"middle", b"m1ddle"), ["first", "third"], True),
+        (lambda content: content[: content.index(b"third")], ["first", "middle"], False),
+    ],
+    ids=["a changed letter", "a write that a crash cut short"],
+)
+def test_a_bad_line_of_the_write_buffer_costs_only_its_own_change(tmp_path, harm, kept, is_damage):
+    world = StoredWorld(tmp_path)
+    for summary in ("first", "middle", "third"):
+        world.send(MAIL, summary)
+    [path] = tmp_path.glob(f"*/{BUFFER}")
+    path.write_bytes(harm(path.read_bytes()))
+    world.crash()
+    assert (world.readable(), bool(world.store.damages)) == (kept, is_damage)
+    world.send(MAIL, "z")
+    world.crash()
+    assert (world.readable(), world.store.damages) == ([*kept, "z"], [])
+    world.store.close()
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_another_boots_runtime_files_are_wiped(tmp_path, is_saved):
     world = StoredWorld(tmp_path)
     world.send(MAIL, "s3cr3t", private=True)
-    world.stop()
+    world.stop() if is_saved else world.store.close()
     world.boots += 1
     world.start()
     world.store.close()

@@ -356,12 +356,29 @@ def test_the_runtime_file_gives_back_what_a_flood_took(world):
     assert sum(path.stat().st_size for path in world.runtime.iterdir()) < 1_600_000
 
 
-def test_a_crash_before_evictions_are_written_makes_them_again(world):
-    for number in range(80):
+def test_a_crash_before_an_eviction_is_written_makes_it_again(world):
+    for number in range(65):
         world.model.accept(MAIL, message(f"{number:02}"), world.now)
         world.store.commit(world.now)
-        world.model.advance(world.now)
-        world.store.postpone()
-    assert world.earlier() == [f"{number:02}" for number in range(16)]
     world.crash()
-    assert (world.readable(), len(world.missed())) == ([f"{n:02}" for n in range(80)], 16)
+    assert (world.readable(), len(world.missed())) == ([f"{n:02}" for n in range(65)], 1)
+
+
+@pytest.mark.parametrize("body", ["short", "long " * 1600])
+def test_a_crash_loses_nothing_however_full_the_write_buffer_is(world, body):
+    sent = []
+    for count in (1, 7, 8, 90):
+        for _ in range(count):
+            sent.append(f"{len(sent):03}")
+            world.send(MAIL, sent[-1], body=body, private=True)
+        world.crash()
+        assert world.readable() == sent
+
+
+def test_an_entry_is_found_while_it_is_only_in_the_write_buffer(world):
+    world.wait(30)
+    event_id = world.send(MAIL, "Ótimo", body="Até já")
+    world.reading.dismiss(event_id, world.now)
+    world.settle()
+    assert world.store.search(["óTIMO", "JÁ"]) == {event_id} and world.earlier() == ["Ótimo"]
+    assert world.store.search(["ótimo", "amanhã"]) == set()

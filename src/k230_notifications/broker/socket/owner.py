@@ -212,7 +212,7 @@ def _restore(broker: Broker, request: m.Restore, peer: Peer) -> m.DoneTo:
 
 def _matching(broker: Broker, request: m.AskEarlier | m.ClearEarlier) -> list[Entry]:
     """Return the past events (Earlier's entries) that match the filters, newest first."""
-    broker.store.flush(broker.catch_up())
+    broker.catch_up()
     words = (short("words", request.get("words"), 1024) or "").replace("\0", " ").split()
     among = broker.store.search(words) if words else None
     entries = broker.model.earlier.newest_first(among, unread=bool(request.get("unread")))

@@ -17,9 +17,10 @@ This text stays off the disk, so it is only in the runtime file and a reboot los
 If such an event is unread, the disk gets a "trace" instead: a placeholder with the time and
 priority, but no text or sender. After a reboot the owner can then see that something came.
 
-`commit` writes each change to the runtime file before any client is told of it. `save` later writes
-the changed rows to the disk, leaving out the text listed above. Once the disk has an identical row,
-the row leaves the runtime file.
+`commit` makes each change safe from a crash before any client is told of it, by appending it to a
+small write buffer beside the runtime file (buffer.py). `save` later moves the buffer's rows into
+the runtime file, and then copies them to the disk, leaving out the text listed above. Once the disk
+has an identical row, the row leaves the runtime file.
 
 | A change                               | Reaches the disk                                    |
 | to a durable card, or a response to it | at once, before the reply                           |
@@ -29,10 +30,6 @@ the row leaves the runtime file.
 
 A durable card is an event whose sender keeps no copy, and so relies on the broker's. By contrast,
 an ordinary message that is dismissed before its save is due never reaches the disk.
-
-One kind of change reaches the runtime file a moment late: the eviction of an event because the list
-of live events is over its limit (see `postpone`). That is safe because the arrival that overfilled
-the list is already stored. After a crash the broker would load too many events, and evict again.
 
 Times in a row are seconds since the start of a boot. The row's `base` is the device's total uptime
 before that boot. Reading a row adds `row.base - current base` to its times, so a reboot rewrites no
@@ -64,6 +61,7 @@ from ..model.earlier import Earlier, shared_holder
 from ..model.events import Event, Now
 from ..model.history import Change, History, KeptNotice, KeyUse, Notes
 from ..model.presence import Presence
+from .buffer import WriteBuffer
 from .controls import load_controls, save_controls
 from .database import FAILURES, IN_MEMORY_FOLDER, ON_DISK, Database, Fact, Row
 from .records import entry_column, entry_from, event_columns, event_from, record_of
@@ -103,15 +101,17 @@ class Store:
         self._has_erased = True  # the runtime file's log may hold erased text
         # Changes that the disk lacks, and when each is due on the awake clock.
         self._unsaved: dict[Change, float] = {}
-        self._postponed: dict[int, Event | None] = {}
         self._saved_at = -math.inf
         self._highest_on_disk = self._position = 0
         self._disk = Database(self.folder / "notifications.sqlite3", ON_DISK)
         self._runtime = Database(Path(f"{socket}.sqlite3"), IN_MEMORY_FOLDER)
+        self._buffer = WriteBuffer(Path(f"{socket}.buffer"), boot_id)
         self._load()
         self._controls_path = state_folder / "controls.cbor"
         self.controls, of_controls = load_controls(self._controls_path)
-        self.damages = [*filter(None, (self._runtime.damage, self._disk.damage, of_controls))]
+        of_events = [*filter(None, (self._buffer.damage, self._runtime.damage, self._disk.damage))]
+        self.history.last_id += SKIPPED_IDS if of_events else 0
+        self.damages = [*of_events, *filter(None, [of_controls])]
         self._old_files = [
             *(path for name in ("unread", "missed") for path in self.folder.glob(f"{name}.cbor")),
             *socket.parent.glob(f"{socket.name}.journal-[01]"),
@@ -127,21 +127,6 @@ class Store:
     def is_behind(self) -> bool:
         return bool(self.history.changes or self.earlier.changes)
 
-    def postpone(self) -> None:
-        """Put off writing the changes to Earlier until `flush`.
-
-        Use it only for changes that a restarted broker would make again, such as evictions. In a
-        flood each arrival evicts an event, and one write for many evictions is much cheaper.
-        """
-        self._postponed |= self.earlier.changes
-        self.history.changes -= {("event", entry_id) for entry_id in self.earlier.changes}
-        self.earlier.changes = {}
-
-    def flush(self, now: Now) -> None:
-        if self._postponed:
-            self.earlier.changes, self._postponed = self._postponed | self.earlier.changes, {}
-            self.commit(now)
-
     def commit(self, now: Now) -> None:
         """Make the model's changes safe from a crash, and urgent ones from a power cut."""
         history, texts = self.history, self.earlier.changes
@@ -155,7 +140,6 @@ class Store:
             wait = 0.0 if urgent else SAVE_SECONDS
             if kind == "event":
                 event = history.events.get(number) or texts.get(number)
-                self._postponed.pop(number, None)
                 items.append(self._row(number, event))
                 if number <= self._highest_on_disk and not (event and event.terms.persist):
                     wait = min(wait, SOON_SECONDS)
@@ -164,14 +148,17 @@ class Store:
             if kind not in _THIS_BOOT_ONLY:
                 self._unsaved[change] = min(self._unsaved.get(change, math.inf), now.awake + wait)
                 self.due = min(self.due, now.awake + wait)
-        self._write_runtime(items)
+        if not self._buffer.append(items):
+            self._empty_buffer()
         if self._unsaved and history.presence.dark:
             self.due = min(self.due, max(now.awake + SOON_SECONDS, self._saved_at + SAVE_SECONDS))
         if urgent or self.runtime_fails or self._old_files:
-            self.save(now, everything=self.runtime_fails or bool(self._old_files))
+            self.save(now, everything=bool(self._old_files))
 
     def save(self, now: Now, *, everything: bool = False) -> None:
         """Write the due changes to disk. A failure sets `saving_fails` until a save succeeds."""
+        self._empty_buffer()
+        everything = everything or self.runtime_fails
         limit = math.inf if everything or self.history.presence.dark else now.awake + EARLY_SECONDS
         due = {change for change, at in self._unsaved.items() if at <= limit}
         due -= {change for change in due if self._is_key_ahead_of_event(change, due)}
@@ -197,7 +184,8 @@ class Store:
 
     def search(self, words: list[str]) -> set[int]:
         """The ids of the rows that have every one of the words."""
-        found = (self._disk.containing(word) | self._runtime.containing(word) for word in words)
+        places = self._buffer, self._runtime, self._disk
+        found = ({each for place in places for each in place.containing(word)} for word in words)
         return set.intersection(*found)
 
     def save_controls(self, controls: Controls) -> None:
@@ -205,6 +193,7 @@ class Store:
         save_controls(self._controls_path, controls)
 
     def close(self) -> None:
+        self._buffer.close()
         self._runtime.close()
         self._disk.close()
         if self._lock is not None:
@@ -237,6 +226,10 @@ class Store:
         counters = self.history.last_id, self.history.last_alert, at_risk
         clock = _Clock(self._boot_id, self._base, uptime, present, *counters)
         return Fact("clock", 0, to_json(clock._asdict()))
+
+    def _empty_buffer(self) -> None:
+        self._write_runtime([*self._buffer.rows.values(), *self._buffer.facts.values()])
+        self._buffer.clear()
 
     def _write_runtime(self, items: list[Row | Fact], *, tombstones: bool = True) -> None:
         try:
@@ -314,10 +307,9 @@ class Store:
     # Reading
 
     def _fetch(self, entry_id: int) -> Event | None:
-        if entry_id in self._postponed:
-            return self._postponed[entry_id]
         with contextlib.suppress(*FAILURES, *MALFORMED):  # it may be damaged while we run
-            row = self._runtime.row(entry_id) or self._disk.row(entry_id)
+            row = self._buffer.rows.get(entry_id) or self._runtime.row(entry_id)
+            row = row or self._disk.row(entry_id)
             return row and self._event_in(row)
         return None
 
@@ -331,6 +323,7 @@ class Store:
         if in_runtime.boot not in (self._boot_id, ""):  # this runtime folder outlived its boot
             self._runtime.give_up(keep=False)
             in_runtime = _Clock()
+        self._empty_buffer()
         this_boot = [clock for clock in (in_runtime, on_disk) if clock.boot == self._boot_id]
         self._base = this_boot[0].base if this_boot else on_disk.base + on_disk.uptime
 
@@ -347,7 +340,6 @@ class Store:
             history.last_alert = max(history.last_alert, entry.alert)
         self._load_facts()
         history.last_id = max(history.last_id, on_disk.last_id, in_runtime.last_id)
-        history.last_id += SKIPPED_IDS if self._runtime.damage or self._disk.damage else 0
         history.last_alert = max(history.last_alert, on_disk.last_alert, in_runtime.last_alert)
         history.changes.clear()
         if on_disk.boot == self._boot_id and not in_runtime.boot and on_disk.at_risk:
