@@ -200,6 +200,7 @@ def test_reply_opens_the_shade_on_its_field(broker, shade, person):
     broker.emit("Lunch?", reply=True, private=False)
     person.tap("Reply")
     person.aim("Send")
+    person.await_keyboard()
     person.type("Yes")
     person.tap("Send")
     assert next(notices)["text"] == "Yes"

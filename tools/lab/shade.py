@@ -121,7 +121,7 @@ class Person:
     """Uses the shade by pointer and keyboard, and finds things by their accessible names."""
 
     def __init__(self, sway, bus):
-        self.lab = sway.lab
+        self.lab, self._sway = sway.lab, sway
         self.reader = Reader(self.lab, bus)
         self.pointer = Pointer(sway)
         # It holds a virtual keyboard, so that the seat has one between key presses.
@@ -177,6 +177,13 @@ class Person:
     def swipe(self, name, dx=240):
         x, y = self.aim(name)
         self.pointer.swipe(x - dx / 2, y, dx, 0)
+
+    def await_keyboard(self):
+        """Wait until a newly opened shade takes keys: it needs the focus, and then a frame."""
+        wait_for(lambda: self._sway.query("get_seats")[0]["focus"] == 0, "the keyboard focus")
+        for _ in range(2):
+            self.names()  # by its answer, the shade has handled what Sway had sent it
+            look(self.lab)  # which makes Sway draw a frame
 
     def press(self, *keys):
         self.lab.run("wtype", *(word for key in keys for word in ("-k", key)))
