@@ -96,8 +96,6 @@ class Broker:
         for event in changed:
             if event and names_a_window(event.message):
                 self.sway.check(event.message)
-        if history.overfull():
-            self._loop.call_soon(self._evict)
         self.publish_soon()
 
     def _publish(self) -> None:
@@ -224,10 +222,6 @@ class Broker:
         with self as now:
             self.reading.set_dark(dark)
             self.model.advance(now)  # so that the presence clock stops or starts at this moment
-
-    def _evict(self) -> None:
-        os.sched_yield()  # let the sender read its reply before the eviction runs
-        self.catch_up()
 
     def _report_saving(self) -> None:
         # The warning may be from before the broker's last restart.

@@ -128,8 +128,7 @@ class Model:
     ) -> int:
         """Add an event, or update the one it replaces or shares a tag with. Returns its id.
 
-        History may then be one event over its limit. The next `advance` evicts an event, after the
-        sender has had its reply.
+        History may then be one event over its limit, until the next `advance` evicts one.
         """
         history, granted = self.history, self.grant(sender, asked)
         message, decision = granted.message, granted.decision
