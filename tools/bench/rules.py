@@ -29,6 +29,7 @@ TEXT = [f'summary = "word {n}"' if n % 2 else f'body = "code {n}*expires"' for n
 BROKERS = {
     "release, no rules": ("release", []),
     "release, 50 rules": ("release", COMMON),
+    "this tree, no rules": ("this tree", []),
     "this tree, the same 50": ("this tree", COMMON),
     "this tree, 10 of them on text": ("this tree", TEXT + COMMON[10:]),
 }

@@ -1,5 +1,6 @@
 """The shade beside the last release's: its start, opening, scrolling, rest and long use."""
 
+import contextlib
 import statistics
 import sys
 import time
@@ -18,7 +19,7 @@ from .figures import IDLE_SECONDS, idle_wakeups, percentile, ratio, report, spre
 
 BODY = "The tram leaves at ten past, from the square. I have the tickets, so just bring a coat."
 ROUNDS = 3
-STARTS = 7
+STARTS = 21
 FRAMES = 150
 # It repaints the whole terminal 25 times a second.
 ANIMATION = """
@@ -71,18 +72,25 @@ def drag_through(sway, step):
         pointer.up()
 
 
-def starts(lab):
-    """The median of several starts, and then the memory of the last one at rest."""
-    _, (bus, _) = Sway(lab), start_broker(lab)
-    shade, seconds, cpu = Shade(lab), [], []  # the first start fills Fontconfig's cache
-    for _ in range(STARTS):
-        shade.kill()
-        seconds.append(timed(shade.start))
-        cpu.append(cpu_seconds(shade.process.pid))
-    send(bus, 1)
-    time.sleep(10)
-    found = {"start": statistics.median(seconds), "start_cpu": statistics.median(cpu)}
-    return found | {"idle": private_mb(shade.process.pid)}
+def starts(figures):
+    """The two shades take turns start by start, since the machine's speed drifts within seconds."""
+    with contextlib.ExitStack() as stack:
+        running = {}
+        for name, new_lab in LABS.items():
+            lab = stack.enter_context(new_lab())
+            _, (bus, _) = Sway(lab), start_broker(lab)
+            running[name] = bus, Shade(lab)  # this first start fills Fontconfig's cache
+        for _ in range(STARTS):
+            for name, (_, shade) in running.items():
+                shade.kill()
+                figures[name]["start"].append(timed(shade.start))
+                figures[name]["start_cpu"].append(cpu_seconds(shade.process.pid))
+                time.sleep(0.1)  # so that its first frame is not drawn in the other's turn
+        for bus, _ in running.values():
+            send(bus, 1)
+        time.sleep(10)
+        for name, (_, shade) in running.items():
+            figures[name]["idle"].append(private_mb(shade.process.pid))
 
 
 def delays(lab):
@@ -143,7 +151,8 @@ def costs(lab):
 
 def main():
     figures = {name: defaultdict(list) for name in LABS}
-    for measure in (delays, *[starts, costs] * ROUNDS):
+    starts(figures)
+    for measure in (delays, *[costs] * ROUNDS):
         for name, new_lab in LABS.items():
             with new_lab() as lab:
                 for row, value in measure(lab).items():
