@@ -1,14 +1,15 @@
 """The life of an event: its arrival, its updates, the passing of time, and its end.
 
 An event is a notification, and the owner is the person who uses the device. "History" is the list
-of up to 64 live events, each shown as a card. "Earlier" is an archive of up to 5,000 entries, each
-holding the text of an event that has left history. A full history evicts an event to make room.
+of live events, each shown as a card. It holds 64, not counting the "waiting" ones below. "Earlier"
+is an archive of up to 5,000 entries, each holding the text of an event that has left history. A
+full history evicts an event to make room.
 
     accepted ──────────► history ──────────► Earlier ──────────► gone
 
 The broker can only guess whether the owner is present, or has read something. A wrong guess must
-not delete text. So an event normally leaves history through `close`, which puts its text in
-Earlier. An unread entry there is called "missed".
+leave the owner a way to find the text. So an event normally leaves history through `close`, which
+puts its text in Earlier. An unread entry there is called "missed".
 
 | How the event left history                       | Its entry | Kept for | Survives a reboot |
 | it expired or was evicted while unread           | missed    | 7 days   | yes               |

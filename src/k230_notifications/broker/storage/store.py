@@ -38,8 +38,9 @@ has base 500 and reads the arrival as -100 s, that is, 100 s before it started.
 
 Either file can fail. If the disk cannot be written, the changes stay in the runtime file and are
 tried again. If the runtime folder fills, the runtime file first uses space that it has reserved.
-After that its rows move to the broker's own memory, and each change goes to the disk at once, with
-a count of the rows in memory. After a crash, the owner is shown that many as dropped notifications.
+After that its rows move to the broker's own memory, and whatever may go to the disk goes there at
+once. Only then can a crash lose text: that which must stay off the disk. The disk keeps a count of
+such rows, and after a crash the owner is shown that many as dropped notifications.
 """
 
 import contextlib

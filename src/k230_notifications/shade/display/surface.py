@@ -26,7 +26,8 @@ it. Drawing then stops at step 5. A callback is therefore evidence that the user
 surface. presence.py uses that evidence to tell whether the user is there, and focus.py to avoid
 taking the keyboard from a lock screen.
 
-Before Sway 1.8 the callback proves nothing, so `when_seen` never calls its function there.
+`when_seen` is the stricter form of `when_shown`, for marking text as read. Before Sway 1.8 a
+callback does not rule out a lock screen, so there `when_seen` never calls its function.
 
 Callers give every length in pixels of the handheld's display, whatever the output. Multiplying by
 `screen.zoom` gives the compositor's logical pixels, and by `screen.density` a buffer's pixels.

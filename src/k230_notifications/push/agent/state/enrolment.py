@@ -1,11 +1,11 @@
 """Enrolment: how a device and a relay come to agree that the device gets push.
 
-The terms. The relay is the server that holds a device's notifications, in a list called the feed.
-When the feed has news, the relay sends the device a hint: a small encrypted message with none of
-the notification's text. The transport is the way that hints travel: through an ntfy server, through
-a UnifiedPush distributor (a program on the device that receives push for others), or over a direct
-connection to the relay. The endpoint is the URL to which the relay posts hints, or the word
-"direct" for a direct connection.
+The terms. The relay is the server that holds a device's notifications, and serves them as a list
+called the feed. When the feed has news, the relay sends the device a hint: a small encrypted
+message with none of the notification's text. The transport is the way that hints travel: through an
+ntfy server, through a UnifiedPush distributor (a program on the device that receives push for
+others), or over a direct connection to the relay. The endpoint is the URL to which the relay posts
+hints, or the word "direct" for a direct connection.
 
 The problem. The relay must send only to a device that can decrypt its hints, and whose owner still
 wants push. But any request or reply can be lost, either side can crash, and a request that was held

@@ -12,7 +12,8 @@ message, called a hint, only says "read your feed", and the device keeps its own
 
 That position is a cursor. The relay gives each new event a number, its cursor, that is higher than
 all earlier ones. A device asks for a page of the events `after` its saved cursor, shows them, and
-then saves the page's `next_cursor`. If the reply is lost, it asks again with the old cursor.
+then saves the page's `next_cursor`. If the reply is lost, it asks again with the old cursor. If it
+crashes before saving, it gets the same events again, and recognises them by their ids.
 
 This is safe only if no event can later appear below a cursor that a device has saved. Three rules
 ensure that:
