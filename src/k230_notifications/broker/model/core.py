@@ -91,7 +91,7 @@ Known = Literal["unread", "read", "gone"]
 
 
 class Alert(NamedTuple):
-    """A cue (sound, ring or screen wake) and rules' commands, to run after the sender's reply."""
+    """A cue (sound, ring or screen wake) and rules' commands, to run once we have replied."""
 
     event: Event
     cue: Cue | None
