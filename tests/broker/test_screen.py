@@ -242,7 +242,7 @@ def test_key_bindings_reach_the_broker_and_the_shade(lab, sway, broker, shade):
     shade.answer()
     wait_for(lambda: broker.state()["dnd"]["active"], "the second of two chained commands")
     assert broker.summaries() == ["Older"]
-    assert "`nop k230 dismis` is no command" in lab.log("broker")
+    wait_for(lambda: "`nop k230 dismis` is no command" in lab.log("broker"), "the warning")
 
 
 def test_bindings_work_when_sway_starts_after_the_broker(lab, pins):

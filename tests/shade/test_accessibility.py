@@ -72,13 +72,14 @@ def test_the_bridge_is_loaded_only_while_a_screen_reader_is_on(lab, sway, bus, b
     wait_for(lambda: applications(lab) == 1, "the shade to make itself known")
     assert "display.atspi" in lab.log("shade")
     lab.spawn("python", "-c", READER, log="reader")
-    wait_for(lambda: "listening" in lab.log("reader"), "the reader")
-    assert re.search(r"k230-shade\|notification\|.*Before.*\|showing\|visible", lab.log("reader"))
+    showing = r"k230-shade\|notification\|.*Before.*\|showing\|visible"
+    wait_for(lambda: re.search(showing, lab.log("reader")), "the reader to find the banner")
     broker.emit("After", private=False)
     wait_for(lambda: re.search(r"notification\|.*After", lab.log("reader")), "it to be spoken")
     lab.run("k230-shade", "open")
     wait_for(lambda: broker.request("history")["count"] == 0, "the reader's press")
-    assert re.search(r"button\|Clear all\|(busy\|)?enabled\|focusable\|", lab.log("reader"))
+    pressed = r"button\|Clear all\|(busy\|)?enabled\|focusable\|"
+    wait_for(lambda: re.search(pressed, lab.log("reader")), "the reader to tell of the button")
 
     set_reader(lab, False)
     wait_for(lambda: applications(lab) == 0, "the shade to leave")

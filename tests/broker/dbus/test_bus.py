@@ -72,7 +72,7 @@ def test_a_rival_is_named_and_then_succeeded(lab, bus):
         broker = Broker(lab, pins={}, dbus=True)
         broker.emit("The socket works")
         wait_for(lambda: f"(pid {os.getpid()}) owns {NAME}" in lab.log("broker"), "the log")
-        assert f"(pid {os.getpid()}) owns" in lab.log("broker")
+        wait_for(lambda: f"(pid {os.getpid()}) owns" in lab.log("broker"), "the warning")
     wait_for(lambda: broker.request("inspect")["bus"]["owned"], "the name")
     lab.run("notify-send", "Ours now")
     assert broker.summaries() == ["Ours now", "The socket works"]
