@@ -1,6 +1,7 @@
 """The triggers at rest, and each way in which the manager comes back."""
 
 import json
+import signal
 import socket
 import sys
 from pathlib import Path
@@ -31,6 +32,17 @@ class Counter(NotificationType):
 
     def content(self, context):
         return Content(f"Count {{context.memory['count']}}")
+"""
+
+STOPPED_AT_THE_LAST_MOMENT = """
+import os, signal
+from k230_notifications.triggers import standby
+
+def hand_over(handover, really=standby.hand_over):
+    os.kill(os.getpid(), signal.SIGTERM)
+    really(handover)
+
+standby.hand_over = hand_over
 """
 
 WITH_A_TIME = """
@@ -114,6 +126,13 @@ def test_a_plugin_keeps_its_throttle_and_its_memory_through_a_rest(lab, broker):
     triggers.rest()
     triggers.status()  # which brings the manager back before the check is due
     assert broker.await_event("Count 2")["timestamp"] - first["timestamp"] >= 4
+
+
+def test_a_sigterm_just_before_the_rest_still_stops_it(lab, broker):
+    triggers = Triggers(lab, start=False)
+    triggers.plugin("stopped", STOPPED_AT_THE_LAST_MOMENT)
+    hurried(triggers)
+    assert triggers.process.wait(30) == -signal.SIGTERM
 
 
 def test_a_bad_command_gets_its_reason_at_rest_too(triggers, monkeypatch):

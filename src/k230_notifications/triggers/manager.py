@@ -106,7 +106,11 @@ class Manager:
                 if self._woken.is_set() or not self._may_rest():
                     continue
                 if threading.active_count() == 1:  # exec would kill a thread that a plugin started
-                    self._rest()
+                    with standby.stop_signals_held():
+                        await asyncio.sleep(0.01)  # lets the loop act on a signal already caught
+                        if self._woken.is_set() or not self._may_rest():
+                            continue
+                        self._rest()
             await self._woken.wait()
 
     def _start(self) -> None:

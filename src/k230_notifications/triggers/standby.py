@@ -29,11 +29,12 @@ import json
 import math
 import os
 import select
+import signal
 import socket
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NoReturn, TypedDict
 
 from .. import __version__
@@ -81,6 +82,21 @@ HANDOVER_VARIABLE = "K230_TRIGGERS_HANDOVER"  # names the descriptor of the hand
 ZONE_FILE = b"localtime"  # in /etc
 GATHERING_SECONDS = 1.0  # sensor readings are delayed by this, so that several share a wake-up
 
+_STOP_SIGNALS = signal.SIGTERM, signal.SIGINT
+
+
+@contextlib.contextmanager
+def stop_signals_held() -> Iterator[None]:
+    """Keep SIGTERM and SIGINT pending, across exec too, until `take_over` releases them.
+
+    asyncio only notes a signal when it arrives, and exec would lose that note.
+    """
+    signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
+
 
 def hand_over(handover: Handover) -> NoReturn:
     """Exec from the main program to the standby, or back. Raises OSError if the exec fails."""
@@ -98,6 +114,7 @@ def take_over() -> Handover | None:
     """Read the state that `hand_over` saved before its exec. None on the service's first start."""
     if not (descriptor := os.environ.pop(HANDOVER_VARIABLE, None)):
         return None
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
     with open(int(descriptor), closefd=False) as file:
         file.seek(0)
         handover: Handover = json.load(file)
