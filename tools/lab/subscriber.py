@@ -130,7 +130,8 @@ class DirectSubscriber(Subscriber):
         headers = {"Authorization": f"Bearer {self.token or self.relay.token}"}
         connection.request("GET", api.STREAM.format(installation_id=self.id), headers=headers)
         self._socket, response = connection.sock, connection.getresponse()
-        self.lines.append(json.loads(response.readline()))
+        if first := response.readline():  # a server that has just regained its database sends none
+            self.lines.append(json.loads(first))
 
         def read():
             with contextlib.suppress(OSError, http.client.HTTPException):

@@ -79,6 +79,11 @@ def test_a_device_changes_transport_and_keeps_its_place(lab, service):
 @on_postgresql
 def test_a_hint_finds_the_replica_that_holds_the_stream(relay, postgres, database):
     other = relay.replica()
+    # A server ends its streams when it begins to listen to the database, just after it starts.
+    # From then on it checks that connection with `SELECT 1`.
+    listeners = """SELECT count(*) FROM pg_stat_activity
+        WHERE datname = current_database() AND query = 'SELECT 1'"""
+    wait_for(lambda: int(postgres.sql(database, listeners)) >= 2, "both servers to listen")
     with DirectSubscriber(other) as device:
         device.relay = relay
         device.enrol().wait_for_hint(relay.publish("Across"))
