@@ -140,6 +140,15 @@ def test_updates_cannot_put_off_a_write(world):
     assert b"Failed" in world.on_disk()
 
 
+def test_a_steady_stream_writes_to_the_disk_once_in_ten_seconds(world):
+    states = set()
+    for _ in range(120):
+        world.send(MAIL)
+        world.wait(0.5)
+        states.add(world.on_disk())
+    assert 6 <= len(states) <= 7
+
+
 def test_in_the_dark_it_is_written_before_the_device_can_sleep(world):
     world.set_dark(True)
     world.wait(60)

@@ -24,8 +24,8 @@ has an identical row, the row leaves the runtime file.
 
 | A change                               | Reaches the disk                                    |
 | to a durable card, or a response to it | at once, before the reply                           |
-| that erases text from the disk         | after a second                                      |
-| any other                              | after 10 to 20 s, to spare the SD card              |
+| that erases text from the disk         | within a second                                     |
+| any other                              | after 9 to 19 s, to spare the SD card               |
 | any other, while the screen is dark    | after 1 to 10 s, as the device may soon sleep       |
 
 A durable card is an event whose sender keeps no copy, and so relies on the broker's. By contrast,
@@ -68,8 +68,7 @@ from .database import FAILURES, IN_MEMORY_FOLDER, ON_DISK, Database, Fact, Row
 from .records import entry_column, entry_from, event_columns, event_from, record_of
 
 SAVE_SECONDS = 10.0  # longer than a banner, so that what is dismissed at once is never written
-SOON_SECONDS = 1.0
-EARLY_SECONDS = 0.5  # a change that is due within this time is saved with those due now
+SOON_SECONDS = 1.0  # the wait of an erasure; each save also takes what is due within this time
 BATCH = 250  # changes in one transaction, so that saving a flood takes little memory
 SKIPPED_IDS = 1000  # ids to skip after damage, which may have lost the highest ids in use
 
@@ -160,7 +159,7 @@ class Store:
         """Write the due changes to disk. A failure sets `saving_fails` until a save succeeds."""
         self._empty_buffer()
         everything = everything or self.runtime_fails
-        limit = math.inf if everything or self.history.presence.dark else now.awake + EARLY_SECONDS
+        limit = math.inf if everything or self.history.presence.dark else now.awake + SOON_SECONDS
         due = {change for change, at in self._unsaved.items() if at <= limit}
         due -= {change for change in due if self._is_key_ahead_of_event(change, due)}
         try:
@@ -179,8 +178,7 @@ class Store:
             self.saving_fails = False
             self._unsaved = dict(self._unsaved)  # a dict that a flood has grown never shrinks
             rest = min(self._unsaved.values(), default=math.inf)
-            is_erasure = rest <= now.awake + SOON_SECONDS
-            self.due = max(rest, now.awake + (SOON_SECONDS if is_erasure else SAVE_SECONDS))
+            self.due = max(rest, now.awake + SAVE_SECONDS)
         self._settle_runtime()
 
     def search(self, words: list[str]) -> set[int]:
