@@ -5,6 +5,7 @@
 
 import ctypes
 import os
+import sys
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _Itimerspec = ctypes.c_long * 4
@@ -18,9 +19,12 @@ def timerfd_create(clock: int) -> int:
 
 
 def timerfd_settime(descriptor: int, flags: int, when: float) -> None:
-    seconds, fraction = divmod(when, 1)
-    once = _Itimerspec(0, 0, int(seconds), int(fraction * 1e9))
-    _checked(_libc.timerfd_settime(descriptor, flags, once, None))
+    if sys.version_info >= (3, 13):  # the broker calls this at every change, and ctypes is slow
+        os.timerfd_settime(descriptor, flags=flags, initial=when)
+    else:
+        seconds, fraction = divmod(when, 1)
+        once = _Itimerspec(0, 0, int(seconds), int(fraction * 1e9))
+        _checked(_libc.timerfd_settime(descriptor, flags, once, None))
 
 
 def inotify(path: bytes, mask: int) -> int:

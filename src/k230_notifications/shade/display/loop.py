@@ -82,6 +82,9 @@ class Reader:
         self._source = GLib.unix_fd_add_full(
             GLib.PRIORITY_DEFAULT, descriptor, self._CONDITION, self._ready
         )
+        # Otherwise GLib takes the descriptor out of its poll set during each callback, at a cost of
+        # four system calls. No callback runs a main loop of its own, so none is ever re-entered.
+        GLib.MainContext.default().find_source_by_id(self._source).set_can_recurse(True)
 
     def stop(self) -> None:
         if self._source:

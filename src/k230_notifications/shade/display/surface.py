@@ -170,7 +170,7 @@ class Surface:
             self._measure()
 
     def damage(self, box: Box = EVERYTHING) -> None:
-        self._damage = box if box is EVERYTHING else self._damage.joined(box)
+        self._damage = self._damage.joined(box)
         self._schedule()
 
     def when_shown(self, witness: Callable[[], None]) -> None:
