@@ -5,7 +5,9 @@ Every failure is raised as `Unavailable`. Import this late: dbus-fast is slow to
 
 import asyncio
 import contextlib
+import logging
 import os
+import traceback
 from collections.abc import Iterator
 
 from dbus_fast import AuthError, DBusError, InvalidAddressError, Message, MessageFlag, MessageType
@@ -78,3 +80,18 @@ def _as_unavailable() -> Iterator[None]:
         yield
     except (OSError, EOFError, AuthError, DBusError, InvalidAddressError) as error:
         raise Unavailable(str(error) or "it does not answer") from error
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """Filter asyncio's log, so that a bus that dies during a write causes no traceback there.
+
+    dbus-fast fails the call, but also leaves the error in two futures that nobody can await.
+    """
+    error = record.exc_info[1] if record.exc_info else None
+    if not isinstance(error, ConnectionError) or not error.__traceback__:
+        return True
+    *_, (origin, _line) = traceback.walk_tb(error.__traceback__)
+    return bool(origin.f_globals["__name__"] != MessageBus.__module__)
+
+
+logging.getLogger("asyncio").addFilter(_is_worth_logging)

@@ -31,11 +31,6 @@ def run_until_stopped(service: Coroutine[None, None, None]) -> None:
         loop, task = asyncio.get_running_loop(), asyncio.create_task(service)
 
         def on_fault(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-            # When the bus dies during a write, dbus-fast also leaves the error in a future of its
-            # own that nobody awaits. Our code learns of the lost bus from the call itself.
-            is_unread = "future" in context and not isinstance(context["future"], asyncio.Task)
-            if is_unread and isinstance(context.get("exception"), ConnectionError):
-                return
             loop.default_exception_handler(context)
             if "handle" in context and "exception" in context and not faults:
                 faults.append(context["exception"])
