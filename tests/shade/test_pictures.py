@@ -4,6 +4,8 @@ import io
 import os
 import re
 import struct
+import subprocess
+import sys
 import zlib
 from pathlib import Path
 
@@ -74,6 +76,15 @@ def test_the_decoder_keeps_to_its_time(lab):
     )
     paths = lab.write("good.png", GOOD), lab.write("slow.svg", slow)
     assert decode(lab, *paths, limits="decoder.SECONDS = 2; ")[0] == [(32, 32)]
+
+
+def test_the_decoder_ends_quietly_when_the_shade_has_gone(lab):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = sys.executable, "-m", decoder.__name__, "32", "mail-unread"
+    result = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, env=lab.env)
+    os.close(writing)
+    assert (result.returncode, result.stderr) == (0, b"")
 
 
 def test_an_svg_cannot_draw_another_file(lab, broker, shade, person):

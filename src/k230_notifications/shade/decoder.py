@@ -8,6 +8,7 @@ is written as a mask, which the shade draws in any colour. A picture that cannot
 written with a size of zero. A picture that exceeds the memory or time limit may kill the child.
 """
 
+import contextlib
 import io
 import os
 import resource
@@ -39,21 +40,21 @@ _FORMATS = {
 
 
 def main() -> None:
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # exit quietly if the shade has stopped reading
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly if the shade has gone
     os.nice(10)  # so that the shade still responds to touch on a single core
-    for side, name in zip(sys.argv[1::2], sys.argv[2::2], strict=True):
-        signal.setitimer(signal.ITIMER_PROF, SECONDS)
-        signal.alarm(STALLED_SECONDS)
-        try:
-            answer = _answer(name, int(side))
-        except Exception as error:
-            print(f"k230-shade: cannot draw {name!r}: {error}", file=sys.stderr)
-            answer = _NO_PICTURE
-        sys.stdout.buffer.write(answer)
-        sys.stdout.buffer.flush()
+    # The pipe breaks if the shade has gone. SIGPIPE would not end us, since Gio ignores it.
+    with contextlib.suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb") as pipe:
+        for side, name in zip(sys.argv[1::2], sys.argv[2::2], strict=True):
+            signal.setitimer(signal.ITIMER_PROF, SECONDS)
+            signal.alarm(STALLED_SECONDS)
+            try:
+                answer = _answer(name, int(side))
+            except Exception as error:
+                print(f"k230-shade: cannot draw {name!r}: {error}", file=sys.stderr)
+                answer = _NO_PICTURE
+            pipe.write(answer)
+            pipe.flush()
 
 
 def _answer(name: str, side: int) -> bytes:
