@@ -1,5 +1,6 @@
 """What is on the disk, when it gets there, and what comes back."""
 
+import math
 import stat
 from pathlib import Path
 
@@ -188,6 +189,17 @@ def test_what_is_dismissed_at_once_is_never_written(world):
         world.reading.dismiss(event_id, world.now)
     world.crash()
     assert world.earlier() == ["fleeting"] * 20
+
+
+def test_what_is_dismissed_at_once_costs_no_wake_up_but_survives_a_crash(world):
+    lasting = world.send(MAIL)
+    world.wait(30)
+    event_id = world.send(MAIL, "fleeting")
+    world.reading.dismiss(event_id, world.now)
+    world.settle()
+    assert world.store.due == math.inf
+    world.crash()
+    assert (world.ids(), world.earlier()) == ([lasting], ["fleeting"])
 
 
 def test_text_is_private_on_the_disk_and_leaves_it_when_dismissed_or_cleared(world):

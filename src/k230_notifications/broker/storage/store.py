@@ -98,6 +98,7 @@ class Store:
         self.due = 0.0  # save at once, as a crash may have left changes that the disk lacks
         self.saving_fails = self.runtime_fails = False
         self._boot_id = boot_id
+        self._needs_upkeep = True  # `save` has work to do even if the disk lacks no change
         self._has_erased = True  # the runtime file's log may hold erased text
         # Changes that the disk lacks, and when each is due on the awake clock.
         self._unsaved: dict[Change, float] = {}
@@ -137,20 +138,25 @@ class Store:
         items: list[Row | Fact] = []
         for change in changes:
             kind, number = change
-            wait = 0.0 if urgent else SAVE_SECONDS
             if kind == "event":
                 event = history.events.get(number) or texts.get(number)
                 items.append(self._row(number, event))
-                if number <= self._highest_on_disk and not (event and event.terms.persist):
-                    wait = min(wait, SOON_SECONDS)
+                wait = self._seconds_to_save(number, event)
             else:
                 items.append(self._fact(kind, number))
-            if kind not in _THIS_BOOT_ONLY:
-                self._unsaved[change] = min(self._unsaved.get(change, math.inf), now.awake + wait)
-                self.due = min(self.due, now.awake + wait)
+                wait = None if kind in _THIS_BOOT_ONLY else SAVE_SECONDS
+            if wait is None:
+                self._unsaved.pop(change, None)
+            else:
+                due = now.awake + (0.0 if urgent else wait)
+                self._unsaved[change] = min(self._unsaved.get(change, math.inf), due)
+                self.due = min(self.due, due)
         if not self._buffer.append(items):
             self._empty_buffer()
-        if self._unsaved and history.presence.dark:
+            self._needs_upkeep, self.due = True, min(self.due, now.awake + SAVE_SECONDS)
+        if not self._unsaved and not self._needs_upkeep:
+            self.due = math.inf  # what the save was for has been dismissed, so do not wake for it
+        elif history.presence.dark:
             self.due = min(self.due, max(now.awake + SOON_SECONDS, self._saved_at + SAVE_SECONDS))
         if urgent or self.runtime_fails or self._old_files:
             self.save(now, everything=bool(self._old_files))
@@ -179,6 +185,7 @@ class Store:
             self._unsaved = dict(self._unsaved)  # a dict that a flood has grown never shrinks
             rest = min(self._unsaved.values(), default=math.inf)
             self.due = max(rest, now.awake + SAVE_SECONDS)
+        self._needs_upkeep = self.saving_fails
         self._settle_runtime()
 
     def search(self, words: list[str]) -> set[int]:
@@ -199,6 +206,15 @@ class Store:
             os.close(self._lock)
 
     # Writing
+
+    def _seconds_to_save(self, row_id: int, event: Event | None) -> float | None:
+        """How long an event's change may wait for `save`, or None if it needs no save."""
+        if event and event.terms.persist:
+            return SAVE_SECONDS
+        if row_id <= self._highest_on_disk:
+            return SOON_SECONDS  # the disk may hold text that must go
+        # Text that stays off the disk leaves a trace there only while it is unread.
+        return None if event and not event.unread else SAVE_SECONDS
 
     def _row(self, row_id: int, event: Event | None) -> Row:
         if not event:
