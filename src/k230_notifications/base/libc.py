@@ -7,6 +7,8 @@ import ctypes
 import os
 import sys
 
+TIMER_ABSOLUTE, TIMER_CANCEL_ON_SET = 1, 2  # the flags of `timerfd_settime`
+
 _libc = ctypes.CDLL(None, use_errno=True)
 _Itimerspec = ctypes.c_long * 4
 _SYS_PIDFD_OPEN = 434  # on x86_64, aarch64 and riscv64 alike

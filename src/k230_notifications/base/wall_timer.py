@@ -14,7 +14,6 @@ from . import libc
 LONGEST_ALARM_SECONDS = 23 * 3600
 
 _CLOCK_BOOTTIME_ALARM = 9
-_ABSOLUTE, _CANCEL_ON_SET = 1, 2
 _NEVER = 2.0**33  # the year 2242; a timer must stay armed to be told of clock changes
 
 
@@ -44,8 +43,9 @@ class WallTimer:
 
     def set(self, when: float | None) -> None:
         when = _NEVER if when is None else min(max(when, 1), _NEVER)
+        flags = libc.TIMER_ABSOLUTE | libc.TIMER_CANCEL_ON_SET
         try:
-            libc.timerfd_settime(self._descriptor, _ABSOLUTE | _CANCEL_ON_SET, when)
+            libc.timerfd_settime(self._descriptor, flags, when)
         except OSError as error:
             if error.errno != errno.ECANCELED:
                 raise
@@ -95,7 +95,7 @@ class WakeAlarm:
         step = min(when, now + LONGEST_ALARM_SECONDS) if when and when > now else 0
         if self._descriptor is not None:
             # Setting the timer also clears a past expiry, so the descriptor needs no read.
-            libc.timerfd_settime(self._descriptor, _ABSOLUTE, step)
+            libc.timerfd_settime(self._descriptor, libc.TIMER_ABSOLUTE, step)
 
     def fileno(self) -> int | None:
         """Return the timer's descriptor, so that a program can keep the timer armed across exec."""

@@ -4,16 +4,21 @@ A turn is one callback from the loop, run through `handle`. Work that is deferre
 such as drawing, runs once at the end of the turn, so that many changes make one frame.
 """
 
+import functools
 import logging
+import time
 from collections.abc import Callable
 from typing import Any
 
 from gi.repository import GLib
 
+from ...base import libc
+
 log = logging.getLogger(__name__)
 
 _deferred: dict[Callable[[], object], None] = {}
 _handling = False
+_deadlines: dict["Timer", float] = {}  # of the running timers, on the monotonic clock
 
 
 def handle(work: Callable[..., object], *arguments: Any) -> None:
@@ -43,33 +48,50 @@ def _attempt(work: Callable[..., object], *arguments: Any) -> None:
 
 
 class Timer:
-    """Calls `ring` once, some seconds after `start`. A new start replaces the deadline."""
+    """Calls `ring` once, some seconds after `start`. A new start replaces the deadline.
+
+    All timers share one timerfd, which is set at the end of a turn. Each banner starts and stops
+    two timers, and GLib's own timeouts are slow to make from Python.
+    """
 
     def __init__(self, ring: Callable[[], object]) -> None:
-        self._ring = ring
-        self._source = 0
+        self.ring = ring
 
     @property
     def running(self) -> bool:
-        return bool(self._source)
+        return self in _deadlines
 
     def start(self, seconds: float) -> None:
-        self.stop()
-        self._source = GLib.timeout_add(max(0, round(seconds * 1000)), self._expire)
+        _deadlines[self] = time.monotonic() + seconds
+        defer(_set_timerfd)
 
     def start_unless_running(self, seconds: float) -> None:
-        if not self._source:
+        if self not in _deadlines:
             self.start(seconds)
 
     def stop(self) -> None:
-        if self._source:
-            GLib.source_remove(self._source)
-            self._source = 0
+        if _deadlines.pop(self, None):
+            defer(_set_timerfd)
 
-    def _expire(self) -> bool:
-        self._source = 0
-        handle(self._ring)
-        return False
+
+@functools.cache
+def _timerfd() -> int:
+    descriptor = libc.timerfd_create(time.CLOCK_MONOTONIC)
+    Reader(descriptor, _ring_earliest)
+    return descriptor
+
+
+def _set_timerfd() -> None:
+    # A time of 0 disarms the timerfd. Setting it also clears a past expiry, so it needs no read.
+    libc.timerfd_settime(_timerfd(), libc.TIMER_ABSOLUTE, min(_deadlines.values(), default=0))
+
+
+def _ring_earliest() -> None:
+    defer(_set_timerfd)
+    timer = min(_deadlines, key=_deadlines.__getitem__, default=None)
+    if timer and _deadlines[timer] <= time.monotonic():  # the one that was due may have stopped
+        del _deadlines[timer]
+        timer.ring()
 
 
 class Reader:
