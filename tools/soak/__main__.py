@@ -40,6 +40,7 @@ def is_settled(device, dice):
 def outstanding(device):
     return {
         "events": device.ledger.awaited,
+        "questions": device.open_questions(),
         "answers": device.unheard_answers(),
         "pictures": device.cards_without_their_picture(),
         "messages for the app": device.app_messages - set(device.chat.messages()),
@@ -91,6 +92,7 @@ def main(runtime, events, seed, transport):
         assert "Traceback" not in log, log
     print(f"  accounted for: {dict(ledger.totals())}; the broker dropped {ledger.dropped}")
     print(f"  {len(device.answers)} of {len(device.questions)} questions answered, each once")
+    print(f"  {len(device.evicted_questions)} evicted to Earlier, because too many cards waited")
     print(f"  {len(device.app_messages)} messages reached their app")
     shown, sent = len(device.pictures_shown), len(device.pictures)
     print(f"  {shown} of {sent} pictures seen on their cards; {held} on the relay, and then none")

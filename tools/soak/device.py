@@ -8,7 +8,7 @@ import time
 from collections import Counter
 
 from k230_notifications.wire.errors import BrokerAway, Refused
-from k230_notifications.wire.limits import EARLIER, EVENTS
+from k230_notifications.wire.limits import EARLIER, EVENTS, WAITING
 from tools.lab import THIS_PROCESS, Broker, Bus, Sway, pin, wait_for
 from tools.lab.agent import Agent
 from tools.lab.connector import App
@@ -51,6 +51,8 @@ class Device:
         self._pictures_excused = set()  # the runtime folder was too full to take them
         self.questions = {}  # the relay's event id, by summary
         self.answers = {}  # the owner's, by summary
+        self.evicted_questions = set()
+        self._waiting = set()  # questions, reminders and snoozed cards, until seen in Earlier
         self._filler = lab.runtime / "filler"
         self.previews = []
         self.misfortunes = Counter()
@@ -97,6 +99,7 @@ class Device:
         )
 
     def remind(self, summary):
+        self._waiting.add(summary)
         # It prints the reminder once that is saved, whatever then becomes of the manager.
         return self.triggers.run("remind", "--in", "1s", summary, check=False).stdout
 
@@ -114,6 +117,7 @@ class Device:
 
     def question(self, summary):
         asked = {"kind": "input", "request_id": summary, "choices": CHOICES, "text": True}
+        self._waiting.add(summary)
         self.questions[summary] = self.network.publish(summary, BODY, **asked)
         return True
 
@@ -128,6 +132,10 @@ class Device:
         for event in self.ledger.history:
             if event["summary"] in self.pictures and event["image"]:
                 self.pictures_shown.add(event["summary"])
+        self._audit_questions()
+
+    def open_questions(self):
+        return self.questions.keys() - self.answers.keys() - self.evicted_questions
 
     def cards_without_their_picture(self):
         summaries = {event["summary"] for event in self.ledger.history}
@@ -208,12 +216,27 @@ class Device:
         self.audit()
         return {name: [*map(min, zip(*taken, strict=True))] for name, taken in readings.items()}
 
+    def _audit_questions(self):
+        """A question may leave unanswered only for Earlier, and only if too many cards wait.
+
+        Snoozes fill the places in a long run. The entry need not be missed, since the shade may
+        have shown the card. `_waiting` can only overcount, so timing cannot fail the check.
+        """
+        still_open, waiting = self.open_questions(), len(self._waiting)
+        for entry in self.ledger.earlier:
+            if entry["summary"] in still_open:
+                is_crowded_out = entry["ending"] == "evicted" and waiting > WAITING
+                assert is_crowded_out, f"ended unanswered, with {waiting} cards waiting: {entry}"
+                self.evicted_questions.add(entry["summary"])
+            self._waiting.difference_update(names_in(entry))
+
     def _remove(self, event, dice):
         if event["ongoing"]:
             self.broker.withdraw(event["id"])
             self._note_erased(event, "withdrawn")
         elif dice.random() < 0.1:
             self.broker.request("snooze", id=event["id"], seconds=HOUR)
+            self._waiting.update(names_in(event) or [event["id"]])
         else:
             self.broker.dismiss(event["id"])
 
