@@ -23,12 +23,12 @@ from jeepney.low_level import calc_msg_size
 
 from tools.lab import Broker, Bus, Lab
 from tools.lab.app import App, notify_call
-from tools.lab.probes import cpu_seconds, private_mb
+from tools.lab.probes import cpu_seconds, private_mb, wakeups
 from tools.lab.release import ReleasedLab
 from tools.lab.shade import Shade
 
 from .compositor import Compositor
-from .figures import idle_wakeups, ratio, report, spread, timed
+from .figures import ratio, report, spread, timed
 
 ROUNDS = int(os.environ.get("ROUNDS", 5))
 FEWER_ROUNDS = {"dunst": 2, "swaync": 2, "fnott": 2}  # their bursts take up to a minute
@@ -104,6 +104,9 @@ class Server:
     def memory(self):
         return sum(map(private_mb, self.pids))
 
+    def wakeups(self):
+        return sum(map(wakeups, self.pids))
+
     def send_and_close(self, number):
         """Return the seconds from sending one notification to its pixels."""
         request, replies = self.sender.prepare(number), []
@@ -166,9 +169,10 @@ def measure_cpu(servers, column, send, count):
 
 def run_round(servers):
     time.sleep(3)
-    for server in servers:
-        server.found["idle"] = server.memory()
-        server.found["wakeups"] = idle_wakeups(*server.pids, seconds=5)
+    before = [server.wakeups() for server in servers]
+    time.sleep(5)
+    for server, count in zip(servers, before, strict=True):
+        server.found |= {"idle": server.memory(), "wakeups": server.wakeups() - count}
     drawing = [server for server in servers if server.name != FLOOR]
     for server in drawing:
         server.send_and_close(1234567890)  # so that fonts and glyphs are loaded
