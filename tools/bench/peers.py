@@ -7,6 +7,7 @@ Arguments, if any, name the peers to run. $ROUNDS and $SENDS change the size of 
 """
 
 import contextlib
+import math
 import os
 import shutil
 import socket
@@ -30,7 +31,8 @@ from tools.lab.shade import Shade
 from .compositor import Compositor
 from .figures import ratio, report, spread, timed
 
-ROUNDS = int(os.environ.get("ROUNDS", 5))
+ROUNDS = int(os.environ.get("ROUNDS", 3))
+BUSY_ROUNDS = 5 * ROUNDS  # a stream and a burst are brief, so one sample of each is noisy
 FEWER_ROUNDS = {"dunst": 2, "swaync": 2, "fnott": 2}  # their bursts take up to a minute
 OURS, FLOOR, RELEASE = "ours", "empty Python", "release"
 BIG_MAKO = "mako, our size"
@@ -118,12 +120,15 @@ class Server:
     def send_alone(self):
         self.found["pixels"] = statistics.median(map(self.send_and_close, range(ALONE)))
 
+    def notify_send(self, number):
+        """Send the usual notification: on a new connection, with a banner that runs its time."""
+        self.lab.run("notify-send", "-t", int(1000 * EXPIRY_SECONDS), *wording(number))
+        time.sleep(EXPIRY_SECONDS + 0.2)
+        self.sway.settle()
+
     def send_as_usual(self):
-        """Use notify-send: a new connection each time, and a banner that runs its time."""
         for number in range(SENDS):
-            self.lab.run("notify-send", "-t", int(1000 * EXPIRY_SECONDS), *wording(number))
-            time.sleep(EXPIRY_SECONDS + 0.2)
-            self.sway.settle()
+            self.notify_send(number)
 
     def send_stream(self):
         requests, replies, cpu = [self.sender.prepare(n) for n in range(STREAM)], [], self.cpu()
@@ -167,18 +172,22 @@ def measure_cpu(servers, column, send, count):
         server.found[column] = (server.cpu() - cpu) / count
 
 
-def run_round(servers):
-    time.sleep(3)
+def quiet_round(servers):
+    """Measure the servers at rest, and then with one notification at a time."""
     before = [server.wakeups() for server in servers]
     time.sleep(5)
     for server, count in zip(servers, before, strict=True):
         server.found |= {"idle": server.memory(), "wakeups": server.wakeups() - count}
     drawing = [server for server in servers if server.name != FLOOR]
-    for server in drawing:
-        server.send_and_close(1234567890)  # so that fonts and glyphs are loaded
+    for server in drawing:  # so that what happens only once, such as loading fonts, is left out
+        server.send_and_close(1234567890)
+        server.notify_send(0)
     time.sleep(DEFERRED_SECONDS)
     measure_cpu(drawing, "alone", Server.send_alone, ALONE)
     measure_cpu(drawing, "usual", Server.send_as_usual, SENDS)
+
+
+def busy_round(servers):
     for server in servers:
         server.send_stream()
         server.send_burst()
@@ -191,12 +200,14 @@ def main():
     peers = [name for name in PEERS if programs[name] in chosen]
     # Our turn lies between those of the two servers that our targets name.
     figures = {name: defaultdict(list) for name in (RELEASE, OURS, *peers, FLOOR)}
+    rounds = [*enumerate([quiet_round] * ROUNDS), *enumerate([busy_round] * BUSY_ROUNDS)]
     with ReleasedLab() as released:
         environments = {RELEASE: {key: released.env[key] for key in ("PATH", "PYTHONPATH")}}
-        for number in range(ROUNDS):
-            names = [name for name in figures if number < FEWER_ROUNDS.get(name, ROUNDS)]
+        for number, run_round in rounds:
+            names = [name for name in figures if number < FEWER_ROUNDS.get(name, math.inf)]
             with contextlib.ExitStack() as stack:
                 servers = [Server(stack, name, environments.get(name, {})) for name in names]
+                time.sleep(3)
                 run_round(servers)
             for server in servers:
                 for column, value in server.found.items():
