@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
-_decoder = json.JSONDecoder()
 
 
 def encode(message: Mapping[str, object]) -> bytes:
@@ -44,7 +43,7 @@ def encode_request(operation: str, fields: Mapping[str, object]) -> bytes:
 
 def decode_reply(line: bytes) -> dict[str, Any]:
     """Decode the broker's reply. Raises Refused if the reply is a failure."""
-    reply: dict[str, Any] = _decoder.raw_decode(line.decode())[0]  # `loads` adds two regexes
+    reply: dict[str, Any] = json.loads(line.decode())
     if reply.get("state") == "failed":
         raise Refused(reply["error"], reply.get("detail"))
     return reply
