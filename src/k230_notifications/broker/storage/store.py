@@ -155,7 +155,7 @@ class Store:
             self._empty_buffer()
             self._needs_upkeep, self.due = True, min(self.due, now.awake + SAVE_SECONDS)
         if not self._unsaved and not self._needs_upkeep:
-            self.due = math.inf  # what the save was for has been dismissed, so do not wake for it
+            self.due = math.inf  # nothing is left for the disk, so do not wake to save
         elif history.presence.dark:
             self.due = min(self.due, max(now.awake + SOON_SECONDS, self._saved_at + SAVE_SECONDS))
         if urgent or self.runtime_fails or self._old_files:
@@ -213,8 +213,7 @@ class Store:
             return SAVE_SECONDS
         if row_id <= self._highest_on_disk:
             return SOON_SECONDS  # the disk may hold text that must go
-        # Text that stays off the disk leaves a trace there only while it is unread.
-        return None if event and not event.unread else SAVE_SECONDS
+        return None if event and not copies.for_disk(event) else SAVE_SECONDS
 
     def _row(self, row_id: int, event: Event | None) -> Row:
         if not event:
