@@ -104,8 +104,8 @@ class Reader:
         self._source = GLib.unix_fd_add_full(
             GLib.PRIORITY_DEFAULT, descriptor, self._CONDITION, self._ready
         )
-        # Otherwise GLib takes the descriptor out of its poll set during each callback, at a cost of
-        # four system calls. No callback runs a main loop of its own, so none is ever re-entered.
+        # Unless a source may recurse, GLib stops polling it during its callback, which costs four
+        # system calls. No callback of ours runs a main loop, so none is in fact re-entered.
         GLib.MainContext.default().find_source_by_id(self._source).set_can_recurse(True)
 
     def stop(self) -> None:
