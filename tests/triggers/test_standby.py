@@ -45,6 +45,24 @@ def hand_over(handover, really=standby.hand_over):
 standby.hand_over = hand_over
 """
 
+# Its next time takes a moment to work out, as any type's does on a slow core.
+SLOW_SCHEDULE = """
+import time
+from datetime import timedelta
+from k230_notifications.triggers import *
+
+class Slow(NotificationType):
+    id = "slow"
+    trigger = Scheduled()
+
+    def next_time(self, context, after):
+        time.sleep(0.2)
+        return after + timedelta(days=2)
+
+    def content(self, context):
+        return Content("Slow")
+"""
+
 WITH_A_TIME = """
 from datetime import time, timedelta
 from k230_notifications.triggers import *
@@ -103,6 +121,16 @@ def test_it_reads_reminders_out_by_itself_and_fetches_the_manager_for_the_rest(l
     # a descriptor in each round.
     wait_for(lambda: descriptors(triggers.process.pid) <= open_files + 1, "nothing to be left open")
     assert triggers.log().count("running") == 1 and "Traceback" not in triggers.log()
+
+
+def test_a_list_from_rest_gives_the_next_runs(triggers):
+    [tea] = triggers.remind("--in", "1h", "Tea")
+    triggers.plugin("slow_schedule", SLOW_SCHEDULE)
+    triggers.restart()
+    triggers.rest()
+    rows = {row["id"]: row for row in json.loads(triggers.run("list", "--json").stdout)["types"]}
+    assert (rows["reminder"]["state"], rows["reminder"]["next_run"]) == ("enabled", tea["due"])
+    assert rows["slow"]["state"] == "enabled" and rows["slow"]["next_run"] > tea["due"]
 
 
 def test_a_reminder_rings_from_rest_as_the_pinned_sender_and_a_press_is_heard(broker, triggers):

@@ -40,6 +40,11 @@ def rows(vm):
     return {row["id"]: row for row in command(vm, "list")["types"]}
 
 
+def next_reminder(vm):
+    """On a busy host, `list` can stop waiting before the reminders' check has ended."""
+    return vm.wait_for(lambda: rows(vm)["reminder"]["next_run"], "the next run")
+
+
 def await_rest(vm):
     """Only the standby has an eventfd."""
     descriptors = f"/proc/{vm.pid(UNIT)}/fd"
@@ -92,15 +97,17 @@ def test_a_failed_unit_and_a_full_disk_are_told_of_and_taken_back(vm):
 def test_a_reminder_follows_the_zone_and_the_clock(vm):
     true_time = vm.run("date", "+%s").stdout.strip()
     vm.run("date", "--utc", "--set", "03:00")
-    command(vm, "remind", "--at", "13:00", "Lunch")
-    await_rest(vm)
-    vm.run("ln", "-sf", "/usr/share/zoneinfo/Asia/Tokyo", "/etc/localtime")
-    vm.wait_for(lambda: "T13:00:00+09:00" in rows(vm)["reminder"]["next_run"], "the new zone")
-    await_rest(vm)
-    vm.run("date", "--set", "13:30")
-    assert vm.event("Lunch")["body"] == "Late: this was due at 13:00."
-    vm.run("date", "--set", f"@{true_time}")
-    vm.run("ln", "-sf", "/usr/share/zoneinfo/UTC", "/etc/localtime")
+    try:
+        command(vm, "remind", "--at", "13:00", "Lunch")
+        await_rest(vm)
+        vm.run("ln", "-sf", "/usr/share/zoneinfo/Asia/Tokyo", "/etc/localtime")
+        vm.wait_for(lambda: next_reminder(vm).endswith("T13:00:00+09:00"), "the new zone")
+        await_rest(vm)
+        vm.run("date", "--set", "13:30")
+        assert vm.event("Lunch")["body"] == "Late: this was due at 13:00."
+    finally:
+        vm.run("date", "--set", f"@{true_time}")
+        vm.run("ln", "-sf", "/usr/share/zoneinfo/UTC", "/etc/localtime")
 
 
 def test_a_reminder_rings_on_time_from_rest_on_a_slow_core(vm):
@@ -123,8 +130,7 @@ def test_a_reminder_rings_on_time_from_rest_on_a_slow_core(vm):
 def test_root_reaches_the_service_and_leaves_its_files_with_their_owner(vm):
     [added] = json.loads(vm.run(UNIT, "remind", "--json", "--in", "1h", "From root").stdout)
     assert added in command(vm, "remind", "--list")
-    # A manager that has just left its rest checks each type before it knows their next runs.
-    assert vm.wait_for(lambda: rows(vm)["reminder"]["next_run"], "the next run") == added["due"]
+    assert next_reminder(vm) == added["due"]
     vm.run(UNIT, "remind", "--cancel", str(added["id"]))
     assert vm.run("find", "/var/lib/k230-notifications/", "!", "-user", "shell").stdout == ""
 

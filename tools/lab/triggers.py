@@ -55,7 +55,7 @@ class Triggers(Daemon):
         return json.loads(self.run("remind", "--json", *arguments).stdout)
 
     def status(self):
-        """What `list --json` prints, without the cost of a process."""
+        """What `list --json` prints, but with no process started and no wait for running checks."""
         assert self.process.poll() is None, self.log()
         return self.ask("review")
 

@@ -238,7 +238,7 @@ def _discover(arguments: Namespace) -> Catalogue:
 
 
 def _status(arguments: Namespace) -> dict[str, Any]:
-    if status := _ask({"command": "review"}):
+    if status := _ask({"command": "list"}):
         return status
     from .engine.report import stored_row
     from .storage.store import Store

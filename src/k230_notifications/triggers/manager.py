@@ -43,6 +43,7 @@ LINGER_SECONDS = 2.0  # idle time before the small standby program replaces this
 EDITING_SECONDS = 60.0  # the longer idle time after a reminder command, as more may follow
 LEAD_SECONDS = 30.0  # leave standby this long before work is due, as a slow core starts slowly
 SHORTEST_REST_SECONDS = 300.0  # a shorter standby is not worth the CPU time of starting again
+LISTING_SECONDS = 3.0  # how long `list` waits for running checks before it calls them "checking"
 LISTED_AT_REST = 100  # how many reminders the standby program is given, to list on request
 
 _WRITTEN_MOVED_OR_CREATED = 0x08 | 0x80 | 0x100  # from inotify(7)
@@ -70,6 +71,7 @@ class Manager:
     ) -> None:
         self._config, self._catalogue, self._store, self._lock = config, catalogue, store, lock
         self._jobs = {type_id: Job(each) for type_id, each in catalogue.types.items()}
+        self._latest_runs: dict[Job, asyncio.Task[None]] = {}
         self._woken = asyncio.Event()
         self._courier = Courier(broker_socket, catalogue.classes(), store, self._woken.set)
         self._timer = WallTimer(self._woken.set)
@@ -134,7 +136,7 @@ class Manager:
                 elif wait := job.wait(state, now, online=self._online):
                     waits.append(wait)
                 else:
-                    spawn(self._work(job, job.begin(state, now)))
+                    self._latest_runs[job] = spawn(self._work(job, job.begin(state, now)))
         self._courier.wake()
         self._timer.set(now.wall + min(waits))
         wake_times = (job.wakes_at(now) for job in self._jobs.values())
@@ -219,6 +221,13 @@ class Manager:
         fields = Fields(request, Failure)
         match fields.require("command", str):
             case "review":
+                self._review()
+                return self._status()
+            case "list":
+                # After a rest, a job must run again before it knows its next time.
+                self._review()
+                if runs := [run for job, run in self._latest_runs.items() if job.running]:
+                    await asyncio.wait(runs, timeout=LISTING_SECONDS)
                 return self._status()
             case "test":
                 configured = self._catalogue.find(fields.require("id", str))
@@ -231,7 +240,6 @@ class Manager:
         raise Failure("there is no such command; restart the manager if it was upgraded")
 
     def _status(self) -> control.Fields:
-        self._review()
         state, now = self._store.read(), clock.now()
         rows = [report.live_row(j, state, now, online=self._online) for j in self._jobs.values()]
         return {
