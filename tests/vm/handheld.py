@@ -83,6 +83,10 @@ class Handheld(Machine):
     def uptime(self):
         return float(self.run("cat", "/proc/uptime").stdout.split()[0])
 
+    def time_of_day(self):
+        """Such as "07:00", by the machine's own clock."""
+        return self.run("date", "+%H:%M").stdout.strip()
+
     def log(self, unit):
         return self.run("journalctl", "--output=cat", f"--unit={unit}").stdout
 

@@ -98,11 +98,16 @@ def test_a_critical_event_lights_the_screen_which_goes_off_if_nobody_comes(vm):
 def test_an_alarm_wakes_the_screen_through_swayidle_and_holds_off_sleep(vm):
     vm.spawn("idle", *SWAYIDLE)
 
+    def handles_signals():
+        # systemd's executor, which then becomes swayidle, also starts with its signals blocked.
+        status = vm.status("idle")
+        return "Name:\tswayidle\n" in status and "SigBlk:\t0000000000000000" not in status
+
     def goes_idle():
         vm.run("systemctl", "kill", "--signal=USR1", "--kill-whom=main", "idle")
         return not vm.is_lit()
 
-    vm.wait_for(lambda: "SigBlk:\t0000000000000000" not in vm.status("idle"), "its signal handling")
+    vm.wait_for(handles_signals, "its signal handling")
     vm.wait_for(goes_idle, "swayidle to switch the screen off")
     alarm = vm.request("emit", summary="Wake up", category="alarm", user="root")["id"]
     vm.wait_for(vm.is_lit, "the screen to light")

@@ -141,6 +141,8 @@ def test_a_reminder_is_set_and_edited_by_touch_alone(vm):
         [reminder] = pending()
         return reminder
 
+    # A reminder that is set just before 07:00 would ring before it has been edited.
+    vm.wait_for(lambda: not "06:55" <= vm.time_of_day() < "07:00", "07:00 to pass", timeout=360)
     vm.spawn("keyboard", "wvkbd-mobintl", "--hidden", "-H", "400", "-L", "400")
     vm.systemctl("start", "k230-triggers")
     cancel_all()
@@ -175,11 +177,15 @@ def test_one_source_is_let_through_do_not_disturb_by_touch_alone(vm):
         sent = vm.request("emit", summary="Knock", user=user)["id"]
         return not vm.request("explain", id=sent)["show"].startswith("no banner")
 
+    def with_links():
+        # The shade opens with no rows if the broker is slow to send its state.
+        return (screen := Screen(vm.portable_pixmap())).count(ACCENT * 3) and screen
+
     vm.request("emit", summary="Now the latest source", user="root")
     source_id = vm.request("switches")["sources"][0]["source_id"]
     open_with_no_cards(vm)
     # The lowest accent on the empty page is that of the links to Earlier and Settings.
-    vm.touch.tap(420, Screen(vm.portable_pixmap()).box_of(ACCENT, least=3)[3] - 12)
+    vm.touch.tap(420, vm.wait_for(with_links, "the links").box_of(ACCENT, least=3)[3] - 12)
     until_at(vm, FIRST_SOURCE, CARD)
     vm.touch.tap(*FIRST_SOURCE)
     switch = (PASSES_DO_NOT_DISTURB[0] + 50, PASSES_DO_NOT_DISTURB[1])

@@ -91,7 +91,8 @@ def test_an_upgrade_loses_nothing(released):
     publish(vm, token, "Pushed before")
     vm.request("emit", summary="Backup done", body="12 GB", priority="important", user="root")
     vm.run("notify-send", "--app-name=Mail", "--expire-time=0", "Olá 你好", user="shell")
-    for reminder in ("--in 1s Rung", "--in 3h Tea", "--at 07:00 --every mon,thu Bins"):
+    at = "19:00" if vm.time_of_day() < "12:00" else "07:00"  # It must not ring during the test.
+    for reminder in ("--in 1s Rung", "--in 3h Tea", f"--at {at} --every mon,thu Bins"):
         vm.run(old_triggers, "remind", *reminder.split(), user="shell")
     vm.event("Pushed before")
     vm.event("Rung")
