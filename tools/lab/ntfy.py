@@ -3,16 +3,29 @@
 import json
 import socket
 import urllib.request
+from collections import deque
 
 from .session import Daemon, wait_for
 
 # Whatever proxy the developer has set, requests stay on this machine.
 direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
+RESERVED_PORTS = 64  # far more than one test uses
+_reservations = deque()
+
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """Reserve a port, so that no other process is given it while its server starts or restarts.
+
+    Linux does not hand out a port that is bound. Yet a server that sets SO_REUSEADDR can listen
+    there, because the reserving socket does not.
+    """
+    if len(_reservations) == RESERVED_PORTS:
+        _reservations.popleft().close()
+    _reservations.append(reservation := socket.socket())
+    reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    reservation.bind(("127.0.0.1", 0))
+    return reservation.getsockname()[1]
 
 
 class Ntfy(Daemon):
