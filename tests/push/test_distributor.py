@@ -39,8 +39,11 @@ class Device:
         with open_dbus_connection(self.bus.address) as connection:
             return connection.send_and_get_reply(message, timeout=30).body
 
+    def queued(self):
+        return [content for app in self.agent.stored().apps.values() for _, content in app.messages]
+
     def waiting(self):
-        return sum(len(app.messages) for app in self.agent.stored().apps.values())
+        return len(self.queued())
 
 
 @pytest.fixture
@@ -121,6 +124,8 @@ def test_a_backlog_is_cut_to_the_bound_only_if_the_app_takes_none(device, is_run
     device.agent.start()
     if not is_running:
         device.broker.await_event(f"Some messages for {app.service} may be lost")
+        # The card comes with the first message that is dropped, while others are on their way.
+        wait_for(lambda: device.queued()[-1] == sent[-1], "the whole backlog")
         app.register()
     wait_for(lambda: sent[-1] in app.messages(), "the last message", timeout=120)
     assert app.messages() == (sent if is_running else sent[20:])

@@ -113,7 +113,7 @@ def test_an_answer_or_a_preference_takes_cards_back(chain):
     chain.relay.publish("Done again", kind="turn_done")
     chain.deliver("Message")
     wait_for(lambda: chain.broker.summaries() == ["Message"], "the withdrawals")
-    assert chain.agent.status()["status"] == "Active"
+    chain.agent.wait_until("Active")  # after a reload, it may read the feed before its stream opens
 
 
 def test_the_relay_passes_do_not_disturb_only_if_the_owner_lets_it(chain):
@@ -160,8 +160,7 @@ def test_disable_erases_the_relays_cards_wherever_they_are_and_no_others(lab, nt
     chain.ntfy.publish("plain", "From a topic")
     broker.request("snooze", id=chain.deliver("Snoozed", session_id="a")["id"], seconds=600)
     broker.dismiss(chain.deliver("Dismissed", kind="turn_done")["id"])
-    chain.relay.publish("Missed", ttl=3)
-    wait_for(lambda: broker.missed()["events"], "its expiry")
+    chain.deliver_expired("Missed")
     chain.deliver("In history")
     broker.await_event("From a topic")
     assert "Dismissed" in chain.earlier()

@@ -25,7 +25,8 @@ def test_a_proxy_before_the_relay_cannot_change_the_devices_registration(chain, 
     enrolled = chain.activate()
     refused = chain.to_relay.answer_instead(FEED, status, times=2)
     chain.deliver("Through")
-    assert len(refused) == 2
+    # A read that had already passed the proxy may bring the event before any is refused.
+    wait_for(lambda: len(refused) == 2, "both refusals")
     chain.agent.wait_until("Active", revision=enrolled["revision"])
 
 
@@ -129,8 +130,7 @@ def test_an_unread_event_is_back_whole_and_once_after_a_reboot(make_chain):
 
 def test_what_expired_or_was_evicted_is_not_sent_again(chain):
     chain.activate()
-    chain.relay.publish("Brief", ttl=4)
-    wait_for(lambda: chain.broker.missed()["events"], "its expiry")
+    chain.deliver_expired("Brief")
     for number in range(66):
         chain.relay.publish(str(number))
     chain.broker.await_event("65")

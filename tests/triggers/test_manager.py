@@ -339,9 +339,11 @@ def test_the_manuals_configuration_is_valid(lab):
 
 @pytest.mark.parametrize(("days", "body"), [(3, "3 days left"), (1, "1 day left"), (4, None)])
 def test_the_manuals_deadline_plugin(lab, broker, days, body):
-    due = datetime.datetime.now(datetime.UTC).date() + datetime.timedelta(days=days)
+    now = datetime.datetime.now(datetime.UTC)
+    zone = f"UTC{now.hour - 12:+}"  # it is about noon there, so the date cannot change meanwhile
+    due = now.date() + datetime.timedelta(days=days)
     file = lab.write("due.txt", f"{due}\n")
-    triggers = Triggers(lab, f'[type.deadline]\nfile = "{file}"', start=False, env={"TZ": "UTC"})
+    triggers = Triggers(lab, f'[type.deadline]\nfile = "{file}"', start=False, env={"TZ": zone})
     triggers.plugin("deadline", blocks("docs/triggers.md", "python")[0])
     triggers.start()
     assert triggers.result("deadline") == ("fired" if body else "quiet")

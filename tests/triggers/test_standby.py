@@ -33,6 +33,7 @@ class Counter(NotificationType):
     def content(self, context):
         return Content(f"Count {{context.memory['count']}}")
 """
+HOURLY = "Poll(timedelta(hours=1), stored=False)"
 
 STOPPED_AT_THE_LAST_MOMENT = """
 import os, signal
@@ -80,7 +81,7 @@ class Opening(NotificationType):
 """
 
 
-def hurried(triggers, trigger="Poll(timedelta(hours=1), stored=False)", fires=False):
+def hurried(triggers, trigger=HOURLY, fires=False):
     triggers.plugin("hurried", HURRIED.format(trigger=trigger, fires=fires))
     triggers.start()
     return triggers
@@ -159,8 +160,9 @@ def test_a_plugin_keeps_its_throttle_and_its_memory_through_a_rest(lab, broker):
 def test_a_sigterm_just_before_the_rest_still_stops_it(lab, broker):
     triggers = Triggers(lab, start=False)
     triggers.plugin("stopped", STOPPED_AT_THE_LAST_MOMENT)
-    hurried(triggers)
-    assert triggers.process.wait(30) == -signal.SIGTERM
+    triggers.plugin("hurried", HURRIED.format(trigger=HOURLY, fires=False))
+    # `start` would wait for an answer, but the manager may stop before it is asked.
+    assert lab.spawn("k230-triggers", "run", log="triggers").wait(30) == -signal.SIGTERM
 
 
 def test_a_bad_command_gets_its_reason_at_rest_too(triggers, monkeypatch):

@@ -1,5 +1,7 @@
 """Relay, agent and broker, with ntfy or without. The agent reaches each server through a proxy."""
 
+import re
+
 from .agent import Agent
 from .broker import Broker
 from .ntfy import Ntfy
@@ -47,6 +49,20 @@ class Chain:
     def deliver(self, title, *arguments, **fields):
         self.relay.publish(title, *arguments, **fields)
         return self.broker.await_event(title, timeout=60)
+
+    def deliver_expired(self, title):
+        """Publish an event that expires just as it reaches the device, and wait until it is missed.
+
+        With a short ttl instead, the event could expire on the relay before the agent read it.
+        """
+
+        def backdate(_, whole):
+            return re.sub(rb'"expires_at":\d{10}', b'"expires_at":1000000000', whole)
+
+        self.to_relay.rewrite = backdate
+        self.relay.publish(title)
+        wait_for(lambda: self.broker.missed()["events"], "its expiry")
+        self.to_relay.rewrite = None
 
     def await_summaries(self, *summaries):
         wait_for(lambda: sorted(self.broker.summaries()) == sorted(summaries), f"only {summaries}")

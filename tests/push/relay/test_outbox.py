@@ -8,6 +8,7 @@ from k230_notifications.push import api
 from k230_notifications.push.relay.delivery.pacing import Hosts
 from k230_notifications.push.relay.delivery.sender import judge
 from tools.lab import wait_for
+from tools.lab.ntfy import direct
 from tools.lab.push_service import SILENCE, PushService, check_vapid
 from tools.lab.relay import Relay
 from tools.lab.subscriber import Subscriber
@@ -19,6 +20,11 @@ both_engines = pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
 def tries(device, count):
     """Wait for `count` pushes to the device, not counting its challenge, and return them all."""
     return wait_for(lambda: len(got := device.attempts()[1:]) >= count and got, "attempts", 60)
+
+
+def has_nothing_to_send(relay):
+    with direct.open(f"{relay.url}/metrics", timeout=60) as reply:
+        return b"k230_push_relay_queue_depth 0.0\n" in reply.read()
 
 
 @pytest.mark.parametrize("status", [400, 404, 410, 408, 500, 507])
@@ -68,6 +74,8 @@ def test_retries_go_on_past_five_and_end_at_expiry(relay, service, device):
     service.answer(device.mailbox, 507)
     brief = relay.publish("Brief", ttl=2)
     wait_for(lambda: device.feed().json["missed"], "the expiry")
+    # A try that began just before the expiry may still be on its way.
+    wait_for(lambda: device.feed() and has_nothing_to_send(relay), "the last try")
     service.answer(device.mailbox, 201)
     device.wait_for_hint(relay.publish("Next"))
     assert brief["event_id"] not in device.hinted()
