@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -31,6 +32,8 @@ def test_the_python_sender_hears_its_button(lab):
 
 def test_the_rules_and_pins_do_what_the_page_says(lab, bus):
     [config], [pins] = (blocks("docs/configuration.md", kind) for kind in ("toml", "json"))
+    # It is noon in this zone, so the page's quiet hours cannot begin during the test.
+    lab.env["TZ"] = f"NOON{time.gmtime().tm_hour - 12:+}"
     broker = Broker(lab, config=config, pins=json.loads(pins), dbus=True)
     broker.request("dnd", mode="off")
     for category, shown in (("email", "Hello"), ("im.received", "New notification")):

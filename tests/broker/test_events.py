@@ -3,7 +3,7 @@
 import pytest
 
 from k230_notifications.wire.errors import Refused
-from tools.lab import wait_for
+from tools.lab import Broker, wait_for
 from tools.lab.shell import ask
 
 ALARM = {"priority": "critical", "ongoing": True, "tag": "battery"}
@@ -56,11 +56,13 @@ def test_an_unknown_sender_gets_nothing_it_asks_for(broker, stranger):
     assert (event["image"], event["group"]) == (None, None)
 
 
-def test_an_unknown_sender_may_ask_to_be_discreet(broker, stranger):
+def test_an_unknown_sender_may_ask_to_be_discreet(lab, pins, stranger):
+    broker = Broker(lab, pins=pins, config='banner_duration = "5m"')
     broker.request("all-previews", level="text")
     for discreet, shown in ((None, "Your code"), (True, "New notification")):
         stranger.emit("Your code", discreet=discreet)
         assert broker.history()["preview"]["summary"] == shown
+    assert "Traceback" not in lab.log("broker")
 
 
 def test_only_its_source_resolves_an_ongoing_event(broker, mailer, stranger):

@@ -190,7 +190,7 @@ def test_a_mistyped_program_fails_the_check_but_does_not_stop_the_broker(lab):
 def test_hiding_rules_hide_through_both_doors(lab, bus, mailer):
     matchers = ('app = "org.telegram.desktop"', 'source = "Mail"', 'body = "code"')
     rules = "".join(f"[[rule]]\n{each}\nshow_previews = false\n" for each in matchers)
-    config = f"show_previews = true\n{rules}"
+    config = f'show_previews = true\nbanner_duration = "5m"\n{rules}'
     broker = Broker(lab, pins={mailer.path: pin("Mail")}, config=config, dbus=True)
     with App(bus) as chat:
         chat.notify("Shown")

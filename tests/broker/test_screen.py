@@ -265,6 +265,7 @@ def test_an_owner_who_comes_is_present(sway, broker):
     darken(sway, broker)
     broker.emit("Pills", category="x-k230.reminder")
     wait_for(lambda: is_lit(sway), "the screen")
+    await_screen(broker, dark=[])  # the broker ignores the owner until it knows the screen is lit
     assert broker.state()["away"] == ["dark"]
     broker.request("silence")
     await_away(broker)

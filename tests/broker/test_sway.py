@@ -79,6 +79,8 @@ def test_after_sway_restarts_an_old_id_does_not_focus_a_new_window(sway, broker)
 
 def test_a_frozen_sway_delays_no_history_and_gets_no_late_command(sway, broker):
     first, second = sway.open_window("first"), sway.open_window("second")
+    # The first save opens files that stay open. A durable card makes it happen before the count.
+    broker.emit("Saved", durable=True)
     event_id = broker.emit("Mail", target=first)
     before = descriptors(broker.process.pid)
     sway.process.send_signal(signal.SIGSTOP)

@@ -162,8 +162,9 @@ def test_a_part_of_a_sender_is_muted_alone_or_with_the_whole(broker):
 
 def test_until_morning_ends_at_seven(lab, pins):
     lab.env["TZ"] = "UTC"
-    until = Broker(lab, pins=pins).request("dnd", mode="morning")["dnd"]["until"]
-    assert until % 86400 == 7 * 3600 and 0 < until - time.time() <= 86400
+    broker, before = Broker(lab, pins=pins), time.time()
+    until = broker.request("dnd", mode="morning")["dnd"]["until"]
+    assert until % 86400 == 7 * 3600 and before < until <= time.time() + 86400
 
 
 def test_a_switch_that_cannot_be_saved_says_so_and_still_holds(lab, pins):

@@ -1,3 +1,4 @@
+import contextlib
 import fcntl
 import json
 import os
@@ -20,10 +21,14 @@ def on_terminal(lab, *words):
     screen, terminal = pty.openpty()
     fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
     assert lab.spawn("k230-notifications", *words, stdout=terminal).wait(30) == 0
-    shown = os.read(screen, 65536).decode()
-    os.close(screen)
     os.close(terminal)
-    return shown.replace("\r\n", "\n")
+    # The kernel passes output on in pieces, even after the writer's exit. EIO follows the last.
+    shown = b""
+    with contextlib.suppress(OSError):
+        while piece := os.read(screen, 65536):
+            shown += piece
+    os.close(screen)
+    return shown.decode().replace("\r\n", "\n")
 
 
 def test_emit_history_and_dismiss(broker, cli):

@@ -3,6 +3,7 @@
 import pytest
 
 from tools.lab import Broker, wait_for
+from tools.lab.app import App
 
 TAG = {"x-dunst-stack-tag": ("s", "osd")}
 
@@ -39,10 +40,14 @@ def test_work_alerts_once_and_is_kept_to_read(broker, app, how, invented):
     assert (event["progress"], event["unread"], banner(broker)) == (100, True, None)
 
 
-def test_a_timeout_sets_the_banners_time_within_a_bound(broker, app):
-    for timeout, seconds in {-1: 5, 10_000: 10, 3_600_000: 30, 0: 30}.items():
-        app.notify("Timed", timeout=timeout)
-        assert banner(broker)["seconds"] == seconds
+def test_a_timeout_sets_the_banners_time_within_a_bound(lab, bus):
+    broker = Broker(lab, pins={}, dbus=True)
+    bus.wait_for_server()
+    with App(bus) as app:
+        for timeout, seconds in {-1: 5, 10_000: 10, 3_600_000: 30, 0: 30}.items():
+            app.notify("Timed", timeout=timeout)
+            assert banner(broker)["seconds"] == seconds
+    assert "Traceback" not in lab.log("broker")
 
 
 def test_low_urgency_gets_no_banner(lab, broker):

@@ -7,6 +7,7 @@ from tools.lab import THIS_PROCESS, Broker, pin
 from tools.lab.app import App
 
 CRITICAL = ("y", 2)
+LONG_BANNERS = 'banner_duration = "5m"\n'  # so that a stalled test still finds its banner
 
 
 def test_it_cannot_pose_as_the_system_or_a_pinned_source(broker, app):
@@ -51,7 +52,9 @@ def test_a_stack_tag_is_each_apps_own(lab, broker, app):
 
 
 def test_a_pin_holds_on_the_bus_too(lab, bus):
-    broker = Broker(lab, pins={THIS_PROCESS: pin("Alarms", "alarm")}, dbus=True)
+    broker = Broker(
+        lab, pins={THIS_PROCESS: pin("Alarms", "alarm")}, config=LONG_BANNERS, dbus=True
+    )
     broker.request("dnd", mode="on")
     with App(bus) as app:
         app.notify("Wake up", app="Anything", urgency=CRITICAL)
@@ -72,7 +75,7 @@ def test_a_connected_app_loses_its_trust_with_its_pin(lab, bus):
 
 
 def test_one_line_shows_previews_for_all(lab, bus):
-    broker = Broker(lab, pins={}, config="show_previews = true", dbus=True)
+    broker = Broker(lab, pins={}, config=LONG_BANNERS + "show_previews = true", dbus=True)
     lab.run("notify-send", "-a", "Chat", "Lunch?")
     preview = broker.history()["preview"]
     assert (preview["source"], preview["summary"]) == ("Chat (unverified)", "Lunch?")
@@ -80,7 +83,7 @@ def test_one_line_shows_previews_for_all(lab, bus):
 
 def test_a_rule_lets_a_program_through_do_not_disturb_but_not_its_name(lab, bus):
     rule = f'[[rule]]\napp = "Clock"\nprogram = "{THIS_PROCESS}"\nbreakthrough = true'
-    broker = Broker(lab, pins={}, config=rule, dbus=True)
+    broker = Broker(lab, pins={}, config=LONG_BANNERS + rule, dbus=True)
     broker.request("dnd", mode="on")
     lab.run("notify-send", "-a", "Clock", "Impostor")
     assert broker.history()["preview"] is None
