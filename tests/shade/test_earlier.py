@@ -1,8 +1,7 @@
 """The Earlier page, which lists past notifications, against the real broker."""
 
-import time
-
 from tools.lab import wait_for
+from tools.lab.shade import look
 
 
 def miss(broker, count):
@@ -15,7 +14,6 @@ def miss_one_more(broker):
     before = broker.state()["earlier"]
     broker.emit("Unseen", ttl=0.01, quiet=True)
     wait_for(lambda: broker.state()["earlier"] > before, "it to be missed")
-    time.sleep(0.5)  # for the shade to fetch it, which need not change the screen
 
 
 def kept(broker):
@@ -96,6 +94,7 @@ def test_clear_spares_an_entry_that_arrived_during_the_tap(broker, shade, person
     person.aim("Lost 1")
     person.pointer.down(*person.aim("Clear 2"))
     miss_one_more(broker)
+    person.find("Clear 3")  # the rows stay still during a touch, but the footer does not
     person.pointer.up()
     person.find("Undo")
     shade.order("close")
@@ -103,14 +102,20 @@ def test_clear_spares_an_entry_that_arrived_during_the_tap(broker, shade, person
     assert kept(broker) == ["Unseen"]
 
 
-def test_all_spares_an_entry_that_arrived_after_the_menu_counted(broker, shade, person):
+def test_all_spares_an_entry_that_arrived_after_the_menu_counted(lab, broker, shade, person):
+    def behind_the_menu():
+        """A screen reader is told only of the menu, but the list's top shows dimly above it."""
+        return look(lab).rows(100, 400)
+
     miss(broker, 60)
     shade.order("open")
     person.tap("Earlier")
     person.aim("Lost 59")
     person.tap("Clear…")
-    person.find("All 60")
+    person.aim("All 60")
+    before = wait_for(lambda: (now := behind_the_menu()) == behind_the_menu() and now, "the menu")
     miss_one_more(broker)
+    wait_for(lambda: behind_the_menu() != before, "the shade to list it")
     person.tap("All 60")
     person.find("Undo")
     shade.order("close")

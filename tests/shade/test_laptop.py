@@ -1,7 +1,5 @@
 """Banners and the shade on a large screen, used with a pointer."""
 
-from concurrent.futures import ThreadPoolExecutor, wait
-
 import pytest
 
 from tools.lab import Sway, wait_for
@@ -84,22 +82,12 @@ def test_it_comes_on_the_focused_output_unless_one_is_configured(lab, sway, brok
 
 
 def test_a_banner_goes_to_the_lit_output(lab, sway, broker, shade, person):
-    def shows_banner(output):
-        # A headless output drops a frame after `power on`, and grim then waits for the next change.
-        # Moving the cursor on that output is such a change, and the shade does not hear of it.
-        [left] = (each["rect"]["x"] for each in sway.query("get_outputs") if each["name"] == output)
-        with ThreadPoolExecutor() as pool:
-            shot = pool.submit(look, lab, "-o", output)
-            while wait([shot], 0.2).not_done:
-                sway.command(f"seat * cursor set {left + 100} 900; seat * cursor move 50 0")
-        return shot.result().count(BANNER) > 5000
-
     sway.command("create_output")
     shade.reload()  # waits for the shade, which has by then seen the new output
     broker.emit("Hello", private=False)
     for dark, lit in (("HEADLESS-1", "HEADLESS-2"), ("HEADLESS-2", "HEADLESS-1")):
         sway.command(f"output {lit} power on; focus output {dark}; output {dark} power off")
-        wait_for(lambda lit=lit: shows_banner(lit), "the banner")
+        wait_for(lambda lit=lit: look(lab, "-o", lit).count(BANNER) > 5000, "the banner")
 
 
 def test_a_banner_has_five_lines_of_its_body(broker, shade, person):

@@ -45,6 +45,7 @@ def test_it_follows_the_output(lab, sway, broker, shade, person, change):
     for number in range(20):
         broker.emit(f"Card {number}", group=str(number))
     shade.order("open")
+    person.find("Card 19")  # "Clear all" shows without the broker's state, but does nothing
     before = person.find("Clear all").box
     sway.command(f"output * {change}")
     wait_for(lambda: person.find("Clear all").box != before, "the new layout")

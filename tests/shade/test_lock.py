@@ -23,6 +23,7 @@ def start_a_reply(broker, shade, person):
     shade.order("open")
     person.tap("Reply")
     person.aim("Send")
+    person.await_keyboard()
     person.type("Yes")
     wait_for(lambda: draft(person) == "Yes", "the draft")
 

@@ -67,8 +67,7 @@ def test_text_revealed_after_its_banner_went_stays_unread(lab, broker, shade, pe
     x, y = wait_for(person.banners, "the banner")[0].centre
     broker.process.send_signal(signal.SIGSTOP)
     person.tap_banner()
-    person.pointer.down(x, y)
-    person.pointer.drag(240, 0)
+    person.pointer.grab(x, y, 240, 0)
     person.pointer.move(x + 240, 900)  # off the banner, so that its surface is parked
     person.pointer.up()
     person.pointer.move(x, 900)

@@ -97,9 +97,6 @@ def attack(device):
         # Changing an output arranges its layers, and Sway then chooses again who has the keyboard.
         device.sway.command("output * subpixel rgb; output * subpixel none")
         type_and_stay(lab, PASSWORD, "-k", "Return", "-k", "Down", "-k", "Delete", "-k", "Return")
-    if device.is_lit:
-        # A headless output's first frame after power-on fails, and grim would wait for another.
-        device.sway.command("output * subpixel rgb; output * subpixel none")
     if device.locker and device.is_lit:
         screen = drawn(lab, LOCK)
         assert screen.count(LOCK) > screen.width * screen.height - CURSOR_PIXELS

@@ -14,8 +14,15 @@ def unread(broker):
     return {event["summary"] for event in broker.events() if event["unread"]}
 
 
+def show_and_hold(broker, summary):
+    """The shade times a banner from when it draws it, so a late shade needs it to last longer."""
+    event_id = broker.emit(summary, private=False)
+    broker.request("hold", id=event_id, held=True)
+    return event_id
+
+
 def let_a_banner_be_read(broker):
-    broker.emit("Public", private=False)
+    show_and_hold(broker, "Public")
     wait_for(lambda: "Public" not in unread(broker), "the banner to be read")
 
 
@@ -74,8 +81,9 @@ def test_an_idle_session_is_away_until_input_and_not_past_the_shade(lab, broker,
 @BRIEF_BANNERS
 def test_nothing_is_read_under_a_lock_and_unlocking_shows_a_count(lab, broker, shade, person):
     locker = Locker(lab)
-    broker.emit("Unseen", private=False)
+    unseen = show_and_hold(broker, "Unseen")
     wait_for(lambda: "unseen" in broker.state()["away"], "the report")
+    broker.request("hold", id=unseen, held=False)
     for summary in ("Second", "Third"):
         broker.emit(summary, private=False)
     wait_for(lambda: not broker.state()["banners"], "the banners to end")

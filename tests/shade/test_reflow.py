@@ -3,6 +3,7 @@
 import itertools
 import re
 import sys
+from datetime import date, timedelta
 from functools import partial
 
 import pytest
@@ -122,7 +123,9 @@ class Tour:
         self.press("^Back$")
         self.press("^Reminders$")
         self.press("^Date")
-        self.press("day 1 ")
+        # The calendar also lists this week's past days, which cannot be chosen.
+        next_month = date.today().replace(day=1) + timedelta(days=32)
+        self.press(f"day 1 {next_month:%B}")
         self.see("^23$")
         self.press("^Repeat$")
         self.press("Every other week")

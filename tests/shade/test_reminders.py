@@ -25,6 +25,7 @@ def set_it(person):
     person.find("Pause")
 
 
+@pytest.mark.parametrize("hour", [3, 12, 23])
 def test_seven_tomorrow_takes_four_taps_at_any_hour(lab, shade, person):
     triggers = Triggers(lab)
     shade.order("open")

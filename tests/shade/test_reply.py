@@ -22,6 +22,7 @@ def test_a_draft_survives_an_update_a_failure_and_the_shade_closing(broker, shad
     shade.order("open")
     person.tap("Reply")
     assert entry(person).name == "Reply to Lunch?"
+    person.await_keyboard()
     person.type("Olá, já vou")
     holds(person, "Olá, já vou")
     broker.emit("Lunch? Or dinner?", reply=True, placeholder="To Ana", tag="ana")
@@ -39,6 +40,7 @@ def test_a_draft_survives_an_update_a_failure_and_the_shade_closing(broker, shad
     shade.order("open")
     person.tap("Reply")
     holds(person, "Olá, já fui")
+    person.await_keyboard()
     person.press("Return")
     assert next(notices)["text"] == "Olá, já fui"
     person.find("Reply sent")
@@ -53,6 +55,7 @@ def test_a_conversation_is_one_card_and_a_reply_answers_its_newest_message(broke
     assert person.names().count("Reply") == 2 and "3 messages" in person.names()
     person.tap("Reply")
     assert entry(person).name == "Reply to Ana"
+    person.await_keyboard()
     person.type("Yes\n")
     replied = next(each for each in notices if each["notice"] == "replied")
     assert (replied["id"], replied["text"]) == (newest, "Yes")
@@ -100,6 +103,7 @@ def test_an_input_method_composes_and_corrects_a_reply(sway, broker, shade, pers
     broker.emit("Ana", reply=True)
     shade.order("open")
     person.tap("Reply")
+    person.await_keyboard()
     method.compose("にほ")
     holds(person, "にほ")
     method.commit("日本語")

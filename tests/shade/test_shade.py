@@ -18,6 +18,18 @@ def shows(person, *wanted):
     wait_for(lambda: summaries(person) == list(wanted), f"the cards {wanted}")
 
 
+def open_empty(shade, person):
+    """The footer may show before the broker's state comes, but until then it does nothing."""
+    shade.order("open")
+    person.find("All caught up")
+
+
+def await_changes_under_a_finger(broker, person):
+    """The rows stay still during a touch, but the footer does not, so change a switch there."""
+    broker.request("dnd", mode="on")
+    wait_for(lambda: person.find("Do Not Disturb").checked, "the switch")
+
+
 def fill(broker, count):
     for number in range(count):
         broker.emit(f"Card {number}", group=f"Group {number}")
@@ -197,7 +209,7 @@ def test_do_not_disturb_for_an_hour_or_until_morning(broker, shade, person):
     def until():
         return broker.history(full=True)["dnd"]["until"]
 
-    shade.order("open")
+    open_empty(shade, person)
     person.hold("Do Not Disturb")
     person.tap("For an hour")
     assert wait_for(until, "the end") == pytest.approx(time.time() + 3600, abs=120)
@@ -210,7 +222,7 @@ def test_do_not_disturb_for_an_hour_or_until_morning(broker, shade, person):
 
 
 def test_do_not_disturb_toggles_for_a_screen_reader_too(broker, shade, person):
-    shade.order("open")
+    open_empty(shade, person)
     person.tap("Do Not Disturb")
     wait_for(lambda: person.find("Do Not Disturb").checked, "the switch")
     assert broker.history(full=True)["dnd"]["active"]
@@ -270,14 +282,10 @@ def test_an_arrival_moves_nothing_under_a_finger(lab, broker, shade, person):
     notices = broker.listen()
     shade.order("open")
     x, y = person.aim("Aimed at")
-    person.pointer.down(x, y - 40)
-    person.pointer.drag(30, 0)
+    person.pointer.grab(x, y - 40, 30, 0)
     held = wait_for(lambda: (now := look(lab).rows(220, 600)) == look(lab).rows(220, 600) and now)
     broker.emit("Newcomer", priority="important", actions=["Delete all"], group="Other")
-    # The footer updates even during a touch, so this toggle shows when the shade has received both
-    # changes.
-    broker.request("dnd", mode="on")
-    wait_for(lambda: person.find("Do Not Disturb").checked, "the switch")
+    await_changes_under_a_finger(broker, person)
     assert look(lab).rows(220, 600) == held
     person.pointer.up()
     shows(person, "Newcomer", "Aimed at")
@@ -323,7 +331,7 @@ def test_clear_spares_what_arrived_or_was_reworded_during_the_tap(broker, shade,
     person.pointer.down(*person.aim(button))
     broker.emit("Final", tag="Draft")
     broker.emit("Unseen")
-    time.sleep(0.5)  # the list stays still under a finger, so there is no change to wait for
+    await_changes_under_a_finger(broker, person)
     person.pointer.up()
     person.find("Undo")
     assert "1 dismissed" in person.names()

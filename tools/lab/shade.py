@@ -6,6 +6,7 @@ import socket
 import struct
 import sys
 import zlib
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 from .pointer import Pointer
@@ -45,7 +46,17 @@ class Screen:
 
 
 def look(lab, *options):
-    return Screen(lab.run("grim", *options, "-t", "ppm", "-", text=False).stdout)
+    """A screenshot.
+
+    A headless output drops its first frame after it is switched on, and grim then waits for the
+    next change on the screen. Repeating a default setting makes Sway draw again, with no input.
+    """
+    with ThreadPoolExecutor() as pool:
+        grim = pool.submit(lab.run, "grim", *options, "-t", "ppm", "-", text=False)
+        while wait([grim], timeout=1).not_done:
+            if "Page-flip failed" in lab.logs().get("sway", ""):
+                lab.run("swaymsg", "output * max_render_time off")
+    return Screen(grim.result().stdout)
 
 
 def drawn(lab, colour=BANNER):
