@@ -225,7 +225,7 @@ class Broker:
 
     def _report_saving(self) -> None:
         # The warning may be from before the broker's last restart.
-        warned = self._warned_of_saving or self.model.history.tagged(_ITSELF.owner, _UNSAVED)
+        warned = self._warned_of_saving or self.model.history.tagged(_ITSELF.identity, _UNSAVED)
         self._warned_of_saving = self.store.saving_fails
         if self.store.saving_fails and not warned:
             body = _("A restart would lose them. Make room in {folder}, or make it writable.")
@@ -233,5 +233,5 @@ class Broker:
             self.tell_owner(summary, body.format(folder=self.store.folder), _UNSAVED)
         elif warned and not self.store.saving_fails:
             with self as now:
-                self.model.withdraw(_ITSELF.owner, _UNSAVED, now)
+                self.model.withdraw(_ITSELF.identity, _UNSAVED, now)
             self.tell_owner(_("Notifications are being saved again"), "", "saved")

@@ -57,7 +57,7 @@ class Text:
     """The test's own account of one accepted text."""
 
     event_id: int
-    owner: str
+    identity: str
     tag: str | None
     progress: int | None
     read: bool = False  # the broker is allowed to count the text as read
@@ -115,8 +115,8 @@ class BrokerMachine(RuleBasedStateMachine):
 
     def emit_one(self, sender, fields):
         model, before = self.world.model, dict(self.events)
-        entry = model.earlier.tagged(sender.owner, fields.get("tag"))
-        old = model.history.tagged(sender.owner, fields.get("tag"))
+        entry = model.earlier.tagged(sender.identity, fields.get("tag"))
+        old = model.history.tagged(sender.identity, fields.get("tag"))
         old = old or (entry and model.earlier.text(entry))
         try:
             message = parse_emit(read_request(encode(fields)).shaped(messages.Emit))
@@ -129,7 +129,7 @@ class BrokerMachine(RuleBasedStateMachine):
             return
         self.world.settle()
         if event_id in before:
-            assert before[event_id].sender.owner == sender.owner
+            assert before[event_id].sender.identity == sender.identity
         else:
             assert event_id > self.last_id
             self.last_id = event_id
@@ -142,7 +142,7 @@ class BrokerMachine(RuleBasedStateMachine):
                 self.erase([old.message.summary])  # a new progress value overwrites the text
         is_level = bool(fields.get("transient")) and progress is not None
         marks = {"read": is_level, "in_memory": UNSTORABLE in message.summary}
-        text = Text(event_id, sender.owner, fields.get("tag"), progress, **marks)
+        text = Text(event_id, sender.identity, fields.get("tag"), progress, **marks)
         self.texts[message.summary], text.seen_in_history = text, self.clock
         if fields.get("category") == "spam":
             self.erase([message.summary])
@@ -198,13 +198,13 @@ class BrokerMachine(RuleBasedStateMachine):
     def withdraw(self, data):
         event = self.any_event(data)
         if event.sender.source.verified and not event.detached:
-            assert self.world.model.withdraw(event.sender.owner, event.id, self.world.now)
+            assert self.world.model.withdraw(event.sender.identity, event.id, self.world.now)
             self.erase(each for each, text in self.texts.items() if text.event_id == event.id)
 
     @rule()
     def withdraw_all(self):
         self.world.model.withdraw_all("mail", lambda _: True, self.world.now, everything=True)
-        self.erase(each for each, text in self.texts.items() if text.owner == "mail")
+        self.erase(each for each, text in self.texts.items() if text.identity == "mail")
 
     @precondition(lambda self: len(self.world.model.earlier))
     @rule(data=st.data())

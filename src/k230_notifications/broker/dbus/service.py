@@ -71,7 +71,7 @@ class Caller(NamedTuple):
         if event.message.connection == self.connection:
             return True
         if source.verified or sender.source.verified:
-            return source.id == sender.owner
+            return source.id == sender.identity
         if self.process.program and self.process.program == sender.program:
             return not sender_connected
         # notify-send cannot close a notification, so scripts close with another tool, such as
@@ -231,7 +231,7 @@ class Service:
             return old, None
         fields.setdefault("tag", _tag_of_id(replaces_id))
         entry = self._entry(self._ids.real(sender.program, replaces_id))
-        return None, entry if entry and entry.holder.owner == sender.owner else None
+        return None, entry if entry and entry.holder.identity == sender.identity else None
 
     def _entry(self, event_id: int) -> Entry | None:
         """Return an event's entry in Earlier, if from this boot. No app remembers an older id."""
@@ -317,9 +317,9 @@ class _Ids:
 
     def to_replace(self, sender: Sender, asked: int) -> Event | None:
         history = self._history
-        event = history.tagged(sender.owner, _tag_of_id(asked))
+        event = history.tagged(sender.identity, _tag_of_id(asked))
         event = event or history.events.get(self.real(sender.program, asked))
-        own = event and event.sender.owner == sender.owner and event.message.connection
+        own = event and event.sender.identity == sender.identity and event.message.connection
         return event if own else None
 
     def to_close(self, caller: Caller, asked: int) -> list[Event]:

@@ -32,11 +32,10 @@ Disturb, and ask that their pop-up banner show its text, which is hidden by defa
 grant the last two to any other sender: by a rule in broker.toml, or by changing that source's
 settings with a command or on the screen (`model/policy.py`).
 
-`Sender.owner` is not a person. It is a string stored with each notification, and a sender may
-update or withdraw the notifications whose string equals its own. For a pinned program, the string
-is the pin's id. For an app it is the claimed name plus the real program. An UNKNOWN sender often
-connects through a tool such as socat, so its string names the script or program that ran the tool
-(`origins.py`).
+`Sender.identity` is a string stored with each notification. A sender may update or withdraw the
+notifications whose identity equals its own. For a pinned program, the identity is the pin's id. For
+an app it is the claimed name plus the real program. An UNKNOWN sender often connects through a tool
+such as socat, so its identity names the script or program that ran the tool (`origins.py`).
 
 For example, with the pin "unit:backup.service", `notify-send` inside that unit is shown under the
 pin's name. In a terminal the same command is UNVERIFIED. If it claims the pin's name with

@@ -41,17 +41,17 @@ def recognise(process: Process, claim: Claim, pins: Pins, reserved: frozenset[st
     names = (claim.app_id, *((file.id, file.entry.name, file.entry.plain_name) if file else ()))
     app_names = tuple(dict.fromkeys((claim.name, *filter(None, names))))
     source, _ = identify(process, pins)
-    owner = source.id
+    identity = source.id
     if not source.verified:
         name = claim.name or (claim.app_id or "").removesuffix(".desktop")
         icon = claim.icon or (app_id if app_id and is_icon_name(app_id) else None)
         source = claimed_source(name, icon, reserved)
-        owner = f"{source.id} {process.program}"
+        identity = f"{source.id} {process.program}"
         if file:
             source = _named_by(file, source, reserved, installed=installed)
     own_icon = file.entry.icon if file and source.name != NAMELESS else None
     return App(
-        Sender(source, process.program, owner, app_names),
+        Sender(source, process.program, identity, app_names),
         None
         if file and file.entry.in_terminal
         else app_id,  # a terminal app has no window to focus

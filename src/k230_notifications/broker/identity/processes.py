@@ -65,7 +65,7 @@ def identify(process: Process, pins: Pins) -> tuple[Source, str]:
 def socket_sender(process: Process, pins: Pins) -> Sender:
     """Identify a client of the socket.
 
-    Unpinned programs are all shown under one name, but each gets its own `Sender.owner`, so that
+    Unpinned programs are all shown under one name, but each gets its own `Sender.identity`, so that
     their tags do not collide.
     """
     source, _ = identify(process, pins)

@@ -46,9 +46,6 @@ have a separate limit of 64 and no one-hour expiry. So only other waiting events
 
 The model has no clock, socket or file. It is given the time, and leaves three things for its caller
 to take: changes to store, outcomes to report to senders, and alerts for the speaker and the screen.
-
-In the code, a parameter or field named `owner` is not the person. It is `Sender.owner`, the
-identity under which a sender may update and withdraw its events.
 """
 
 import itertools
@@ -133,7 +130,7 @@ class Model:
         """
         history, granted = self.history, self.grant(sender, asked)
         message, decision = granted.message, granted.decision
-        old = replacing or history.tagged(sender.owner, message.tag)
+        old = replacing or history.tagged(sender.identity, message.tag)
         if not old and history.is_full():
             raise Refused("history-full")
         if old and quietly and message.priority <= old.message.priority:
@@ -150,7 +147,7 @@ class Model:
         self._remember_key(event)
         if old:
             self._keep_replaced_words(old, message, now)
-        elif entry := self.earlier.tagged(sender.owner, message.tag):
+        elif entry := self.earlier.tagged(sender.identity, message.tag):
             self.replace_entry(entry, message, now)
         if decision.effects.block:
             self.erase(event, Reason.BLOCKED, now)
@@ -158,17 +155,17 @@ class Model:
 
     def resolve(self, sender: Sender, asked: Message, now: Now) -> int:
         """Close a card with a final text, which goes straight to Earlier. Returns the text's id."""
-        old = self.history.tagged(sender.owner, asked.tag)
-        last = old or self.earlier.tagged(sender.owner, asked.tag)
+        old = self.history.tagged(sender.identity, asked.tag)
+        last = old or self.earlier.tagged(sender.identity, asked.tag)
         quiet = asked._replace(manner=asked.manner._replace(quiet=True), ongoing=False)
         event_id = self.accept(sender, quiet, now, quietly=True)
         if event := self.history.events.get(event_id):
             self.close(event, Reason.WITHDRAWN, now, missed=last is None or last.unread)
         return event_id
 
-    def known(self, owner: str, key: str) -> tuple[int, Known] | None:
+    def known(self, identity: str, key: str) -> tuple[int, Known] | None:
         """Return the id and state of the event that was accepted with this retry key, or None."""
-        if not (use := self.history.keys.get(key_digest(owner, key))):
+        if not (use := self.history.keys.get(key_digest(identity, key))):
             return None
         event = self.history.events.get(use.event_id)
         return use.event_id, "gone" if not event else "unread" if event.unread else "read"
@@ -184,17 +181,17 @@ class Model:
         else:
             self.earlier.mark_read(entry, now.boot, Reason.REPLACED)
 
-    def withdraw(self, owner: str, id_or_tag: int | str, now: Now) -> bool:
+    def withdraw(self, identity: str, id_or_tag: int | str, now: Now) -> bool:
         """Erase a pinned sender's card and its entries in Earlier. Returns whether any matched.
 
         If one of the owner's rules sets `keep` for a card, the card is closed instead of erased.
         """
-        own = [e for e in self.history.events.values() if e.sender.owner == owner]
+        own = [e for e in self.history.events.values() if e.sender.identity == identity]
         events = [e for e in own if id_or_tag in (e.id, e.message.tag) and not e.detached]
         entries = [
             entry
             for entry in self.earlier
-            if id_or_tag in (entry.event_id, entry.tag) and entry.holder.owner == owner
+            if id_or_tag in (entry.event_id, entry.tag) and entry.holder.identity == identity
         ]
         for event in events:
             (self.close if event.terms.keep else self.erase)(event, Reason.WITHDRAWN, now)
@@ -203,24 +200,24 @@ class Model:
         return bool(events or entries)
 
     def withdraw_all(
-        self, owner: str, matches: Callable[[Event], bool], now: Now, *, everything: bool
+        self, identity: str, matches: Callable[[Event], bool], now: Now, *, everything: bool
     ) -> None:
         """Erase a pinned sender's matching cards and entries, and the notices kept about them."""
         history, erased = self.history, set()
         for event in list(history.events.values()):
-            if event.sender.owner == owner and matches(event):
+            if event.sender.identity == identity and matches(event):
                 self.erase(event, Reason.WITHDRAWN, now)
                 erased.add(event.id)
-        for entry in [entry for entry in self.earlier if entry.holder.owner == owner]:
+        for entry in [entry for entry in self.earlier if entry.holder.identity == identity]:
             if (text := self.earlier.text(entry)) and matches(text):
                 self.earlier.erase(entry)
                 erased.add(entry.event_id)
-        for receipt, notice in history.notices_for(owner).items():
+        for receipt, notice in history.notices_for(identity).items():
             if everything or notice["id"] in erased:
                 history.drop_notice(receipt)
 
-    def acknowledge(self, owner: str, receipt: int) -> None:
-        if receipt in self.history.notices_for(owner):
+    def acknowledge(self, identity: str, receipt: int) -> None:
+        if receipt in self.history.notices_for(identity):
             self.history.drop_notice(receipt)
 
     # The ways out of history
@@ -265,7 +262,7 @@ class Model:
             receipt = max(history.notes.last_receipt + 1, int(now.wall * 1000))
             outcome = Outcome(event, what, receipt, int(now.wall))
             history.set_notes(history.notes._replace(last_receipt=receipt))
-            kept = KeptNotice(event.sender.owner, outcome.notice(), event.terms.persist)
+            kept = KeptNotice(event.sender.identity, outcome.notice(), event.terms.persist)
             history.keep_notice(receipt, kept)
         self.outcomes.append(outcome)
 
@@ -410,8 +407,8 @@ class Model:
 
     def _remember_key(self, event: Event) -> None:
         if key := event.message.key:
-            use = KeyUse(event.id, event.sender.owner if event.terms.persist else "")
-            self.history.remember_key(key_digest(event.sender.owner, key), use)
+            use = KeyUse(event.id, event.sender.identity if event.terms.persist else "")
+            self.history.remember_key(key_digest(event.sender.identity, key), use)
 
     def _keep_replaced_words(self, old: Event, message: Message, now: Now) -> None:
         if not message.has_words_of(old.message) and not message.is_step_from(old.message):

@@ -23,7 +23,7 @@ class Holder(NamedTuple):
 
     program: str
     source_id: str
-    owner: str
+    identity: str
 
 
 shared_holder = functools.lru_cache(256)(Holder)  # one object for all of a sender's entries
@@ -134,9 +134,9 @@ class Earlier:
         """Fetch an entry's event, with its text. None if the store cannot read it."""
         return self.changes.get(entry.id) or self._fetch(entry.id)
 
-    def tagged(self, owner: str, tag: str | None) -> Entry | None:
+    def tagged(self, identity: str, tag: str | None) -> Entry | None:
         """The entry that a new message with this tag replaces."""
-        return self._by_tag.get((owner, tag))
+        return self._by_tag.get((identity, tag))
 
     def newest_first(
         self, ids: Iterable[int] | None = None, *, unread: bool = False
@@ -151,7 +151,7 @@ class Earlier:
     def add(self, text: Event, event_id: int, ending: Reason, boot: float) -> int:
         """Add an entry. Returns how many entries were dropped for room; read entries go first."""
         sender = text.sender
-        holder = shared_holder(sender.program, sender.source.id, sender.owner)
+        holder = shared_holder(sender.program, sender.source.id, sender.identity)
         marks = text.message.tag, text.alert, text.unread, ending, text.since_boot
         self.index(Entry(text.id, event_id, self.last_serial + 1, holder, *marks, boot))
         self.rewrite(text)
@@ -165,7 +165,7 @@ class Earlier:
         (self._unread if entry.unread else self._read).add(entry)
         self.last_serial = max(self.last_serial, entry.serial)
         if entry.tag and entry.ending is not Reason.REPLACED:
-            self._by_tag[entry.holder.owner, entry.tag] = entry
+            self._by_tag[entry.holder.identity, entry.tag] = entry
 
     def rewrite(self, text: Event) -> None:
         self.changes[text.id] = text
@@ -173,8 +173,8 @@ class Earlier:
 
     def erase(self, entry: Entry) -> None:
         (self._unread if entry.unread else self._read).remove(entry)
-        if self.tagged(entry.holder.owner, entry.tag) is entry:
-            del self._by_tag[entry.holder.owner, entry.tag]
+        if self.tagged(entry.holder.identity, entry.tag) is entry:
+            del self._by_tag[entry.holder.identity, entry.tag]
         self.changes[entry.id] = None
         self.revision += 1
 

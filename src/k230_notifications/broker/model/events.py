@@ -81,9 +81,7 @@ UNKNOWN = Source("unknown", "Unknown source", None, Trust.UNKNOWN)
 class Sender(NamedTuple):
     source: Source
     program: str  # the program that really sent the event, as a pin names it; empty if unknown
-    # The sender's identity, not the person. Senders that share it may update and withdraw each
-    # other's events.
-    owner: str
+    identity: str  # senders that share it may update and withdraw each other's events
     app_names: tuple[str, ...] = ()  # every name that a D-Bus app gave; empty over the socket
 
 

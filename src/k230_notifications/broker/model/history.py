@@ -29,22 +29,21 @@ class Notes(NamedTuple):
 
 class KeyUse(NamedTuple):
     event_id: int
-    # The sender's identity; empty if the event must stay off the disk, so that the stored key does
-    # not reveal the sender.
-    owner: str
+    # Empty if the event must stay off the disk, so that the stored key does not reveal the sender.
+    identity: str
 
 
 class KeptNotice(NamedTuple):
     """A report of a card's response or closing, stored until its sender acknowledges it."""
 
-    owner: str
+    identity: str
     notice: Notice
     persist: bool
 
 
-def key_digest(owner: str, key: str) -> int:
+def key_digest(identity: str, key: str) -> int:
     """Return the hash that is stored for a retry key, since the key could reveal the subject."""
-    digest = hashlib.blake2b(f"{owner}\0{key}".encode(), digest_size=8).digest()
+    digest = hashlib.blake2b(f"{identity}\0{key}".encode(), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)
 
 
@@ -103,7 +102,7 @@ class History:
     def remember_key(self, digest: int, use: KeyUse) -> None:
         self.keys[digest] = use
         self.changes.add(("key", digest))
-        owned = [each for each, other in self.keys.items() if other.owner == use.owner]
+        owned = [each for each, other in self.keys.items() if other.identity == use.identity]
         if len(owned) > REMEMBERED_KEYS:
             ended = (each for each in owned if self.keys[each].event_id not in self.events)
             oldest = next(ended, owned[0])
@@ -115,7 +114,7 @@ class History:
         self.notices[receipt] = kept
         self.changes.add(("notice", receipt))
         self.urgent = True
-        owned = self.notices_for(kept.owner)
+        owned = self.notices_for(kept.identity)
         if len(owned) > KEPT_NOTICES:
             self.drop_notice(min(owned, key=lambda each: owned[each]["notice"] != "closed"))
 
@@ -123,8 +122,8 @@ class History:
         del self.notices[receipt]
         self.changes.add(("notice", receipt))
 
-    def notices_for(self, owner: str) -> dict[int, Notice]:
-        return {each: kept.notice for each, kept in self.notices.items() if kept.owner == owner}
+    def notices_for(self, identity: str) -> dict[int, Notice]:
+        return {each: kept.notice for each, kept in self.notices.items() if kept.identity == identity}
 
     def is_full(self) -> bool:
         """Whether ongoing events, which cannot be evicted, fill history."""
@@ -147,10 +146,10 @@ class History:
             raise Refused("event-gone")
         return self.events[event_id]
 
-    def tagged(self, owner: str, tag: str | None) -> Event | None:
+    def tagged(self, identity: str, tag: str | None) -> Event | None:
         if tag is not None:
             for event in self.events.values():
-                if event.message.tag == tag and event.sender.owner == owner:
+                if event.message.tag == tag and event.sender.identity == identity:
                     return event
         return None
 

@@ -81,7 +81,7 @@ def _accept_trusted(broker: Broker, sender: Sender, message: Message, asked: m.E
     if (container := asked.get("target")) and sender.source.verified:
         message = message._replace(window=Window(broker.sway.target(container)))
     with broker as now:
-        if message.key and (known := model.known(sender.owner, message.key)):
+        if message.key and (known := model.known(sender.identity, message.key)):
             reply["id"], reply["known"] = known
             if broker.store.saving_fails:
                 broker.store.save(now)
@@ -94,7 +94,7 @@ def _accept_trusted(broker: Broker, sender: Sender, message: Message, asked: m.E
             if asked.get("resolved"):
                 reply["id"] = model.resolve(sender, message, now)
             else:
-                old = model.history.tagged(sender.owner, message.tag)
+                old = model.history.tagged(sender.identity, message.tag)
                 quietly = bool(asked.get("update")) or _reports_progress(sender, message, old)
                 reply["id"] = model.accept(sender, message, now, quietly=quietly)
     if message.keeping.durable and broker.store.saving_fails:
@@ -128,9 +128,9 @@ def _shown_as(broker: Broker, own: Source, request: m.Emit) -> Source:
 
 
 def _attach(broker: Broker, request: m.Attach, peer: Peer) -> m.Done:
-    owner, image = _trusted_owner(broker, peer), _image(request["image"])
+    identity, image = _trusted_identity(broker, peer), _image(request["image"])
     with broker:
-        if not (event := broker.model.history.tagged(owner, request["tag"])):
+        if not (event := broker.model.history.tagged(identity, request["tag"])):
             raise Refused("event-gone")
         try:
             broker.model.update(event.id, message=_with_image(broker, event.message, image))
@@ -144,35 +144,35 @@ def _withdraw(broker: Broker, request: m.Withdraw, peer: Peer) -> m.Done:
     part, category, every = request.get("part"), request.get("category"), request.get("all")
     if [event_id is not None, *map(bool, (tag, part, category, every))].count(True) != 1:
         raise invalid("give either id or tag, or else one of part, category and all")
-    owner, model = _trusted_owner(broker, peer), broker.model
+    identity, model = _trusted_identity(broker, peer), broker.model
 
     def matches(event: Event) -> bool:
         if part:
-            return event.sender.source.id == f"{owner}/{part}"
+            return event.sender.source.id == f"{identity}/{part}"
         return not category or event.message.category == category
 
     with broker as now:
         if part or category or every:
-            model.withdraw_all(owner, matches, now, everything=bool(every))
+            model.withdraw_all(identity, matches, now, everything=bool(every))
         elif request.get("to_earlier"):
-            event = model.history.tagged(owner, tag) or model.history.get(event_id or 0)
-            if event.sender.owner != owner or event.detached:
+            event = model.history.tagged(identity, tag) or model.history.get(event_id or 0)
+            if event.sender.identity != identity or event.detached:
                 raise Refused("event-gone")
             model.close(event, Reason.WITHDRAWN, now)
-        elif not model.withdraw(owner, tag or event_id or 0, now):
+        elif not model.withdraw(identity, tag or event_id or 0, now):
             raise Refused("event-gone")
     return {"state": "withdrawn"}
 
 
 def _listen(broker: Broker, request: m.Listen, peer: Peer) -> None:
-    owner = _trusted_owner(broker, peer)
-    kept = broker.model.history.notices_for(owner).values()
-    broker.listeners.add(peer.connection, owner, request, kept)
+    identity = _trusted_identity(broker, peer)
+    kept = broker.model.history.notices_for(identity).values()
+    broker.listeners.add(peer.connection, identity, request, kept)
 
 
 def _ack(broker: Broker, request: m.Ack, peer: Peer) -> m.Done:
     with broker:
-        broker.model.acknowledge(_trusted_owner(broker, peer), request["receipt"])
+        broker.model.acknowledge(_trusted_identity(broker, peer), request["receipt"])
     return {"state": "noted"}
 
 
@@ -187,11 +187,11 @@ def _whoami(broker: Broker, request: m.Nothing, peer: Peer) -> m.Identity:
     }
 
 
-def _trusted_owner(broker: Broker, peer: Peer) -> str:
+def _trusted_identity(broker: Broker, peer: Peer) -> str:
     sender = socket_sender(peer.process(), broker.pins)
     if not sender.source.verified:
         raise Refused("not-trusted")
-    return sender.owner
+    return sender.identity
 
 
 # The fields of `emit`

@@ -138,14 +138,14 @@ class Watchers:
 
 
 class _Interest(NamedTuple):
-    owner: str
+    identity: str
     reads: bool
     receipts_only: bool
     most_unsent: int
 
     def covers(self, outcome: Outcome) -> bool:
         wanted = outcome.receipt if self.receipts_only else outcome.what or self.reads
-        return bool(wanted) and self.owner == outcome.event.sender.owner
+        return bool(wanted) and self.identity == outcome.event.sender.identity
 
 
 class Listeners:
@@ -155,19 +155,19 @@ class Listeners:
         self._streams: dict[Stream, _Interest] = {}
 
     def add(
-        self, connection: socket.socket, owner: str, asked: Listen, kept: Iterable[Notice]
+        self, connection: socket.socket, identity: str, asked: Listen, kept: Iterable[Notice]
     ) -> None:
         _admit(list(self._streams))
         self._streams = {each: wants for each, wants in self._streams.items() if not each.closed}
         stream = Stream(connection)
         backlog = encode({"state": "listening"}) + b"".join(map(encode, kept))
         wants = bool(asked.get("reads")), bool(asked.get("receipts_only"))
-        self._streams[stream] = _Interest(owner, *wants, UNREAD_BYTES + len(backlog))
+        self._streams[stream] = _Interest(identity, *wants, UNREAD_BYTES + len(backlog))
         stream.send(backlog)
 
     def drop_unpinned(self, pinned_ids: Container[str]) -> None:
         for stream, interest in self._streams.items():
-            if interest.owner != SYSTEM.id and interest.owner not in pinned_ids:
+            if interest.identity != SYSTEM.id and interest.identity not in pinned_ids:
                 stream.close()
 
     def tell(self, outcome: Outcome) -> bool:

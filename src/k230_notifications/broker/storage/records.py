@@ -20,6 +20,10 @@ _OFTEN_THE_SAME = ("sender", "connection", "window", "terms")
 _REMEMBERED = 16  # encoded records to cache for each field in _OFTEN_THE_SAME
 _NO_DEFAULT = object()
 
+# The fields that the stored format names differently.
+_STORED_AS = {"identity": "owner"}
+_FIELD_OF = {stored: name for name, stored in _STORED_AS.items()}
+
 # The fields that hold more than JSON's own types.
 _PARTS: dict[str, Any] = {
     "sender": events.Sender,
@@ -59,7 +63,7 @@ def record_of(value: Any) -> Record:
 
 
 def from_record(kind: type[T], record: Record) -> T:
-    return kind(**{name: field_from(name, value) for name, value in record.items()})
+    return kind(**{_FIELD_OF.get(key, key): field_from(key, record[key]) for key in record})
 
 
 def field_from(name: str, value: Any) -> Any:
@@ -98,11 +102,14 @@ def entry_from(entry_id: int, encoded: str, shift: float) -> Entry:
 
 @functools.cache
 def _layout(kind: Any) -> list[tuple[str, object, Callable[[Any], object] | None]]:
-    """Each field's name, its default, and how to encode it unless JSON can."""
+    """Each field's stored name, its default, and how to encode it unless JSON can."""
     encoders: dict[str, Callable[[Any], object]] = {
         **dict.fromkeys(_PARTS, record_of),
         **dict.fromkeys(_LISTS_OF_PARTS, lambda parts: [record_of(each) for each in parts]),
         **{name: functools.lru_cache(_REMEMBERED)(record_of) for name in _OFTEN_THE_SAME},
     }
     defaults = kind._field_defaults
-    return [(name, defaults.get(name, _NO_DEFAULT), encoders.get(name)) for name in kind._fields]
+    return [
+        (_STORED_AS.get(name, name), defaults.get(name, _NO_DEFAULT), encoders.get(name))
+        for name in kind._fields
+    ]

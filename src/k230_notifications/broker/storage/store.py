@@ -65,7 +65,7 @@ from ..model.presence import Presence
 from .buffer import WriteBuffer
 from .controls import load_controls, save_controls
 from .database import FAILURES, IN_MEMORY_FOLDER, ON_DISK, Database, Fact, Row
-from .records import entry_column, entry_from, event_columns, event_from, record_of
+from .records import entry_column, entry_from, event_columns, event_from, from_record, record_of
 
 SAVE_SECONDS = 10.0  # longer than a banner, so that what is dismissed at once is never written
 SOON_SECONDS = 1.0  # the wait of an erasure; each save also takes what is due within this time
@@ -378,9 +378,9 @@ class Store:
                 value = json.loads(encoded or "")
                 match kind:
                     case "key":
-                        history.keys[number] = KeyUse(**value)
+                        history.keys[number] = from_record(KeyUse, value)
                     case "notice":
-                        history.notices[number] = KeptNotice(**value)
+                        history.notices[number] = from_record(KeptNotice, value)
                     case "notes":
                         history.notes = Notes(**value)
                     case "presence":

@@ -71,10 +71,10 @@ def take_in(paths: list[Path], history: History, earlier: Earlier, boot_id: str)
     # An older release that ran after a rollback numbered its events from the start again, so the
     # imported ids are moved above those in use.
     offset, notes, on_offer = history.last_id, old.rest["notes"], _to_be_sent_again(old, missed)
-    for (owner, key), event_id in old.keys.items():
+    for (identity, key), event_id in old.keys.items():
         if event_id not in on_offer:
-            history.remember_key(key_digest(owner, key), KeyUse(event_id + offset, owner))
-        elif owner in _OUR_PARTS and (event := old.events.get(event_id)) and not event.sender.owner:
+            history.remember_key(key_digest(identity, key), KeyUse(event_id + offset, identity))
+        elif identity in _OUR_PARTS and (event := old.events.get(event_id)) and not event.sender.identity:
             # A trace (a placeholder without text) has no tag, so the resent card could not replace
             # it.
             del old.events[event_id]
@@ -105,9 +105,9 @@ def _to_be_sent_again(old: _OldHistory, missed: list[tuple[Event, float]]) -> se
     """
     events = [*old.events.values(), *(event for event, _ in missed)]
     tagged = {event.id for event in events if event.message.tag}
-    traces = {event.id for event in old.events.values() if not event.sender.owner}
+    traces = {event.id for event in old.events.values() if not event.sender.identity}
     read = {*old.rest["saving"].get("read_ids", ()), *old.rest["notes"].get("resumable", ())}
-    ours = {event_id for (owner, _), event_id in old.keys.items() if owner in _OUR_PARTS}
+    ours = {event_id for (identity, _), event_id in old.keys.items() if identity in _OUR_PARTS}
     return tagged | (read - old.events.keys()) | (traces & ours)
 
 
@@ -227,7 +227,7 @@ def _journal_v1(content: bytes) -> list[Record]:
     mark = {"generation": start["generation"], "boot": start["boot"]}
     changes = [
         {"counters": {"last_id": start["last_id"], "last_alert": start["last_alert"]}},
-        *({"keys": {"owner": owner, "ids": ids}} for owner, ids in start["keys"].items()),
+        *({"keys": {"owner": identity, "ids": ids}} for identity, ids in start["keys"].items()),
         *({"stored": _event_v1(packed)} for packed in start["events"]),
         *(_change_v1(kind, value) for entries in later for kind, value in entries),
     ]
@@ -236,13 +236,13 @@ def _journal_v1(content: bytes) -> list[Record]:
 
 def _change_v1(kind: str, value: Any) -> Record:
     if kind == "key":
-        owner, key, event_id = value
-        return {"keys": {"owner": owner, "ids": {key: event_id}}}
+        identity, key, event_id = value
+        return {"keys": {"owner": identity, "ids": {key: event_id}}}
     return {kind: _event_v1(value) if kind == "stored" else {"id": value}}
 
 
 def _event_v1(packed: list[Any]) -> Record:
-    event_id, (source, program, owner), message, *rest = packed
+    event_id, (source, program, identity), message, *rest = packed
     event, message = _named(_V1_EVENT, rest), _named(_V1_MESSAGE, message)
     for name, fields in (("target", "container sway"), ("connection", "bus name")):
         if part := message.pop(name):
@@ -255,7 +255,7 @@ def _event_v1(packed: list[Any]) -> Record:
     if not message["ttl"] and not message["transient"] and event["expires"] < math.inf:
         event["expires"] = math.inf
         event["stale_at"] = math.inf if message["urgency"] == _CRITICAL else HISTORY_SECONDS
-    sender = {"source": _named("id name icon trust", source), "program": program, "owner": owner}
+    sender = {"source": _named("id name icon trust", source), "program": program, "owner": identity}
     whole = {"id": event_id, "sender": sender, "message": message}
     return whole | event | {"preview_seconds": PREVIEW_SECONDS}
 
