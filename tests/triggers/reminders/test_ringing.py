@@ -37,6 +37,14 @@ def test_an_alarm_keeps_its_hour_across_dst_and_an_interval_its_length(zone):
     assert world.times() == ["03-27 06:00", "03-28 06:00", "03-28 06:30"]
 
 
+def test_a_timers_due_time_holds_when_the_two_clocks_are_read_a_moment_apart():
+    world = World("2027-01-04 12:00:00.5", ReminderType)
+    number = world.remind("Tea", after="1h")
+    with world.state.reminders() as book:
+        readings = [world.now._replace(boot=world.now.boot + lag) for lag in (-0.002, 0, 0.002)]
+        assert len({book.find(number, now).due for now in readings}) == 1
+
+
 def test_weekdays_skip_the_weekend():
     world = with_reminder("2027-01-01 08:00", "07:00", "weekday")
     world.run(8 * DAY)

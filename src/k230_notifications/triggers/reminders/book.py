@@ -66,6 +66,7 @@ WRONG_DATE_SECONDS = 18 * 3600  # a clock set back by more had a wrong date, not
 LOST_SECONDS = 30 * DAY_SECONDS
 UNSET_BEFORE = 1735689600  # 2025: a clock that reads less has not been set
 _NOTABLE_DRIFT_SECONDS = 60  # a smaller change of the clock is not worth a write to the disk
+_CLOCK_NOISE_SECONDS = 0.5  # the two clocks are read in turn, so they can seem this far out of step
 
 # The meaning of each value of `repeat` in a request to add or edit a reminder.
 REPEATS: dict["wire.Repeat", Repetition | None] = {
@@ -181,7 +182,8 @@ class Reminder(NamedTuple):
 
     def _drift(self, now: Moment) -> float:
         if self.since.boot_id == now.boot_id:
-            return now.booted - self.since.booted
+            drift = now.booted - self.since.booted
+            return drift if abs(drift) > _CLOCK_NOISE_SECONDS else 0.0
         # `since` lies in an earlier boot, so its true time cannot be later than this boot's start.
         return min(self.drift, now.booted - self.since.wall)
 
