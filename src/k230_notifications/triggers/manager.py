@@ -224,7 +224,7 @@ class Manager:
                 self._review()
                 return self._status()
             case "list":
-                # After a rest, a job must run again before it knows its next time.
+                # Leaving the standby makes most jobs run, and a running job has no next time yet.
                 self._review()
                 if runs := [run for job, run in self._latest_runs.items() if job.running]:
                     await asyncio.wait(runs, timeout=LISTING_SECONDS)

@@ -162,3 +162,12 @@ def test_device_events_are_debounced_but_an_endless_run_still_gets_checks():
             world.run(0.5)
         world.run(DAY)
     assert batches == [0, 5, 40, 20]
+
+
+def test_the_words_of_an_error_do_not_raise_the_cannot_run_card():
+    def fires(context):
+        raise RuntimeError("backup failed: cannot run: rsync")
+
+    world = World(START, polled(fires))
+    world.run(HOUR)
+    assert "cannot run: rsync" in world.jobs["polled"].result and world.cards == []

@@ -7,7 +7,7 @@ from typing import Any
 from ..api import Context, Device, Ids, Poll, Scheduled
 from ..clock import Moment
 from .cards import failure_card
-from .run import CANNOT_RUN, FIRED, NETWORK, RunInput, RunResult
+from .run import FIRED, NETWORK, RunInput, RunResult
 from .state import ConfiguredType, State
 
 RETRY_SECONDS = 300.0  # the wait after a failed sign-in, a doubtful clock or a failed scheduled run
@@ -154,11 +154,10 @@ class Job:
     def _keep(self, state: State, outcome: RunResult, now: Moment) -> None:
         declared, own = self.configured.type, state.of(self.id)
         if outcome.result:
-            # Show a card when the alert becomes unable to run, and withdraw the card when it
-            # recovers. `own.result` is the saved result, for the first run after a restart.
-            reason, earlier = _why_unrunnable(outcome.result), self.result or own.result
-            if bool(reason) != bool(_why_unrunnable(earlier)):
-                state.post(failure_card(self.id, now, reason))
+            # Show a card when the alert becomes unable to run, and withdraw it on recovery.
+            if bool(outcome.why_cannot_run) != own.cannot_run:
+                own.cannot_run = bool(outcome.why_cannot_run)
+                state.post(failure_card(self.id, now, outcome.why_cannot_run))
             self.result = outcome.result
         self._memory = own.memory = outcome.memory or own.memory
         for subject in outcome.resolved:
@@ -194,10 +193,6 @@ class Job:
         elif self._events:
             self._settled_at = now.boot
         self._has_plan, self._not_before = False, now.boot + seconds
-
-
-def _why_unrunnable(result: str | None) -> str | None:
-    return result and result.partition(f"{CANNOT_RUN}: ")[2]
 
 
 def _remaining(period: float, last: Moment | None, now: Moment) -> float:

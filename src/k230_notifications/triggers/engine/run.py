@@ -12,7 +12,7 @@ from ..clock import CLOCK_PATIENCE_SECONDS, IMPLAUSIBLE_SECONDS, local, unix_tim
 from .cards import QueuedCard, card_of
 from .state import ConfiguredType, Press
 
-FIRED, QUIET, CANNOT_RUN = "fired", "quiet", "failed: cannot run"
+FIRED, QUIET = "fired", "quiet"
 # The values of `waits_for`: what an alert needs before it can run.
 NETWORK, SIGN_IN, CLOCK = "the network", "a sign-in", "the clock to be set"
 
@@ -32,6 +32,7 @@ class RunInput(NamedTuple):
 class RunResult:
     result: str | None = None  # FIRED, QUIET or a failure's text; None if nothing was checked
     waits_for: str | None = None
+    why_cannot_run: str | None = None  # the text of a `CannotRun`
     # `context.memory`, the values to save for the next run, as CBOR. None if the run failed.
     memory: bytes | None = None
     resolved: list[str] = field(default_factory=list)
@@ -58,7 +59,7 @@ def run_type(configured: ConfiguredType, given: RunInput) -> RunResult:
         outcome.memory = cbor2.dumps(context.memory)
         outcome.resolved = list(map(str, context.resolved))
     except CannotRun as error:
-        return RunResult(f"{CANNOT_RUN}: {error}")
+        return RunResult(f"failed: cannot run: {error}", why_cannot_run=str(error))
     except BaseException as error:  # even sys.exit() must end only this check
         return RunResult(f"failed: {describe(error)}", trace=traceback.format_exc())
     return outcome

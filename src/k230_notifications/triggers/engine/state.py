@@ -63,6 +63,7 @@ class TypeState:
     # For each card that the owner cannot dismiss, by subject: the boot in which it was posted.
     ongoing: dict[str, str] = field(default_factory=dict)
     presses: tuple[Press, ...] = ()  # button presses that the alert has yet to act on
+    cannot_run: bool = False  # the last run raised `CannotRun`, and a card has said so
 
     def recall(self) -> dict[str, Any]:
         memory: dict[str, Any] = cbor2.loads(self.memory)

@@ -36,6 +36,7 @@ def rows_of(state: State) -> Rows:
             "memory": memory,
             "ongoing": own.ongoing,
             "presses": [press._asdict() for press in own.presses],
+            "cannot_run": own.cannot_run,
         }
     for card in state.outbox.values():
         records[f"card/{card.tag}"] = card._asdict() | {"made": card.made._asdict()}
@@ -82,6 +83,7 @@ def _type_state(fields: Fields) -> TypeState:
         fields.unchecked("memory"),
         fields.require("ongoing", dict),
         tuple(Press(**each) for each in fields.each("presses", dict)),
+        bool(fields.optional("cannot_run", bool)),
     )
     if not isinstance(own.recall(), dict):
         raise ValueError("a memory that is not a map")
