@@ -17,9 +17,7 @@ from .dnd_file import DndFile
 from .model.core import Alert
 from .model.cues import Cue, wanted_cue
 from .model.policy import grant
-from .socket.presence import PresenceReports
 from .socket.requests import Operations
-from .socket.switches import Switchboard
 from .sway import bindings
 from .sway.shade import ShadeRemote
 from .sway.waking import Waker
@@ -30,9 +28,9 @@ class Attention:
         self.cues = Cues()
         self._broker = broker
         self._table = table
-        self._shade = ShadeRemote(socket)
+        self.shade = ShadeRemote(socket)
         note = Path(f"{socket}.waking")
-        self._waker = Waker(broker.sway, self._shade, note, broker.reading.can_see)
+        self.waker = Waker(broker.sway, self.shade, note, broker.reading.can_see)
         self._commands = Commands(Path(f"{socket}.run"), broker.sway.start, broker.tell_owner)
         self._alarm = WakeAlarm()
         self._alarm_at = math.inf
@@ -40,8 +38,6 @@ class Attention:
         self._dnd_file: DndFile | None = None
         self._started = False
         broker.sway.on_binding = self._key_pressed
-        PresenceReports(broker, self._waker, self._shade).add_operations(table)
-        Switchboard(broker).add_operations(table)
 
     def configure(self, settings: Settings) -> None:
         self.cues.configure(settings.cues)
@@ -64,14 +60,14 @@ class Attention:
         else:
             self.cues.play(cue)
         if cue.wake:
-            self._waker.wake(event.banner.seconds)
-        self._waker.follow(ringing=bool(self._rings))
+            self.waker.wake(event.banner.seconds)
+        self.waker.follow(ringing=bool(self._rings))
 
     def changed(self) -> None:
         model = self._broker.model
         if self._rings:
             self._follow_rings()
-        self._waker.follow(ringing=bool(self._rings))
+        self.waker.follow(ringing=bool(self._rings))
         self.cues.light(model.has_unread())
         if (alert_at := model.next_alert_at()) != self._alarm_at:
             self._alarm_at = alert_at
@@ -84,13 +80,13 @@ class Attention:
         """After a restart, resume the rings and the screen waking that were in progress."""
         broker, model = self._broker, self._broker.model
         broker.sway.keep_up()
-        self._waker.resume()
+        self.waker.resume()
         now = broker.now()
         for event in reversed(model.ringing(now)):
             granted = grant(event.sender, event.message, model.config, model.controls)
             self._rings[event.alert] = cue = wanted_cue(event.sender, granted)
             if cue.wake:
-                self._waker.wake(event.ring.until - now.awake)
+                self.waker.wake(event.ring.until - now.awake)
         self._follow_rings()
 
     def _follow_rings(self) -> None:
@@ -101,7 +97,7 @@ class Attention:
     def _key_pressed(self, binding: str) -> None:
         self._broker.screen.owner_came()
         if commands := bindings.commands_in(binding):
-            spawn(bindings.obey(commands, self._table.perform, self._shade), vital=False)
+            spawn(bindings.obey(commands, self._table.perform, self.shade), vital=False)
 
     def _follow_dnd_file(self, path: Path | None) -> None:
         if self._dnd_file and self._dnd_file.path != path:

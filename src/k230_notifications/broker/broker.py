@@ -1,7 +1,10 @@
 """The model, joined to the clock, the store and Sway. The socket and D-Bus both use this class.
 
-Every change to the model is made inside `with broker as now`. Two methods then act on the change:
+Every change to an event is made inside `with broker as now`. Two methods then act on the change:
 `_commit` runs before the sender gets its reply, and `_publish` runs soon after.
+
+The model's inputs (the rules, the switches and the held reasons for being away) are set directly.
+They take effect at the next `with`, which first brings the model up to date.
 """
 
 import asyncio
@@ -164,7 +167,8 @@ class Broker:
         self.pins = pins
         self.reserved_names = reserved_names(pins.values())
         self.listeners.drop_unpinned({source.id for source in pins.values()})
-        self.model.reconsider_earlier()
+        with self:
+            self.model.reconsider_earlier()
         self._reconsider()
 
     def set_controls(self, controls: Controls) -> None:
@@ -181,7 +185,10 @@ class Broker:
             self.model.accept(_ITSELF, Message(summary, body, tag, private=False), now)
 
     def keep_picture(self, picture: str | Pixels) -> str:
-        """Copy a picture and return the copy's path. Older cards lose their pictures if needed."""
+        """Copy a picture and return the copy's path.
+
+        Call this inside `with`, because older cards lose their pictures if there is no room.
+        """
         self.publish_soon()  # `_publish` deletes the copy if no card uses it by then
         while True:
             try:

@@ -27,8 +27,10 @@ from .identity.pins import Pins, load_pins, pin_problem, why_unmatchable
 from .model.events import PreviewLevel
 from .rule_config import missing_programs
 from .socket import owner, sending
+from .socket.presence import PresenceReports
 from .socket.requests import Operations, Peer
 from .socket.server import Server
+from .socket.switches import Switchboard
 from .storage.pictures import Pictures
 from .storage.store import Store
 
@@ -70,9 +72,11 @@ class _Daemon:
         self._broker = broker = Broker(store, pictures)
         self._service: Service | None = None
         self.operations = table = Operations()
-        broker.attention = Attention(broker, table, options.socket)
+        broker.attention = attention = Attention(broker, table, options.socket)
         sending.add_operations(table, broker)
         owner.add_operations(table, broker)
+        PresenceReports(broker, attention.waker, attention.shade).add_operations(table)
+        Switchboard(broker).add_operations(table)
         table.add(operations.RELOAD, m.Nothing, self._reload_on_request)
         table.add(operations.INSPECT, m.Nothing, self._inspect)
 

@@ -127,6 +127,10 @@ class Earlier:
     def __iter__(self) -> Iterator[Entry]:
         return itertools.chain(self._unread.entries.values(), self._read.entries.values())
 
+    def take_changes(self) -> dict[int, Event | None]:
+        taken, self.changes = self.changes, {}
+        return taken
+
     def get(self, entry_id: int) -> Entry | None:
         return self._unread.entries.get(entry_id) or self._read.entries.get(entry_id)
 

@@ -82,6 +82,12 @@ class History:
         self.revision += 1
         self.changes.add(("event", event_id))
 
+    def take_changes(self) -> tuple[set[Change], bool]:
+        """Return the changes for the store to write, and whether they are urgent."""
+        taken = self.changes, self.urgent
+        self.changes, self.urgent = set(), False
+        return taken
+
     def new_id(self) -> int:
         self.remove(self.last_id + 1)  # records the id in the store, so it is never reused
         return self.last_id
@@ -123,7 +129,9 @@ class History:
         self.changes.add(("notice", receipt))
 
     def notices_for(self, identity: str) -> dict[int, Notice]:
-        return {each: kept.notice for each, kept in self.notices.items() if kept.identity == identity}
+        return {
+            each: kept.notice for each, kept in self.notices.items() if kept.identity == identity
+        }
 
     def is_full(self) -> bool:
         """Whether ongoing events, which cannot be evicted, fill history."""

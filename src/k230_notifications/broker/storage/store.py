@@ -90,7 +90,10 @@ class _Clock(NamedTuple):
 
 
 class Store:
-    """Loads and writes `history` and `earlier`. Call `save` when the awake clock reaches `due`."""
+    """Builds `history` and `earlier` from the files, and afterwards only writes their changes.
+
+    Call `save` when the awake clock reaches `due`.
+    """
 
     def __init__(self, socket: Path, state_folder: Path, boot_id: str) -> None:
         self._lock, self.folder = _claim(state_folder, socket)
@@ -130,9 +133,8 @@ class Store:
 
     def commit(self, now: Now) -> None:
         """Make the model's changes safe from a crash, and urgent ones from a power cut."""
-        history, texts = self.history, self.earlier.changes
-        changes, urgent = history.changes, history.urgent
-        history.changes, history.urgent, self.earlier.changes = set(), False, {}
+        history, texts = self.history, self.earlier.take_changes()
+        changes, urgent = history.take_changes()
         if texts:
             changes.update([("event", entry_id) for entry_id in texts])
         items: list[Row | Fact] = []
@@ -355,7 +357,7 @@ class Store:
         self._load_facts()
         history.last_id = max(history.last_id, on_disk.last_id, in_runtime.last_id)
         history.last_alert = max(history.last_alert, on_disk.last_alert, in_runtime.last_alert)
-        history.changes.clear()
+        history.take_changes()  # what has just been read needs no writing
         if on_disk.boot == self._boot_id and not in_runtime.boot and on_disk.at_risk:
             lost = max(0, on_disk.at_risk - len(history.events))
             history.set_notes(history.notes._replace(dropped=history.notes.dropped + lost))

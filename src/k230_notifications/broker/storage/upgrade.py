@@ -74,7 +74,11 @@ def take_in(paths: list[Path], history: History, earlier: Earlier, boot_id: str)
     for (identity, key), event_id in old.keys.items():
         if event_id not in on_offer:
             history.remember_key(key_digest(identity, key), KeyUse(event_id + offset, identity))
-        elif identity in _OUR_PARTS and (event := old.events.get(event_id)) and not event.sender.identity:
+        elif (
+            identity in _OUR_PARTS
+            and (event := old.events.get(event_id))
+            and not event.sender.identity
+        ):
             # A trace (a placeholder without text) has no tag, so the resent card could not replace
             # it.
             del old.events[event_id]
