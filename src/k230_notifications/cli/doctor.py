@@ -68,7 +68,7 @@ def _socket(path: Path, report: Inspection) -> Finding:
         fact = f"the broker is version {report['version']}, and this command {__version__}"
         return Finding("socket", fact, "restart the broker")
     if not report["journal"]:
-        fact = "the journal cannot be written, so each change goes to the state folder"
+        fact = "the runtime folder cannot be written, so each change goes to the state folder"
         return Finding("socket", fact, f"free some space in {path.parent}")
     if not report["saved"]:
         fact = "the state folder cannot be written, so a reboot would lose what is unread"

@@ -30,7 +30,8 @@ handle the two D-Bus rows.
 Only ROOT and PINNED senders are "verified". They may use the critical priority, alert during Do Not
 Disturb, and ask that their pop-up banner show its text, which is hidden by default. The user can
 grant the last two to any other sender: by a rule in broker.toml, or by changing that source's
-settings with a command or on the screen (`model/policy.py`).
+settings with a command or on the screen (`model/policy.py`). Alarms and repeated calls need no
+grant: by default, any app's pass Do Not Disturb (`model/alerting.py`).
 
 `Sender.identity` is a string stored with each notification. A sender may update or withdraw the
 notifications whose identity equals its own. For a pinned program, the identity is the pin's id. For

@@ -40,12 +40,14 @@ may then forget the card, or exit. The broker saves the card before it replies t
 the owner responds, say by pressing a button, the broker keeps the "notice" (its message that
 reports the response) until the sender acknowledges it.
 
-Some events still need the owner's answer, and are called "waiting": a snoozed event, an unread
-reminder, alarm or call, and a durable card with buttons or a reply field. They stay in history, but
-have a separate limit of 64 and no one-hour expiry. So only other waiting events can evict them.
+Some events still need the owner's answer, and are called "waiting": a snoozed event, a durable card
+with buttons or a reply field, and an unread reminder, alarm or call that rang or has a trusted
+sender. They stay in history, but have a separate limit of 64 and no one-hour expiry. So only other
+waiting events can evict them.
 
-The model has no clock, socket or file. It is given the time, and leaves three things for its caller
-to take: changes to store, outcomes to report to senders, and alerts for the speaker and the screen.
+The model has no clock, socket or file. It is given the time, and a function that fetches the text of
+an entry in Earlier. It leaves three things for its caller to take: changes to store, outcomes to
+report to senders, and alerts for the speaker and the screen.
 """
 
 import itertools

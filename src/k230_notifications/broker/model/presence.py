@@ -1,4 +1,7 @@
-"""Whether the owner is at the device, and for how long they have been."""
+"""Whether the owner is at the device, and for how long they have been.
+
+The head of socket/presence.py explains how presence is guessed, and what the guess decides.
+"""
 
 import math
 from collections.abc import Mapping

@@ -1,4 +1,7 @@
-"""What the owner does: reading, dismissing, answering, snoozing, leaving and coming back."""
+"""What the owner does: reading, dismissing, answering, snoozing, leaving and coming back.
+
+The head of socket/presence.py explains what counts as read.
+"""
 
 import math
 from collections.abc import Container, Iterable

@@ -89,7 +89,8 @@ def _set_timerfd() -> None:
 def _ring_earliest() -> None:
     defer(_set_timerfd)
     timer = min(_deadlines, key=_deadlines.__getitem__, default=None)
-    if timer and _deadlines[timer] <= time.monotonic():  # the one that was due may have stopped
+    # The timer that caused this wake-up may since have been stopped, leaving only later timers.
+    if timer and _deadlines[timer] <= time.monotonic():
         del _deadlines[timer]
         timer.ring()
 

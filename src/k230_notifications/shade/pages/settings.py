@@ -89,6 +89,7 @@ class SettingsPage(Page):
         }
         is_open = source_id == self._opened
         summary = " · ".join(label for switch, label in labels.items() if _is_on(source, switch))
+        # Even an installed app is marked, as any app that claims its name shares these settings.
         yield Item(
             f"source {source_id}",
             "up" if is_open else "down",
