@@ -25,14 +25,14 @@ from ..base.service import signal_ready
 from ..wire import operations
 from . import control
 from .banner.actions import Banners
-from .clients.broker import BrokerLink
+from .clients.broker import BrokerClient
 from .clients.pictures import Pictures
 from .config import Config, load_config
 from .display.loop import Reader, Timer, handle, on_signal
 from .display.places import Places
 from .display.stylesheet import Style, load_stylesheets
 from .model import gestures
-from .presence import InputWatch, Presence
+from .presence import InputWatch, PresenceWatch
 
 if TYPE_CHECKING:
     from ..wire.messages import State
@@ -56,10 +56,10 @@ class App:
         self._config_file = config_file
         self._configure(config)
         self._commands = control.listen(broker_socket)
-        self._broker = BrokerLink(broker_socket, self._heard)
+        self._broker = BrokerClient(broker_socket, self._heard)
         self._broker_away = False
         self._state: State | None = None  # the latest state, kept while the broker is unreachable
-        self._presence = Presence(self._places, self._broker, self._owner_left)
+        self._presence = PresenceWatch(self._places, self._broker, self._owner_left)
         self._input = InputWatch(self._places, self._broker)
         self._pictures = Pictures(self._picture_arrived)
         self._banners = Banners(self._places, self._broker, self._presence, self)

@@ -33,7 +33,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..wire import switches
-from .clients.broker import BrokerLink
+from .clients.broker import BrokerClient
 from .display.loop import Timer
 from .display.places import Places
 from .display.surface import Surface
@@ -43,13 +43,13 @@ LOCKED_SECONDS = 1.0  # a probe that takes longer to reach the screen counts as 
 AT_ONCE = 0.001  # an idle timeout so short that every touch or key causes a `resumed` event
 
 
-class Presence:
+class PresenceWatch:
     """Reports to the broker whether the owner is away, and why.
 
     Calls `left` when the owner goes idle, or a banner does not reach the screen.
     """
 
-    def __init__(self, places: Places, broker: BrokerLink, left: Callable[[], None]) -> None:
+    def __init__(self, places: Places, broker: BrokerClient, left: Callable[[], None]) -> None:
         self._places, self._broker, self._left = places, broker, left
         self._idleness: Any = None
         self._is_idle = self._has_glance = False
@@ -124,7 +124,7 @@ class Presence:
 class InputWatch:
     """Reports input while the broker asks for it, and whether the screen was locked at the time."""
 
-    def __init__(self, places: Places, broker: BrokerLink) -> None:
+    def __init__(self, places: Places, broker: BrokerClient) -> None:
         self._places, self._broker = places, broker
         self._notification: Any = None
         self._probe: Surface | None = None

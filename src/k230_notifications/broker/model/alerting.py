@@ -10,14 +10,14 @@ import math
 from typing import NamedTuple
 
 from .controls import Controls
-from .cues import MORE_RINGS, UNVERIFIED_RING_SECONDS, Cue, CueKind, wanted_cue
+from .cues import MORE_RINGS, UNPINNED_RING_SECONDS, Cue, CueKind, wanted_cue
 from .events import Now, Sender, Urgency
 from .policy import Grant
 
 SECOND_CALL_SECONDS = 15 * 60.0
 SAME_CALL_SECONDS = 60.0  # an update of a call's card within this time is the same call
 REMEMBERED_CALLS = 64
-UNVERIFIED_PAUSE_SECONDS = 60.0
+UNPINNED_PAUSE_SECONDS = 60.0
 
 # An event belongs to a flood if it follows another event this soon.
 SAME_PROGRAM_SECONDS = 3.0  # after the last event from the same program
@@ -48,8 +48,8 @@ class Alerter:
     def __init__(self) -> None:
         self._calls: dict[tuple[str, int], _Call] = {}  # by source id and the summary's hash
         self._floods = _Floods()
-        self._unverified_id = 0  # the last unverified event to ring or wake
-        self._unverified_at = -math.inf
+        self._unpinned_id = 0  # the last unpinned sender's event to ring or wake
+        self._unpinned_at = -math.inf
 
     def plan(
         self,
@@ -127,15 +127,15 @@ class Alerter:
         return is_second
 
     def _rationed(self, event_id: int, cue: Cue, now: Now, *, short: bool) -> Cue:
-        """Limit unverified senders to one ring or wake a minute. Any more become single sounds."""
+        """Limit unpinned senders to one ring or wake a minute. Any more become single sounds."""
         if not cue.ring_seconds and not cue.wake:
             return cue
-        seconds = min(cue.ring_seconds, UNVERIFIED_RING_SECONDS) if short else cue.ring_seconds
-        since_last = now.boot - self._unverified_at
-        if since_last >= UNVERIFIED_PAUSE_SECONDS:
-            self._unverified_id, self._unverified_at = event_id, now.boot
+        seconds = min(cue.ring_seconds, UNPINNED_RING_SECONDS) if short else cue.ring_seconds
+        since_last = now.boot - self._unpinned_at
+        if since_last >= UNPINNED_PAUSE_SECONDS:
+            self._unpinned_id, self._unpinned_at = event_id, now.boot
             return cue._replace(ring_seconds=seconds)
-        if event_id == self._unverified_id and since_last < seconds:
+        if event_id == self._unpinned_id and since_last < seconds:
             # An app that updates its ringing card keeps the rest of that ring.
             return cue._replace(ring_seconds=seconds - since_last, wake=False)
         kind = CueKind.NOTIFICATION if cue.ring_seconds else cue.kind

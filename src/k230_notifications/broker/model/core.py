@@ -45,8 +45,8 @@ with buttons or a reply field, and an unread reminder, alarm or call that rang o
 sender. They stay in history, but have a separate limit of 64 and no one-hour expiry. So only other
 waiting events can evict them.
 
-The model has no clock, socket or file. It is given the time, and a function that fetches the text of
-an entry in Earlier. It leaves three things for its caller to take: changes to store, outcomes to
+The model has no clock, socket or file. It is given the time, and a function that fetches the text
+of an entry in Earlier. It leaves three things for its caller to take: changes to store, outcomes to
 report to senders, and alerts for the speaker and the screen.
 """
 

@@ -32,7 +32,7 @@ RING_SECONDS = {CueKind.REMINDER: 30.0, CueKind.ALARM: 120.0, CueKind.CALL: 60.0
 # How many times an unanswered ring repeats. A call does not, as the caller would have hung up.
 MORE_RINGS = {CueKind.REMINDER: 3, CueKind.ALARM: 3}
 RING_AGAIN_SECONDS = 300.0
-UNVERIFIED_RING_SECONDS = 15.0
+UNPINNED_RING_SECONDS = 15.0
 
 # Cue kinds by category. A category includes its subcategories: `im` covers `im.received`.
 _KINDS = {
@@ -64,7 +64,7 @@ def wanted_cue(sender: Sender, granted: Grant) -> Cue:
     # not. With a shorter ring the owner would miss calls.
     is_apps_call = kind is CueKind.CALL and sender.source.trust is not Trust.UNKNOWN
     if not sender.source.verified and not is_apps_call:
-        ring_seconds = min(ring_seconds, UNVERIFIED_RING_SECONDS)
+        ring_seconds = min(ring_seconds, UNPINNED_RING_SECONDS)
     audible = not message.manner.silent and (
         not message.look.level or message.manner.sound is not None
     )

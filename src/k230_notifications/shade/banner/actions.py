@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from ...wire import operations
 from ...wire.errors import BrokerError
-from ..clients.broker import BrokerLink, response_call
+from ..clients.broker import BrokerClient, response_call
 from ..clients.pictures import Pictures
 from ..config import Config
 from ..display.loop import Timer
@@ -16,7 +16,7 @@ from ..display.stylesheet import Style
 from ..display.surface import Place, Surface
 from ..model.banners import MEANWHILE_ID, Banner, BannerQueue, BannerReading, wording
 from ..model.intents import Intent, Verb
-from ..presence import Presence
+from ..presence import PresenceWatch
 from .edge import Edge, Mark, ShadeOpener
 from .window import BannerWindow
 
@@ -30,7 +30,7 @@ class Banners:
     """Keeps each output's banners and top-edge strip in step with the broker's state."""
 
     def __init__(
-        self, places: Places, broker: BrokerLink, presence: Presence, shade: ShadeOpener
+        self, places: Places, broker: BrokerClient, presence: PresenceWatch, shade: ShadeOpener
     ) -> None:
         self._places, self._broker, self._presence, self._shade = places, broker, presence, shade
         self._queue = BannerQueue()

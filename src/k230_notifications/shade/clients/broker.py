@@ -45,7 +45,7 @@ def _ignore(_: object) -> None:
     pass
 
 
-class BrokerLink:
+class BrokerClient:
     """Calls `changed` with each state of the broker, and with None when the broker goes away."""
 
     def __init__(self, path: str | None, changed: Callable[[State | None], None]) -> None:

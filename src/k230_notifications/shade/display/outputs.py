@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..model.geometry import Screen, measure_screen
+from ..model.geometry import ScreenSize, measure_screen
 
 
 class Output:
@@ -21,7 +21,7 @@ class Output:
         proxy.dispatcher["scale"] = lambda _, scale: setattr(self, "_scale", scale)
         proxy.dispatcher["done"] = lambda _: changed()
 
-    def screen(self, zoom: float | None) -> Screen:
+    def screen(self, zoom: float | None) -> ScreenSize:
         return measure_screen(self.size, self._millimetres, self._scale, zoom)
 
     def describe_with(self, xdg_outputs: Any) -> None:

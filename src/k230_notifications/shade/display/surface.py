@@ -38,7 +38,7 @@ from typing import Any, NamedTuple
 
 import cairo
 
-from ..model.geometry import NOWHERE, Box, Screen
+from ..model.geometry import NOWHERE, Box, ScreenSize
 from .buffers import Buffers
 from .connection import WaylandClient
 from .loop import defer
@@ -55,7 +55,7 @@ class Place(NamedTuple):
 
     connection: WaylandClient
     output: Output | None  # None leaves the choice to the compositor
-    screen: Screen
+    screen: ScreenSize
     animations: bool
     closed: Callable[[], None]  # called when the compositor closes a surface on this output
 

@@ -18,7 +18,7 @@ from typing import Any
 from ...wire import operations, switches
 from ...wire.errors import BrokerError
 from ...wire.messages import State
-from ..clients.broker import BrokerLink, response_call
+from ..clients.broker import BrokerClient, response_call
 from ..clients.triggers import Triggers
 from ..display.focus import FRAME_PATIENCE_SECONDS, KeyboardFocus
 from ..display.keyboard import Key
@@ -38,7 +38,7 @@ class Glance:
     def __init__(
         self,
         places: Places,
-        broker: BrokerLink,
+        broker: BrokerClient,
         state: State | None,
         close: Callable[[], None],
         touched: Callable[[], None],

@@ -58,7 +58,7 @@ class Box(NamedTuple):
 NOWHERE = Box(0, 0, 0, 0)
 
 
-class Screen(NamedTuple):
+class ScreenSize(NamedTuple):
     """An output's size and scaling. A layout unit is one pixel of the board's display."""
 
     width: float
@@ -75,11 +75,11 @@ class Screen(NamedTuple):
 
 def measure_screen(
     size: tuple[int, int], millimetres: tuple[int, int], scale: int, zoom: float | None
-) -> Screen:
-    """Return an output's `Screen`. Without `zoom`, a handheld's short side is `PANEL_WIDTH`."""
+) -> ScreenSize:
+    """Measure an output. Without `zoom`, a handheld's short side is `PANEL_WIDTH`."""
     handheld = _is_handheld(size, millimetres)
     zoom = zoom or (min(size) / PANEL_WIDTH if handheld else DESKTOP_ZOOM)
-    return Screen(size[0] / zoom, size[1] / zoom, zoom, scale, handheld)
+    return ScreenSize(size[0] / zoom, size[1] / zoom, zoom, scale, handheld)
 
 
 def _is_handheld(size: tuple[int, int], millimetres: tuple[int, int]) -> bool:

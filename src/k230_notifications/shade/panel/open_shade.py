@@ -12,7 +12,7 @@ from ...wire import operations
 from ...wire.errors import BrokerError
 from ...wire.messages import State
 from ...wire.reminders import Answer, Command
-from ..clients.broker import BrokerLink
+from ..clients.broker import BrokerClient
 from ..clients.browser import open_in_browser
 from ..clients.mpris import Mpris
 from ..clients.pictures import Pictures
@@ -46,7 +46,7 @@ class OpenShade:
     def __init__(
         self,
         config: Config,
-        broker: BrokerLink,
+        broker: BrokerClient,
         drafts: Drafts,
         close: Callable[[], None],
         touched: Callable[[], None],

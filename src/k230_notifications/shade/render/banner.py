@@ -12,7 +12,7 @@ from ..clients.pictures import Pictures
 from ..display.stylesheet import Style
 from ..model import words
 from ..model.banners import Banner
-from ..model.geometry import GUTTER, TARGET, Box, Screen
+from ..model.geometry import GUTTER, TARGET, Box, ScreenSize
 from ..model.intents import Button, Intent, Target, Verb
 from .face import LINE_BYTES, PADDING, Byline, Face
 from .sketch import Sketch
@@ -37,7 +37,7 @@ UNDER_BUTTONS = 10
 class BannerPainter:
     """Lays out the banners of one output."""
 
-    def __init__(self, style: Style, screen: Screen, pictures: Pictures) -> None:
+    def __init__(self, style: Style, screen: ScreenSize, pictures: Pictures) -> None:
         self.width = min(screen.width, WIDEST)
         self._style, self._screen, self._pictures = style, screen, pictures
         self._close_width = 0 if screen.handheld else CLOSE_WIDTH
