@@ -167,13 +167,14 @@ class Broker:
         self.pins = pins
         self.reserved_names = reserved_names(pins.values())
         self.listeners.drop_unpinned({source.id for source in pins.values()})
-        with self:
+        with self as now:
             self.model.reconsider_earlier()
-        self._reconsider()
+            self._reconsider(now)
 
     def set_controls(self, controls: Controls) -> None:
         self.model.controls = controls
-        self._reconsider()
+        with self as now:
+            self._reconsider(now)
         try:
             self.store.save_controls(controls)
         except OSError as error:
@@ -220,9 +221,8 @@ class Broker:
         with_windows = with_windows and any(names_a_window(event.message) for event in events)
         self.sway.keep_up(with_windows=with_windows)
 
-    def _reconsider(self) -> None:
-        with self as now:
-            self.model.reconsider({source.id for source in self.pins.values()}, now)
+    def _reconsider(self, now: Now) -> None:
+        self.model.reconsider({source.id for source in self.pins.values()}, now)
         self.publish_soon()
 
     def _set_dark(self, dark: bool) -> None:
