@@ -30,7 +30,7 @@ with atheris.instrument_imports(include=["k230_notifications"]):
     from k230_notifications.broker.model.views import Views
     from k230_notifications.broker.model.windows import Windows
     from k230_notifications.broker.socket import requests, sending
-    from k230_notifications.broker.storage import png, records, upgrade
+    from k230_notifications.broker.storage import pictures, records, upgrade
     from k230_notifications.push.hint import Hint
     from k230_notifications.push.relay.formats import alerts, devices, gotify, native, ntfy, posts
     from k230_notifications.triggers.reminders.parsing import parse_at
@@ -92,7 +92,7 @@ def fuzz_hints(data):
         text(), abs(number()), text(), text(), text(), actions, hints, source.ConsumeInt(4)
     )
     for image in images:
-        assert isinstance(image, str) or b"".join(png.encode_png(image)).startswith(b"\x89PNG")
+        assert isinstance(image, str) or b"".join(pictures.encode_png(image)).startswith(b"\x89PNG")
     survives_the_broker(claimed_source(claim.name, claim.icon, frozenset()), build_message(fields))
 
 

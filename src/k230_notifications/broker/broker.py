@@ -30,8 +30,7 @@ from .model.rules import Config
 from .model.views import Views
 from .model.windows import names_a_window
 from .socket.streams import Listeners, Watchers
-from .storage.pictures import NoRoom, Pictures
-from .storage.png import Pixels
+from .storage.pictures import NoRoom, Pictures, Pixels
 from .storage.store import Store
 from .sway.session import Sway
 

@@ -1,10 +1,12 @@
-"""The `Program` that every command registers with, and helpers for declaring commands."""
+"""The `Program` that every command registers with, and helpers for arguments and output."""
 
 from __future__ import annotations
 
+import json
+import sys
+
 from ..base.program import Failure, Program, add_socket_option
 from ..wire.client import Client
-from .output import print_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,3 +44,23 @@ def seconds_in(text: str) -> float:
         return parse_duration(text)
     except ValueError as error:
         raise Failure(str(error)) from error
+
+
+def print_json(value: object) -> None:
+    # The JSON is escaped to ASCII, so it suits any locale and holds no control character.
+    print(json.dumps(value), flush=True)
+
+
+def print_reply(reply: Reply, arguments: Namespace, describe: Callable[[Reply], str]) -> None:
+    """Print a reply as text on a terminal, or as JSON when piped or given --json."""
+    if arguments.json or not sys.stdout.isatty():
+        print_json(reply)
+    else:
+        print_text(describe(reply))
+
+
+def print_text(text: str) -> None:
+    """Print text so that nothing a sender wrote can control the terminal."""
+    from ..base import terminal  # imported late, so that JSON output loads no Unicode tables
+
+    terminal.print_text(text)

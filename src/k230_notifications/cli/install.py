@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from .command import program, with_broker
-from .output import print_text
+from .command import print_text, program, with_broker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

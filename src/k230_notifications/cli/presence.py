@@ -7,8 +7,7 @@ import contextlib
 from ..base.program import Failure
 from ..wire import operations
 from ..wire.errors import BrokerError
-from .command import printing, program, seconds_in, with_broker
-from .output import print_json
+from .command import print_json, printing, program, seconds_in, with_broker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

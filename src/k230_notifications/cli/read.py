@@ -6,8 +6,15 @@ import os
 import sys
 
 from ..wire import operations
-from .command import add_id, add_json_option, program, with_broker
-from .output import print_json, print_reply, print_text
+from .command import (
+    add_id,
+    add_json_option,
+    print_json,
+    print_reply,
+    print_text,
+    program,
+    with_broker,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,8 +7,7 @@ import os
 from ..base.program import Failure, add_config_option, add_socket_option
 from ..wire import operations
 from ..wire.address import socket_path
-from .command import printing, program
-from .output import print_text
+from .command import print_text, printing, program
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

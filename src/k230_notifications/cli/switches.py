@@ -6,8 +6,15 @@ import sys
 
 from ..base.program import Failure
 from ..wire import operations, switches
-from .command import add_json_option, printing, program, seconds_in, with_broker
-from .output import print_json, print_reply
+from .command import (
+    add_json_option,
+    print_json,
+    print_reply,
+    printing,
+    program,
+    seconds_in,
+    with_broker,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -18,7 +18,7 @@ from ..identity.apps import Claim
 from ..model.events import Button, Priority, Urgency
 from ..model.links import links_in
 from ..model.names import is_icon_name, is_sound
-from ..storage.png import Pixels
+from ..storage.pictures import Pixels
 from .markup import readable
 
 DEFAULT_ACTION = "default"

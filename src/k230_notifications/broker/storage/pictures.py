@@ -4,21 +4,35 @@ import contextlib
 import os
 import re
 import stat
+import struct
+import zlib
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
 
 from ...base.files import open_private
 from ...wire.limits import ALL_PICTURES_BYTES, PICTURE_BYTES
 from ..model.events import Event
-from .png import Pixels, encode_png, shrunk
 
 KEPT_SIDE_PIXELS = 512  # raw pictures are shrunk to this side, about the screen's width
 
 _AGE = attrgetter("alert")
 _BLOCK_BYTES = 64 * 1024
 _SUFFIX = re.compile(r"\.[a-z]{3,4}$")
+_PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_PNG_COLOUR_TYPES = {3: 2, 4: 6}  # by channels: RGB, and RGB with alpha
+
+
+class Pixels(NamedTuple):
+    """An uncompressed picture as D-Bus sends it, with eight bits to a channel."""
+
+    width: int
+    height: int
+    stride: int
+    channels: int
+    data: bytes
 
 
 class Unusable(Exception):
@@ -113,3 +127,36 @@ class Pictures:
         del self._sizes[path]
         with contextlib.suppress(FileNotFoundError):
             os.unlink(path)
+
+
+def shrunk(pixels: Pixels, side: int) -> Pixels:
+    """Shrink a picture by keeping every nth pixel, which slices do quickly."""
+    width, height, stride, channels, data = pixels
+    step = -(-max(width, height) // side)
+    if step == 1:
+        return pixels
+    starts = range(0, height * stride, step * stride)
+    row_bytes = len(range(0, width, step)) * channels
+    kept = bytearray(len(starts) * row_bytes)
+    for at, start in zip(range(0, len(kept), row_bytes), starts, strict=True):
+        for channel in range(channels):
+            samples = data[start + channel : start + width * channels : step * channels]
+            kept[at + channel : at + row_bytes : channels] = samples
+    return Pixels(row_bytes // channels, len(starts), row_bytes, channels, bytes(kept))
+
+
+def encode_png(pixels: Pixels) -> Iterator[bytes]:
+    """Put raw pixels in a PNG container, uncompressed, so that any client can load them."""
+    width, height, stride, channels, data = pixels
+    yield _PNG_SIGNATURE
+    yield _chunk(b"IHDR", struct.pack(">IIBBxxx", width, height, 8, _PNG_COLOUR_TYPES[channels]))
+    stream = zlib.compressobj(level=0)
+    for start in range(0, height * stride, stride):
+        if block := stream.compress(b"\0" + data[start : start + width * channels]):
+            yield _chunk(b"IDAT", block)
+    yield _chunk(b"IDAT", stream.flush())
+    yield _chunk(b"IEND", b"")
+
+
+def _chunk(kind: bytes, content: bytes) -> bytes:
+    return struct.pack(">I", len(content)) + kind + content + zlib.crc32(kind + content).to_bytes(4)
