@@ -10,7 +10,7 @@ import pytest
 
 from k230_notifications.broker.sway import session
 from k230_notifications.broker.sway.waking import LIT_SECONDS
-from k230_notifications.wire.switches import shade_path
+from k230_notifications.wire.address import shade_path
 from tools.lab import Broker, Sway, wait_for
 from tools.lab.shade import Shade
 from tools.lab.shell import ask

@@ -34,6 +34,15 @@ def lock(path: Path, *, wait: bool = False) -> int | None:
         descriptor = open_private(path, os.O_RDWR | os.O_CREAT)
     except OSError as error:
         raise Failure(f"cannot write in {path.parent}: {error.strerror}") from error
+    return _lock_or_close(descriptor, wait=wait)
+
+
+def lock_folder(path: Path) -> int | None:
+    """Like `lock`, but for a folder that exists. It leaves no file behind."""
+    return _lock_or_close(os.open(path, os.O_RDONLY | os.O_DIRECTORY), wait=False)
+
+
+def _lock_or_close(descriptor: int, *, wait: bool) -> int | None:
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
     except BlockingIOError:

@@ -1,7 +1,6 @@
 """`doctor`: what is wrong with this installation, and how to mend it."""
 
 import json
-import os
 import shutil
 import stat
 import subprocess
@@ -13,10 +12,10 @@ from .. import __version__
 from ..base import control
 from ..base.paths import state_folder
 from ..wire import operations, reminders
+from ..wire.address import shade_path
 from ..wire.client import Client
 from ..wire.errors import BrokerError
 from ..wire.messages import BusReport, Inspection, PinReport, SwayReport
-from ..wire.switches import shade_path
 from . import rivals
 from .rivals import BUS_NAME
 from .user_setup import programs_folder, why_not_installed
@@ -115,7 +114,7 @@ def _previews(report: Inspection) -> Finding:
 
 
 def _shade(broker_socket: str, *, is_polled: bool) -> Finding:
-    if control.is_served(Path(shade_path(os.path.abspath(broker_socket)))):
+    if control.is_served(Path(shade_path(broker_socket))):
         return Finding("shade", "it is running")
     if is_polled:
         return Finding("shade", "it is not running, and another shell draws instead", works=False)

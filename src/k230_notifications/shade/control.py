@@ -2,13 +2,12 @@
 
 import contextlib
 import json
-import os
 import socket
 from pathlib import Path
 
 from ..base import control
 from ..base.program import Failure
-from ..wire.address import socket_path
+from ..wire.address import shade_path, socket_path
 from ..wire.framing import encode
 
 COMMANDS = ("open", "close", "toggle", "glance")
@@ -51,4 +50,4 @@ def answer(connection: socket.socket, **fields: str) -> None:
 
 
 def _path(broker_socket: str | None) -> Path:
-    return Path(os.path.abspath(socket_path(broker_socket)).removesuffix(".sock") + ".shade")
+    return Path(shade_path(socket_path(broker_socket)))

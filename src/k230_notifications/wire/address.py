@@ -1,4 +1,4 @@
-"""Where the broker's socket is."""
+"""Where the broker's and the shade's sockets are."""
 
 import os
 
@@ -11,6 +11,11 @@ def socket_path(given: str | None = None) -> str:
     if os.path.isdir(BOARD_FOLDER):
         return f"{BOARD_FOLDER}/events.sock"
     return f"{runtime_folder()}/shell-notifications/events.sock"
+
+
+def shade_path(broker_socket: str) -> str:
+    """Return where the shade takes commands, which is beside the broker's socket."""
+    return os.path.abspath(broker_socket).removesuffix(".sock") + ".shade"
 
 
 def runtime_folder() -> str:

@@ -26,11 +26,6 @@ DND_EXCEPTIONS: Operation[s.SetDndExceptions, s.Switches] = Operation("dnd-excep
 ACTIVITY: Operation[s.Activity, m.Done] = Operation("activity")
 
 
-def shade_path(broker_socket: str) -> str:
-    """Return where the shade takes commands, given the absolute path of the broker's socket."""
-    return broker_socket.removesuffix(".sock") + ".shade"
-
-
 def day_named(text: str) -> s.Day | None:
     """Return the day that a person means by "sat" or "Saturday"."""
     word = text.strip().casefold()

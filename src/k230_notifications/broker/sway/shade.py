@@ -10,8 +10,8 @@ import socket
 from collections.abc import Mapping
 from pathlib import Path
 
+from ...wire.address import shade_path
 from ...wire.framing import encode
-from ...wire.switches import shade_path
 
 ANSWER_SECONDS = 5.0  # the longest wait for the shade's reply, even when an alarm needs the glance
 

@@ -10,3 +10,4 @@ survives a restart, and `net/` is the HTTP client.
 
 CONTROL_SOCKET = "push.sock"
 STATE_FILE = "push.state"
+OFF, PENDING, ACTIVE, ERROR = "Off", "Pending", "Active", "Error"  # the values of `status`

@@ -17,7 +17,7 @@ from ...base.paths import state_folder
 from ...base.program import Failure, Program, add_config_option, add_socket_option
 from ...base.service_user import act_as_service_user
 from ...base.terminal import print_text
-from . import CONTROL_SOCKET, STATE_FILE
+from . import ACTIVE, CONTROL_SOCKET, ERROR, OFF, PENDING, STATE_FILE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ def enable(parser: argparse.ArgumentParser) -> Run:
             "distributor": checked.distributor(arguments.distributor),
             "token": checked.token(arguments.token_file),
         }
-        return _command(request, arguments, lambda report: report["status"] != "Pending")
+        return _command(request, arguments, lambda report: report["status"] != PENDING)
 
     return run
 
@@ -83,7 +83,7 @@ def replace_token(parser: argparse.ArgumentParser) -> Run:
         from .arguments import token
 
         request = {"command": "token", "token": token(arguments.token_file)}
-        return _command(request, arguments, lambda report: report["status"] != "Pending")
+        return _command(request, arguments, lambda report: report["status"] != PENDING)
 
     return run
 
@@ -105,7 +105,7 @@ def retry(parser: argparse.ArgumentParser) -> Run:
 
     def run(arguments: argparse.Namespace) -> int:
         def is_settled(report: Report) -> bool:
-            return report["status"] in ("Off", "Active") and _revocations_tried(report)
+            return report["status"] in (OFF, ACTIVE) and _revocations_tried(report)
 
         return _command({"command": "retry"}, arguments, is_settled, RETRY_SECONDS)
 
@@ -263,7 +263,7 @@ def _status() -> Report:
         # Push was never set up. This repeats what `status.describe` says of an empty state, because
         # importing that module and the cryptography would nearly triple the command's time.
         empty: Report = {"revocations": [], "topics": [], "apps": []}
-        return {"status": "Off", "reason": None, "running": False} | empty
+        return {"status": OFF, "reason": None, "running": False} | empty
     from .state.vault import Vault
     from .status import describe
 
@@ -278,7 +278,7 @@ def _revocations_tried(report: Report) -> bool:
 
 def _show(report: Report, as_json: bool) -> int:
     print_text(json.dumps(report) if as_json else "\n".join(_lines(report)))
-    return int(report["status"] == "Error")
+    return int(report["status"] == ERROR)
 
 
 def _lines(report: Report) -> list[str]:

@@ -5,11 +5,10 @@ from typing import Any
 
 from ...base.language import _
 from .. import api
+from . import ACTIVE, ERROR, OFF, PENDING
 from .state import enrolment as phases
 from .state.enrolment import Enrolment
 from .state.records import AgentState, RegisteredApp
-
-OFF, PENDING, ACTIVE, ERROR = "Off", "Pending", "Active", "Error"
 
 REVOKED_BY_RELAY = _(
     "the relay revoked this installation; run `k230-push-agent disable`, then `enable`"

@@ -1,13 +1,13 @@
 """Opening a relay's store, in a folder with a SQLite file or in a PostgreSQL database."""
 
 import contextlib
-import fcntl
 import os
 import sqlite3
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ....base.files import lock_folder
 from ....base.program import Failure
 from . import copying, files, schema
 from .sqlite import Damaged, Sqlite
@@ -29,7 +29,7 @@ class Folder:
                 if not self._holds_relay():
                     await self._create(create)
                 if alone:
-                    stack.enter_context(self._locked())
+                    stack.callback(os.close, self._lock())
                 await (self._mend() if alone else self._upgrade(thorough=False))
                 store = Store(Sqlite(self.path / DATABASE))
             except (OSError, sqlite3.DatabaseError) as error:
@@ -79,17 +79,10 @@ class Folder:
         except (Damaged, sqlite3.IntegrityError):
             await files.repair(self.path / DATABASE)
 
-    @contextlib.contextmanager
-    def _locked(self) -> Iterator[None]:
-        descriptor = os.open(self.path, os.O_RDONLY | os.O_DIRECTORY)
-        try:
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise Failure(f"another relay is serving {self.path}; stop it first") from None
-            yield
-        finally:
-            os.close(descriptor)
+    def _lock(self) -> int:
+        if (descriptor := lock_folder(self.path)) is None:
+            raise Failure(f"another relay is serving {self.path}; stop it first")
+        return descriptor
 
 
 @dataclass(frozen=True)
