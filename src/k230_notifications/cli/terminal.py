@@ -6,6 +6,7 @@ import time
 
 from ..base.language import _
 from ..base.terminal import columns, width
+from ..wire.text import has_unverified_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -82,7 +83,7 @@ def _history_row(event: Card) -> tuple[str, ...]:
 
 def _row(event: Card | EarlierEntry, state: str, extras: list[str]) -> tuple[str, ...]:
     """Return one row's cells. NUL joins the parts of the text, for `_table` to lay them out."""
-    mark = _(" (unverified)") if event["source"] != event["name"] else ""
+    mark = _(" (unverified)") if has_unverified_name(event) else ""
     return (
         str(event["id"]),
         _age(time.clock_gettime(time.CLOCK_BOOTTIME) - event["since_boot"]),

@@ -1,9 +1,13 @@
-"""Making any sender's text fit the protocol."""
+"""Senders' text and names, as the protocol carries them."""
 
 import re
 from unicodedata import category
 
 from .framing import to_json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .messages import Card, EarlierEntry, Preview
 
 ELLIPSIS = "…"
 _ELLIPSIS_BYTES = len(ELLIPSIS.encode())
@@ -55,6 +59,11 @@ def cut_as_json(text: str, limit: int) -> str:
 def as_field(text: str, limit: int) -> str:
     """Make any string, even invalid Unicode, into a request's field of at most `limit` bytes."""
     return cut_as_json(clean(text[: limit + 1].encode(errors="replace").decode()), limit)
+
+
+def has_unverified_name(shown: "Card | EarlierEntry | Preview") -> bool:
+    """Whether the sender only claims its name. `source` is then `name` with a mark added."""
+    return shown["source"] != shown["name"]
 
 
 def _joins_previous(text: str, index: int) -> bool:

@@ -5,6 +5,7 @@ from operator import itemgetter
 from typing import TypeVar
 
 from ...wire.messages import Card
+from ...wire.text import has_unverified_name
 
 FOLDED_CARDS = 3  # a folded group shows this many cards, so that one source cannot bury the rest
 
@@ -16,9 +17,9 @@ def group_key(event: Card) -> str:
     """Return the key of an event's heading: its `group` if it has one, or else its source."""
     if event["group"]:
         return f"group {event['group']}"
-    # `source` differs from `name` for an unverified sender. Such a sender gets the source id of the
-    # app that it claims to be, but must not be listed under that app's heading.
-    mark = "" if event["source"] == event["name"] else " unverified"
+    # An unverified sender gets the source id of the app that it claims to be, but must not be
+    # listed under that app's heading.
+    mark = " unverified" if has_unverified_name(event) else ""
     return f"source{mark} {event['source_id']}"
 
 

@@ -19,6 +19,7 @@ from .sketch import Sketch
 
 if TYPE_CHECKING:
     from ...wire.messages import Preview
+from ...wire.text import has_unverified_name
 
 WIDEST = 720
 BODY_LINES, LAPTOP_BODY_LINES = 3, 5
@@ -146,7 +147,7 @@ class BannerPainter:
 
 
 def _byline(preview: Preview) -> Byline:
-    unverified = preview["source"] != preview["name"]
+    unverified = has_unverified_name(preview)
     # An image that is a name and not a path is meant as the icon: libnotify sends `notify-send -i
     # audio-volume-low` that way.
     if (image := preview["image"]) and not image.startswith("/"):

@@ -6,6 +6,7 @@ from typing import Any
 from ...base.language import _, ngettext
 from ...wire.limits import LINKS
 from ...wire.messages import Card, EarlierEntry, Link
+from ...wire.text import has_unverified_name
 from ..clients.pictures import Pictures
 from ..display.stylesheet import Style
 from ..model import links, words
@@ -119,9 +120,8 @@ class Cards:
 
 
 def _byline(event: Card | EarlierEntry, icon_file: str | None, *, anonymous: bool) -> Byline:
-    unverified = event["source"] != event["name"]
     glyph = "bell" if anonymous else None
-    return Byline(event["name"], unverified, event["icon"], icon_file, glyph)
+    return Byline(event["name"], has_unverified_name(event), event["icon"], icon_file, glyph)
 
 
 def _presses(event: Card) -> list[Button]:

@@ -176,8 +176,9 @@ class Face:
         the age go on a new line instead.
         """
         style, side, gap = self.style, self._icon_side, self.style.scaled(8)
-        words = {"badge": _("unverified") if byline.unverified else "", "age": age and f"· {age}"}
-        labels = {node: (style / node).label(w, self._width) for node, w in words.items() if w}
+        words = {"badge": _("unverified") if byline.unverified else "", "age": age}
+        inline = words | {"age": age and f"· {age}"}
+        labels = {node: (style / node).label(w, self._width) for node, w in inline.items() if w}
         x = self._left + side + 12
         room, needed = self._right - reserved - x, sum(t.width + gap for t in labels.values())
         name = (style / "source").text(byline.name, None)
@@ -190,7 +191,7 @@ class Face:
             x, y = last.right + gap, last.y
             if not fits and (y == 0 or x + text.width > self._right):
                 x, y = self._left, last.bottom
-                text = (style / node).label(words[node].removeprefix("· "), self._width)
+                text = (style / node).label(words[node], self._width)
             parts.append((node, text.shrink(), Box(x, y, text.width, max(side, text.height))))
         return parts
 
