@@ -36,7 +36,7 @@ class Device:
         self.ntfy.publish(app.endpoints()[-1].rpartition("/")[2], content)
 
     def call(self, message):
-        with open_dbus_connection(self.bus.address) as connection:
+        with open_dbus_connection(self.bus.address, auth_timeout=30) as connection:
             return connection.send_and_get_reply(message, timeout=30).body
 
     def queued(self):

@@ -28,7 +28,7 @@ def notify_call(
 
 class App:
     def __init__(self, bus, *, hears_signals=True):
-        self.connection = open_dbus_connection(bus.address)
+        self.connection = open_dbus_connection(bus.address, auth_timeout=30)
         self._signals = deque()
         self.connection.filter(MatchRule(type="signal", interface=NAME), queue=self._signals)
         if hears_signals:

@@ -68,7 +68,7 @@ class App:
 
 def main(service, record, *orders):
     token = f"token of {service}"
-    with open_dbus_connection() as bus, Path(record).open("a", buffering=1) as lines:
+    with open_dbus_connection(auth_timeout=30) as bus, Path(record).open("a", buffering=1) as lines:
         bus.send(message_bus.RequestName(service))
         if "register" in orders:
             bus.send(call_of("Register", service=service, token=token, description="My chats"))

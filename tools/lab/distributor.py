@@ -33,7 +33,7 @@ class Distributor(http.server.ThreadingHTTPServer):
         self.server_close()
 
     def join(self):
-        self._connection = open_dbus_connection(self._bus.address)
+        self._connection = open_dbus_connection(self._bus.address, auth_timeout=30)
         self._connection.send(message_bus.RequestName(NAME))
         while self._connection.receive().header.message_type != MessageType.method_return:
             pass

@@ -40,7 +40,7 @@ class Reader:
         lab.env["AT_SPI_BUS_ADDRESS"] = bus.address
         lab.spawn(os.path.join("/usr/libexec", "at-spi2-registryd"))
         wait_for(lambda: bus.has_owner(REGISTRY), "the accessibility registry")
-        self._connection = open_dbus_connection(bus.address)
+        self._connection = open_dbus_connection(bus.address, auth_timeout=30)
 
     def items(self):
         """All that has a name, from the top of the screen down."""
