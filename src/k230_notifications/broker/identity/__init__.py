@@ -30,17 +30,17 @@ handle the two D-Bus rows.
 Only ROOT and PINNED senders are "verified". They may use the critical priority, alert during Do Not
 Disturb, and ask that their pop-up banner show its text, which is hidden by default. The user can
 grant the last two to any other sender: by a rule in broker.toml, or by changing that source's
-settings with a command or on the screen (`model/policy.py`). Alarms and repeated calls need no
-grant: by default, any app's pass Do Not Disturb (`model/alerting.py`).
+settings with a command or on the screen (`model/policy.py`). By default, no grant is needed for an
+alarm or a caller's second call to pass Do Not Disturb, whoever sends it (`model/alerting.py`).
 
 `Sender.identity` is a string stored with each notification. A sender may update or withdraw the
 notifications whose identity equals its own. For a pinned program, the identity is the pin's id. For
 an app it is the claimed name plus the real program. An UNKNOWN sender often connects through a tool
 such as socat, so its identity names the script or program that ran the tool (`origins.py`).
 
-For example, with the pin "unit:backup.service", `notify-send` inside that unit is shown under the
-pin's name. In a terminal the same command is UNVERIFIED. If it claims the pin's name with
-`-a Backup`, it is shown as "Unknown app (unverified)".
+For example, say that backup.service runs as this user and has the pin "unit:backup.service". Then
+`notify-send` inside that unit is shown under the pin's name. In a terminal the same command is
+UNVERIFIED. If it claims the pin's name with `-a Backup`, it is shown as "Unknown app (unverified)".
 
 A pin stops other programs from imitating a trusted one by using its name. It is no sandbox: a
 hostile process of the same user can often make a pinned program run hostile code. docs/security.md

@@ -14,7 +14,7 @@ puts its text in Earlier. An unread entry there is called "missed".
 | How the event left history                       | Its entry | Kept for | Survives a reboot |
 | it expired or was evicted while unread           | missed    | 7 days   | yes               |
 | it was a call, and ended unanswered              | missed    | 7 days   | yes               |
-| the owner stopped it without seeing its text     | missed    | 7 days   | yes               |
+| the owner stopped its ring with the text unseen  | missed    | 7 days   | yes               |
 | it expired or was evicted after being read       | read      | a day    | yes               |
 | dismissed, acted on, closed by its app, replaced | read      | a day    | no                |
 
@@ -41,9 +41,9 @@ the owner responds, say by pressing a button, the broker keeps the "notice" (its
 reports the response) until the sender acknowledges it.
 
 Some events still need the owner's answer, and are called "waiting": a snoozed event, a durable card
-with buttons or a reply field, and an unread reminder, alarm or call that rang or has a trusted
-sender. They stay in history, but have a separate limit of 64 and no one-hour expiry. So only other
-waiting events can evict them.
+with buttons or a reply field, an unread event that rang, and a trusted sender's unread reminder,
+alarm or call. They stay in history, but have a separate limit of 64 and no one-hour expiry. So only
+other waiting events can evict them.
 
 The model has no clock, socket or file. It is given the time, and a function that fetches the text
 of an entry in Earlier. It leaves three things for its caller to take: changes to store, outcomes to

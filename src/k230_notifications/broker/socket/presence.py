@@ -35,7 +35,8 @@ and takes the screen for locked if Sway then does not show a test surface (shade
 Sway does not say whether the session is locked, so the broker never infers that text was seen. A
 notification becomes read only when the owner acts on it, or when a client sends `read` while the
 owner can see the screen. The shade sends `read` only after the compositor has confirmed a frame
-with the text in it, and no frame is confirmed under a lock or on a dark output.
+with the text in it, and no frame is confirmed under a lock or on a dark output. Before Sway 1.8,
+frames are confirmed under a lock too, so there the shade does not take them as proof of reading.
 
 A device may draw notifications with its own user interface instead of the shade, as the K230's
 existing system image does. That interface fetches the list every second with the `history` request,

@@ -28,8 +28,9 @@ has an identical row, the row leaves the runtime file.
 | any other                              | after 9 to 19 s, to spare the SD card               |
 | any other, while the screen is dark    | after 1 to 10 s, as the device may soon sleep       |
 
-A durable card is an event whose sender keeps no copy, and so relies on the broker's. By contrast,
-an ordinary message that is dismissed before its save is due never reaches the disk.
+A durable card is an event whose sender keeps no copy, and so relies on the broker's. Even so, the
+text listed above stays off the disk. An ordinary message that is dismissed before its save is due
+never reaches the disk.
 
 Times in a row are seconds since the start of a boot. The row's `base` is the device's total uptime
 before that boot. Reading a row adds `row.base - current base` to its times, so a reboot rewrites no

@@ -65,7 +65,8 @@ class Presenter:
                         operations.WITHDRAW({"tag": change.tag, "to_earlier": True})
                     )
                 continue
-            if (age := change.get("age")) is not None:  # add the time spent on earlier cards
+            if (age := change.get("age")) is not None:
+                # The card has aged while the changes before it were being sent.
                 change["age"] = min(age + boot_time() - began, LONGEST_TTL_SECONDS)
             if not await self._emit(change) and not change.get("private"):
                 if not self._vault.state.outbox:  # otherwise `_empty_outbox` has a retry timed

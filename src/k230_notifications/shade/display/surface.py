@@ -22,9 +22,9 @@ goes like this:
    is new damage or a running animation, step 3 follows. Otherwise the surface uses no CPU.
 
 Sway sends no frame callback while the output is off or, from Sway 1.8, while a lock screen covers
-it. Drawing then stops at step 5. A callback is therefore evidence that the user could see the
-surface. presence.py uses that evidence to tell whether the user is there, and focus.py to avoid
-taking the keyboard from a lock screen.
+it. Drawing then stops at step 5. On a recent Sway, a callback is therefore evidence that the user
+could see the surface. presence.py uses that evidence to tell whether the user is there, and
+focus.py to avoid taking the keyboard from a lock screen.
 
 `when_seen` is the stricter form of `when_shown`, for marking text as read. Before Sway 1.8 a
 callback does not rule out a lock screen, so there `when_seen` never calls its function.

@@ -62,7 +62,10 @@ def _reminder(fields: Fields) -> Reminder:
 
 
 def _from_version_1(records: list[Record]) -> list[Record]:
-    """Convert format 1 to format 2. Format 1 is one map, with times and reminders as bare lists."""
+    """Convert format 1 to format 2.
+
+    Format 1 is one map. It stores each `Moment` and each reminder as a list of unnamed fields.
+    """
     [old] = records
     migrated: list[Record] = []
 

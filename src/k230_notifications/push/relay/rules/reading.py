@@ -30,8 +30,8 @@ A feed's cursors are not consecutive, so a jump between two of them does not sho
 lost. A page reports loss in two fields:
 
 - `missed` counts the events between `after` and `next_cursor` that would be in the feed, but have
-  expired. They lie above the device's cursor, so the device never read them. The relay can count
-  them because it keeps an expired event's row, without text, for up to 28 days.
+  expired. They lie above the device's cursor, so the device has no record of reading them. The
+  relay can count them because it keeps an expired event's row, without text, for up to 28 days.
 - `gap` says that events may be lost that the relay cannot count. Their rows have been deleted, or
   the database was restored from a backup or rebuilt after damage.
 
