@@ -86,7 +86,7 @@ def _list(parser: ArgumentParser) -> Run:
         from ..base.terminal import print_table
         from .engine.report import cells
 
-        status = _status(arguments)
+        status = _status(arguments, wait_for_checks=True)
         if arguments.json:
             print(json.dumps(status))
             return
@@ -237,8 +237,8 @@ def _discover(arguments: Namespace) -> Catalogue:
     return discover(ConfigFile.read(arguments.config).parsed())
 
 
-def _status(arguments: Namespace) -> dict[str, Any]:
-    if status := _ask({"command": "list"}):
+def _status(arguments: Namespace, *, wait_for_checks: bool = False) -> dict[str, Any]:
+    if status := _ask({"command": "review", "wait": wait_for_checks}):
         return status
     from .engine.report import stored_row
     from .storage.store import Store

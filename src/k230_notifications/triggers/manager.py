@@ -222,11 +222,9 @@ class Manager:
         match fields.require("command", str):
             case "review":
                 self._review()
-                return self._status()
-            case "list":
                 # Leaving the standby makes most jobs run, and a running job has no next time yet.
-                self._review()
-                if runs := [run for job, run in self._latest_runs.items() if job.running]:
+                runs = [run for job, run in self._latest_runs.items() if job.running]
+                if runs and fields.optional("wait", bool):
                     await asyncio.wait(runs, timeout=LISTING_SECONDS)
                 return self._status()
             case "test":

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from ...base.language import _, ngettext
-from ...wire.text import cut, one_line
+from ...wire.text import cut, has_unverified_name, one_line
 from ..clients.pictures import Pictures
 from ..display.stylesheet import Style
 from ..model import words
@@ -19,7 +19,6 @@ from .sketch import Sketch
 
 if TYPE_CHECKING:
     from ...wire.messages import Preview
-from ...wire.text import has_unverified_name
 
 WIDEST = 720
 BODY_LINES, LAPTOP_BODY_LINES = 3, 5
