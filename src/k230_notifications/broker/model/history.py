@@ -28,6 +28,8 @@ class Notes(NamedTuple):
 
 
 class KeyUse(NamedTuple):
+    """The event that a retry key made. A repeat of the key finds it, and makes no second event."""
+
     event_id: int
     # Empty if the event must stay off the disk, so that the stored key does not reveal the sender.
     identity: str

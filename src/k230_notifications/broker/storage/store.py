@@ -93,7 +93,7 @@ class _Clock(NamedTuple):
 class Store:
     """Builds `history` and `earlier` from the files, and afterwards only writes their changes.
 
-    Call `save` when the awake clock reaches `due`.
+    Call `save` when the awake clock (`Now.awake`, which stops in suspend) reaches `due`.
     """
 
     def __init__(self, socket: Path, state_folder: Path, boot_id: str) -> None:

@@ -196,7 +196,7 @@ class EarlierPage(Page):
         self.stack.ask(operations.RESTORE({"id": entry_id}), lambda _reply: self.stack.leave(self))
 
     def _clear(self) -> None:
-        """Erase the entries that the window lists. If there are older ones, ask about them."""
+        """Erase the listed entries. If older ones are not listed, first ask which to erase."""
         shown = self._shown
         if not self._can_clear(shown):
             return
