@@ -21,7 +21,8 @@ from ..store.users import Account
 from .exchange import Credentials
 
 BATCH_DRAFTS = 50  # the most drafts in a batch; few, so that other writers wait little
-FLOOD_DRAFTS = 3  # a batch this large means heavy load, so its pushes wait briefly to be merged
+# A batch this large means heavy load, so its hints wait briefly, and one can cover several events.
+FLOOD_DRAFTS = 3
 
 
 @dataclass(frozen=True, repr=False)

@@ -280,8 +280,9 @@ def _was_overtaken(
 ) -> bool:
     """Whether the draft is an `input` that arrived just after the event that should cancel it.
 
-    That event is the end of its turn, or an `input_resolved`. An `input_resolved` counts only if it
-    is the request's sole event; otherwise it cancelled an earlier input, and this input is new.
+    An `input` says that a job awaits the user. It is cancelled by the end of that run of the job
+    (the same `turn_id`), or by an `input_resolved` with the same `request_id`. The latter counts
+    only if no other event has that id; otherwise it cancelled an earlier input, and this is new.
     """
     if draft.kind != hint.INPUT or draft.is_report:
         return False
