@@ -18,8 +18,8 @@ from .keyboard import Typist
 from .loop import Timer
 from .surface import Surface
 
-# How long the compositor may take to show a frame. The wait begins before we draw, and begins again
-# when we send the frame, because our first drawing loads the fonts, which is slow on the board.
+# How long the compositor may take to show a frame. Sending the frame starts the wait afresh, so that
+# our own drawing does not count: the first drawing loads the fonts, which is slow on the board.
 FRAME_PATIENCE_SECONDS = 5.0
 
 
