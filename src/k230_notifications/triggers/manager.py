@@ -224,7 +224,7 @@ class Manager:
                 self._review()
                 # Leaving the standby makes most jobs run, and a running job has no next time yet.
                 runs = [run for job, run in self._latest_runs.items() if job.running]
-                if runs and fields.optional("wait", bool):
+                if fields.optional("wait", bool) and runs:
                     await asyncio.wait(runs, timeout=LISTING_SECONDS)
                 return self._status()
             case "test":

@@ -18,7 +18,7 @@ from .keyboard import Typist
 from .loop import Timer
 from .surface import Surface
 
-# How long the compositor may take to show a frame. Sending the frame starts the wait afresh, so that
+# How long the compositor may take to show a frame. Sending the frame starts the wait afresh, so
 # our own drawing does not count: the first drawing loads the fonts, which is slow on the board.
 FRAME_PATIENCE_SECONDS = 5.0
 
